@@ -1,0 +1,125 @@
+#include "terminal.h"
+
+#include "command.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static educe_job *running_job;
+static bool progress_shown;
+
+static void interrupt(int signal_number) {
+    (void)signal_number;
+    educe_job_cancel(running_job);
+}
+
+static bool write_stream(void *stream, const char *bytes, size_t size) {
+    terminal_clear_progress();
+    return fwrite(bytes, 1, size, stream) == size;
+}
+
+educe_writer terminal_writer(FILE *stream) {
+    return (educe_writer){write_stream, stream};
+}
+
+void terminal_clear_progress(void) {
+    flockfile(stderr);
+    if (progress_shown)
+        fputs("\r\033[K", stderr);
+    progress_shown = false;
+    funlockfile(stderr);
+}
+
+static bool show_progress(void *user, const char *stage, uint64_t done, uint64_t total) {
+    (void)user;
+    flockfile(stderr);
+    if (total)
+        fprintf(stderr, "\r\033[K%s: %.0f%%", stage, 100.0 * (double)done / (double)total);
+    else
+        fprintf(stderr, "\r\033[K%s: %" PRIu64, stage, done);
+    progress_shown = true;
+    funlockfile(stderr);
+    return true;
+}
+
+static void show_notice(void *user, const char *message) {
+    (void)user;
+    terminal_say("educe: %s", message);
+}
+
+void terminal_attach(educe_job *job) {
+    running_job = job;
+    educe_job_set_notice(job, show_notice, NULL);
+    if (isatty(STDERR_FILENO))
+        educe_job_set_progress(job, show_progress, NULL);
+    /* A second signal ends the process at once. */
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+static void say(const char *prefix, const char *format, va_list values) {
+    char message[4096];
+    vsnprintf(message, sizeof message, format, values);
+    terminal_clear_progress();
+    fputs(prefix, stderr);
+    for (char *rest = message; rest;) {
+        const char *line = strsep(&rest, "\n");
+        educe_write_printable(terminal_writer(stderr), line, strlen(line));
+        fputc('\n', stderr);
+    }
+}
+
+void terminal_say(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    say("", format, values);
+    va_end(values);
+}
+
+int report_error(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    say(terminal_has_colour(stderr) ? "\033[1;31meduce:\033[0m " : "educe: ", format, values);
+    va_end(values);
+    return EXIT_TROUBLE;
+}
+
+int report_failure(const educe_job *job) {
+    return report_error("%s", educe_job_error(job)->message);
+}
+
+bool terminal_has_colour(FILE *stream) {
+    const char *refused = getenv("NO_COLOR");
+    return !(refused && *refused) && isatty(fileno(stream));
+}
+
+int terminal_print_json(json_t *object) {
+    if (!object)
+        return report_error("out of memory");
+    terminal_clear_progress();
+    int failed = json_dumpf(object, stdout, JSON_REAL_PRECISION(12));
+    json_decref(object);
+    putchar('\n');
+    return failed ? report_error("cannot write the result") : EXIT_FOUND;
+}
+
+json_t *terminal_json_text(const char *bytes, size_t size) {
+    json_t *text = json_stringn(bytes, size);
+    if (text)
+        return text;
+    char *escaped = NULL;
+    size_t escaped_size = 0;
+    FILE *stream = open_memstream(&escaped, &escaped_size);
+    if (!stream)
+        return NULL;
+    bool written = educe_write_printable(terminal_writer(stream), bytes, size);
+    if (fclose(stream) == 0 && written)
+        text = json_stringn(escaped, escaped_size);
+    free(escaped);
+    return text;
+}

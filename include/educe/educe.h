@@ -1,0 +1,8 @@
+/* educe: learns exact, readable descriptions of sequences from a few examples.
+ * This header brings in the whole interface. Start with core.h, which states the conventions. */
+#ifndef EDUCE_EDUCE_H
+#define EDUCE_EDUCE_H
+
+#include <educe/core.h>
+
+#endif

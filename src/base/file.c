@@ -1,0 +1,130 @@
+#include "base/file.h"
+
+#include "base/hash.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void file_close(const int *fd) {
+    if (*fd >= 0)
+        close(*fd);
+}
+
+educe_status file_read_all(educe_job *job, const char *path, size_t limit, text_buffer *text) {
+    bool piped = strcmp(path, "-") == 0;
+    AUTO(file_close) int fd = piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    const char *name = piped ? "standard input" : path;
+    if (fd < 0)
+        return job_fail_errno(job, "open", name);
+    char buffer[1 << 16];
+    for (size_t total = 0; !text->failed;) {
+        TRY(job_check(job));
+        ssize_t got = read(fd, buffer, sizeof buffer);
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got < 0)
+            return job_fail_errno(job, "read", name);
+        if (got == 0)
+            break;
+        total += (size_t)got;
+        if (total > limit)
+            return job_fail_at(job, EDUCE_LIMIT, name, 0, 0, "larger than the limit of %zu bytes",
+                               limit);
+        text_add(text, buffer, (size_t)got);
+    }
+    return text_finish(job, text);
+}
+
+educe_status file_read_at(educe_job *job, int fd, const char *name, uint64_t offset, void *bytes,
+                          size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got = TEMP_FAILURE_RETRY(
+            pread(fd, (char *)bytes + done, size - done, (off_t)(offset + done)));
+        if (got < 0)
+            return job_fail_errno(job, "read", name);
+        if (got == 0)
+            return job_fail_at(job, EDUCE_IO_ERROR, name, 0, 0, "the file shrank while being read");
+        done += (size_t)got;
+    }
+    return EDUCE_OK;
+}
+
+educe_status file_write_all(educe_job *job, int fd, const char *name, const void *bytes,
+                            size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t put = TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, size - done));
+        if (put < 0)
+            return job_fail_errno(job, "write", name);
+        done += (size_t)put;
+    }
+    return EDUCE_OK;
+}
+
+educe_status file_open_temporary(educe_job *job, int *fd) {
+    const char *folder = getenv("TMPDIR");
+    if (!folder || !*folder)
+        folder = "/tmp";
+    AUTO_FREE text_buffer path = {0};
+    text_format(&path, "%s/educe-XXXXXX", folder);
+    TRY(text_finish(job, &path));
+    *fd = mkostemp(path.bytes, O_CLOEXEC);
+    if (*fd < 0)
+        return job_fail_errno(job, "create a temporary file in", folder);
+    unlink(path.bytes);
+    return EDUCE_OK;
+}
+
+educe_status atomic_file_open(educe_job *job, const char *path, mode_t mode, atomic_file *file) {
+    *file = (atomic_file){0};
+    struct stat target;
+    bool exists = stat(path, &target) == 0;
+    bool direct = exists && !S_ISREG(target.st_mode);
+    char resolved[PATH_MAX];
+    const char *real = exists && !direct && realpath(path, resolved) ? resolved : path;
+    TRY(DUPLICATE(job, file->path, real, strlen(real)));
+    if (direct) {
+        file->fd = open(path, O_WRONLY | O_CLOEXEC);
+    } else {
+        uint64_t unique = hash_u64((uint64_t)(clock_seconds() * 1e9) ^ (uintptr_t)file);
+        AUTO_FREE text_buffer name = {0};
+        text_format(&name, "%s.%d-%08" PRIx32 ".tmp", real, (int)getpid(), (uint32_t)unique);
+        TRY(text_finish(job, &name));
+        file->fd = open(name.bytes, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+                        exists ? target.st_mode & 0777 : mode);
+        if (file->fd >= 0)
+            file->temporary = TAKE(name.bytes);
+    }
+    file->open = file->fd >= 0;
+    return file->open ? EDUCE_OK : job_fail_errno(job, "write", path);
+}
+
+educe_status atomic_file_commit(educe_job *job, atomic_file *file) {
+    if (!file->temporary)
+        return EDUCE_OK;
+    if (fdatasync(file->fd) != 0 || rename(file->temporary, file->path) != 0)
+        return job_fail_errno(job, "write", file->path);
+    free(TAKE(file->temporary));
+    return EDUCE_OK;
+}
+
+void atomic_file_release(atomic_file *file) {
+    if (file->open)
+        close(file->fd);
+    if (file->temporary)
+        unlink(file->temporary);
+    free(file->temporary);
+    free(file->path);
+    *file = (atomic_file){0};
+}
+
+educe_status educe_save(educe_job *job, const char *path, const void *bytes, size_t size) {
+    AUTO(atomic_file_release) atomic_file file = {0};
+    TRY(atomic_file_open(job, path, 0666, &file));
+    TRY(file_write_all(job, file.fd, path, bytes, size));
+    return atomic_file_commit(job, &file);
+}

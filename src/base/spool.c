@@ -1,0 +1,54 @@
+#include "base/spool.h"
+
+#include "base/file.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    MEMORY_BYTES = 8 << 20
+};
+static const char NAME[] = "a temporary file";
+
+static educe_status flush(educe_job *job, spool *store) {
+    if (!store->spilled)
+        TRY(file_open_temporary(job, &store->fd));
+    store->spilled = true;
+    TRY(file_write_all(job, store->fd, NAME, store->pending.items, store->pending.count));
+    store->pending.count = 0;
+    return EDUCE_OK;
+}
+
+educe_status spool_append(educe_job *job, spool *store, const void *bytes, size_t size) {
+    if (store->pending.count + size > MEMORY_BYTES)
+        TRY(flush(job, store));
+    if (size > MEMORY_BYTES)
+        TRY(file_write_all(job, store->fd, NAME, bytes, size));
+    else
+        TRY(VEC_APPEND(job, store->pending, bytes, size));
+    store->size += size;
+    return EDUCE_OK;
+}
+
+educe_status spool_view(educe_job *job, spool *store, void **bytes) {
+    if (store->spilled && !store->mapping) {
+        TRY(flush(job, store));
+        free(store->pending.items);
+        store->pending = (vec_u8){0};
+        void *mapping = mmap(NULL, store->size, PROT_READ | PROT_WRITE, MAP_SHARED, store->fd, 0);
+        if (mapping == MAP_FAILED)
+            return job_fail_errno(job, "map", NAME);
+        store->mapping = mapping;
+    }
+    *bytes = store->spilled ? store->mapping : store->pending.items;
+    return EDUCE_OK;
+}
+
+void spool_release(spool *store) {
+    if (store->mapping)
+        munmap(store->mapping, store->size);
+    if (store->spilled)
+        close(store->fd);
+    free(store->pending.items);
+    *store = (spool){0};
+}

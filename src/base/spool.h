@@ -1,0 +1,22 @@
+/* An append-only store that moves to a temporary file when it outgrows a few megabytes, so that
+ * memory does not grow with the data. {0} is empty. */
+#ifndef BASE_SPOOL_H
+#define BASE_SPOOL_H
+
+#include "base/memory.h"
+
+typedef struct {
+    vec_u8 pending;
+    uint64_t size;
+    int fd;
+    bool spilled;
+    void *mapping;
+} spool;
+
+MUST_USE educe_status spool_append(educe_job *job, spool *store, const void *bytes, size_t size);
+
+/* All the bytes, writable and aligned for any type, until the release. Appending ends here. */
+MUST_USE educe_status spool_view(educe_job *job, spool *store, void **bytes);
+void spool_release(spool *store);
+
+#endif

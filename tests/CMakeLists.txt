@@ -1,0 +1,27 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# Every test_NAME.c is a cmocka program. The other C files are the slow twins and shared fixtures.
+file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
+file(GLOB_RECURSE support CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(REMOVE_ITEM support ${programs})
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC educe_internal PkgConfig::CMOCKA)
+
+foreach(source ${programs})
+  string(REGEX REPLACE "/test_(.*)\\.c$" "_\\1" name ${source})
+  string(REPLACE "/" "_" name ${name})
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  target_link_options(${name} PRIVATE -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# Every cli/test_NAME.py drives the built command as a user would.
+file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
+foreach(script ${scripts})
+  string(REGEX REPLACE "^.*/test_(.*)\\.py$" "cli_\\1" name ${script})
+  add_test(NAME ${name} COMMAND ${PYTHON} -B ${script})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT EDUCE=$<TARGET_FILE:educe_cli>)
+endforeach()
