@@ -4,5 +4,7 @@
 #define EDUCE_EDUCE_H
 
 #include <educe/core.h>
+#include <educe/oracle.h>
+#include <educe/samples.h>
 
 #endif
