@@ -4,6 +4,7 @@
 #define EDUCE_EDUCE_H
 
 #include <educe/core.h>
+#include <educe/data.h>
 #include <educe/grammar.h>
 #include <educe/oracle.h>
 #include <educe/samples.h>
