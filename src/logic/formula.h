@@ -1,0 +1,215 @@
+/* Formulas of monadic second-order logic on strings, as a shared graph.
+ *
+ * A store holds each formula once, so equal formulas are equal pointers. `let` calls are expanded,
+ * which makes a formula's tree exponentially larger than its graph: walk it with a memo by `id`.
+ *
+ * Variables are numbers. Position variables and set variables are numbered separately. A rule's
+ * instance variables are 0, 1... and its parameters FORMULA_PARAMETER, FORMULA_PARAMETER + 1...
+ * A binder always takes the lowest number that is not free in it, so formulas that differ only in
+ * the names of bound variables are equal too, and a binder may hide an outer variable.
+ *
+ * The builders cannot fail visibly: after a failure they return `false`, and formula_check reports
+ * it. docs/rule-language.md has the syntax and the meaning. */
+#ifndef LOGIC_FORMULA_H
+#define LOGIC_FORMULA_H
+
+#include "base/intern.h"
+#include "base/text.h"
+#include "sequence/letter_test.h"
+
+enum {
+    FORMULA_MAX_DEPTH = 4000,
+    FORMULA_MAX_OFFSET = 1000000, /* also of windows, steps and moduli */
+    FORMULA_MAX_NUMBER = 1000000000,
+    FORMULA_MAX_LOCALS = 31, /* instance and bound position variables in use at once */
+    FORMULA_PARAMETER = 32,
+    FORMULA_MAX_PARAMETERS = 32,
+    FORMULA_VARIABLES = 64, /* of each sort */
+    TERM_FIRST = FORMULA_VARIABLES,
+    TERM_LAST
+};
+
+/* Undefined if the offset leaves the record of the base. */
+typedef struct {
+    uint32_t base; /* a position variable, TERM_FIRST or TERM_LAST */
+    int32_t offset;
+} formula_term;
+
+typedef enum {
+    RELATION_LESS,
+    RELATION_AT_MOST,
+    RELATION_EQUAL,
+    RELATION_UNEQUAL,
+    RELATION_AT_LEAST,
+    RELATION_GREATER
+} formula_relation;
+
+typedef enum {
+    COUNT_BACK,
+    COUNT_AHEAD,
+    COUNT_AROUND /* both directions added; always inclusive */
+} count_direction;
+
+/* What every short form lowers to. Walk away from the anchor inside its record, visiting the
+ * distances step, 2 step... (and first 0, if `inclusive`), none beyond `within`. Halt at the first
+ * visited position where `stop` holds, which is not counted. Count the others where `event` holds.
+ * With `stop_required`, a walk that does not halt at a stop makes the formula false.
+ *
+ * Around, the two walks share the anchor: it counts once, and if it is a stop it halts both.
+ * An undefined anchor, or a parameter's in another record, makes the formula false. */
+typedef struct {
+    count_direction direction;
+    bool inclusive, stop_required;
+    uint32_t step;             /* at least 1 */
+    uint32_t within;           /* 0 for no bound */
+    formula_relation relation; /* at most, equal or at least */
+    uint32_t modulus;          /* if not 0, the test is count mod modulus = number */
+    uint32_t number;
+} count_spec;
+
+/* Every atom with an undefined term is false. */
+typedef enum {
+    FORMULA_FALSE,
+    FORMULA_TRUE,
+    FORMULA_TEST,       /* `left` passes `test` */
+    FORMULA_STARTS,     /* `left` starts test->text; formula_prepare removes it */
+    FORMULA_DEFINED,    /* `left` is defined */
+    FORMULA_ORDER,      /* left `relation` right */
+    FORMULA_MODULO,     /* (left - right) mod `modulus` = `remainder` */
+    FORMULA_MEMBER,     /* `left` is in the set `variable` */
+    FORMULA_NOT,        /* parts[0] */
+    FORMULA_AND,        /* two or more parts */
+    FORMULA_OR,         /* two or more parts */
+    FORMULA_IFF,        /* two parts */
+    FORMULA_EXISTS,     /* binds the position `variable` in parts[0]; forall is not-exists-not */
+    FORMULA_EXISTS_SET, /* binds the set `variable` in parts[0] */
+    FORMULA_COUNT       /* anchored at `left`; binds `variable` in the event parts[0] and the stop
+                           parts[1]
+                           (`false` for none). Those may have other free variables too. */
+} formula_kind;
+
+typedef struct {
+    uint32_t line, column; /* 0 if unknown */
+} formula_place;
+
+typedef struct formula formula;
+struct formula {
+    formula_kind kind;
+    uint32_t id;              /* below formula_total(store), and above the ids of its parts */
+    uint64_t positions, sets; /* the free variables, one bit each */
+    uint32_t depth;
+    formula_place place; /* where it was first written */
+    formula_term left, right;
+    uint32_t variable;
+    formula_relation relation;
+    uint32_t modulus, remainder;
+    const letter_test *test; /* equal tests of one store are equal pointers */
+    count_spec count;
+    /* It looks no further than a fixed distance from each of its variables: a Boolean combination
+     * of TEST and DEFINED at variables, and of COUNT at a variable with `within` and with parts
+     * that are bounded and have no other free variable. */
+    bool bounded;
+    uint32_t part_count;
+    const formula *parts[];
+};
+
+typedef VEC(const formula *) formula_list;
+
+/* Start with {.job = job}. One thread builds at a time; finished formulas may be read by any. */
+typedef struct {
+    educe_job *job;
+    educe_status status; /* the first failure */
+    const char *source;  /* the name of the text, for messages; may be NULL */
+    formula_place place; /* given to the formulas built next */
+    arena pool;
+    formula_list nodes;
+    interner node_keys, test_keys, substitution_keys;
+    VEC(const letter_test *) tests;
+    formula_list substituted;
+} formula_store;
+
+void formula_store_release(formula_store *store);
+
+static inline MUST_USE educe_status formula_check(const formula_store *store) {
+    return store->status;
+}
+
+/* The size of an array that is indexed by id. */
+static inline size_t formula_total(const formula_store *store) {
+    return store->nodes.count + 2;
+}
+
+static inline uint64_t formula_bit(uint32_t base) {
+    return base < FORMULA_VARIABLES ? UINT64_C(1) << base : 0;
+}
+
+static inline formula_term term_at(uint32_t base, int32_t offset) {
+    return (formula_term){base, offset};
+}
+
+bool relation_holds(formula_relation relation, int64_t left, int64_t right);
+/* The verdict on a finished count. */
+bool count_accepts(const count_spec *count, uint64_t counted);
+
+/* The builders flatten, drop repeated parts and fold constants. The two constants belong to every
+ * store. A test is copied. */
+const formula *formula_constant(bool value);
+const formula *formula_test(formula_store *store, formula_term term, const letter_test *test);
+const formula *formula_starts(formula_store *store, formula_term term, const letter_test *text);
+const formula *formula_defined(formula_store *store, formula_term term);
+const formula *formula_order(formula_store *store, formula_term left, formula_relation relation,
+                             formula_term right);
+const formula *formula_modulo(formula_store *store, formula_term left, formula_term right,
+                              uint32_t modulus, uint32_t remainder);
+const formula *formula_member(formula_store *store, formula_term term, uint32_t set);
+const formula *formula_not(formula_store *store, const formula *part);
+const formula *formula_and(formula_store *store, const formula *left, const formula *right);
+const formula *formula_or(formula_store *store, const formula *left, const formula *right);
+const formula *formula_iff(formula_store *store, const formula *left, const formula *right);
+/* `kind` is FORMULA_AND or FORMULA_OR. */
+const formula *formula_join(formula_store *store, formula_kind kind, const formula *const *parts,
+                            size_t count);
+const formula *formula_exists(formula_store *store, uint32_t variable, const formula *body);
+const formula *formula_forall(formula_store *store, uint32_t variable, const formula *body);
+const formula *formula_exists_set(formula_store *store, uint32_t variable, const formula *body);
+/* `variable` may be the anchor's own: it is bound only in `event` and `stop`. */
+const formula *formula_count(formula_store *store, formula_term anchor, count_spec count,
+                             uint32_t variable, const formula *event, const formula *stop);
+
+/* A formula like `model`, which may belong to another store, with other parts. */
+const formula *formula_rebuild(formula_store *store, const formula *model,
+                               const formula *const *parts);
+
+/* The lowest position variable outside `used`, a set of bits. */
+uint32_t formula_fresh(formula_store *store, uint64_t used);
+
+/* What takes the place of each free variable. Offsets add up. */
+typedef struct {
+    formula_term positions[FORMULA_VARIABLES];
+    uint8_t sets[FORMULA_VARIABLES];
+} formula_mapping;
+
+void formula_mapping_identity(formula_mapping *mapping);
+const formula *formula_substitute(formula_store *store, const formula *original,
+                                  const formula_mapping *mapping);
+/* Substitutes for one position variable. */
+const formula *formula_replace(formula_store *store, const formula *original, uint32_t variable,
+                               formula_term term);
+
+/* Copies a formula of any store into this one, ready for data of one unit: `starts` becomes tests
+ * at offsets, and literals are case folded for bases. Tests that the unit cannot have are errors
+ * with their place. */
+MUST_USE educe_status formula_prepare(formula_store *store, const formula *original,
+                                      educe_unit unit, const formula **out);
+
+/* Appends text that parses back to the same formula. `names` has an entry for each free position
+ * variable, by number; NULL names them x, x2... and y1, y2... Text is cut short, ending in "...",
+ * after about `limit` bytes, and then the result is false. */
+bool formula_print(text_buffer *text, const formula *printed, const char *const *names,
+                   size_t limit);
+
+/* Reads a formula whose only free variable is x, number 0, as formula_print writes a letter. */
+MUST_USE educe_status formula_parse_letter(formula_store *store, const char *text, size_t size,
+                                           const formula **out);
+
+#endif
