@@ -24,6 +24,10 @@ enum {
     TOKEN_BOUND
 };
 
+static inline bool token_is_bound(uint32_t token) {
+    return token >= TOKEN_BOUND && token <= INT32_MAX;
+}
+
 /* {.unit = ...} is an empty alphabet. */
 typedef struct {
     educe_grammar_unit unit;

@@ -142,10 +142,19 @@ MUST_USE educe_status grammar_new(educe_job *job, const alphabet *letters, educe
 MUST_USE educe_status grammar_copy(educe_job *job, const educe_grammar *grammar,
                                    educe_grammar **out);
 
+/* The same nonterminals, start and layout. */
+MUST_USE educe_status grammar_copy_without_rules(educe_job *job, const educe_grammar *grammar,
+                                                 educe_grammar **out);
+/* The same alphabet, classes, comment and layout, but no nonterminals, and so no skip. */
+MUST_USE educe_status grammar_new_like(educe_job *job, const educe_grammar *model,
+                                       educe_grammar **out);
+
 /* These copy what they are given. `name` may be NULL. */
 MUST_USE educe_status grammar_add_nonterminal(educe_job *job, educe_grammar *grammar,
                                               const char *name, uint32_t dimension,
                                               uint32_t *number);
+MUST_USE educe_status grammar_add_like(educe_job *job, educe_grammar *grammar,
+                                       grammar_nonterminal model, uint32_t *number);
 MUST_USE educe_status grammar_add_rule(educe_job *job, educe_grammar *grammar, grammar_rule rule);
 /* A rule without children. */
 MUST_USE educe_status grammar_add_sequence(educe_job *job, educe_grammar *grammar, uint32_t head,
@@ -164,6 +173,20 @@ bool grammar_class_has(grammar_class set, uint32_t token);
 
 /* Checks all that this file demands, as EDUCE_BAD_INPUT. Everything else relies on it. */
 MUST_USE educe_status grammar_validate(educe_job *job, const educe_grammar *grammar);
+
+/* The same for one rule, given that the nonterminals are right. */
+MUST_USE educe_status grammar_validate_rule(educe_job *job, const educe_grammar *grammar,
+                                            const grammar_rule *rule);
+
+typedef struct {
+    uint32_t dimension;
+    bool copying, conjunctive;
+    bool context_free; /* as a grammar of token strings */
+} grammar_features;
+
+grammar_features grammar_features_of(const educe_grammar *grammar);
+bool grammar_rule_has(const grammar_rule *rule, grammar_item_kind kind);
+bool grammar_rule_copies(const educe_grammar *grammar, const grammar_rule *rule);
 
 /* The rules of nonterminal n are rules[first[n]] to rules[first[n + 1] - 1], in their order. */
 typedef struct {
