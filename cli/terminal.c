@@ -60,6 +60,10 @@ void terminal_attach(educe_job *job) {
     struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    /* A limit on file sizes is then an error like a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+    /* If the parent ignored it, the exit status of an oracle would be lost. */
+    signal(SIGCHLD, SIG_DFL);
 }
 
 static void say(const char *prefix, const char *format, va_list values) {

@@ -65,10 +65,23 @@ educe_status file_write_all(educe_job *job, int fd, const char *name, const void
     return EDUCE_OK;
 }
 
-educe_status file_open_temporary(educe_job *job, int *fd) {
+static const char *temporary_root(void) {
     const char *folder = getenv("TMPDIR");
-    if (!folder || !*folder)
-        folder = "/tmp";
+    return folder && *folder ? folder : "/tmp";
+}
+
+educe_status file_make_temporary_folder(educe_job *job, const char *prefix, char **path) {
+    AUTO_FREE text_buffer name = {0};
+    text_format(&name, "%s/%s-XXXXXX", temporary_root(), prefix);
+    TRY(text_finish(job, &name));
+    if (!mkdtemp(name.bytes))
+        return job_fail_errno(job, "create a temporary folder in", temporary_root());
+    *path = TAKE(name.bytes);
+    return EDUCE_OK;
+}
+
+educe_status file_open_temporary(educe_job *job, int *fd) {
+    const char *folder = temporary_root();
     AUTO_FREE text_buffer path = {0};
     text_format(&path, "%s/educe-XXXXXX", folder);
     TRY(text_finish(job, &path));

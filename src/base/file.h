@@ -18,6 +18,8 @@ MUST_USE educe_status file_write_all(educe_job *job, int fd, const char *name, c
 
 /* A file in TMPDIR that has no name, so nothing is left behind. */
 MUST_USE educe_status file_open_temporary(educe_job *job, int *fd);
+/* A new folder in TMPDIR that only this user can enter. */
+MUST_USE educe_status file_make_temporary_folder(educe_job *job, const char *prefix, char **path);
 
 /* For AUTO. Ignores a negative descriptor. */
 void file_close(const int *fd);

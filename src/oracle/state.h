@@ -1,0 +1,41 @@
+/* An oracle's state, shared by the files that make it, ask it and vet it. */
+#ifndef ORACLE_STATE_H
+#define ORACLE_STATE_H
+
+#include "base/intern.h"
+#include "oracle/backend.h"
+#include "oracle/cache.h"
+#include "oracle/incidents.h"
+#include "oracle/oracle.h"
+#include "oracle/process.h"
+
+struct educe_oracle {
+    educe_oracle_options options; /* with the defaults filled in, and its texts in `pool` */
+    arena pool;
+    oracle_program program;
+    oracle_backend *backend;
+
+    interner queries;
+    vec_u8 verdicts; /* an oracle_verdict for each of them */
+    oracle_cache cache;
+    bool on_trial; /* its answers stay out of the cache file until it is found to be sound */
+
+    uint64_t budget, queries_left;
+    double deadline;
+    educe_oracle_stats stats;
+    oracle_incidents incidents;
+
+    /* The present batch: the number of each query, and those that must be asked. */
+    vec_u32 numbers, fresh_numbers;
+    VEC(educe_string) fresh;
+    pthread_mutex_t reply_lock;
+
+    /* The earliest query of the last round that was not accepted, to explain a rejected sample. */
+    struct {
+        uint32_t number;
+        oracle_reply reply;
+        char detail[PROCESS_DETAIL_SIZE];
+    } refusal;
+};
+
+#endif

@@ -1,0 +1,61 @@
+/* Writes strings as JSON, for oracle servers and generated samples. */
+#include <educe/samples.h>
+#include <stdio.h>
+#include <utf8proc.h>
+
+enum {
+    FIRST_PRINTABLE_PAST_ASCII = 0xa0,
+    LINE_SEPARATOR = 0x2028,
+    PARAGRAPH_SEPARATOR = 0x2029,
+    REPLACEMENT_CHARACTER = 0xfffd
+};
+
+/* Reads one character. Returns whether its bytes may stand in JSON as they are. */
+static bool next_character(educe_encoding encoding, const uint8_t *bytes, size_t size,
+                           utf8proc_int32_t *code, size_t *length) {
+    *code = bytes[0];
+    *length = 1;
+    if (*code < 0x80)
+        return *code >= ' ' && *code != '"' && *code != '\\' && *code != 0x7f;
+    if (encoding == EDUCE_ENCODING_BYTES)
+        return false;
+    utf8proc_ssize_t read = utf8proc_iterate(bytes, (utf8proc_ssize_t)size, code);
+    if (read <= 0) {
+        *code = REPLACEMENT_CHARACTER;
+        return false;
+    }
+    *length = (size_t)read;
+    /* Some readers of lines break at the two separators. */
+    return *code >= FIRST_PRINTABLE_PAST_ASCII && *code != LINE_SEPARATOR &&
+           *code != PARAGRAPH_SEPARATOR;
+}
+
+static bool write_escape(educe_writer writer, utf8proc_int32_t code) {
+    static const char short_forms[] = {
+        ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't', ['"'] = '"', ['\\'] = '\\'};
+    char escape[12];
+    int size = (size_t)code < sizeof short_forms && short_forms[code]
+                   ? snprintf(escape, sizeof escape, "\\%c", short_forms[code])
+                   : snprintf(escape, sizeof escape, "\\u%04x", (unsigned)code);
+    return writer.write(writer.user, escape, (size_t)size);
+}
+
+static bool write_range(educe_writer writer, const char *bytes, size_t from, size_t to) {
+    return from == to || writer.write(writer.user, bytes + from, to - from);
+}
+
+bool educe_write_json_string(educe_writer writer, educe_encoding encoding, const char *bytes,
+                             size_t size) {
+    if (!writer.write(writer.user, "\"", 1))
+        return false;
+    size_t written = 0;
+    for (size_t at = 0, length; at < size; at += length) {
+        utf8proc_int32_t code;
+        if (next_character(encoding, (const uint8_t *)bytes + at, size - at, &code, &length))
+            continue;
+        if (!write_range(writer, bytes, written, at) || !write_escape(writer, code))
+            return false;
+        written = at + length;
+    }
+    return write_range(writer, bytes, written, size) && writer.write(writer.user, "\"", 1);
+}
