@@ -6,6 +6,7 @@
 #include <educe/core.h>
 #include <educe/data.h>
 #include <educe/grammar.h>
+#include <educe/labels.h>
 #include <educe/oracle.h>
 #include <educe/samples.h>
 
