@@ -1,0 +1,126 @@
+/* Programs on bit planes, as a graph in which equal nodes are shared.
+ *
+ * Shifts and negations are on the edges, because kernels apply them as they load. A shift here
+ * knows nothing of records, and what a node holds outside the data is unspecified: walk.h has the
+ * operations that respect both.
+ *
+ * The builders cannot fail visibly: after a failure they return SIGNAL_FALSE, and `status` tells.
+ */
+#ifndef STREAM_GRAPH_H
+#define STREAM_GRAPH_H
+
+#include "automata/automaton.h"
+#include "base/intern.h"
+#include "base/map.h"
+#include "sequence/letter_test.h"
+#include "stream/kernels.h"
+
+enum {
+    GRAPH_MAX_NODES = 200000
+};
+
+/* At position i, the node's bit i + offset. */
+typedef struct {
+    uint32_t node;
+    int32_t offset;
+    uint32_t negated;
+} stream_signal;
+
+typedef VEC(stream_signal) signal_list;
+
+#define SIGNAL_FALSE ((stream_signal){0, 0, false})
+#define SIGNAL_TRUE ((stream_signal){0, 0, true})
+
+typedef enum {
+    NODE_FALSE,
+    NODE_TEST, /* the test `number` */
+    NODE_EXISTS,
+    NODE_STARTS,
+    NODE_PHASE, /* the ordinal is `number` modulo `modulus` */
+    NODE_AND,
+    NODE_XOR,
+    NODE_TALLY,  /* of the event inputs[0] while inputs[1] holds, as the kernel counts it */
+    NODE_SLIDE,  /* at least `number` bits are set after inputs[1] up to inputs[0], which differ
+                    only in their offsets */
+    NODE_MACHINE /* the automaton `number` accepts, reading the inputs as marked.h says */
+} graph_operation;
+
+typedef struct {
+    graph_operation operation;
+    uint32_t number, modulus;
+    uint32_t ahead;   /* a tally counts from the end backwards */
+    uint32_t horizon; /* if not 0, a tally may start afresh this far away: its users cannot tell */
+    uint32_t input_count;
+    stream_signal inputs[];
+} graph_node;
+
+/* Start with {.job = job}. Inputs have lower numbers than their node. */
+typedef struct {
+    educe_job *job;
+    educe_status status; /* the first failure */
+    interner nodes;
+    VEC(letter_test) tests; /* these borrow from the formulas */
+    map64 test_numbers;
+    VEC(automaton) machines;
+} stream_graph;
+
+void graph_release(stream_graph *graph);
+
+static inline size_t graph_size(const stream_graph *graph) {
+    return graph->nodes.keys.count + 1;
+}
+
+const graph_node *graph_at(const stream_graph *graph, uint32_t node);
+
+/* Records a failure unless there was one before. Returns whether all is well. */
+bool graph_note(stream_graph *graph, educe_status status);
+
+static inline bool signal_equal(stream_signal a, stream_signal b) {
+    return a.node == b.node && a.offset == b.offset && a.negated == b.negated;
+}
+
+static inline stream_signal signal_constant(bool value) {
+    return value ? SIGNAL_TRUE : SIGNAL_FALSE;
+}
+
+static inline stream_signal signal_not(stream_signal signal) {
+    signal.negated = !signal.negated;
+    return signal;
+}
+
+static inline stream_signal signal_moved(stream_signal signal, int32_t offset) {
+    signal.offset += signal.node ? offset : 0;
+    return signal;
+}
+
+/* Equal tests must be equal pointers. */
+stream_signal graph_test(stream_graph *graph, const letter_test *test);
+/* The position exists and does not start a record. */
+stream_signal graph_continues(stream_graph *graph);
+stream_signal graph_phase(stream_graph *graph, uint32_t modulus, uint32_t residue);
+stream_signal graph_and(stream_graph *graph, stream_signal a, stream_signal b);
+stream_signal graph_or(stream_graph *graph, stream_signal a, stream_signal b);
+stream_signal graph_xor(stream_graph *graph, stream_signal a, stream_signal b);
+stream_signal graph_choose(stream_graph *graph, stream_signal condition, stream_signal then,
+                           stream_signal otherwise);
+stream_signal graph_tally(stream_graph *graph, stream_signal event, stream_signal keep,
+                          tally_goal goal, bool ahead, uint32_t horizon);
+/* The event holds at `number` or more of the offsets from `low` to `high`. */
+stream_signal graph_slide(stream_graph *graph, stream_signal event, int32_t low, int32_t high,
+                          uint32_t number);
+/* Takes over the automaton, even on failure. */
+stream_signal graph_machine(stream_graph *graph, automaton *machine, const stream_signal *inputs,
+                            size_t count);
+
+/* The view of a signal, given one of its node. */
+static inline plane_view signal_view(stream_signal signal, plane_view of_node) {
+    of_node.flip ^= signal.negated ? UINT64_MAX : 0;
+    return plane_view_moved(of_node, signal.offset);
+}
+
+/* Computes a Boolean node, a slide or a tally from views of its two inputs. A tally goes on from
+ * `count` and returns its new count. */
+uint64_t graph_apply(const stream_kernels *kernels, const graph_node *node, uint64_t *out,
+                     const plane_view inputs[2], size_t words, uint64_t count);
+
+#endif

@@ -1,0 +1,32 @@
+/* From formulas of one variable to programs on bit planes. */
+#ifndef STREAM_LOWER_H
+#define STREAM_LOWER_H
+
+#include "logic/compile.h"
+#include "stream/graph.h"
+
+/* Fill in the first fields and leave the rest zero. */
+typedef struct {
+    stream_graph *graph;
+    /* Where automata may build their letters. It can be NULL if all formulas are `bounded`. */
+    formula_store *store;
+    educe_unit unit;
+    uint64_t max_states;
+
+    map64 known; /* from a formula to its place in `signals` */
+    signal_list signals;
+} lowering;
+
+void lowering_release(lowering *lower);
+
+/* The truth of a prepared formula at each position. It has no free set, and at most one free
+ * position variable, of any number. A failure is left in the graph. */
+stream_signal lower_formula(lowering *lower, const formula *lowered);
+
+/* Compiles a formula of the variables below `variable_count`, and appends what its automaton reads:
+ * whether a position continues its record, and then each letter. */
+MUST_USE educe_status lower_to_automaton(lowering *lower, const formula *compiled,
+                                         uint32_t variable_count, automaton *machine,
+                                         signal_list *inputs);
+
+#endif
