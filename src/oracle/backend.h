@@ -21,6 +21,7 @@ typedef struct oracle_round {
     size_t count;
     double start;
     double deadline; /* of the time budget, or infinity */
+    bool resumed;    /* the cache file has answers, so the oracle is known to work */
     /* Called once for each answered query, from any worker. `detail` may be NULL, or tells how a
      * program ended and what it said. */
     void (*reply)(educe_job *job, const struct oracle_round *round, size_t index,

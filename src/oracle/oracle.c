@@ -85,6 +85,7 @@ static educe_status run_round(educe_job *job, educe_oracle *oracle) {
                           .count = MIN(oracle->fresh.count, oracle->queries_left),
                           .start = clock_seconds(),
                           .deadline = oracle->deadline,
+                          .resumed = oracle->cache.loaded.count > 0,
                           .reply = take_reply,
                           .owner = oracle};
     TRY(oracle_cache_reserve(job, &oracle->cache, round.count));

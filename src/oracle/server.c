@@ -171,7 +171,7 @@ static educe_status blame_next_query(educe_job *job, exchange *talk) {
     server_pool *pool = talk->pool;
     bool hopeless = pool->round->count == 1 ||
                     atomic_fetch_add(&pool->failures, 1) >= MAX_FAILURES_BEFORE_AN_ANSWER;
-    if (hopeless && !atomic_load(&pool->any_answered))
+    if (hopeless && !pool->round->resumed && !atomic_load(&pool->any_answered))
         return process->ended
                    ? job_fail(job, EDUCE_BAD_ORACLE,
                               "the oracle server ended before its first answer: %s", detail)

@@ -1,0 +1,2 @@
+add_executable(ask_oracle ask_oracle.c)
+target_link_libraries(ask_oracle PRIVATE educe)

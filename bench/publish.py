@@ -1,0 +1,118 @@
+"""Writes the figures of a run as docs/benchmarks.md, with its plots."""
+
+from __future__ import annotations
+
+import os
+import platform
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import matplotlib  # type: ignore[import]
+from matplotlib.figure import Figure as Picture  # type: ignore[import]
+
+from harness import ROOT, Bench, Figure, Series
+
+PAGE = ROOT / "docs" / "benchmarks.md"
+PLOTS = ROOT / "docs" / "plots"
+
+INTRODUCTION = """\
+# Benchmarks
+
+`bench/run` builds educe, runs it beside its peers, checks that the answers agree and prints these
+figures. `bench/run NAME...` runs some suites, `--data FOLDER` supplies public data sets to those
+that score on them, and `--write` rewrites their sections of this page.
+
+A time is the least wall time of several runs of a whole command, with its input in the page cache.
+A figure such as 3x says how many times faster educe is, unless its name says otherwise. Compare
+times only within one section: they depend on the machine.
+"""
+
+# Text stays text, and the same figures give the same file.
+matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "educe", "font.size": 9})
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    title: str
+    method: str
+    bench: Bench
+
+
+def hardware() -> str:
+    details = Path("/proc/cpuinfo").read_text()
+    model = re.search(r"model name\s*: (.*)", details)
+    vectors = [
+        shown for flag, shown in [("avx512f", "AVX-512"), ("avx2", "AVX2")] if flag in details
+    ]
+    cores = f"{len(os.sched_getaffinity(0))} cores"
+    return ", ".join([model[1] if model else platform.machine(), cores, *vectors[:1], "Linux"])
+
+
+def save(picture: Picture, name: str, title: str) -> str:
+    picture.savefig(PLOTS / f"{name}.svg", bbox_inches="tight", metadata={"Date": None})
+    return f"![{title}](plots/{name}.svg)"
+
+
+def draw_series(series: Series) -> Picture:
+    picture = Picture(figsize=(6.4, 3.4))
+    axes = picture.subplots()
+    for name, points in series.lines.items():
+        axes.loglog(*zip(*points), marker="o", label=name)
+    heights = [y for points in series.lines.values() for _, y in points]
+    axes.set(title=series.title, xlabel=series.x_label, ylabel=series.y_label)
+    axes.set_ylim(min(heights) / 4, max(heights) * 4)  # so that a flat line looks flat
+    axes.grid(alpha=0.3)
+    axes.legend()
+    return picture
+
+
+def draw_speedups(figures: list[Figure]) -> Picture:
+    picture = Picture(figsize=(5, 0.5 + 0.24 * len(figures)))
+    axes = picture.subplots()
+    rows = range(len(figures))
+    bars = axes.barh(rows, [figure.value for figure in figures], log=True, color="#3b6ea5")
+    axes.bar_label(bars, [f"{figure.shown()} {figure.peer}" for figure in figures], padding=3)
+    axes.set_yticks(rows, [figure.name.replace("$", r"\$") for figure in figures])
+    axes.set_xlim(left=min(1, *(figure.value for figure in figures)) / 2)
+    axes.set_xlabel("times faster than the peer")
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.invert_yaxis()
+    return picture
+
+
+def table_row(figure: Figure) -> str:
+    target = figure.target() + ("" if figure.met else ", **missed**")
+    cells = [figure.name, figure.shown(), target, figure.detail]
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def section(outcome: Outcome) -> str:
+    for old in PLOTS.glob(f"{outcome.name}-*.svg"):
+        old.unlink()
+    figures = outcome.bench.figures
+    parts = [
+        f"## {outcome.title}",
+        outcome.method,
+        f"Measured by `bench/run {outcome.name}` on {hardware()}.",
+        "\n".join(["| | Figure | Target | |", "|---|--:|--:|---|", *map(table_row, figures)]),
+    ]
+    speedups = [figure for figure in figures if figure.peer]
+    if len(speedups) > 3:
+        parts.append(save(draw_speedups(speedups), f"{outcome.name}-speedups", outcome.title))
+    for number, series in enumerate(outcome.bench.plots, 1):
+        parts.append(save(draw_series(series), f"{outcome.name}-{number}", series.title))
+    return "\n\n".join(parts) + "\n"
+
+
+def publish(outcomes: list[Outcome], suites: list[str]) -> None:
+    """Replaces the sections of the suites that ran, and keeps those of the other `suites`."""
+    PLOTS.mkdir(exist_ok=True)
+    sections = {}
+    for old in re.split(r"^(?=## )", PAGE.read_text() if PAGE.exists() else "", flags=re.M):
+        if name := re.search(r"^Measured by `bench/run (\w+)`", old, re.M):
+            sections[name[1]] = old.rstrip() + "\n"
+    sections.update({outcome.name: section(outcome) for outcome in outcomes})
+    PAGE.write_text("\n".join([INTRODUCTION, *(sections[s] for s in suites if s in sections)]))

@@ -1,0 +1,36 @@
+# Sourced by the other scripts, with $root set: what each needs from Debian 12, and how to build.
+
+BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkgconf libpcre2-dev libutf8proc-dev zlib1g-dev
+    libzstd-dev libjansson-dev libxxhash-dev libpopt-dev libcsv-dev)
+DEMO_PACKAGES=(bowtie-examples)
+TEST_PACKAGES=(libcmocka-dev libhts-dev mona graphviz lua5.4 zstd python3 python3-cffi python3-lark
+    python3-numpy chromium fonts-dejavu-core "${DEMO_PACKAGES[@]}")
+BENCH_PACKAGES=(mona libhyperscan-dev ripgrep mawk seqkit lua5.4 time python3 python3-cffi
+    python3-lark python3-numpy python3-matplotlib "${DEMO_PACKAGES[@]}")
+
+# Debian's interpreter is the one that sees Debian's Python packages.
+PYTHON=/usr/bin/python3
+
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian, so nothing is installed. Its names for what is needed: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get -qq update
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install \
+        --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# usage: build_preset NAME [TARGET...]   Builds in build/NAME.
+build_preset() {
+    cmake -S "$root" --preset "$1" --log-level=WARNING >/dev/null
+    ninja -C "$root/build/$1" "${@:2}" >&2
+}

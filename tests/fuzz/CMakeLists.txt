@@ -1,0 +1,15 @@
+# Every targets/NAME.fuzz.c defines LLVMFuzzerTestOneInput. The presets without libFuzzer only
+# compile them, so that they cannot fall behind the library.
+file(GLOB targets CONFIGURE_DEPENDS targets/*.fuzz.c)
+foreach(source ${targets})
+  string(REGEX REPLACE "^.*/(.*)\\.fuzz\\.c$" "fuzz_\\1" name ${source})
+  if(EDUCE_FUZZ)
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_include_directories(${name} PRIVATE ..)
+  target_compile_options(${name} PRIVATE -Wno-missing-prototypes)
+  target_link_libraries(${name} PRIVATE educe_internal)
+endforeach()
