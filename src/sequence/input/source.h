@@ -1,0 +1,66 @@
+/* The content of one input, read at any offset by any thread.
+ *
+ * Files are read with pread, so that one that shrinks is an error and not a signal. Their size is
+ * fixed on opening. Pipes and archives are decoded into a backlog as far as they are asked for. */
+#ifndef SEQUENCE_INPUT_SOURCE_H
+#define SEQUENCE_INPUT_SOURCE_H
+
+#include "sequence/input/backlog.h"
+#include "sequence/input/frames.h"
+#include "sequence/input/stream.h"
+
+typedef enum {
+    SEQ_SOURCE_MEMORY,
+    SEQ_SOURCE_FILE,
+    SEQ_SOURCE_ARCHIVE, /* a compressed file, which can be decoded again */
+    SEQ_SOURCE_PIPE
+} seq_source_kind;
+
+typedef struct seq_source {
+    seq_source_kind kind;
+    const char *name;
+    const uint8_t *memory;
+    int fd;
+    seq_stamp stamp; /* its size is that of the raw input; in a pipe, only once `ended` */
+
+    /* For archives and pipes. */
+    pthread_mutex_t lock;
+    seq_stream *stream;
+    seq_backlog backlog;
+    bool ended;
+    seq_fingerprint fingerprint; /* once `ended` */
+    uint64_t consumed;
+    educe_error failure; /* repeated to every later reader */
+    seq_frames frames;   /* a stored copy that stands in for the stream */
+} seq_source;
+
+/* Both borrow `name`. Release the source even on failure. */
+MUST_USE educe_status seq_source_open(educe_job *job, const char *path, const char *name,
+                                      seq_source *source);
+void seq_source_from_memory(const void *bytes, size_t size, const char *name, seq_source *source);
+void seq_source_release(seq_source *source);
+
+static inline bool seq_source_is_stream(const seq_source *source) {
+    return source->kind == SEQ_SOURCE_ARCHIVE || source->kind == SEQ_SOURCE_PIPE;
+}
+
+/* Gets fewer than `size` bytes only at the end. */
+MUST_USE educe_status seq_source_read(educe_job *job, seq_source *source, uint64_t offset,
+                                      uint8_t *bytes, size_t size, size_t *got);
+
+/* How much of the raw input lies before this offset of the content, roughly. */
+uint64_t seq_source_progress(seq_source *source, uint64_t offset);
+
+/* Lets a stream drop what lies before the offset. */
+void seq_source_forget(seq_source *source, uint64_t before);
+
+/* Readies a stream to be read from its start: an error if it is a pipe that has dropped some. */
+MUST_USE educe_status seq_source_restart(educe_job *job, seq_source *source);
+
+/* Frees an archive's decoder and backlog. */
+void seq_source_rest(seq_source *source);
+
+/* Makes all of the content cheap to read, and gives its size. */
+MUST_USE educe_status seq_source_keep_all(educe_job *job, seq_source *source, uint64_t *size);
+
+#endif

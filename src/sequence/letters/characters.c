@@ -1,0 +1,33 @@
+#include "sequence/letters/characters.h"
+
+bool seq_has_stray_bytes(sequence_text text) {
+    for (size_t at = 0; at < text.size;) {
+        uint32_t code;
+        size_t size = seq_decode(text.bytes + at, text.size - at, &code);
+        if (size == 1 && code >= 0x80)
+            return true;
+        at += size;
+    }
+    return false;
+}
+
+educe_status seq_mend(educe_job *job, sequence_text *text, vec_u8 *scratch) {
+    if (!seq_has_stray_bytes(*text))
+        return EDUCE_OK;
+    TRY(VEC_RESERVE(job, *scratch, 2 * text->size + 64)); /* PCRE2 reads whole vectors */
+    size_t size = 0;
+    for (size_t at = 0; at < text->size;) {
+        uint32_t code;
+        at += seq_decode(text->bytes + at, text->size - at, &code);
+        size += (size_t)utf8proc_encode_char((utf8proc_int32_t)code, scratch->items + size);
+    }
+    *text = (sequence_text){(const char *)scratch->items, size};
+    return EDUCE_OK;
+}
+
+uint8_t seq_base(uint8_t letter, bool reverse_strand) {
+    static const char COMPLEMENTS[] = "TVGHEFCDIJMLKNOPQYSAABWXRZ";
+    letter = seq_upper(letter);
+    return reverse_strand && letter >= 'A' && letter <= 'Z' ? (uint8_t)COMPLEMENTS[letter - 'A']
+                                                            : letter;
+}

@@ -1,0 +1,67 @@
+/* Characters of text that is UTF-8 but for stray bytes, each of which stands for its Latin-1
+ * character; and the letters of DNA. */
+#ifndef SEQUENCE_LETTERS_CHARACTERS_H
+#define SEQUENCE_LETTERS_CHARACTERS_H
+
+#include "sequence/sequence.h"
+
+#include <utf8proc.h>
+
+/* The size of the character at the start of `size` > 0 bytes. */
+static inline size_t seq_decode(const void *text, size_t size, uint32_t *code) {
+    const uint8_t *bytes = text;
+    utf8proc_int32_t decoded = 0;
+    utf8proc_ssize_t length =
+        bytes[0] < 0x80 ? 0 : utf8proc_iterate(bytes, (utf8proc_ssize_t)MIN(size, 4), &decoded);
+    *code = length > 0 ? (uint32_t)decoded : bytes[0];
+    return length > 0 ? (size_t)length : 1;
+}
+
+bool seq_has_stray_bytes(sequence_text text);
+
+/* Rewrites `text` as valid UTF-8, in `scratch` if it has stray bytes. */
+MUST_USE educe_status seq_mend(educe_job *job, sequence_text *text, vec_u8 *scratch);
+
+static inline bool seq_is_blank(char c) {
+    return c == ' ' || c == '\t' || c == '\r';
+}
+
+static inline bool seq_is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static inline uint8_t seq_upper(uint8_t c) {
+    return c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c;
+}
+
+static inline uint8_t seq_lower(uint8_t c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+static inline sequence_text seq_trim(sequence_text text) {
+    while (text.size && seq_is_blank(text.bytes[text.size - 1]))
+        text.size--;
+    while (text.size && seq_is_blank(text.bytes[0]))
+        text = (sequence_text){text.bytes + 1, text.size - 1};
+    return text;
+}
+
+static inline bool seq_text_equal(sequence_text a, sequence_text b) {
+    return a.size == b.size && (!a.size || memcmp(a.bytes, b.bytes, a.size) == 0);
+}
+
+static inline sequence_text seq_text_of(const char *string) {
+    return (sequence_text){string, strlen(string)};
+}
+
+static inline bool seq_text_starts(sequence_text text, const char *prefix) {
+    return text.size >= strlen(prefix) && memcmp(text.bytes, prefix, strlen(prefix)) == 0;
+}
+
+/* For "%.*s" in a message. */
+#define SEQ_EXCERPT(text) (int)MIN((text).size, 80), (text).bytes
+
+/* A base in upper case, complemented (with the IUPAC codes) on the reverse strand. */
+uint8_t seq_base(uint8_t letter, bool reverse_strand);
+
+#endif

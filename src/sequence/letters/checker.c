@@ -1,0 +1,112 @@
+#include "sequence/letters/checker.h"
+
+#include "sequence/letters/characters.h"
+
+educe_status seq_normalise(educe_job *job, educe_unit unit, sequence_text *text, vec_u8 *scratch) {
+    if (unit == EDUCE_UNIT_BYTE || !text->size) {
+        text->bytes = text->size ? text->bytes : "";
+        return EDUCE_OK;
+    }
+    if (unit != EDUCE_UNIT_BASE)
+        return seq_mend(job, text, scratch);
+    TRY(VEC_RESERVE(job, *scratch, text->size));
+    for (size_t i = 0; i < text->size; i++)
+        scratch->items[i] = seq_upper((uint8_t)text->bytes[i]);
+    text->bytes = (const char *)scratch->items;
+    return EDUCE_OK;
+}
+
+educe_status seq_checker_init(educe_job *job, arena *pool, const letter_test *test, educe_unit unit,
+                              seq_checker *checker) {
+    *checker = (seq_checker){.test = *test, .unit = unit};
+    letter_test *own = &checker->test;
+    own->column = own->text = NULL;
+    sequence_text text = {test->text, test->size};
+    if (test->kind == LETTER_REGEX)
+        return seq_regex_compile(job, text, unit, &checker->regex, NULL);
+    if (test->kind == LETTER_CLASS && test->range_count)
+        return ARENA_DUPLICATE(job, pool, own->ranges, test->ranges, test->range_count);
+    if (test->kind != LETTER_TEXT)
+        return EDUCE_OK;
+    AUTO_FREE vec_u8 scratch = {0};
+    TRY(seq_normalise(job, unit, &text, &scratch));
+    own->size = text.size;
+    return ARENA_DUPLICATE(job, pool, own->text, text.bytes, text.size);
+}
+
+void seq_checker_release(seq_checker *checker) {
+    seq_regex_release(&checker->regex);
+}
+
+static bool in_ranges(const letter_test *test, uint32_t code) {
+    for (size_t i = 0; i < test->range_count; i++)
+        if (code >= test->ranges[i].first && code <= test->ranges[i].last)
+            return true;
+    return false;
+}
+
+static bool in_class(const seq_checker *checker, sequence_text text) {
+    if (!text.size)
+        return false;
+    uint32_t code = (uint8_t)text.bytes[0];
+    bool bytewise = checker->unit == EDUCE_UNIT_BYTE || checker->unit == EDUCE_UNIT_BASE;
+    if (text.size != (bytewise ? 1 : seq_decode(text.bytes, text.size, &code)))
+        return false;
+    const letter_test *test = &checker->test;
+    bool listed = in_ranges(test, code) ||
+                  (checker->unit == EDUCE_UNIT_BASE && in_ranges(test, seq_lower((uint8_t)code)));
+    return listed != test->negated;
+}
+
+educe_status seq_check(educe_job *job, const seq_checker *checker, seq_matcher *matcher,
+                       sequence_text text, bool decimal_comma, bool *holds) {
+    const letter_test *test = &checker->test;
+    double number;
+    switch (test->kind) {
+    case LETTER_REGEX:
+        return seq_regex_match(job, &checker->regex, matcher, text, holds);
+    case LETTER_TEXT:
+        *holds = seq_text_equal(text, (sequence_text){test->text, test->size});
+        break;
+    case LETTER_CLASS:
+        *holds = in_class(checker, text);
+        break;
+    case LETTER_NUMBER:
+        *holds = letter_parse_number(text.bytes, text.size, decimal_comma, &number) &&
+                 seq_number_passes(test, number);
+        break;
+    default:
+        *holds = false;
+    }
+    return EDUCE_OK;
+}
+
+bool letter_test_equal(const letter_test *a, const letter_test *b) {
+    bool same_column =
+        a->column && b->column ? strcmp(a->column, b->column) == 0 : a->column == b->column;
+    return a->kind == b->kind && same_column &&
+           seq_text_equal((sequence_text){a->text, a->size}, (sequence_text){b->text, b->size}) &&
+           a->range_count == b->range_count &&
+           (!a->range_count || !memcmp(a->ranges, b->ranges, a->range_count * sizeof *a->ranges)) &&
+           a->negated == b->negated && a->comparison == b->comparison && a->number == b->number &&
+           a->rank == b->rank;
+}
+
+educe_status letter_test_check(educe_job *job, const letter_test *test, size_t *offset) {
+    if (test->kind != LETTER_REGEX)
+        return EDUCE_OK;
+    AUTO(seq_regex_release) seq_regex regex = {0};
+    return seq_regex_compile(job, (sequence_text){test->text, test->size}, EDUCE_UNIT_LINE, &regex,
+                             offset);
+}
+
+educe_status letter_test_holds(educe_job *job, const letter_test *test, educe_unit unit,
+                               const char *text, size_t size, bool *holds) {
+    AUTO(arena_release) arena pool = {0};
+    AUTO(seq_checker_release) seq_checker checker = {0};
+    AUTO(seq_matcher_release) seq_matcher matcher = {0};
+    sequence_text subject = {text, size};
+    TRY(seq_checker_init(job, &pool, test, unit, &checker));
+    TRY(seq_normalise(job, unit, &subject, &matcher.mended));
+    return seq_check(job, &checker, &matcher, subject, false, holds);
+}

@@ -1,0 +1,38 @@
+/* One letter test, compiled to judge one text at a time. This is the definition of the tests, which
+ * the vector code must agree with. */
+#ifndef SEQUENCE_LETTERS_CHECKER_H
+#define SEQUENCE_LETTERS_CHECKER_H
+
+#include "base/arena.h"
+#include "sequence/letter_test.h"
+#include "sequence/letters/regex.h"
+
+typedef struct {
+    letter_test test; /* its text is mended or folded, and its column is not kept */
+    educe_unit unit;
+    seq_regex regex;
+} seq_checker;
+
+static inline bool seq_test_reads_text(const letter_test *test) {
+    return test->kind <= LETTER_NUMBER;
+}
+
+static inline bool seq_number_passes(const letter_test *test, double value) {
+    int outcome = (value < test->number) * LETTER_LESS + (value == test->number) * LETTER_EQUAL +
+                  (value > test->number) * LETTER_GREATER;
+    return test->comparison & outcome;
+}
+
+/* Copies what it needs into the pool. Release the checker even on failure. */
+MUST_USE educe_status seq_checker_init(educe_job *job, arena *pool, const letter_test *test,
+                                       educe_unit unit, seq_checker *checker);
+void seq_checker_release(seq_checker *checker);
+
+/* Brings a position's text into the form that a checker expects. */
+MUST_USE educe_status seq_normalise(educe_job *job, educe_unit unit, sequence_text *text,
+                                    vec_u8 *scratch);
+
+MUST_USE educe_status seq_check(educe_job *job, const seq_checker *checker, seq_matcher *matcher,
+                                sequence_text text, bool decimal_comma, bool *holds);
+
+#endif

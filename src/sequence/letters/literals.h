@@ -1,0 +1,21 @@
+/* Finds literals of which every match of a regex contains one, so that vector code can pass over
+ * most text before PCRE2 sees it. Any syntax that is not understood gives no literals. */
+#ifndef SEQUENCE_LETTERS_LITERALS_H
+#define SEQUENCE_LETTERS_LITERALS_H
+
+#include "base/arena.h"
+#include "sequence/sequence.h"
+
+typedef struct {
+    const sequence_text *items; /* none is empty or has a quote or a line break */
+    size_t count;
+    bool caseless; /* then they are ASCII, in lower case */
+    bool anchored; /* the one literal starts the subject */
+    bool exact;    /* finding one is enough for a match */
+} seq_literals;
+
+/* The pattern is valid UTF-8 and has compiled. */
+MUST_USE educe_status seq_literals_find(educe_job *job, arena *pool, sequence_text pattern,
+                                        seq_literals *out);
+
+#endif
