@@ -1,42 +1,41 @@
 /* Finds the command, reads its options and runs it. */
-#include "command.h"
+#include "catalog.h"
+#include "manual.h"
 #include "terminal.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define COMMAND(name) extern const command name##_command;
-#include "commands.def"
-#undef COMMAND
-
-enum {
-    MAX_NAMES = 128
-};
-
-static const command *commands[] = {
-#define COMMAND(name) &name##_command,
-#include "commands.def"
-#undef COMMAND
-    NULL};
-static const size_t command_count = sizeof commands / sizeof commands[0] - 1;
-
 typedef struct {
-    const char *items[MAX_NAMES];
+    const char *items[CATALOG_MAX_OPTIONS];
     size_t count;
 } name_list;
 
-static int by_rank(const void *a, const void *b) {
-    const command *first = *(const command *const *)a, *second = *(const command *const *)b;
-    int groups = strcmp(second->group, first->group);
-    return groups ? groups : first->rank - second->rank;
+/* The commands of a group, or the groups for NULL. */
+static name_list command_names(const char *group) {
+    name_list names = {0};
+    for (const command *const *each = catalog_commands(); *each; each++) {
+        const char *name = group ? (*each)->name : (*each)->group;
+        bool repeated = names.count && strcmp(name, names.items[names.count - 1]) == 0;
+        if (!repeated && (!group || strcmp(group, (*each)->group) == 0))
+            names.items[names.count++] = name;
+    }
+    return names;
+}
+
+static name_list option_names(const command *chosen) {
+    option_list options = catalog_options(chosen);
+    name_list names = {0};
+    for (size_t i = 0; i < options.count; i++)
+        if (options.items[i]->longName)
+            names.items[names.count++] = options.items[i]->longName;
+    return names;
 }
 
 static void list_commands(FILE *stream, const char *group) {
-    fputs("educe learns exact, readable descriptions of sequences from a few examples.\n\n"
-          "Usage: educe GROUP COMMAND [OPTION...]\n\n",
-          stream);
-    for (const command **each = commands; *each; each++)
+    fprintf(stream, "educe learns %s.\n\nUsage: educe GROUP COMMAND [OPTION...]\n\n",
+            CATALOG_TAGLINE);
+    for (const command *const *each = catalog_commands(); *each; each++)
         if (!group || strcmp(group, (*each)->group) == 0)
             fprintf(stream, "  %s %-*s %s\n", (*each)->group, 17 - (int)strlen((*each)->group),
                     (*each)->name, (*each)->summary);
@@ -52,21 +51,11 @@ static int report_unknown(const char *kind, const char *prefix, const char *word
                         known->items[nearest]);
 }
 
-static void collect_options(const struct poptOption *option, name_list *names) {
-    for (; option->longName || option->shortName || option->arg; option++) {
-        if ((option->argInfo & POPT_ARG_MASK) == POPT_ARG_INCLUDE_TABLE)
-            collect_options(option->arg, names);
-        else if (option->longName && names->count < MAX_NAMES)
-            names->items[names->count++] = option->longName;
-    }
-}
-
-static int report_bad_option(poptContext parser, int code, const struct poptOption *options) {
+static int report_bad_option(poptContext parser, int code, const command *chosen) {
     const char *given = poptBadOption(parser, POPT_BADOPTION_NOALIAS);
     if (code != POPT_ERROR_BADOPT || strncmp(given, "--", 2) != 0)
         return report_error("%s: %s", given, poptStrerror(code));
-    name_list known = {0};
-    collect_options(options, &known);
+    name_list known = option_names(chosen);
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(given + 2, "="), given + 2);
     return report_unknown("option", "--", name, &known);
@@ -106,23 +95,18 @@ static int run_job(const command *chosen, const char *const *words, int threads)
 }
 
 static int run_command(const command *chosen, int argc, const char **argv) {
-    int threads = 0, help = 0;
-    struct poptOption general[] = {
-        {"threads", 0, POPT_ARG_INT, &threads, 0, "use at most N threads", "N"},
-        {"help", 'h', POPT_ARG_NONE, &help, 0, "show this help", NULL},
-        POPT_TABLEEND};
     struct poptOption options[] = {
         {NULL, 0, POPT_ARG_INCLUDE_TABLE, chosen->options, 0, NULL, NULL},
-        {NULL, 0, POPT_ARG_INCLUDE_TABLE, general, 0, "General:", NULL},
+        {NULL, 0, POPT_ARG_INCLUDE_TABLE, general_options, 0, "General:", NULL},
         POPT_TABLEEND};
     argv[0] = "educe";
     poptContext parser = poptGetContext("educe", argc, argv, options, POPT_CONTEXT_NO_EXEC);
     if (!parser)
         return report_error("out of memory");
     int code = poptGetNextOpt(parser);
-    int status = code < -1 ? report_bad_option(parser, code, options)
-                 : help    ? show_help(parser, chosen)
-                           : run_job(chosen, poptGetArgs(parser), threads);
+    int status = code < -1      ? report_bad_option(parser, code, chosen)
+                 : general.help ? show_help(parser, chosen)
+                                : run_job(chosen, poptGetArgs(parser), general.threads);
     poptFreeContext(parser);
     return status;
 }
@@ -131,34 +115,59 @@ static bool asks_for_help(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
-static int dispatch(int argc, const char **argv) {
-    if (argc == 2 && strcmp(argv[1], "--version") == 0) {
-        printf("educe %s\n", educe_version());
-        return EXIT_FOUND;
-    }
-    if (argc < 2 || asks_for_help(argv[1])) {
-        list_commands(argc < 2 ? stderr : stdout, NULL);
-        return argc < 2 ? EXIT_TROUBLE : EXIT_FOUND;
-    }
-    name_list groups = {0}, names = {0};
-    for (const command **each = commands; *each; each++) {
-        groups.items[groups.count++] = (*each)->group;
-        if (strcmp(argv[1], (*each)->group) != 0)
-            continue;
-        if (argc > 2 && strcmp(argv[2], (*each)->name) == 0)
-            return run_command(*each, argc - 2, argv + 2);
-        names.items[names.count++] = (*each)->name;
-    }
+/* Prints what may follow the words, for the scripts in completion/. */
+static int complete(int count, const char **words) {
+    const command *chosen = count >= 2 ? catalog_find(words[0], words[1]) : NULL;
+    if (count >= 2 && !chosen)
+        return EXIT_NOTHING;
+    name_list names = chosen ? option_names(chosen) : command_names(count ? words[0] : NULL);
+    for (size_t i = 0; i < names.count; i++)
+        printf("%s%s\n", chosen ? "--" : "", names.items[i]);
+    return EXIT_FOUND;
+}
+
+static int report_unknown_group(const char *word) {
+    name_list groups = command_names(NULL);
+    for (size_t i = 0; i < groups.count; i++)
+        if (catalog_find(groups.items[i], word))
+            return report_error("unknown command '%s'; did you mean '%s %s'?", word,
+                                groups.items[i], word);
+    return report_unknown("command", "", word, &groups);
+}
+
+static int dispatch_in_group(int argc, const char **argv) {
+    const char *group = argv[1];
+    name_list names = command_names(group);
     if (!names.count)
-        return report_unknown("command", "", argv[1], &groups);
-    if (argc > 2 && !asks_for_help(argv[2]))
-        return report_unknown("command", "", argv[2], &names);
-    list_commands(argc > 2 ? stdout : stderr, argv[1]);
-    return argc > 2 ? EXIT_FOUND : EXIT_TROUBLE;
+        return report_unknown_group(group);
+    if (argc == 2 || asks_for_help(argv[2])) {
+        list_commands(argc > 2 ? stdout : stderr, group);
+        return argc > 2 ? EXIT_FOUND : EXIT_TROUBLE;
+    }
+    const command *chosen = catalog_find(group, argv[2]);
+    return chosen ? run_command(chosen, argc - 2, argv + 2)
+                  : report_unknown("command", "", argv[2], &names);
+}
+
+static int dispatch(int argc, const char **argv) {
+    if (argc < 2) {
+        list_commands(stderr, NULL);
+        return EXIT_TROUBLE;
+    }
+    if (strcmp(argv[1], "--complete") == 0)
+        return complete(argc - 2, argv + 2);
+    if (strcmp(argv[1], "--version") == 0)
+        printf("educe %s\n", educe_version());
+    else if (strcmp(argv[1], "--manual") == 0)
+        manual_print(argc == 4 ? catalog_find(argv[2], argv[3]) : NULL);
+    else if (asks_for_help(argv[1]))
+        list_commands(stdout, NULL);
+    else
+        return dispatch_in_group(argc, argv);
+    return EXIT_FOUND;
 }
 
 int main(int argc, const char **argv) {
-    qsort(commands, command_count, sizeof commands[0], by_rank);
     int status = dispatch(argc, argv);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status != EXIT_TROUBLE)
         return report_error("cannot write the result: %s", strerror(errno));

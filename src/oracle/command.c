@@ -65,13 +65,14 @@ static educe_status add_invocation(educe_job *job, command_oracle *command) {
     return VEC_PUSH(job, command->invocations, added);
 }
 
-/* The file is made anew each time, since the oracle may have changed or replaced it. */
+/* The file is opened each time, since the oracle may have removed or replaced it. It is written
+ * over and then cut, because emptying a file makes some file systems flush it. */
 static educe_status write_query(educe_job *job, const char *file, educe_string query) {
-    unlink(file);
-    AUTO(file_close) int fd = open(file, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    AUTO(file_close) int fd = open(file, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
     if (fd < 0)
         return job_fail_errno(job, "write", file);
-    return file_write_all(job, fd, file, query.bytes, query.size);
+    TRY(file_write_all(job, fd, file, query.bytes, query.size));
+    return ftruncate(fd, (off_t)query.size) == 0 ? EDUCE_OK : job_fail_errno(job, "write", file);
 }
 
 static educe_status start(educe_job *job, const command_oracle *command, const invocation *how,
