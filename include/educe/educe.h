@@ -8,6 +8,7 @@
 #include <educe/grammar.h>
 #include <educe/labels.h>
 #include <educe/oracle.h>
+#include <educe/rule.h>
 #include <educe/samples.h>
 
 #endif

@@ -5,14 +5,15 @@
  *
  * Variables are numbers. Position variables and set variables are numbered separately. A rule's
  * instance variables are 0, 1... and its parameters FORMULA_PARAMETER, FORMULA_PARAMETER + 1...
- * A binder always takes the lowest number that is not free in it, so formulas that differ only in
- * the names of bound variables are equal too, and a binder may hide an outer variable.
+ * A binder always takes the lowest number that its parts do not need otherwise, so formulas that
+ * differ only in the names of bound variables are equal too. It may hide an outer variable.
  *
  * The builders cannot fail visibly: after a failure they return `false`, and formula_check reports
  * it. docs/rule-language.md has the syntax and the meaning. */
 #ifndef LOGIC_FORMULA_H
 #define LOGIC_FORMULA_H
 
+#include "base/bits.h"
 #include "base/intern.h"
 #include "base/text.h"
 #include "sequence/letter_test.h"
@@ -22,6 +23,7 @@ enum {
     FORMULA_MAX_OFFSET = 1000000, /* also of windows, steps and moduli */
     FORMULA_MAX_NUMBER = 1000000000,
     FORMULA_MAX_LOCALS = 31, /* instance and bound position variables in use at once */
+    FORMULA_SPARE = 31,      /* no binder takes it, so it can be free in any formula for a while */
     FORMULA_PARAMETER = 32,
     FORMULA_MAX_PARAMETERS = 32,
     FORMULA_VARIABLES = 64, /* of each sort */
@@ -126,9 +128,23 @@ typedef struct {
     interner node_keys, test_keys, substitution_keys;
     VEC(const letter_test *) tests;
     formula_list substituted;
+    formula_list stack; /* for formula_push */
+    vec_u32 marks;      /* by id: the last join that took the formula as a part */
+    uint32_t joins;
 } formula_store;
 
 void formula_store_release(formula_store *store);
+
+/* Keeps `status` if it is the first failure. Returns whether all is still well. */
+static inline bool formula_note(formula_store *store, educe_status status) {
+    if (store->status == EDUCE_OK)
+        store->status = status;
+    return store->status == EDUCE_OK;
+}
+
+/* Records a failure at the store's place, unless there was one before. Returns `false`. */
+const formula *formula_fail(formula_store *store, educe_status status, const char *format, ...)
+    PRINTF_LIKE(3);
 
 static inline MUST_USE educe_status formula_check(const formula_store *store) {
     return store->status;
@@ -143,10 +159,25 @@ static inline uint64_t formula_bit(uint32_t base) {
     return base < FORMULA_VARIABLES ? UINT64_C(1) << base : 0;
 }
 
+/* Runs through the variables of a set of bits, in ascending order. */
+#define FOR_EACH_VARIABLE(name, bits)                                                              \
+    for (uint64_t name##_left = (bits), name;                                                      \
+         name##_left && (name = __builtin_ctzll(name##_left), true);                               \
+         name##_left &= name##_left - 1)
+
 static inline formula_term term_at(uint32_t base, int32_t offset) {
     return (formula_term){base, offset};
 }
 
+static inline bool term_is_parameter(formula_term term) {
+    return term.base >= FORMULA_PARAMETER && term.base < FORMULA_VARIABLES;
+}
+
+/* 0, 1 (`left`) or 2. */
+unsigned formula_term_count(const formula *node);
+
+/* The relation with its sides exchanged. */
+formula_relation relation_mirror(formula_relation relation);
 bool relation_holds(formula_relation relation, int64_t left, int64_t right);
 /* The verdict on a finished count. */
 bool count_accepts(const count_spec *count, uint64_t counted);
@@ -180,6 +211,36 @@ const formula *formula_count(formula_store *store, formula_term anchor, count_sp
 const formula *formula_rebuild(formula_store *store, const formula *model,
                                const formula *const *parts);
 
+/* Gives the formulas built next the place of `model`, if it has one. Returns the place before. */
+static inline formula_place formula_enter(formula_store *store, const formula *model) {
+    formula_place before = store->place;
+    if (model->place.line)
+        store->place = model->place;
+    return before;
+}
+
+/* A formula for each formula of one store, or NULL. {0} is empty. Putting returns the value. */
+typedef formula_list formula_memo;
+const formula *formula_memo_get(const formula_memo *memo, const formula *key);
+const formula *formula_memo_put(formula_store *store, formula_memo *memo, const formula *key,
+                                const formula *value);
+
+void formula_push_to(formula_store *store, formula_list *list, const formula *item);
+
+/* Builds from parts that were pushed since the stack had `height` items, and pops them. */
+void formula_push(formula_store *store, const formula *part);
+const formula *formula_join_pushed(formula_store *store, formula_kind kind, size_t height);
+const formula *formula_rebuild_pushed(formula_store *store, const formula *model, size_t height);
+
+/* An atom or a count like `model` at other terms. */
+const formula *formula_at_terms(formula_store *store, const formula *model, formula_term left,
+                                formula_term right);
+
+/* Copies a formula of any store from the atoms up, passing each new node through `change` once. */
+typedef const formula *(*formula_change)(formula_store *store, const formula *node, void *context);
+const formula *formula_rewrite(formula_store *store, const formula *original, formula_change change,
+                               void *context);
+
 /* The lowest position variable outside `used`, a set of bits. */
 uint32_t formula_fresh(formula_store *store, uint64_t used);
 
@@ -192,13 +253,15 @@ typedef struct {
 void formula_mapping_identity(formula_mapping *mapping);
 const formula *formula_substitute(formula_store *store, const formula *original,
                                   const formula_mapping *mapping);
-/* Substitutes for one position variable. */
+/* These substitute for one variable. */
+const formula *formula_replace_set(formula_store *store, const formula *original, uint32_t variable,
+                                   uint32_t set);
 const formula *formula_replace(formula_store *store, const formula *original, uint32_t variable,
                                formula_term term);
 
 /* Copies a formula of any store into this one, ready for data of one unit: `starts` becomes tests
- * at offsets, and literals are case folded for bases. Tests that the unit cannot have are errors
- * with their place. */
+ * at offsets, and comparing a variable with itself, `first` or `last` becomes DEFINED where it can.
+ * Tests that the unit cannot have are errors with their place. */
 MUST_USE educe_status formula_prepare(formula_store *store, const formula *original,
                                       educe_unit unit, const formula **out);
 

@@ -25,6 +25,9 @@ struct educe_rule {
     const formula *body; /* not yet prepared for a unit */
 };
 
+/* For AUTO. */
+void rule_release(educe_rule **rule);
+
 /* The rule's formula for data of one unit, in the caller's store. */
 MUST_USE educe_status rule_prepare(const educe_rule *rule, educe_unit unit, formula_store *store,
                                    const formula **out);

@@ -1,0 +1,298 @@
+/* A rule file: its definitions, its head with the parameters' values, and its text. */
+#include "base/file.h"
+#include "logic/parser.h"
+#include "logic/print.h"
+
+enum {
+    MAX_RULE_BYTES = 16 << 20
+};
+
+/* The scope of a definition or of the rule, which sees no other. */
+static void open_outermost_scope(parser *reader) {
+    reader->scopes.count = reader->variables.count = 0;
+    parser_open_scope(reader);
+}
+
+static parser_variable parse_argument(parser *reader) {
+    scanned_word name = scanner_peek_word(&reader->in);
+    if (parser_find_variable(reader, name))
+        scanner_fail(&reader->in, "'%.*s' is declared twice", (int)name.size, name.bytes);
+    return (parser_variable){.name = parser_new_name(reader, "the name of a variable"),
+                             .is_set = word_is_capitalised(name)};
+}
+
+static educe_status define(parser *reader, scanned_word name, parser_definition definition) {
+    TRY(formula_check(reader->store));
+    uint32_t number;
+    TRY(intern(reader->store->job, &reader->definition_names, name.bytes, name.size, &number));
+    return VEC_PUSH(reader->store->job, reader->definitions, definition);
+}
+
+/* After "let". */
+static void parse_definition(parser *reader) {
+    scanner *in = &reader->in;
+    scanned_word name = scanner_peek_word(in);
+    if (parser_find_definition(reader, name))
+        scanner_fail(in, "'%.*s' is defined twice", (int)name.size, name.bytes);
+    parser_new_name(reader, "the name of a definition");
+    open_outermost_scope(reader);
+    parser_definition definition = {0};
+    if (scanner_accept(in, "(") && !scanner_accept(in, ")")) {
+        do {
+            parser_variable argument = parse_argument(reader);
+            parser_declare(reader, argument);
+            definition.set_arguments |= (uint64_t)argument.is_set << definition.arity++;
+        } while (scanner_accept(in, ","));
+        scanner_expect(in, ")");
+    }
+    scanner_expect(in, "=");
+    definition.body = parse_formula(reader);
+    formula_note(reader->store, define(reader, name, definition));
+}
+
+/* The value is no token of the canonical text. */
+static void parse_value(parser *reader, text_buffer *value) {
+    scanner *in = &reader->in;
+    text_buffer *tokens = TAKE(in->tokens);
+    if (scanner_accept(in, "=")) {
+        scanner start = *in;
+        if (scanner_peek(in) == '"' || scanner_peek(in) == '\'') {
+            scanner_string(in, value);
+        } else {
+            scanner_integer(in, 0, UINT64_MAX);
+            if (parser_ok(reader))
+                text_add(value, start.at, (size_t)(in->token_end - start.at));
+            if (scanner_sees(in, ":"))
+                scanner_fail(&start, "a position with a name goes in quotes, as in \"name:17\"");
+        }
+        if (parser_ok(reader) &&
+            formula_note(reader->store, text_finish(reader->store->job, value)) &&
+            memchr(value->bytes, 0, value->size))
+            scanner_fail(&start, "a position cannot hold a zero byte");
+    }
+    in->tokens = tokens;
+}
+
+static educe_status parse_rule_variable(parser *reader, educe_rule *rule, bool is_parameter) {
+    scanner *in = &reader->in;
+    educe_job *job = reader->store->job;
+    if (word_is_capitalised(scanner_peek_word(in)))
+        scanner_fail(in, "a rule's variables are positions, whose names start with a small letter");
+    if (rule->parameter_count == FORMULA_MAX_PARAMETERS) {
+        reader->store->place = in->place;
+        formula_fail(reader->store, EDUCE_LIMIT, "a rule has at most %d parameters",
+                     FORMULA_MAX_PARAMETERS);
+    }
+    parser_variable declared = parse_argument(reader);
+    if (is_parameter)
+        declared.parameter = FORMULA_PARAMETER + (uint32_t)rule->parameter_count++;
+    else
+        rule->instance_count++;
+    parser_declare(reader, declared);
+    TRY(formula_check(reader->store));
+
+    TRY(VEC_PUSH(job, rule->variables, (rule_variable){0}));
+    rule_variable *variable = &rule->variables.items[rule->variables.count - 1];
+    TRY(DUPLICATE(job, variable->name, declared.name.bytes, declared.name.size));
+    variable->name_end = (size_t)(in->token_end - rule->text);
+    text_buffer value = {0};
+    if (is_parameter)
+        parse_value(reader, &value);
+    else if (scanner_sees(in, "="))
+        scanner_fail(in, "only a parameter has a value; parameters come after a ';'");
+    variable->value = value.bytes;
+    variable->end = (size_t)(in->token_end - rule->text);
+    return EDUCE_OK;
+}
+
+static void parse_rule_variables(parser *reader, educe_rule *rule, bool are_parameters) {
+    if (scanner_sees(&reader->in, ")") || scanner_sees(&reader->in, ";"))
+        return;
+    do
+        formula_note(reader->store, parse_rule_variable(reader, rule, are_parameters));
+    while (scanner_accept(&reader->in, ","));
+}
+
+static void expect_end(scanner *in) {
+    if (scanner_sees(in, "let") || scanner_sees(in, "rule"))
+        scanner_fail(in, "a file has one rule, and it comes after all the definitions");
+    if (in->at != in->end)
+        scanner_fail_expected(in, "'and', 'or' or the end of the rule");
+}
+
+static educe_status parse_file(educe_job *job, educe_rule *rule) {
+    AUTO_FREE text_buffer tokens = {0};
+    AUTO(parser_release) parser reader = {.store = &rule->store};
+    scanner *in = &reader.in;
+    *in = scanner_begin(&rule->store, rule->text, rule->size, &tokens);
+    while (scanner_accept(in, "let"))
+        parse_definition(&reader);
+    if (!scanner_accept(in, "rule"))
+        scanner_fail_expected(in, "'let', or a rule such as rule(x) = x is 'a'");
+    open_outermost_scope(&reader);
+    scanner_expect(in, "(");
+    parse_rule_variables(&reader, rule, false);
+    if (scanner_accept(in, ";"))
+        parse_rule_variables(&reader, rule, true);
+    scanner_expect(in, ")");
+    scanner_expect(in, "=");
+    rule->body = parse_formula(&reader);
+    expect_end(in);
+    TRY(formula_check(&rule->store));
+    TRY(text_finish(job, &tokens));
+    rule->canonical = TAKE(tokens.bytes);
+    return EDUCE_OK;
+}
+
+educe_status formula_parse_letter(formula_store *store, const char *text, size_t size,
+                                  const formula **out) {
+    AUTO(parser_release) parser reader = {.store = store, .internal_tests = true};
+    reader.in = scanner_begin(store, text, size, NULL);
+    open_outermost_scope(&reader);
+    parser_declare(&reader, (parser_variable){.name = {"x", 1}});
+    *out = parse_formula(&reader);
+    expect_end(&reader.in);
+    return formula_check(store);
+}
+
+void educe_rule_free(educe_rule *rule) {
+    if (!rule)
+        return;
+    for (size_t i = 0; i < rule->variables.count; i++) {
+        free(rule->variables.items[i].name);
+        free(rule->variables.items[i].value);
+    }
+    free(rule->variables.items);
+    formula_store_release(&rule->store);
+    free(rule->source);
+    free(rule->text);
+    free(rule->canonical);
+    free(rule);
+}
+
+void rule_release(educe_rule **rule) {
+    educe_rule_free(*rule);
+}
+
+educe_status educe_rule_parse(educe_job *job, const char *text, size_t size, const char *name,
+                              educe_rule **out) {
+    if (size > MAX_RULE_BYTES)
+        return job_fail_at(job, EDUCE_LIMIT, name, 0, 0, "a rule has at most %d MiB",
+                           MAX_RULE_BYTES >> 20);
+    name = name ? name : "rule";
+    AUTO(rule_release) educe_rule *rule = NULL;
+    TRY(ALLOCATE(job, rule, 1));
+    TRY(DUPLICATE(job, rule->source, name, strlen(name)));
+    TRY(DUPLICATE(job, rule->text, size ? text : "", size));
+    rule->size = size;
+    rule->store = (formula_store){.job = job, .source = rule->source};
+    TRY(parse_file(job, rule));
+    rule->store.job = NULL;
+    *out = TAKE(rule);
+    return EDUCE_OK;
+}
+
+educe_status educe_rule_read(educe_job *job, const char *path, educe_rule **out) {
+    AUTO_FREE text_buffer text = {0};
+    TRY(file_read_all(job, path, MAX_RULE_BYTES, &text));
+    return educe_rule_parse(job, text.bytes, text.size,
+                            strcmp(path, "-") == 0 ? "standard input" : path, out);
+}
+
+static void print_value(text_buffer *text, const char *value) {
+    size_t size = strlen(value);
+    text_add_string(text, " = ");
+    if (size && size < 20 && strspn(value, "0123456789") == size)
+        text_add_string(text, value);
+    else
+        print_quoted(text, value, size, '"');
+}
+
+static educe_status current_text(educe_job *job, const educe_rule *rule, text_buffer *text) {
+    size_t copied = 0;
+    for (size_t i = rule->instance_count; i < rule->variables.count; i++) {
+        const rule_variable *parameter = &rule->variables.items[i];
+        text_add(text, rule->text + copied, parameter->name_end - copied);
+        if (parameter->value)
+            print_value(text, parameter->value);
+        copied = parameter->end;
+    }
+    text_add(text, rule->text + copied, rule->size - copied);
+    return text_finish(job, text);
+}
+
+educe_status educe_rule_text(educe_job *job, const educe_rule *rule, char **out) {
+    AUTO_FREE text_buffer text = {0};
+    TRY(current_text(job, rule, &text));
+    *out = TAKE(text.bytes);
+    return EDUCE_OK;
+}
+
+educe_status educe_rule_save(educe_job *job, const educe_rule *rule, const char *path) {
+    AUTO_FREE text_buffer text = {0};
+    TRY(current_text(job, rule, &text));
+    if (text.bytes[text.size - 1] != '\n')
+        text_add_char(&text, '\n');
+    TRY(text_finish(job, &text));
+    return educe_save(job, path, text.bytes, text.size);
+}
+
+size_t educe_rule_instance_count(const educe_rule *rule) {
+    return rule->instance_count;
+}
+
+const char *educe_rule_instance_name(const educe_rule *rule, size_t index) {
+    return index < rule->instance_count ? rule->variables.items[index].name : NULL;
+}
+
+size_t educe_rule_parameter_count(const educe_rule *rule) {
+    return rule->parameter_count;
+}
+
+static rule_variable *parameter_at(const educe_rule *rule, size_t index) {
+    return index < rule->parameter_count ? &rule->variables.items[rule->instance_count + index]
+                                         : NULL;
+}
+
+const char *educe_rule_parameter_name(const educe_rule *rule, size_t index) {
+    const rule_variable *parameter = parameter_at(rule, index);
+    return parameter ? parameter->name : NULL;
+}
+
+const char *educe_rule_parameter_value(const educe_rule *rule, size_t index) {
+    const rule_variable *parameter = parameter_at(rule, index);
+    return parameter ? parameter->value : NULL;
+}
+
+educe_status educe_rule_set_parameter(educe_job *job, educe_rule *rule, size_t index,
+                                      const char *value) {
+    rule_variable *parameter = parameter_at(rule, index);
+    if (!parameter)
+        return job_fail(job, EDUCE_BAD_INPUT, "the rule has no parameter number %zu", index);
+    char *copy = NULL;
+    if (value)
+        TRY(DUPLICATE(job, copy, value, strlen(value)));
+    free(parameter->value);
+    parameter->value = copy;
+    return EDUCE_OK;
+}
+
+educe_status rule_prepare(const educe_rule *rule, educe_unit unit, formula_store *store,
+                          const formula **out) {
+    TRY(ARENA_DUPLICATE(store->job, &store->pool, store->source, rule->source,
+                        strlen(rule->source)));
+    return formula_prepare(store, rule->body, unit, out);
+}
+
+educe_status rule_print(educe_job *job, text_buffer *text, const formula *body,
+                        size_t instance_count, size_t parameter_count) {
+    text_add_string(text, "rule(");
+    for (size_t i = 0; i < instance_count + parameter_count; i++) {
+        text_add_string(text, i == instance_count ? "; " : i ? ", " : "");
+        print_default_name(text, i < instance_count ? i : FORMULA_PARAMETER + i - instance_count);
+    }
+    text_add_string(text, ") = ");
+    if (!formula_print(text, body, NULL, MAX_RULE_BYTES))
+        return job_fail(job, EDUCE_LIMIT, "the rule is too long to write");
+    return text_finish(job, text);
+}
