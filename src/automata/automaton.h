@@ -27,6 +27,16 @@ typedef struct {
 } automaton;
 
 void automaton_release(automaton *machine);
+MUST_USE educe_status automaton_copy(educe_job *job, const automaton *original, automaton *out);
+void automaton_complement(automaton *machine);
+size_t automaton_bytes(const automaton *machine);
+
+/* Like TAKE. */
+static inline automaton automaton_take(automaton *machine) {
+    automaton taken = *machine;
+    *machine = (automaton){0};
+    return taken;
+}
 
 static inline bool link_is_leaf(uint32_t link) {
     return link >= AUTOMATON_LEAF;
@@ -34,6 +44,24 @@ static inline bool link_is_leaf(uint32_t link) {
 
 static inline uint32_t link_state(uint32_t link) {
     return link - AUTOMATON_LEAF;
+}
+
+/* AUTOMATON_NONE for a leaf, which so comes after every track. */
+static inline uint32_t link_track(const automaton_node *nodes, uint32_t link) {
+    return link_is_leaf(link) ? AUTOMATON_NONE : nodes[link].track;
+}
+
+/* Where a link leads once `track`, which is not after the link's own, has the given bit. */
+static inline uint32_t link_follow(const automaton_node *nodes, uint32_t link, uint32_t track,
+                                   bool bit) {
+    if (link_is_leaf(link) || nodes[link].track != track)
+        return link;
+    return bit ? nodes[link].high : nodes[link].low;
+}
+
+/* Numbers the nodes and then the leaves, for arrays of node_count + state_count items. */
+static inline uint32_t link_index(const automaton *machine, uint32_t link) {
+    return link_is_leaf(link) ? machine->node_count + link_state(link) : link;
 }
 
 /* `bits` is a bit set of tracks. */

@@ -155,7 +155,9 @@ static bool is_bounded(const formula *node) {
 }
 
 static void derive_attributes(formula *node) {
+    node->counts = node->kind == FORMULA_COUNT;
     for (uint32_t i = 0; i < node->part_count; i++) {
+        node->counts |= node->parts[i]->counts;
         node->positions |= node->parts[i]->positions;
         node->sets |= node->parts[i]->sets;
         node->depth = MAX(node->depth, node->parts[i]->depth + 1);
@@ -199,6 +201,7 @@ static educe_status intern_node(formula_store *store, const formula *shape,
         *node = *shape;
         node->id = (uint32_t)formula_total(store);
         node->place = store->place;
+        node->place.end = node->place.end ? node->place.end : store->read_bytes;
         for (uint32_t i = 0; i < shape->part_count; i++)
             node->parts[i] = parts[i];
         derive_attributes(node);

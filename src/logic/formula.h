@@ -92,6 +92,7 @@ typedef enum {
 
 typedef struct {
     uint32_t line, column; /* 0 if unknown */
+    uint32_t start, end;   /* in bytes of the text */
 } formula_place;
 
 typedef struct formula formula;
@@ -111,6 +112,7 @@ struct formula {
      * of TEST and DEFINED at variables, and of COUNT at a variable with `within` and with parts
      * that are bounded and have no other free variable. */
     bool bounded;
+    bool counts; /* it is or contains a COUNT */
     uint32_t part_count;
     const formula *parts[];
 };
@@ -122,7 +124,9 @@ typedef struct {
     educe_job *job;
     educe_status status; /* the first failure */
     const char *source;  /* the name of the text, for messages; may be NULL */
+    const char *text;    /* the text itself; may be NULL */
     formula_place place; /* given to the formulas built next */
+    uint32_t read_bytes; /* of the text so far: the end of a place that has none */
     arena pool;
     formula_list nodes;
     interner node_keys, test_keys, substitution_keys;

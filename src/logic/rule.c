@@ -281,6 +281,7 @@ educe_status rule_prepare(const educe_rule *rule, educe_unit unit, formula_store
                           const formula **out) {
     TRY(ARENA_DUPLICATE(store->job, &store->pool, store->source, rule->source,
                         strlen(rule->source)));
+    TRY(ARENA_DUPLICATE(store->job, &store->pool, store->text, rule->text, rule->size));
     return formula_prepare(store, rule->body, unit, out);
 }
 

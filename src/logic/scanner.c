@@ -44,10 +44,13 @@ static void advance(scanner *in, size_t bytes) {
         size_t size;
         uint32_t code = decode(in->at, stop, &size);
         in->at += size;
-        if (code == '\n' || (code == '\r' && (in->at == in->end || *in->at != '\n')))
-            in->place = (formula_place){in->place.line + 1, 1};
-        else if (code != BYTE_ORDER_MARK)
+        in->place.start += size;
+        if (code == '\n' || (code == '\r' && (in->at == in->end || *in->at != '\n'))) {
+            in->place.line++;
+            in->place.column = 1;
+        } else if (code != BYTE_ORDER_MARK) {
             in->place.column++;
+        }
     }
 }
 
@@ -66,7 +69,7 @@ static void skip_blanks(scanner *in) {
 }
 
 scanner scanner_begin(formula_store *store, const char *text, size_t size, text_buffer *tokens) {
-    scanner in = {store, text, text + size, text, {1, 1}, tokens};
+    scanner in = {store, text, text + size, text, {.line = 1, .column = 1}, tokens};
     if (size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0))
         scanner_fail(&in, "this text is UTF-16; save it as UTF-8");
     skip_blanks(&in);
@@ -86,6 +89,7 @@ void scanner_take(scanner *in, size_t size) {
         if (in->tokens->size)
             text_add_char(in->tokens, ' ');
         text_add(in->tokens, in->at, size);
+        in->store->read_bytes = in->place.start + (uint32_t)size;
     }
     advance(in, size);
     in->token_end = in->at;

@@ -1,0 +1,73 @@
+/* A rule's minimal automaton, for people to look at. */
+#include "logic/rule_automaton.h"
+
+#include <utf8proc.h>
+
+static bool is_one_character(const letter_test *test) {
+    utf8proc_int32_t code;
+    return test->size == 1 || (test->size && utf8proc_iterate((const uint8_t *)test->text,
+                                                              (utf8proc_ssize_t)test->size,
+                                                              &code) == (ssize_t)test->size);
+}
+
+static educe_unit likely_unit(const educe_rule *rule) {
+    bool has_starts = false, has_longer_text = false;
+    for (size_t i = 0; i < rule->store.nodes.count; i++) {
+        const formula *node = rule->store.nodes.items[i];
+        has_starts |= node->kind == FORMULA_STARTS;
+        if (node->kind != FORMULA_TEST)
+            continue;
+        if (node->test->column)
+            return EDUCE_UNIT_ROW;
+        has_longer_text |= node->test->kind != LETTER_CLASS &&
+                           (node->test->kind != LETTER_TEXT || !is_one_character(node->test));
+    }
+    return has_longer_text && !has_starts ? EDUCE_UNIT_LINE : EDUCE_UNIT_CHAR;
+}
+
+void educe_automaton_free(educe_automaton *freed) {
+    if (!freed)
+        return;
+    compiled_formula_release(&freed->compiled);
+    formula_store_release(&freed->store);
+    free(freed);
+}
+
+static void release_automaton(educe_automaton **result) {
+    educe_automaton_free(*result);
+}
+
+educe_status educe_rule_compile(educe_job *job, const educe_rule *rule,
+                                const educe_compile_options *options, educe_automaton **out) {
+    compile_options settings = {
+        .letters = LETTERS_TESTS,
+        .unit = options && options->unit ? options->unit : likely_unit(rule),
+        .variables = compile_variables(rule->instance_count, rule->parameter_count),
+        .max_states = options ? options->max_states : 0};
+    AUTO(release_automaton) educe_automaton *result = NULL;
+    TRY(ALLOCATE(job, result, 1));
+    formula_store *store = &result->store;
+    store->job = job;
+    TRY(ARENA_ALLOCATE(job, &store->pool, result->variable_names, rule->variables.count));
+    for (size_t i = 0; i < rule->variables.count; i++) {
+        const char *name = rule->variables.items[i].name;
+        TRY(ARENA_DUPLICATE(job, &store->pool, result->variable_names[i], name, strlen(name)));
+    }
+    const formula *prepared;
+    TRY(rule_prepare(rule, settings.unit, store, &prepared));
+    TRY(formula_compile(store, prepared, &settings, &result->compiled));
+    store->job = NULL;
+    *out = TAKE(result);
+    return EDUCE_OK;
+}
+
+educe_automaton_size educe_automaton_measure(const educe_automaton *measured) {
+    const compiled_formula *compiled = &measured->compiled;
+    educe_automaton_size size = {.states = compiled->machine.state_count,
+                                 .letter_tests = compiled->letters.count,
+                                 .variables = compiled->variable_count,
+                                 .decision_nodes = compiled->machine.node_count};
+    for (uint32_t state = 0; state < size.states; state++)
+        size.accepting_states += compiled->machine.accepting[state];
+    return size;
+}

@@ -1,0 +1,32 @@
+/* The automaton that educe_rule_compile returns. */
+#ifndef LOGIC_RULE_AUTOMATON_H
+#define LOGIC_RULE_AUTOMATON_H
+
+#include "logic/compile.h"
+#include "logic/rule.h"
+
+struct educe_automaton {
+    formula_store store;
+    compiled_formula compiled; /* each letter is a FORMULA_TEST */
+    const char **variable_names;
+};
+
+/* A label has a line for each case: the variables that are marked, as in "@x", and then the tests
+ * that hold or fail. Its text is not escaped for any format. */
+typedef struct {
+    uint32_t from, to;
+    const char *label;
+} automaton_edge;
+
+/* {0} is empty. */
+typedef struct {
+    VEC(automaton_edge) edges; /* in ascending order, without those to the rejecting sink */
+    arena labels;
+} automaton_edges;
+
+/* Too many to draw is EDUCE_LIMIT. */
+MUST_USE educe_status automaton_edges_list(educe_job *job, const educe_automaton *drawn,
+                                           automaton_edges *list);
+void automaton_edges_release(automaton_edges *list);
+
+#endif
