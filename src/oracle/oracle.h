@@ -12,6 +12,12 @@
 MUST_USE educe_status oracle_vet(educe_job *job, educe_oracle *oracle,
                                  const educe_samples *samples);
 
+/* The same with the caller's doubtful strings, for an oracle that must not see junk. With none, it
+ * checks only the samples. */
+MUST_USE educe_status oracle_vet_with(educe_job *job, educe_oracle *oracle,
+                                      const educe_samples *samples, const educe_string *doubtful,
+                                      size_t count);
+
 MUST_USE educe_status oracle_ask_one(educe_job *job, educe_oracle *oracle, const char *bytes,
                                      size_t size, bool *accepted);
 

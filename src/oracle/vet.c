@@ -8,6 +8,7 @@
 enum {
     MAX_BATCH = 1024,
     DOUBTFUL_STRINGS = 200,
+    MAX_PIECE = 200,
     MAX_SHOWN = 60
 };
 
@@ -81,37 +82,37 @@ static void add_doubtful_string(const educe_oracle *oracle, const educe_samples 
         }
         educe_string sample = educe_samples_get(samples, rng_below(&random, count));
         size_t from = character_start(oracle, sample, rng_below(&random, sample.size));
-        size_t to = from + rng_below(&random, sample.size - from) + (sample.size > 0);
+        size_t to =
+            from + rng_below(&random, MIN(sample.size - from, MAX_PIECE)) + (sample.size > 0);
         text_add(text, sample.bytes + from, character_start(oracle, sample, to) - from);
     }
 }
 
 static educe_status check_rejects_something(educe_job *job, educe_oracle *oracle,
-                                            const educe_samples *samples) {
-    for (unsigned number = 0; number < DOUBTFUL_STRINGS; number++) {
-        AUTO_FREE text_buffer text = {0};
-        add_doubtful_string(oracle, samples, number, &text);
-        TRY(text_finish(job, &text));
+                                            const educe_string *doubtful, size_t count) {
+    for (size_t i = 0; i < count; i++) {
         bool accepted;
-        TRY(oracle_ask_one(job, oracle, text.bytes, text.size, &accepted));
+        TRY(educe_oracle_ask(job, oracle, &doubtful[i], 1, &accepted));
         if (!accepted)
             return EDUCE_OK;
     }
     return job_fail(job, EDUCE_BAD_ORACLE,
-                    "the oracle accepts everything, even junk and the empty string%s",
+                    "the oracle accepts everything, even %zu strings that were made to be wrong%s",
+                    count,
                     oracle->options.command
                         ? "; it must read the file {} or its standard input, and exit with a "
                           "status other than 0 if that is not valid"
                         : "");
 }
 
-educe_status oracle_vet(educe_job *job, educe_oracle *oracle, const educe_samples *samples) {
+educe_status oracle_vet_with(educe_job *job, educe_oracle *oracle, const educe_samples *samples,
+                             const educe_string *doubtful, size_t count) {
     uint64_t queries_before = oracle->stats.queries;
     oracle->on_trial = true;
     oracle->refusal.number = INTERN_NONE;
     educe_status status = check_samples(job, oracle, samples);
-    if (status == EDUCE_OK)
-        status = check_rejects_something(job, oracle, samples);
+    if (status == EDUCE_OK && count)
+        status = check_rejects_something(job, oracle, doubtful, count);
     oracle->on_trial = false;
     oracle->stats.probes += oracle->stats.queries - queries_before;
     /* Cached, the answers of a broken oracle would outlast its repair. */
@@ -119,4 +120,16 @@ educe_status oracle_vet(educe_job *job, educe_oracle *oracle, const educe_sample
         oracle->cache.unsaved.count = 0;
     oracle_cache_save(job, &oracle->cache);
     return status;
+}
+
+educe_status oracle_vet(educe_job *job, educe_oracle *oracle, const educe_samples *samples) {
+    AUTO(oracle_batch_release) oracle_batch doubtful = {0};
+    AUTO_FREE text_buffer text = {0};
+    for (unsigned number = 0; number < DOUBTFUL_STRINGS; number++) {
+        text.size = 0;
+        add_doubtful_string(oracle, samples, number, &text);
+        TRY(text_finish(job, &text));
+        TRY(oracle_batch_add(job, &doubtful, text.bytes, text.size));
+    }
+    return oracle_vet_with(job, oracle, samples, doubtful.queries.items, doubtful.queries.count);
 }
