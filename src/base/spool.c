@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -42,6 +44,20 @@ educe_status spool_view(educe_job *job, spool *store, void **bytes) {
     }
     *bytes = store->spilled ? store->mapping : store->pending.items;
     return EDUCE_OK;
+}
+
+educe_status spool_zeroed(educe_job *job, spool *store, uint64_t size, void **bytes) {
+    if (size <= MEMORY_BYTES) {
+        TRY(ALLOCATE(job, store->pending.items, size));
+    } else {
+        TRY(flush(job, store));
+        /* Reserved now, so that a full disk is an error and not a signal later. */
+        errno = posix_fallocate(store->fd, 0, (off_t)size);
+        if (errno)
+            return job_fail_errno(job, "write", NAME);
+    }
+    store->size = size;
+    return spool_view(job, store, bytes);
 }
 
 void spool_release(spool *store) {

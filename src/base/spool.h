@@ -17,6 +17,8 @@ MUST_USE educe_status spool_append(educe_job *job, spool *store, const void *byt
 
 /* All the bytes, writable and aligned for any type, until the release. Appending ends here. */
 MUST_USE educe_status spool_view(educe_job *job, spool *store, void **bytes);
+/* The same for an empty spool that is to hold `size` zeros. */
+MUST_USE educe_status spool_zeroed(educe_job *job, spool *store, uint64_t size, void **bytes);
 void spool_release(spool *store);
 
 #endif

@@ -12,6 +12,9 @@
 
 size_t sequence_part_count(const educe_data *data);
 
+/* The size of its content, once it has been mapped. */
+uint64_t sequence_part_bytes(const educe_data *data, size_t part);
+
 /* Appends a part's map, which may be moved to any multiple of 8 bytes. The part was scanned with
  * `stamp`; otherwise this costs a pass. */
 MUST_USE educe_status sequence_map_write(educe_job *job, educe_data *data, size_t part, spool *out);

@@ -33,6 +33,11 @@ MUST_USE educe_status sequence_read(educe_job *job, sequence_reader *reader, uin
 MUST_USE educe_status sequence_read_cell(educe_job *job, sequence_reader *reader, size_t column,
                                          sequence_text *cell);
 
+/* Where the capture of the `group_by` regex lies in the text that sequence_read gave last. Both are
+ * 0 if there is none. */
+MUST_USE educe_status sequence_read_key(educe_job *job, sequence_reader *reader, size_t *begin,
+                                        size_t *end);
+
 /* Appends the text of `count` places from `place`, in file order and with nothing between them.
  * For bytes, characters and bases this is much faster than reading them one by one. */
 MUST_USE educe_status sequence_read_letters(educe_job *job, sequence_reader *reader, uint64_t place,

@@ -28,7 +28,8 @@ static bool promises_compression(const char *path) {
 educe_status seq_source_open(educe_job *job, const char *path, const char *name,
                              seq_source *source) {
     seq_source_from_memory(NULL, 0, name, source);
-    source->fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+    source->standard_input = strcmp(path, "-") == 0;
+    source->fd = source->standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                         : open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
     if (source->fd < 0 || fstat(source->fd, &status) != 0)
@@ -162,6 +163,10 @@ void seq_source_forget(seq_source *source, uint64_t before) {
     pthread_mutex_lock(&source->lock);
     seq_backlog_forget(&source->backlog, before);
     pthread_mutex_unlock(&source->lock);
+}
+
+educe_status seq_source_settle(educe_job *job, seq_source *source) {
+    return seq_backlog_settle(job, &source->backlog);
 }
 
 educe_status seq_source_keep_all(educe_job *job, seq_source *source, uint64_t *size) {

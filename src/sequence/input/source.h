@@ -21,6 +21,7 @@ typedef struct seq_source {
     const char *name;
     const uint8_t *memory;
     int fd;
+    bool standard_input;
     seq_stamp stamp; /* its size is that of the raw input; in a pipe, only once `ended` */
 
     /* For archives and pipes. */
@@ -59,6 +60,9 @@ MUST_USE educe_status seq_source_restart(educe_job *job, seq_source *source);
 
 /* Frees an archive's decoder and backlog. */
 void seq_source_rest(seq_source *source);
+
+/* Moves a stream's backlog out of memory unless it is small. */
+MUST_USE educe_status seq_source_settle(educe_job *job, seq_source *source);
 
 /* Makes all of the content cheap to read, and gives its size. */
 MUST_USE educe_status seq_source_keep_all(educe_job *job, seq_source *source, uint64_t *size);

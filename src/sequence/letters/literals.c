@@ -102,7 +102,7 @@ static size_t read_atom(regex_reader *reader) {
     if (code && strchr(".^$", (int)code))
         return 0;
     int byte = code == '\\' ? read_escape(reader) : (int)code;
-    if (byte < 0 || byte == '"' || byte == '\n' || byte == '\r')
+    if (byte < 0 || byte == '\n' || byte == '\r')
         return 0;
     *reader->letters = (char)(reader->caseless ? seq_lower((uint8_t)byte) : byte);
     return 1;

@@ -7,7 +7,7 @@
 #include "sequence/sequence.h"
 
 typedef struct {
-    const sequence_text *items; /* none is empty or has a quote or a line break */
+    const sequence_text *items; /* none is empty or has a line break */
     size_t count;
     bool caseless; /* then they are ASCII, in lower case */
     bool anchored; /* the one literal starts the subject */

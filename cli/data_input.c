@@ -1,0 +1,83 @@
+#include "data_input.h"
+
+#include <string.h>
+
+static struct {
+    const char *unit, *format, *separator;
+    long long header_line;
+    int reverse_strand;
+    educe_data_options texts;
+} given;
+
+struct poptOption data_input_options[] = {
+    {"unit", 'u', POPT_ARG_STRING, &given.unit, 0,
+     "what a position is: line, row, base, byte, char or word (default: by the file's ending)",
+     "UNIT"},
+    {"data-format", 0, POPT_ARG_STRING, &given.format, 0,
+     "text, csv, tsv, conll, trace, fasta or fastq (default: by the file's ending)", "FORMAT"},
+    {"group-by", 'g', POPT_ARG_STRING, &given.texts.group_by, 0,
+     "make a record of the rows that share a column's value, or the lines that share a /(capture)/",
+     "KEY"},
+    {"sort-by", 0, POPT_ARG_STRING, &given.texts.sort_by, 0,
+     "sort stably by the number or time in a column or a /(capture)/", "KEY"},
+    {"continuation", 0, POPT_ARG_STRING, &given.texts.continuation, 0,
+     "join the lines that match to the line before, as for stack traces", "REGEX"},
+    {"event-start", 0, POPT_ARG_STRING, &given.texts.event_start, 0,
+     "join the lines that do not match to the line before", "REGEX"},
+    {"separator", 0, POPT_ARG_STRING, &given.separator, 0,
+     "the character between a table's cells, or 'tab' (default: found in the data)", "CHAR"},
+    {"header-line", 0, POPT_ARG_LONGLONG, &given.header_line, 0,
+     "the line on which a table starts (default: below any title)", "N"},
+    {"columns", 0, POPT_ARG_STRING, &given.texts.columns, 0,
+     "name the columns of a table that has no header", "A,B,..."},
+    {"reverse-strand", 0, POPT_ARG_NONE, &given.reverse_strand, 0,
+     "read the reverse complement of each sequence", NULL},
+    POPT_TABLEEND};
+
+/* The names are in the order of their enum, which keeps 0 for "not given". */
+static int choose(const char *option, const char *word, const char *const *names, size_t count,
+                  int *value) {
+    *value = 0;
+    if (!word)
+        return 0;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(word, names[i]) == 0)
+            *value = (int)i + 1;
+    if (*value)
+        return 0;
+    int nearest = educe_suggest(word, names, count);
+    if (nearest < 0)
+        return report_error("unknown %s '%s'; --help lists them", option, word);
+    return report_error("unknown %s '%s'; did you mean '%s'?", option, word, names[nearest]);
+}
+
+int data_input_read_options(educe_data_options *options) {
+    static const char *const UNITS[] = {"byte", "char", "word", "line", "row", "base"};
+    static const char *const FORMATS[] = {"text", "csv", "tsv", "conll", "trace", "fasta", "fastq"};
+    int unit, format;
+    if (choose("unit", given.unit, UNITS, sizeof UNITS / sizeof *UNITS, &unit) ||
+        choose("data format", given.format, FORMATS, sizeof FORMATS / sizeof *FORMATS, &format))
+        return EXIT_TROUBLE;
+    const char *separator = given.separator;
+    if (separator && (strcmp(separator, "tab") == 0 || strcmp(separator, "\\t") == 0))
+        separator = "\t";
+    if (separator && strlen(separator) != 1)
+        return report_error("--separator takes one ASCII character, or 'tab'");
+    if (given.header_line < 0)
+        return report_error("--header-line cannot be negative");
+    *options = given.texts;
+    options->unit = (educe_unit)unit;
+    options->format = (educe_data_format)format;
+    options->separator = separator ? separator[0] : '\0';
+    options->header_line = (uint64_t)given.header_line;
+    options->reverse_strand = given.reverse_strand;
+    return 0;
+}
+
+int data_input_open(educe_job *job, arguments paths, educe_data **data) {
+    educe_data_options options;
+    if (data_input_read_options(&options))
+        return EXIT_TROUBLE;
+    CHECK(job, educe_data_open(job, paths.items, paths.count, &options, data));
+    return 0;
+}

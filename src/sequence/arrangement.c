@@ -1,0 +1,112 @@
+#include "sequence/bit_ranges.h"
+#include "sequence/planes/tests.h"
+
+/* The record that holds an ordinal. */
+static uint64_t record_at(const seq_arrangement *order, uint64_t ordinal) {
+    uint64_t low = 0, high = order->record_count;
+    while (low + 1 < high) {
+        uint64_t middle = low + (high - low) / 2;
+        *(order->records[middle] <= ordinal ? &low : &high) = middle;
+    }
+    return low;
+}
+
+/* From a place to its ordinal on the reverse strand, and back. */
+static uint64_t mirror(const seq_arrangement *order, uint64_t number) {
+    const uint64_t *bounds = order->records + record_at(order, number);
+    return bounds[0] + (bounds[1] - 1 - number);
+}
+
+static uint64_t permute(const uint32_t *table, uint64_t number) {
+    return table ? table[number] : number;
+}
+
+uint64_t sequence_rank_of(const educe_data *data, uint64_t ordinal) {
+    return permute(data->arrangement.grouping.before_of, ordinal);
+}
+
+uint64_t sequence_ordinal_at_rank(const educe_data *data, uint64_t rank) {
+    return permute(data->arrangement.grouping.after_of, rank);
+}
+
+uint64_t sequence_place_of(const educe_data *data, uint64_t ordinal) {
+    const seq_arrangement *order = &data->arrangement;
+    if (data->reverse_strand)
+        return mirror(order, ordinal);
+    return permute(order->sorting.before_of, permute(order->grouping.before_of, ordinal));
+}
+
+uint64_t sequence_ordinal_at_place(const educe_data *data, uint64_t place) {
+    const seq_arrangement *order = &data->arrangement;
+    if (data->reverse_strand)
+        return mirror(order, place);
+    return permute(order->grouping.after_of, permute(order->sorting.after_of, place));
+}
+
+static uint64_t reverse_word(uint64_t bits) {
+    bits = (bits & 0x5555555555555555U) << 1 | (bits >> 1 & 0x5555555555555555U);
+    bits = (bits & 0x3333333333333333U) << 2 | (bits >> 2 & 0x3333333333333333U);
+    bits = (bits & 0x0f0f0f0f0f0f0f0fU) << 4 | (bits >> 4 & 0x0f0f0f0f0f0f0f0fU);
+    return __builtin_bswap64(bits);
+}
+
+/* Each step moves the bits that share a word both in the store and in the buffer. */
+static void gather_reversed(const sequence_tests *tests, const seq_buffer *buffer, uint64_t begin,
+                            uint64_t end) {
+    const seq_arrangement *order = &tests->data->arrangement;
+    const uint64_t *bounds = order->records + record_at(order, begin);
+    for (uint64_t ordinal = begin, run; ordinal < end; ordinal += run) {
+        bounds += ordinal == bounds[1];
+        uint64_t place = bounds[0] + (bounds[1] - 1 - ordinal),
+                 bit = ordinal - (uint64_t)buffer->base;
+        run = MIN(MIN(end, bounds[1]) - ordinal, MIN(place % 64 + 1, 64 - bit % 64));
+        const uint64_t *stored = tests->stored_words + place / 64 * tests->count;
+        for (size_t t = 0; t < tests->count; t++)
+            seq_buffer_plane(buffer, t)[bit / 64] |=
+                (reverse_word(stored[t]) >> (63 - place % 64) & bits_low(run)) << (bit % 64);
+    }
+}
+
+static void gather_permuted(const sequence_tests *tests, const seq_buffer *buffer, uint64_t begin,
+                            uint64_t end) {
+    for (uint64_t ordinal = begin, run; ordinal < end; ordinal += run) {
+        uint64_t bit = ordinal - (uint64_t)buffer->base, places[64];
+        run = MIN(end - ordinal, 64 - bit % 64);
+        for (size_t i = 0; i < run; i++)
+            places[i] = sequence_place_of(tests->data, ordinal + i);
+        for (size_t t = 0; t < tests->count; t++) {
+            const uint64_t *stored = tests->stored_words + t;
+            uint64_t bits = 0;
+            for (size_t i = run; i-- > 0;)
+                bits = bits * 2 + (stored[places[i] / 64 * tests->count] >> (places[i] % 64) & 1);
+            seq_buffer_plane(buffer, t)[bit / 64] |= bits << (bit % 64);
+        }
+    }
+}
+
+educe_status seq_arranged_planes(educe_job *job, const sequence_tests *tests, seq_buffer *buffer,
+                                 size_t bits) {
+    const seq_arrangement *order = &tests->data->arrangement;
+    TRY(seq_buffer_reserve(job, buffer, tests->count, bits));
+    for (size_t p = 0; p <= tests->count; p++)
+        memset(seq_buffer_plane(buffer, p), 0, bits_words(bits) * sizeof(uint64_t));
+    uint64_t begin = (uint64_t)MAX(buffer->base, 0);
+    uint64_t end = MIN(order->count, (uint64_t)MAX(buffer->base + (int64_t)bits, 0));
+    if (begin < end && tests->count)
+        (tests->data->reverse_strand ? gather_reversed : gather_permuted)(tests, buffer, begin,
+                                                                          end);
+    for (const uint64_t *first = order->records + record_at(order, begin); *first < end; first++)
+        if (*first >= begin)
+            bits_set(seq_buffer_plane(buffer, tests->count), *first - (uint64_t)buffer->base);
+    seq_buffer_finish(buffer, tests, bits, order->count, true);
+    return EDUCE_OK;
+}
+
+void seq_arrangement_release(seq_arrangement *arrangement) {
+    for (size_t i = 0; i < 2; i++) {
+        spool_release(&arrangement->sorting.stores[i]);
+        spool_release(&arrangement->grouping.stores[i]);
+    }
+    spool_release(&arrangement->record_store);
+    *arrangement = (seq_arrangement){0};
+}

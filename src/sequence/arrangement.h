@@ -1,0 +1,39 @@
+/* The order in which the logic sees data that is grouped, sorted or on the reverse strand.
+ *
+ * One pass in file order stores the planes and finds each position's group and sort key. A merge
+ * sort gives the ranks and a counting sort the ordinals. A strand needs only the bounds of its
+ * records. Whatever grows with the data is in spools. */
+#ifndef SEQUENCE_ARRANGEMENT_H
+#define SEQUENCE_ARRANGEMENT_H
+
+#include "base/spool.h"
+#include "sequence/planes/buffer.h"
+
+/* A permutation and its inverse; the identity if they are NULL. */
+typedef struct {
+    spool stores[2];
+    uint32_t *before_of, *after_of; /* from the new number to the old, and back */
+} seq_permutation;
+
+typedef struct {
+    bool built;
+    uint64_t count;
+    seq_permutation sorting;  /* places to ranks */
+    seq_permutation grouping; /* ranks to ordinals */
+    spool record_store;
+    const uint64_t *records; /* the ordinal at which each starts, then the count */
+    uint64_t record_count;
+} seq_arrangement;
+
+/* Finds the arrangement and stores the planes of the tests, which may be NULL, unless that was done
+ * before. `stamp` hashes the files if a pass is made. */
+MUST_USE educe_status seq_arrange(educe_job *job, educe_data *data, sequence_tests *tests,
+                                  bool stamp);
+
+/* Fills and finishes the first `bits` of a buffer, from its base. */
+MUST_USE educe_status seq_arranged_planes(educe_job *job, const sequence_tests *tests,
+                                          seq_buffer *buffer, size_t bits);
+
+void seq_arrangement_release(seq_arrangement *arrangement);
+
+#endif

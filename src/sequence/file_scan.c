@@ -1,0 +1,184 @@
+/* Turns pieces into spans. The planes of each piece are appended to a pending buffer. When that
+ * holds a span and its margins, the worker takes the whole buffer away to work on, and leaves
+ * behind a copy of the part that later spans still need. */
+#include "sequence/file_scan.h"
+
+#include "sequence/bit_ranges.h"
+#include "sequence/planes/tests.h"
+
+typedef struct {
+    _Alignas(64) seq_evaluator evaluator;
+    seq_buffer batch;
+    uint64_t first, end; /* of the batch's spans */
+    uint64_t known;      /* the end of the positions in it */
+    bool last;
+} scan_worker;
+
+typedef struct {
+    const sequence_scan_request *request;
+    const sequence_tests *tests;
+    const seq_stages *watcher;
+    size_t lead, trail;
+    scan_worker *workers;
+    unsigned worker_count;
+    seq_buffer pending;
+    uint64_t next;  /* where the next span starts */
+    uint64_t known; /* the positions gathered */
+} scan_state;
+
+static void scan_release(scan_state *scan) {
+    for (unsigned i = 0; i < scan->worker_count; i++) {
+        seq_evaluator_release(&scan->workers[i].evaluator);
+        seq_buffer_release(&scan->workers[i].batch);
+    }
+    free(scan->workers);
+    seq_buffer_release(&scan->pending);
+}
+
+static educe_status examine(educe_job *job, void *context, unsigned worker, const seq_file *file,
+                            seq_piece *piece) {
+    scan_state *scan = context;
+    if (scan->watcher)
+        TRY(scan->watcher->examine(job, scan->watcher->context, worker, file, piece));
+    return seq_evaluate(job, scan->tests, file, piece, &scan->workers[worker].evaluator);
+}
+
+static educe_status append_piece(educe_job *job, scan_state *scan, const scan_worker *worker,
+                                 const seq_piece *piece) {
+    int64_t at = (int64_t)scan->known - scan->pending.base;
+    size_t skipped = at < 0 ? MIN(piece->count, (size_t)-at) : 0;
+    scan->known += piece->count;
+    if (skipped == piece->count)
+        return EDUCE_OK;
+    TRY(seq_buffer_reserve(job, &scan->pending, scan->tests->count, (size_t)at + piece->count));
+    seq_evaluator_copy(&worker->evaluator, scan->tests, piece, skipped, piece->count - skipped,
+                       &scan->pending, (size_t)at + skipped);
+    return EDUCE_OK;
+}
+
+static educe_status hand_over(educe_job *job, scan_state *scan, scan_worker *worker, uint64_t end) {
+    seq_buffer taken = scan->pending;
+    scan->pending = worker->batch;
+    worker->batch = taken;
+    worker->first = scan->next;
+    worker->known = scan->known;
+    worker->end = scan->next = end;
+    if (worker->last)
+        return EDUCE_OK;
+    scan->pending.base = (int64_t)end - (int64_t)scan->lead;
+    size_t from = (size_t)(scan->pending.base - taken.base) / 64;
+    size_t bits = (size_t)((int64_t)scan->known - scan->pending.base);
+    TRY(seq_buffer_reserve(job, &scan->pending, scan->tests->count, bits));
+    for (size_t p = 0; p <= scan->tests->count; p++)
+        memcpy(seq_buffer_plane(&scan->pending, p), seq_buffer_plane(&taken, p) + from,
+               bits_words(bits) * sizeof(uint64_t));
+    return EDUCE_OK;
+}
+
+static educe_status gather(educe_job *job, void *context, unsigned number, const seq_file *file,
+                           seq_piece *piece) {
+    scan_state *scan = context;
+    scan_worker *worker = &scan->workers[number];
+    if (scan->watcher)
+        TRY(scan->watcher->gather(job, scan->watcher->context, number, file, piece));
+    TRY(append_piece(job, scan, worker, piece));
+    /* One position beyond the margin proves that a span is not the last. */
+    uint64_t needed = scan->next + scan->trail + 1;
+    size_t size = scan->request->span_size;
+    uint64_t ready = scan->known > needed ? (scan->known - needed) / size : 0;
+    worker->first = worker->end = 0;
+    return ready ? hand_over(job, scan, worker, scan->next + ready * size) : EDUCE_OK;
+}
+
+static size_t batch_bits(const scan_state *scan, const scan_worker *worker) {
+    return scan->lead + bits_words(worker->end - worker->first) * 64 + scan->trail;
+}
+
+static educe_status deliver(educe_job *job, const scan_state *scan, unsigned number, uint64_t first,
+                            sequence_span_fn receive) {
+    const scan_worker *worker = &scan->workers[number];
+    size_t count = MIN(scan->request->span_size, worker->end - first);
+    sequence_span span = seq_buffer_span(&worker->batch, scan->tests->count, first, count);
+    span.last = worker->last && first + count == worker->end;
+    return receive ? receive(job, scan->request->context, number, &span) : EDUCE_OK;
+}
+
+static educe_status work(educe_job *job, void *context, unsigned number, const seq_file *file,
+                         seq_piece *piece) {
+    (void)file, (void)piece;
+    const scan_state *scan = context;
+    const scan_worker *worker = &scan->workers[number];
+    if (worker->first == worker->end)
+        return EDUCE_OK;
+    seq_buffer_finish(&worker->batch, scan->tests, batch_bits(scan, worker), worker->known, false);
+    return deliver(job, scan, number, worker->first, scan->request->work);
+}
+
+/* A batch seldom has more than one span. */
+static educe_status commit(educe_job *job, void *context, unsigned number, const seq_file *file,
+                           seq_piece *piece) {
+    (void)file, (void)piece;
+    const scan_state *scan = context;
+    const scan_worker *worker = &scan->workers[number];
+    for (uint64_t first = worker->first; first < worker->end; first += scan->request->span_size) {
+        if (first != worker->first)
+            TRY(deliver(job, scan, number, first, scan->request->work));
+        TRY(deliver(job, scan, number, first, scan->request->commit));
+    }
+    return EDUCE_OK;
+}
+
+static educe_status flush(educe_job *job, scan_state *scan) {
+    if (scan->known <= scan->next)
+        return EDUCE_OK;
+    scan_worker *worker = &scan->workers[0];
+    worker->last = true;
+    TRY(hand_over(job, scan, worker, scan->known));
+    TRY(seq_buffer_reserve(job, &worker->batch, scan->tests->count, batch_bits(scan, worker)));
+    TRY(work(job, scan, 0, NULL, NULL));
+    return commit(job, scan, 0, NULL, NULL);
+}
+
+static educe_status find_resume(educe_job *job, scan_state *scan, const seq_file *file,
+                                uint64_t *resume) {
+    if (scan->pending.base <= 0)
+        return EDUCE_OK;
+    seq_mark mark;
+    TRY(seq_marks_find(job, &file->marks, SEQ_BY_PLACE, (uint64_t)scan->pending.base, resume));
+    TRY(seq_marks_get(job, &file->marks, *resume, &mark));
+    scan->known = *resume ? mark.place : 0;
+    return scan->known <= (uint64_t)scan->pending.base ? EDUCE_OK
+                                                       : region_fail(job, &file->marks.stored);
+}
+
+educe_status seq_scan_files(educe_job *job, educe_data *data, const sequence_scan_request *request,
+                            const seq_stages *watcher, uint64_t *count) {
+    AUTO(scan_release)
+    scan_state scan = {.request = request,
+                       .tests = request->tests,
+                       .watcher = watcher,
+                       .lead = seq_lead_bits(request->before),
+                       .trail = request->after,
+                       .next = request->start};
+    scan.pending.base = (int64_t)scan.next - (int64_t)scan.lead;
+    TRY(memory_allocate_aligned(job, &scan.workers, job->threads * sizeof *scan.workers));
+    for (; scan.worker_count < job->threads; scan.worker_count++)
+        scan.workers[scan.worker_count] = (scan_worker){0};
+
+    bool maps = request->map || request->stamp;
+    seq_pass pass = {.stages = {examine, gather, work, commit, &scan},
+                     .title = request->stage ? request->stage : "reading",
+                     .chunk_bytes = seq_chunk_bytes(scan.tests),
+                     .marks = maps || request->reader,
+                     .names = maps,
+                     .stamp = request->stamp};
+    size_t first = request->one_part ? request->part : 0;
+    TRY(find_resume(job, &scan, &data->files[first], &pass.resume));
+    for (size_t i = first; i < (request->one_part ? first + 1 : data->file_count); i++) {
+        if (!request->one_part)
+            data->files[i].first = scan.known;
+        TRY(seq_pass_run(job, data, &data->files[i], &pass));
+    }
+    *count = scan.known;
+    return flush(job, &scan);
+}

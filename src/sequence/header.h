@@ -1,0 +1,29 @@
+/* The start of a file, while its layout is being found. */
+#ifndef SEQUENCE_HEADER_H
+#define SEQUENCE_HEADER_H
+
+#include "sequence/data.h"
+
+typedef struct {
+    seq_file *file;
+    arena *pool;
+    vec_u8 buffer;
+    bool whole; /* the file ends there */
+} seq_head;
+
+MUST_USE educe_status seq_head_read(educe_job *job, seq_head *head, size_t size);
+/* From the layout's start on. */
+sequence_text seq_head_rest(const seq_head *head);
+
+/* Takes what precedes the next `newline` off the text, and returns it trimmed. */
+sequence_text seq_next_line(sequence_text *text, uint8_t newline);
+
+MUST_USE educe_status seq_add_column(educe_job *job, seq_head *head, sequence_text name);
+/* Names that are separated by commas. */
+MUST_USE educe_status seq_add_columns(educe_job *job, seq_head *head, sequence_text names);
+
+/* Finds the separator and the header of CSV or TSV, and which of them an AUTO format is. */
+MUST_USE educe_status seq_find_header(educe_job *job, seq_head *head, educe_data_format *format,
+                                      const educe_data_options *options);
+
+#endif

@@ -1,0 +1,339 @@
+#include "sequence/pass.h"
+
+#include "base/parallel.h"
+#include "sequence/turn.h"
+
+enum {
+    CUT_GATE,
+    GATHER_GATE,
+    COMMIT_GATE
+};
+
+enum {
+    HEADROOM = 4096 /* before a chunk, for the usual carry */
+};
+
+typedef struct {
+    seq_turns turns;
+    const seq_pass *pass;
+    educe_data *data;
+    seq_file *file;
+    size_t chunk_bytes;
+    uint64_t first_chunk, start, total_bytes, bytes_before;
+    bool records_marks, collects_names, hashes, forgets;
+    _Atomic uint64_t next_ticket, last_ticket;
+
+    /* Behind the cut gate. */
+    vec_u8 carry;
+    size_t next_attempt; /* at cutting a long carry: doubling keeps the work linear */
+    unsigned section;
+
+    bool start_pending; /* behind the gather gate */
+
+    /* Behind the commit gate. */
+    seq_mark reached;
+    uint64_t name_mark; /* whose block has the last header seen */
+    seq_fingerprint fingerprint;
+} pass_state;
+
+typedef struct {
+    pass_state *state;
+    unsigned number;
+    uint64_t ticket;
+    uint8_t *buffer;
+    vec_u8 long_piece;
+    seq_piece piece;
+    seq_fingerprint fingerprint; /* of the chunk */
+    bool finished;
+} pass_worker;
+
+static void worker_release(pass_worker *worker) {
+    free(worker->buffer);
+    free(worker->long_piece.items);
+    seq_piece_release(&worker->piece);
+}
+
+static uint64_t chunk_offset(const pass_worker *worker) {
+    return (worker->state->first_chunk + worker->ticket) * worker->state->chunk_bytes;
+}
+
+static educe_status read_chunk(educe_job *job, pass_worker *worker, size_t *got) {
+    pass_state *state = worker->state;
+    seq_file *file = state->file;
+    if (!worker->buffer)
+        TRY(memory_allocate_aligned(job, &worker->buffer,
+                                    HEADROOM + state->chunk_bytes + SEQ_SLACK));
+    uint8_t *bytes = worker->buffer + HEADROOM;
+    uint64_t offset = chunk_offset(worker);
+    TRY(seq_source_read(job, &file->source, offset, bytes, state->chunk_bytes, got));
+    memset(bytes + *got, 0, SEQ_SLACK);
+    worker->fingerprint = (seq_fingerprint){0};
+    if (state->hashes && offset + *got > file->hashed_pages) {
+        size_t known = offset < file->hashed_pages ? file->hashed_pages - offset : 0;
+        seq_fingerprint_add(&worker->fingerprint, seq_hash_page(state->data, file), offset + known,
+                            bytes + known, *got - known);
+    }
+    return EDUCE_OK;
+}
+
+/* Puts the carry before the chunk's bytes. A long carry takes the bytes instead, and gives none
+ * back until it is worth trying to cut it. */
+static educe_status join_carry(educe_job *job, pass_worker *worker, bool at_end, uint8_t **bytes,
+                               size_t *size) {
+    pass_state *state = worker->state;
+    vec_u8 *carry = &state->carry;
+    if (carry->count <= HEADROOM) {
+        *bytes -= carry->count;
+        *size += carry->count;
+        if (carry->count)
+            memcpy(*bytes, carry->items, carry->count);
+        carry->count = 0;
+        return EDUCE_OK;
+    }
+    TRY(VEC_RESERVE(job, *carry, carry->count + *size + SEQ_SLACK));
+    memcpy(carry->items + carry->count, *bytes, *size + SEQ_SLACK);
+    carry->count += *size;
+    *size = 0;
+    if (at_end || carry->count >= state->next_attempt) {
+        vec_u8 spare = {worker->long_piece.items, 0, worker->long_piece.capacity};
+        worker->long_piece = *carry;
+        *carry = spare;
+        *bytes = worker->long_piece.items;
+        *size = worker->long_piece.count;
+    }
+    return EDUCE_OK;
+}
+
+static educe_status cut_piece(educe_job *job, pass_worker *worker, size_t got) {
+    pass_state *state = worker->state;
+    seq_piece *piece = &worker->piece;
+    uint64_t offset = chunk_offset(worker);
+    size_t skipped = offset < state->start ? MIN(got, state->start - offset) : 0,
+           size = got - skipped;
+    uint8_t *bytes = worker->buffer + HEADROOM + skipped;
+    bool at_end = got < state->chunk_bytes;
+    TRY(join_carry(job, worker, at_end, &bytes, &size));
+    seq_piece_begin(piece, &state->file->layout, job->kernels, bytes, size, state->section);
+    if (at_end)
+        atomic_store(&state->last_ticket, worker->ticket);
+    if (at_end || !size)
+        return EDUCE_OK;
+    TRY(seq_piece_cut(job, piece, &state->section));
+    size_t left = size - piece->size;
+    if (left > SEQ_MAX_ITEM_BYTES) {
+        job_fail(job, EDUCE_LIMIT, "a line, row, word or read is longer than the limit of %d MiB%s",
+                 SEQ_MAX_ITEM_BYTES >> 20, piece->quotes_marked ? "; is a quote not closed?" : "");
+        return seq_piece_blame(job, piece, piece->size);
+    }
+    state->next_attempt = MIN(2 * left, SEQ_MAX_ITEM_BYTES + 1);
+    if (piece->size || bytes != worker->long_piece.items)
+        return VEC_APPEND(job, state->carry, bytes + piece->size, left);
+    vec_u8 spare = state->carry;
+    state->carry = worker->long_piece;
+    worker->long_piece = spare;
+    piece->bytes = worker->buffer + HEADROOM;
+    return EDUCE_OK;
+}
+
+static educe_status record_marks(educe_job *job, pass_state *state, const seq_piece *piece) {
+    seq_file *file = state->file;
+    const seq_mark *base = &state->reached;
+    seq_mark mark = {.section = base->section, .starts_record = bits_get(piece->starts.items, 0)};
+    for (bool more = true; more;) {
+        seq_mark placed = mark;
+        placed.offset += base->offset;
+        placed.place += base->place;
+        placed.line += base->line;
+        placed.headers += base->headers;
+        TRY(seq_backlog_append(job, &file->marks.recorded, &placed, sizeof placed));
+        size_t next = mark.offset + state->data->mark_bytes;
+        more = next + state->data->mark_bytes / 2 < piece->size &&
+               seq_piece_next_mark(piece, next, &mark);
+    }
+    return EDUCE_OK;
+}
+
+static educe_status collect_names(educe_job *job, pass_state *state, const seq_piece *piece) {
+    seq_file *file = state->file;
+    for (size_t i = 0; i < piece->headers.count; i++) {
+        uint64_t offset = state->reached.offset + piece->headers.items[i].begin;
+        for (seq_mark next; state->name_mark + 1 < seq_marks_count(&file->marks);
+             state->name_mark++) {
+            TRY(seq_marks_get(job, &file->marks, state->name_mark + 1, &next));
+            if (next.offset > offset)
+                break;
+        }
+        TRY(seq_names_collect(job, &file->names, seq_header_name(piece, i), state->name_mark));
+    }
+    return EDUCE_OK;
+}
+
+static educe_status advance(educe_job *job, pass_worker *worker) {
+    pass_state *state = worker->state;
+    seq_file *file = state->file;
+    const seq_piece *piece = &worker->piece;
+    if (state->records_marks && piece->size && !file->marks.computed)
+        TRY(record_marks(job, state, piece));
+    if (state->collects_names)
+        TRY(collect_names(job, state, piece));
+    state->reached.offset += piece->size;
+    state->reached.place += piece->count;
+    state->reached.line += piece->lines;
+    state->reached.headers += piece->headers.count;
+    state->reached.section = piece->section;
+    if (state->records_marks)
+        file->marks.end = state->reached;
+    if (state->forgets)
+        seq_source_forget(&file->source, chunk_offset(worker) + state->chunk_bytes);
+    state->fingerprint.pages += worker->fingerprint.pages;
+    state->fingerprint.tail += worker->fingerprint.tail;
+    return EDUCE_OK;
+}
+
+static educe_status run_stage(educe_job *job, pass_worker *worker, seq_stage stage) {
+    pass_state *state = worker->state;
+    return stage ? stage(job, state->pass->stages.context, worker->number, state->file,
+                         &worker->piece)
+                 : EDUCE_OK;
+}
+
+static bool take_turn(pass_worker *worker, int gate) {
+    worker->finished = !seq_turn_wait(&worker->state->turns, gate, worker->ticket);
+    return !worker->finished;
+}
+
+static educe_status process_chunk(educe_job *job, pass_worker *worker) {
+    pass_state *state = worker->state;
+    const seq_stages *stages = &state->pass->stages;
+    seq_piece *piece = &worker->piece;
+    size_t got;
+    piece->fault_line = 0;
+    TRY(read_chunk(job, worker, &got));
+    if (!take_turn(worker, CUT_GATE) || worker->ticket > atomic_load(&state->last_ticket))
+        return EDUCE_OK;
+    TRY(cut_piece(job, worker, got));
+    seq_turn_pass(&state->turns, CUT_GATE);
+
+    TRY(seq_piece_split(job, piece));
+    TRY(run_stage(job, worker, stages->examine));
+    if (!take_turn(worker, GATHER_GATE))
+        return EDUCE_OK;
+    piece->starts.items[0] |= state->start_pending;
+    state->start_pending = bits_get(piece->starts.items, piece->count);
+    TRY(run_stage(job, worker, stages->gather));
+    seq_turn_pass(&state->turns, GATHER_GATE);
+
+    TRY(run_stage(job, worker, stages->work));
+    TRY(job_progress(job, state->pass->title,
+                     state->bytes_before +
+                         seq_source_progress(&state->file->source, chunk_offset(worker)),
+                     state->total_bytes));
+    if (!take_turn(worker, COMMIT_GATE))
+        return EDUCE_OK;
+    TRY(advance(job, worker));
+    TRY(run_stage(job, worker, stages->commit));
+    if (got < state->chunk_bytes)
+        seq_turns_stop(&state->turns);
+    seq_turn_pass(&state->turns, COMMIT_GATE);
+    return EDUCE_OK;
+}
+
+static educe_status run_worker(educe_job *job, void *context, unsigned number, size_t task) {
+    (void)task;
+    pass_state *state = context;
+    AUTO(worker_release) pass_worker worker = {.state = state, .number = number};
+    while (!worker.finished && !atomic_load(&state->turns.stopped)) {
+        worker.ticket = atomic_fetch_add(&state->next_ticket, 1);
+        if (worker.ticket > atomic_load(&state->last_ticket))
+            break;
+        /* A failure waits its turn too: the first in the file is reported, and knows its line. */
+        if (process_chunk(job, &worker) != EDUCE_OK && take_turn(&worker, COMMIT_GATE)) {
+            seq_turns_stop(&state->turns);
+            return seq_piece_locate(job, &worker.piece, state->file->source.name,
+                                    state->reached.line);
+        }
+    }
+    return EDUCE_OK;
+}
+
+static educe_status find_start(educe_job *job, pass_state *state) {
+    seq_marks *marks = &state->file->marks;
+    const seq_layout *layout = &state->file->layout;
+    uint64_t resume = state->pass->resume;
+    state->reached = (seq_mark){.offset = layout->start,
+                                .line = marks->computed ? 0 : layout->start_line,
+                                .starts_record = layout->shape == SEQ_CONLL};
+    if (resume)
+        TRY(seq_marks_get(job, marks, resume, &state->reached));
+    if (state->records_marks) {
+        region kept = marks->stored;
+        kept.size = marks->computed ? 0 : resume * sizeof(seq_mark);
+        seq_marks_release(marks);
+        marks->stored = kept;
+        marks->end = state->reached;
+    }
+    state->start = state->reached.offset;
+    state->section = state->reached.section;
+    state->start_pending = state->reached.starts_record;
+    uint64_t first = state->hashes ? MIN(state->start, state->file->hashed_pages) : state->start;
+    state->first_chunk = first / state->chunk_bytes;
+    return EDUCE_OK;
+}
+
+static void measure(pass_state *state) {
+    bool known = true;
+    for (const seq_file *file = state->data->files;
+         file < state->data->files + state->data->file_count; file++) {
+        known &= file->source.kind != SEQ_SOURCE_PIPE;
+        state->total_bytes += file->source.stamp.size;
+        state->bytes_before += file < state->file ? file->source.stamp.size : 0;
+    }
+    state->total_bytes = known ? state->total_bytes : 0;
+}
+
+static size_t useful_workers(const educe_job *job, const pass_state *state) {
+    const seq_source *source = &state->file->source;
+    if (seq_source_is_stream(source) && !source->ended)
+        return job->threads;
+    uint64_t size = seq_source_is_stream(source) ? source->backlog.size : source->stamp.size;
+    return MIN(job->threads, size / state->chunk_bytes / 2 + 1);
+}
+
+educe_status seq_pass_run(educe_job *job, educe_data *data, seq_file *file, const seq_pass *pass) {
+    seq_source *source = &file->source;
+    bool stamps = pass->stamp && !file->identity.known, stream = seq_source_is_stream(source);
+    bool names = pass->names && seq_has_bases(&file->layout) && !pass->resume &&
+                 !file->names.all_collected && !file->names.table.size;
+    pass_state state = {.turns = SEQ_TURNS_INITIALIZER,
+                        .pass = pass,
+                        .data = data,
+                        .file = file,
+                        .chunk_bytes = pass->chunk_bytes ? pass->chunk_bytes : data->chunk_bytes,
+                        .records_marks = pass->marks && !file->marks.complete,
+                        .collects_names = names,
+                        .hashes = stamps && !stream,
+                        .forgets = !pass->marks && !file->marks.complete,
+                        .last_ticket = UINT64_MAX,
+                        .fingerprint.pages = file->identity.fingerprint.pages};
+    if (names)
+        seq_names_release(&file->names);
+    bool settled = stamps && source->stamp.inode && seq_stamp_settle(&source->stamp) &&
+                   (!file->hashed_pages || file->prefix_trusted);
+    if (stamps)
+        seq_source_rest(source); /* what was decoded before the stamp settled does not count */
+    TRY(seq_source_restart(job, source));
+    TRY(find_start(job, &state));
+    measure(&state);
+    educe_status status = parallel_for(job, useful_workers(job, &state), run_worker, &state);
+    free(state.carry.items);
+    TRY(status);
+
+    file->marks.complete |= state.records_marks;
+    file->names.all_collected |= state.collects_names;
+    if (stamps)
+        file->identity = (seq_identity){
+            .known = true,
+            .stamp_trusted = settled && seq_stamp_is_current(&source->stamp, source->fd),
+            .fingerprint = stream ? source->fingerprint : state.fingerprint};
+    return data->file_count > 1 ? seq_source_settle(job, source) : EDUCE_OK;
+}

@@ -1,0 +1,293 @@
+/* Planes of words, lines and rows, a column at a time.
+ *
+ * The tests run on the bytes as they stand: literals are searched for across the whole piece, and
+ * PCRE2 sees only the items that have one. The few irregular items, whose value is not their bytes
+ * (stray bytes, doubled quotes, CRLF inside), are then judged again one by one. */
+#include "sequence/planes/tests.h"
+#include "sequence/split/splitters.h"
+
+enum {
+    FEW_TEXTS = 6 /* comparing with each is cheaper than hashing */
+};
+
+static educe_status plan_for_column(educe_job *job, sequence_tests *tests, const char *name,
+                                    seq_column_plan **plan) {
+    size_t column = SEQUENCE_NO_COLUMN, i = 0;
+    if (name)
+        TRY(sequence_find_column(job, tests->data, name, &column));
+    while (i < tests->columns.count && tests->columns.items[i].column != column)
+        i++;
+    if (i == tests->columns.count)
+        TRY(VEC_PUSH(job, tests->columns, (seq_column_plan){.column = column}));
+    *plan = &tests->columns.items[i];
+    return EDUCE_OK;
+}
+
+static educe_status plan_regex(educe_job *job, sequence_tests *tests, seq_column_plan *plan,
+                               uint32_t t) {
+    const seq_regex *regex = &tests->checkers[t].regex;
+    seq_literals *literals = &tests->items[t].literals;
+    TRY(seq_literals_find(job, &tests->pool, (sequence_text){regex->text, regex->size}, literals));
+    for (size_t i = 0; i < literals->count && !literals->anchored; i++)
+        TRY(seq_needles_add(job, &plan->needles, literals->items[i], literals->caseless, t));
+    return EDUCE_OK;
+}
+
+static educe_status plan_texts(educe_job *job, sequence_tests *tests, seq_column_plan *plan) {
+    size_t count = 0;
+    for (size_t i = 0; i < plan->tests.count; i++)
+        count += tests->checkers[plan->tests.items[i]].test.kind == LETTER_TEXT;
+    for (size_t i = 0; i < plan->tests.count && count > FEW_TEXTS; i++) {
+        uint32_t t = plan->tests.items[i], number;
+        const letter_test *test = &tests->checkers[t].test;
+        if (test->kind != LETTER_TEXT)
+            continue;
+        TRY(intern(job, &plan->texts, test->text, test->size, &number));
+        TRY(VEC_RESIZE(job, plan->last_tests, plan->texts.keys.count));
+        tests->items[t].same_text = plan->last_tests.items[number];
+        plan->last_tests.items[number] = t + 1;
+    }
+    return EDUCE_OK;
+}
+
+educe_status seq_plan_items(educe_job *job, sequence_tests *tests, const letter_test *given) {
+    TRY(ARENA_ALLOCATE(job, &tests->pool, tests->items, tests->count));
+    for (uint32_t t = 0; t < tests->count; t++) {
+        if (!seq_test_reads_text(&given[t]))
+            continue;
+        seq_column_plan *plan;
+        TRY(plan_for_column(job, tests, given[t].column, &plan));
+        TRY(VEC_PUSH(job, plan->tests, t));
+        plan->has_numbers |= given[t].kind == LETTER_NUMBER;
+        plan->has_classes |= given[t].kind == LETTER_CLASS;
+        if (given[t].kind == LETTER_REGEX)
+            TRY(plan_regex(job, tests, plan, t));
+    }
+    for (size_t i = 0; i < tests->columns.count; i++) {
+        TRY(plan_texts(job, tests, &tests->columns.items[i]));
+        TRY(seq_needles_finish(job, &tests->columns.items[i].needles));
+    }
+    return EDUCE_OK;
+}
+
+/* One column of one piece. */
+typedef struct {
+    educe_job *job;
+    const sequence_tests *tests;
+    const seq_column_plan *plan;
+    seq_piece *piece;
+    seq_evaluator *evaluator;
+    size_t cell, words;
+    seq_view view;
+} column_run;
+
+static sequence_text text_at(const column_run *run, size_t item) {
+    return seq_piece_text(run->piece, run->view.begins[item], run->view.ends[item]);
+}
+
+static uint64_t *plane_of(const column_run *run, size_t test) {
+    return seq_buffer_plane(&run->evaluator->planes, test);
+}
+
+static educe_status clear_set(educe_job *job, vec_u64 *set, size_t words) {
+    set->count = 0;
+    return VEC_RESIZE(job, *set, words);
+}
+
+static educe_status find_wide_items(educe_job *job, seq_piece *piece, seq_evaluator *evaluator) {
+    TRY(clear_set(job, &evaluator->wide, bits_words(piece->count)));
+    TRY(clear_set(job, &evaluator->stray, bits_words(piece->count)));
+    if (!piece->wide)
+        return EDUCE_OK;
+    TRY(seq_mask_probe(job, piece, (seq_probe){0xff, 0x7f}, &piece->scratch));
+    const uint64_t *high = piece->scratch.bits.items;
+    size_t at = 0;
+    for (size_t item = 0; item < piece->count; item++) {
+        size_t end = piece->ends.items[item];
+        at = bits_next(high, MAX(at, piece->begins.items[item]), piece->size);
+        if (at < end)
+            bits_set(evaluator->wide.items, item);
+        for (size_t size; at < end; at = bits_next(high, at + size, piece->size)) {
+            uint32_t code;
+            size = seq_decode(piece->bytes + at, end - at, &code);
+            if (size == 1)
+                bits_set(evaluator->stray.items, item);
+        }
+    }
+    return EDUCE_OK;
+}
+
+static bool has_byte(sequence_text text, char byte) {
+    return memchr(text.bytes, byte, text.size);
+}
+
+static educe_status view_cells(column_run *run) {
+    const seq_piece *piece = run->piece;
+    seq_evaluator *evaluator = run->evaluator;
+    TRY(VEC_RESERVE(run->job, evaluator->begins, piece->count));
+    TRY(VEC_RESERVE(run->job, evaluator->ends, piece->count));
+    uint32_t *restrict begins = evaluator->begins.items, *restrict ends = evaluator->ends.items;
+    for (size_t item = 0, count = piece->count, column = run->cell; item < count; item++) {
+        bool quoted;
+        sequence_text cell = seq_piece_cell(piece, item, column, &quoted);
+        begins[item] = (uint32_t)((const uint8_t *)cell.bytes - piece->bytes);
+        ends[item] = begins[item] + (uint32_t)cell.size;
+        if (piece->escapes && quoted && (has_byte(cell, '"') || has_byte(cell, '\r')))
+            bits_set(evaluator->irregular.items, item);
+    }
+    run->view = (seq_view){piece, begins, ends};
+    if (piece->layout->shape == SEQ_TRACE && run->cell == piece->layout->width)
+        seq_bits_fill(evaluator->irregular.items, 0, piece->count, true);
+    return EDUCE_OK;
+}
+
+static educe_status view_column(column_run *run) {
+    const seq_piece *piece = run->piece;
+    vec_u64 *irregular = &run->evaluator->irregular;
+    irregular->count = 0;
+    TRY(VEC_APPEND(run->job, *irregular, run->evaluator->stray.items, run->words));
+    if (run->cell != SEQUENCE_NO_COLUMN)
+        return view_cells(run);
+    run->view = (seq_view){piece, piece->begins.items, piece->ends.items};
+    for (size_t item = 0; item < piece->count && piece->escapes; item++)
+        if (has_byte(text_at(run, item), '\r'))
+            bits_set(irregular->items, item);
+    return EDUCE_OK;
+}
+
+static educe_status check(const column_run *run, size_t test, size_t item, sequence_text text) {
+    bool holds;
+    if (seq_check(run->job, &run->tests->checkers[test], &run->evaluator->matcher, text,
+                  seq_has_decimal_comma(run->piece->layout), &holds) != EDUCE_OK)
+        return seq_piece_blame(run->job, run->piece, run->piece->begins.items[item]);
+    uint64_t *word = &plane_of(run, test)[item / 64];
+    *word = (*word & ~(UINT64_C(1) << item % 64)) | (uint64_t)holds << item % 64;
+    return EDUCE_OK;
+}
+
+/* The plane holds the items that have one of the regex's literals. Outside ASCII, other letters may
+ * match those regardless of case. */
+static educe_status confirm_regex(const column_run *run, size_t test) {
+    const seq_literals *literals = &run->tests->items[test].literals;
+    const uint64_t *plane = plane_of(run, test), *wide = run->evaluator->wide.items;
+    for (size_t w = 0; w < run->words; w++) {
+        uint64_t doubtful = !literals->count  ? bits_low(run->piece->count - w * 64)
+                            : literals->exact ? 0
+                                              : plane[w];
+        doubtful |= literals->caseless ? wide[w] : 0;
+        doubtful &= ~run->evaluator->irregular.items[w];
+        for (; doubtful; doubtful &= doubtful - 1) {
+            size_t item = w * 64 + (size_t)__builtin_ctzll(doubtful);
+            TRY(check(run, test, item, text_at(run, item)));
+        }
+    }
+    return job_check(run->job);
+}
+
+static void look_up_texts(const column_run *run) {
+    const seq_column_plan *plan = run->plan;
+    for (size_t item = 0; item < run->piece->count; item++) {
+        sequence_text text = text_at(run, item);
+        uint32_t number = intern_find(&plan->texts, text.bytes, text.size);
+        for (uint32_t next = number == INTERN_NONE ? 0 : plan->last_tests.items[number]; next;
+             next = run->tests->items[next - 1].same_text)
+            bits_set(plane_of(run, next - 1), item);
+    }
+}
+
+static educe_status parse_numbers(const column_run *run) {
+    TRY(VEC_RESERVE(run->job, run->evaluator->numbers, run->piece->count));
+    double *numbers = run->evaluator->numbers.items;
+    bool decimal_comma = seq_has_decimal_comma(run->piece->layout);
+    for (size_t item = 0; item < run->piece->count; item++) {
+        sequence_text text = text_at(run, item);
+        if (!letter_parse_number(text.bytes, text.size, decimal_comma, &numbers[item]))
+            numbers[item] = __builtin_nan("");
+    }
+    return EDUCE_OK;
+}
+
+static void compare_numbers(const column_run *run, const letter_test *test, uint64_t *plane) {
+    const double *numbers = run->evaluator->numbers.items;
+    for (size_t w = 0; w < run->words; w++) {
+        uint64_t bits = 0;
+        for (size_t item = MIN(run->piece->count, w * 64 + 64); item-- > w * 64;)
+            bits = bits * 2 + seq_number_passes(test, numbers[item]);
+        plane[w] = bits;
+    }
+}
+
+static educe_status check_single_characters(const column_run *run) {
+    const vec_u32 *members = &run->plan->tests;
+    for (size_t item = 0; item < run->piece->count; item++) {
+        sequence_text text = text_at(run, item);
+        uint32_t code;
+        if (!text.size || text.size > 4 || seq_decode(text.bytes, text.size, &code) != text.size)
+            continue;
+        for (size_t i = 0; i < members->count; i++)
+            if (run->tests->checkers[members->items[i]].test.kind == LETTER_CLASS)
+                TRY(check(run, members->items[i], item, text));
+    }
+    return EDUCE_OK;
+}
+
+static educe_status check_irregular(const column_run *run) {
+    seq_evaluator *evaluator = run->evaluator;
+    for (EACH_BIT(item, evaluator->irregular.items, run->piece->count)) {
+        sequence_text value;
+        TRY(seq_piece_value(run->job, run->piece, item, run->cell, &evaluator->value, &value));
+        TRY(seq_mend(run->job, &value, &evaluator->matcher.mended));
+        for (size_t i = 0; i < run->plan->tests.count; i++)
+            TRY(check(run, run->plan->tests.items[i], item, value));
+    }
+    return EDUCE_OK;
+}
+
+static void begin_plane(const column_run *run, size_t t) {
+    const letter_test *test = &run->tests->checkers[t].test;
+    const seq_literals *literals = &run->tests->items[t].literals;
+    uint64_t *plane = plane_of(run, t);
+    if (test->kind == LETTER_TEXT && !run->plan->last_tests.count)
+        seq_mark_prefix(&run->view, (sequence_text){test->text, test->size}, false, true, plane);
+    else if (literals->anchored)
+        seq_mark_prefix(&run->view, literals->items[0], literals->caseless, false, plane);
+    else if (test->kind == LETTER_NUMBER)
+        compare_numbers(run, test, plane);
+    else
+        memset(plane, 0, run->words * sizeof *plane);
+}
+
+static educe_status evaluate_column(column_run *run) {
+    const seq_column_plan *plan = run->plan;
+    TRY(view_column(run));
+    if (plan->has_numbers)
+        TRY(parse_numbers(run));
+    for (size_t i = 0; i < plan->tests.count; i++)
+        begin_plane(run, plan->tests.items[i]);
+    if (plan->last_tests.count)
+        look_up_texts(run);
+    if (plan->has_classes)
+        TRY(check_single_characters(run));
+    seq_needles_search(&plan->needles, &run->view, &run->evaluator->planes);
+    for (size_t i = 0; i < plan->tests.count; i++)
+        if (run->tests->checkers[plan->tests.items[i]].test.kind == LETTER_REGEX)
+            TRY(confirm_regex(run, plan->tests.items[i]));
+    return check_irregular(run);
+}
+
+educe_status seq_evaluate_items(educe_job *job, const sequence_tests *tests, const seq_file *file,
+                                seq_piece *piece, seq_evaluator *evaluator) {
+    TRY(find_wide_items(job, piece, evaluator));
+    for (size_t i = 0; i < tests->columns.count; i++) {
+        const seq_column_plan *plan = &tests->columns.items[i];
+        column_run run = {.job = job,
+                          .tests = tests,
+                          .plan = plan,
+                          .piece = piece,
+                          .evaluator = evaluator,
+                          .cell = seq_cell_of(file, plan->column),
+                          .words = bits_words(piece->count)};
+        TRY(evaluate_column(&run));
+    }
+    return EDUCE_OK;
+}

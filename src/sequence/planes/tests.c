@@ -1,0 +1,97 @@
+#include "sequence/planes/tests.h"
+
+#include "sequence/bit_ranges.h"
+
+enum {
+    PLANE_BYTES_PER_CHUNK = 256 << 10,
+    ITEMS_PER_SPAN = 16 << 10
+};
+
+static bool has_items(const sequence_tests *tests) {
+    return seq_has_items(&tests->data->files->layout);
+}
+
+educe_status sequence_tests_new(educe_job *job, educe_data *data, const letter_test *given,
+                                size_t count, sequence_tests **out) {
+    AUTO(sequence_tests_release) sequence_tests *tests = NULL;
+    TRY(ALLOCATE(job, tests, 1));
+    tests->data = data;
+    TRY(ARENA_ALLOCATE(job, &tests->pool, tests->checkers, count));
+    tests->count = count;
+    for (size_t t = 0; t < count; t++) {
+        size_t column;
+        if (given[t].column)
+            TRY(sequence_find_column(job, data, given[t].column, &column));
+        TRY(seq_checker_init(job, &tests->pool, &given[t], data->unit, &tests->checkers[t]));
+    }
+    TRY(has_items(tests) ? seq_plan_items(job, tests, given) : seq_plan_letters(job, tests));
+    *out = TAKE(tests);
+    return EDUCE_OK;
+}
+
+void sequence_tests_release(sequence_tests **slot) {
+    sequence_tests *tests = TAKE(*slot);
+    if (!tests)
+        return;
+    for (size_t t = 0; t < tests->count; t++)
+        seq_checker_release(&tests->checkers[t]);
+    for (size_t i = 0; i < tests->columns.count; i++) {
+        seq_column_plan *plan = &tests->columns.items[i];
+        free(plan->tests.items);
+        free(plan->last_tests.items);
+        seq_needles_release(&plan->needles);
+        interner_release(&plan->texts);
+    }
+    free(tests->columns.items);
+    spool_release(&tests->store);
+    arena_release(&tests->pool);
+    free(tests);
+}
+
+size_t seq_chunk_bytes(const sequence_tests *tests) {
+    size_t chunk = tests->data->chunk_bytes, bytes_per_position = has_items(tests) ? 8 : 1;
+    while (chunk > SEQ_HASH_PAGE &&
+           chunk / bytes_per_position / 8 * (tests->count + 2) > PLANE_BYTES_PER_CHUNK)
+        chunk /= 2;
+    return chunk;
+}
+
+size_t sequence_span_size(const sequence_tests *tests, size_t before, size_t after,
+                          size_t alignment) {
+    size_t size = MAX(64, seq_chunk_bytes(tests));
+    if (has_items(tests))
+        size = MIN(size, ITEMS_PER_SPAN);
+    while (size < alignment || size < before + after)
+        size *= 2;
+    return size;
+}
+
+educe_status seq_evaluate(educe_job *job, const sequence_tests *tests, const seq_file *file,
+                          seq_piece *piece, seq_evaluator *evaluator) {
+    if (!tests->count || !piece->count)
+        return EDUCE_OK;
+    TRY(seq_buffer_reserve(job, &evaluator->planes, tests->count, piece->count));
+    return has_items(tests) ? seq_evaluate_items(job, tests, file, piece, evaluator)
+                            : seq_evaluate_letters(job, tests, piece, evaluator);
+}
+
+void seq_evaluator_copy(const seq_evaluator *evaluator, const sequence_tests *tests,
+                        const seq_piece *piece, size_t start, size_t count, const seq_buffer *to,
+                        size_t at) {
+    for (size_t t = 0; t < tests->count; t++)
+        if (seq_test_reads_text(&tests->checkers[t].test))
+            seq_bits_append(seq_buffer_plane(to, t), at, seq_buffer_plane(&evaluator->planes, t),
+                            start, count);
+    seq_bits_append(seq_buffer_plane(to, tests->count), at, piece->starts.items, start, count);
+}
+
+void seq_evaluator_release(seq_evaluator *evaluator) {
+    seq_buffer_release(&evaluator->planes);
+    seq_matcher_release(&evaluator->matcher);
+    map_release(&evaluator->characters);
+    void *arrays[] = {evaluator->mask.items,  evaluator->outcomes.items,  evaluator->wide.items,
+                      evaluator->stray.items, evaluator->irregular.items, evaluator->begins.items,
+                      evaluator->ends.items,  evaluator->numbers.items,   evaluator->value.items};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(arrays[i]);
+}

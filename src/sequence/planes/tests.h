@@ -1,0 +1,84 @@
+/* Letter tests compiled for whole pieces, and the scratch in which one thread runs them. */
+#ifndef SEQUENCE_PLANES_TESTS_H
+#define SEQUENCE_PLANES_TESTS_H
+
+#include "base/map.h"
+#include "sequence/data.h"
+#include "sequence/letters/checker.h"
+#include "sequence/letters/literals.h"
+#include "sequence/planes/needles.h"
+
+/* The bytes that pass a test of letters; for characters, those in ASCII. */
+typedef struct {
+    seq_byte_set set;
+    bool is_probe;
+    seq_probe probe;
+} seq_letter_plan;
+
+/* The tests of one column, or of whole items. */
+typedef struct {
+    size_t column;
+    vec_u32 tests;
+    seq_needles needles;
+    bool has_numbers, has_classes;
+    interner texts;     /* those tested for, if they are many */
+    vec_u32 last_tests; /* for each of them, plus one */
+} seq_column_plan;
+
+typedef struct {
+    seq_literals literals;
+    uint32_t same_text; /* the previous test for the same text, plus one */
+} seq_item_plan;
+
+struct sequence_tests {
+    educe_data *data;
+    arena pool;
+    size_t count;
+    seq_checker *checkers;
+    seq_letter_plan *letters;
+    seq_item_plan *items;
+    VEC(seq_column_plan) columns;
+
+    /* For rearranged data: for each 64 places, a word of each plane. */
+    spool store;
+    bool stored;
+    const uint64_t *stored_words;
+};
+
+/* {0} is ready. It serves one set of tests. */
+typedef struct {
+    seq_buffer planes; /* bit 0 is the piece's first position */
+    seq_matcher matcher;
+    vec_u64 mask;
+    map64 characters; /* to where their outcomes are */
+    vec_u64 outcomes;
+    vec_u64 wide, stray, irregular; /* items */
+    vec_u32 begins, ends;
+    VEC(double) numbers;
+    vec_u8 value;
+} seq_evaluator;
+
+/* Runs the tests that read text. Bits past the piece's count mean nothing. */
+MUST_USE educe_status seq_evaluate(educe_job *job, const sequence_tests *tests,
+                                   const seq_file *file, seq_piece *piece,
+                                   seq_evaluator *evaluator);
+
+/* Copies `count` evaluated positions from `start`, with their record starts, to bit `at`. */
+void seq_evaluator_copy(const seq_evaluator *evaluator, const sequence_tests *tests,
+                        const seq_piece *piece, size_t start, size_t count, const seq_buffer *to,
+                        size_t at);
+void seq_evaluator_release(seq_evaluator *evaluator);
+
+/* How many bytes to take at a time so that their planes stay in the cache. */
+size_t seq_chunk_bytes(const sequence_tests *tests);
+
+MUST_USE educe_status seq_plan_letters(educe_job *job, sequence_tests *tests);
+MUST_USE educe_status seq_plan_items(educe_job *job, sequence_tests *tests,
+                                     const letter_test *given);
+MUST_USE educe_status seq_evaluate_letters(educe_job *job, const sequence_tests *tests,
+                                           const seq_piece *piece, seq_evaluator *evaluator);
+MUST_USE educe_status seq_evaluate_items(educe_job *job, const sequence_tests *tests,
+                                         const seq_file *file, seq_piece *piece,
+                                         seq_evaluator *evaluator);
+
+#endif

@@ -1,0 +1,272 @@
+#include "sequence/split/splitters.h"
+
+void seq_piece_begin(seq_piece *piece, const seq_layout *layout, cpu_kernels kernels,
+                     const uint8_t *bytes, size_t size, unsigned section) {
+    piece->layout = layout;
+    piece->kernels = seq_kernels_for(kernels);
+    piece->bytes = bytes;
+    piece->size = size;
+    piece->section = section;
+    piece->count = piece->lines = piece->fault_line = 0;
+    piece->wide = piece->dense = piece->escapes = piece->quotes_marked = false;
+    piece->headers.count = piece->wides.count = 0;
+}
+
+void seq_piece_release(seq_piece *piece) {
+    seq_mask *masks[] = {&piece->newlines, &piece->keep, &piece->row_ends, &piece->cell_ends,
+                         &piece->scratch};
+    for (size_t i = 0; i < COUNT_OF(masks); i++) {
+        free(masks[i]->bits.items);
+        free(masks[i]->ranks.items);
+    }
+    free(piece->starts.items);
+    free(piece->headers.items);
+    free(piece->wides.items);
+    free(piece->begins.items);
+    free(piece->ends.items);
+    free(piece->rows.items);
+    free(piece->separators.items);
+    seq_matcher_release(&piece->matcher);
+    *piece = (seq_piece){0};
+}
+
+educe_status seq_mask_reserve(educe_job *job, const seq_piece *piece, seq_mask *mask) {
+    TRY(VEC_RESERVE(job, mask->bits, seq_piece_words(piece) + 1));
+    return VEC_RESERVE(job, mask->ranks, seq_piece_words(piece) + 1);
+}
+
+void seq_mask_trim(const seq_piece *piece, seq_mask *mask) {
+    mask->bits.items[piece->size / 64] &= bits_low(piece->size % 64);
+}
+
+educe_status seq_mask_probe(educe_job *job, seq_piece *piece, seq_probe probe, seq_mask *mask) {
+    TRY(seq_mask_reserve(job, piece, mask));
+    piece->wide =
+        piece->kernels->mark_probe(piece->bytes, seq_piece_words(piece), probe, mask->bits.items);
+    seq_mask_trim(piece, mask);
+    return EDUCE_OK;
+}
+
+educe_status seq_mask_set(educe_job *job, const seq_piece *piece, const seq_byte_set *set,
+                          seq_mask *mask) {
+    TRY(seq_mask_reserve(job, piece, mask));
+    piece->kernels->mark_set(piece->bytes, seq_piece_words(piece), set, mask->bits.items);
+    seq_mask_trim(piece, mask);
+    return EDUCE_OK;
+}
+
+size_t seq_mask_count(const seq_piece *piece, seq_mask *mask) {
+    piece->kernels->rank(mask->bits.items, seq_piece_words(piece), mask->ranks.items);
+    return mask->ranks.items[seq_piece_words(piece)];
+}
+
+educe_status seq_mask_list(educe_job *job, const seq_piece *piece, const seq_mask *mask,
+                           vec_u32 *offsets) {
+    size_t words = seq_piece_words(piece), count = mask->ranks.items[words];
+    TRY(VEC_RESERVE(job, *offsets, count + SEQ_LIST_SLACK));
+    piece->kernels->list(mask->bits.items, mask->ranks.items, words, offsets->items);
+    offsets->count = count;
+    return EDUCE_OK;
+}
+
+educe_status seq_piece_set_count(educe_job *job, seq_piece *piece, size_t count) {
+    piece->count = count;
+    piece->starts.count = 0;
+    return VEC_RESIZE(job, piece->starts, count / 64 + 2);
+}
+
+size_t seq_line_start(const seq_piece *piece, size_t end) {
+    const uint8_t *newline = memrchr(piece->bytes, piece->layout->newline, end);
+    return newline ? (size_t)(newline - piece->bytes) + 1 : 0;
+}
+
+sequence_text seq_take_line(const seq_piece *piece, size_t *at) {
+    size_t begin = *at;
+    const uint8_t *newline =
+        memchr(piece->bytes + begin, piece->layout->newline, piece->size - begin);
+    size_t end = newline ? (size_t)(newline - piece->bytes) : piece->size;
+    *at = end + 1;
+    return seq_piece_text(piece, begin, end - (end > begin && piece->bytes[end - 1] == '\r'));
+}
+
+educe_status seq_piece_cut(educe_job *job, seq_piece *piece, unsigned *next_section) {
+    size_t size = piece->size;
+    switch (piece->layout->shape) {
+    case SEQ_BYTES:
+        break;
+    case SEQ_CHARS:
+        size = seq_cut_chars(piece);
+        break;
+    case SEQ_FASTA:
+        size = seq_cut_fasta(piece);
+        break;
+    case SEQ_FASTQ:
+        size = seq_cut_fastq(piece);
+        break;
+    case SEQ_WORDS:
+        size = seq_cut_words(piece);
+        break;
+    case SEQ_TABLE:
+        TRY(seq_cut_table(job, piece, &size));
+        break;
+    case SEQ_TRACE:
+        size = seq_cut_trace(piece, next_section);
+        break;
+    case SEQ_TOKENS:
+    case SEQ_LINES:
+    case SEQ_CONLL:
+        size = seq_line_start(piece, size);
+        if (piece->layout->join)
+            TRY(seq_cut_events(job, piece, &size));
+    }
+    piece->size = size;
+    return EDUCE_OK;
+}
+
+static educe_status split_positions(educe_job *job, seq_piece *piece) {
+    switch (piece->layout->shape) {
+    case SEQ_CHARS:
+        return seq_split_chars(job, piece);
+    case SEQ_FASTA:
+        return seq_split_fasta(job, piece);
+    case SEQ_FASTQ:
+        return seq_split_fastq(job, piece);
+    case SEQ_WORDS:
+        return seq_split_words(job, piece);
+    case SEQ_TABLE:
+        return seq_split_table(job, piece);
+    case SEQ_CONLL:
+        return seq_split_conll(job, piece);
+    case SEQ_TRACE:
+        return seq_split_trace(job, piece);
+    default:
+        return seq_split_lines(job, piece);
+    }
+}
+
+educe_status seq_piece_split(educe_job *job, seq_piece *piece) {
+    const seq_layout *layout = piece->layout;
+    if (layout->shape == SEQ_BYTES) {
+        piece->dense = true;
+        return seq_piece_set_count(job, piece, piece->size);
+    }
+    if (!piece->quotes_marked)
+        TRY(seq_mask_probe(job, piece, (seq_probe){layout->newline, 0}, &piece->newlines));
+    seq_mask_trim(piece, &piece->newlines);
+    piece->lines = seq_mask_count(piece, &piece->newlines);
+    /* Such a piece ends within a line only where the file does. */
+    if (layout->shape >= SEQ_LINES && piece->size)
+        piece->lines += piece->bytes[piece->size - 1] != layout->newline;
+    TRY(split_positions(job, piece));
+    for (size_t i = 0; i < piece->headers.count; i++)
+        bits_set(piece->starts.items, piece->headers.items[i].first);
+    return EDUCE_OK;
+}
+
+educe_status seq_piece_blame(educe_job *job, seq_piece *piece, size_t offset) {
+    if (job->error.status == EDUCE_BAD_INPUT || job->error.status == EDUCE_LIMIT) {
+        piece->fault_line = 1;
+        for (size_t i = 0; i < offset; i++)
+            piece->fault_line += piece->bytes[i] == piece->layout->newline;
+    }
+    return job->error.status;
+}
+
+educe_status seq_piece_locate(educe_job *job, const seq_piece *piece, const char *file,
+                              uint64_t first_line) {
+    if (!piece->fault_line)
+        return job->error.status;
+    return job_fail_at(job, job->error.status, file, first_line + piece->fault_line - 1, 0, "%s",
+                       job->error.message);
+}
+
+/* How many of `count` ascending numbers, `stride` bytes apart, are below `bound`. */
+static size_t count_below(const void *numbers, size_t stride, size_t count, size_t bound) {
+    size_t low = 0;
+    while (count > 1) {
+        size_t half = count / 2;
+        low += *(const uint32_t *)((const char *)numbers + (low + half - 1) * stride) < bound ? half
+                                                                                              : 0;
+        count -= half;
+    }
+    return low + (count && *(const uint32_t *)((const char *)numbers + low * stride) < bound);
+}
+
+size_t seq_piece_headers_before(const seq_piece *piece, size_t position) {
+    if (!piece->headers.count)
+        return 0;
+    return count_below(&piece->headers.items->first, sizeof(seq_header), piece->headers.count,
+                       position + 1);
+}
+
+static size_t headers_below_offset(const seq_piece *piece, size_t offset) {
+    if (!piece->headers.count)
+        return 0;
+    return count_below(&piece->headers.items->begin, sizeof(seq_header), piece->headers.count,
+                       offset);
+}
+
+size_t seq_piece_offset_of(const seq_piece *piece, size_t position) {
+    if (seq_has_items(piece->layout))
+        return piece->begins.items[position];
+    if (piece->dense)
+        return position;
+    const uint32_t *ranks = piece->keep.ranks.items;
+    size_t word = count_below(ranks, sizeof *ranks, seq_piece_words(piece), position + 1) - 1;
+    uint64_t bits = piece->keep.bits.items[word];
+    for (size_t skipped = ranks[word]; skipped < position; skipped++)
+        bits &= bits - 1;
+    return word * 64 + (size_t)__builtin_ctzll(bits);
+}
+
+bool seq_piece_next_mark(const seq_piece *piece, size_t offset, seq_mark *mark) {
+    seq_shape shape = piece->layout->shape;
+    size_t position;
+    if (offset >= piece->size)
+        return false;
+    if (shape == SEQ_FASTQ || shape == SEQ_TRACE) {
+        size_t header = headers_below_offset(piece, offset);
+        if (header == piece->headers.count)
+            return false;
+        offset = piece->headers.items[header].begin;
+        position = piece->headers.items[header].first;
+    } else if (seq_has_items(piece->layout)) {
+        position = count_below(piece->begins.items, sizeof(uint32_t), piece->count, offset);
+        offset = position < piece->count ? piece->begins.items[position] : piece->size;
+    } else {
+        offset = piece->dense ? offset : bits_next(piece->keep.bits.items, offset, piece->size);
+        position = piece->dense ? offset : seq_mask_rank(&piece->keep, offset);
+    }
+    *mark = (seq_mark){.offset = offset,
+                       .place = position,
+                       .line = seq_mask_rank(&piece->newlines, offset),
+                       .headers = headers_below_offset(piece, offset),
+                       .section = shape == SEQ_TRACE && position >= piece->first_negative,
+                       .starts_record = bits_get(piece->starts.items, position)};
+    return offset < piece->size;
+}
+
+educe_status seq_piece_value(educe_job *job, const seq_piece *piece, size_t item, size_t column,
+                             vec_u8 *scratch, sequence_text *value) {
+    if (piece->layout->shape == SEQ_TRACE && column == piece->layout->width) {
+        *value = (sequence_text){item < piece->first_negative ? "1" : "0",
+                                 bits_get(piece->starts.items, item)};
+        return EDUCE_OK;
+    }
+    bool quoted = false;
+    sequence_text raw = column == SEQUENCE_NO_COLUMN ? seq_piece_item(piece, item)
+                                                     : seq_piece_cell(piece, item, column, &quoted);
+    *value = raw;
+    if (!piece->escapes || (column != SEQUENCE_NO_COLUMN && !quoted))
+        return EDUCE_OK;
+    TRY(VEC_RESERVE(job, *scratch, raw.size + SEQ_SLACK));
+    size_t size = 0;
+    for (size_t i = 0; i < raw.size; i++) {
+        bool more = i + 1 < raw.size;
+        i += more && quoted && raw.bytes[i] == '"' && raw.bytes[i + 1] == '"';
+        i += more && raw.bytes[i] == '\r' && raw.bytes[i + 1] == '\n';
+        scratch->items[size++] = raw.bytes[i] == (char)piece->layout->newline ? '\n' : raw.bytes[i];
+    }
+    *value = (sequence_text){(const char *)scratch->items, size};
+    return EDUCE_OK;
+}

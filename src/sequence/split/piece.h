@@ -1,0 +1,178 @@
+/* A stretch of content that holds whole positions, and where they lie in it.
+ *
+ * Letters (bytes, characters, bases) are a mask of the bytes that begin one. Items (words, lines,
+ * rows) are arrays of offsets. A piece keeps its memory from one stretch to the next. */
+#ifndef SEQUENCE_SPLIT_PIECE_H
+#define SEQUENCE_SPLIT_PIECE_H
+
+#include "sequence/kernels.h"
+#include "sequence/letters/characters.h"
+#include "sequence/letters/regex.h"
+
+enum {
+    SEQ_MAX_ITEM_BYTES = 256 << 20
+};
+
+typedef enum {
+    SEQ_BYTES,
+    SEQ_CHARS,
+    SEQ_FASTA,
+    SEQ_FASTQ,
+    SEQ_WORDS, /* items from here on */
+    SEQ_TOKENS,
+    SEQ_LINES,
+    SEQ_TABLE,
+    SEQ_CONLL,
+    SEQ_TRACE
+} seq_shape;
+
+/* How one file divides into positions. */
+typedef struct {
+    seq_shape shape;
+    uint64_t start, start_line; /* past a byte order mark, a title and a header */
+    uint8_t newline;
+    uint8_t separator;
+    bool quoted;  /* cells may be */
+    bool padded;  /* blanks around a cell are not part of it */
+    size_t width; /* in cells */
+    const seq_regex
+        *join; /* picks the lines that continue an event, or else those that start one */
+    bool join_picks_starts;
+} seq_layout;
+
+static inline bool seq_has_items(const seq_layout *layout) {
+    return layout->shape >= SEQ_WORDS;
+}
+
+static inline bool seq_has_bases(const seq_layout *layout) {
+    return layout->shape == SEQ_FASTA || layout->shape == SEQ_FASTQ;
+}
+
+static inline bool seq_has_headers(const seq_layout *layout) {
+    return seq_has_bases(layout) || layout->shape == SEQ_TRACE;
+}
+
+static inline bool seq_is_numbered_by_line(const seq_layout *layout) {
+    return layout->shape >= SEQ_LINES && layout->shape != SEQ_TRACE;
+}
+
+static inline bool seq_has_decimal_comma(const seq_layout *layout) {
+    return layout->separator == ';';
+}
+
+/* A point from which a file can be split, and what precedes it. Marks are stored in maps. */
+typedef struct {
+    uint64_t offset, place, line;
+    uint64_t headers : 56;
+    uint64_t section : 7; /* of a trace file */
+    uint64_t starts_record : 1;
+} seq_mark;
+
+typedef struct {
+    vec_u64 bits;
+    vec_u32 ranks;
+} seq_mask;
+
+/* The line that opens a sequence or holds a trace. */
+typedef struct {
+    uint32_t begin, name, name_size;
+    uint32_t first; /* the position that follows it */
+} seq_header;
+
+typedef struct {
+    uint32_t first, count; /* among the piece's separators */
+} seq_row;
+
+typedef struct {
+    const seq_layout *layout;
+    const seq_kernels *kernels;
+    const uint8_t *bytes; /* followed by SEQ_SLACK readable ones */
+    size_t size;
+    unsigned section; /* of a trace file: at the start, and after splitting at the end */
+
+    size_t count, lines;
+    bool wide;         /* perhaps not ASCII */
+    seq_mask newlines; /* not for bytes */
+    vec_u64 starts;    /* of records. Bit `count` speaks of the next position in the file */
+    VEC(seq_header) headers;
+
+    bool dense;    /* each byte is a letter */
+    seq_mask keep; /* otherwise, these begin one */
+    vec_u32 wides; /* the offsets of the characters outside ASCII */
+
+    vec_u32 begins, ends;
+    VEC(seq_row) rows;
+    vec_u32 separators;
+    bool escapes;          /* some item or cell has doubled quotes or line breaks */
+    size_t first_negative; /* the first step of a negative trace */
+
+    bool quotes_marked;
+    seq_mask row_ends, cell_ends, scratch;
+    seq_matcher matcher;
+    uint64_t fault_line; /* of the last failure, counted from 1 in the piece; or 0 */
+} seq_piece;
+
+void seq_piece_begin(seq_piece *piece, const seq_layout *layout, cpu_kernels kernels,
+                     const uint8_t *bytes, size_t size, unsigned section);
+void seq_piece_release(seq_piece *piece);
+
+/* Shortens a piece that more content follows to its whole positions, perhaps to nothing, and tells
+ * the section in which the rest starts. */
+MUST_USE educe_status seq_piece_cut(educe_job *job, seq_piece *piece, unsigned *next_section);
+MUST_USE educe_status seq_piece_split(educe_job *job, seq_piece *piece);
+
+/* Blames the job's failure on the line that holds this offset, and returns its status. */
+educe_status seq_piece_blame(educe_job *job, seq_piece *piece, size_t offset);
+/* Puts the file and line of such a failure into its message, once the first line is known. */
+educe_status seq_piece_locate(educe_job *job, const seq_piece *piece, const char *file,
+                              uint64_t first_line);
+
+static inline size_t seq_mask_rank(const seq_mask *mask, size_t offset) {
+    return mask->ranks.items[offset / 64] +
+           (size_t)__builtin_popcountll(mask->bits.items[offset / 64] & bits_low(offset % 64));
+}
+
+size_t seq_piece_offset_of(const seq_piece *piece, size_t position);
+
+/* The first point at or after `offset` from which splitting can start, relative to the piece. */
+bool seq_piece_next_mark(const seq_piece *piece, size_t offset, seq_mark *mark);
+
+/* How many headers come before this position. */
+size_t seq_piece_headers_before(const seq_piece *piece, size_t position);
+
+static inline sequence_text seq_piece_text(const seq_piece *piece, size_t begin, size_t end) {
+    return (sequence_text){(const char *)piece->bytes + begin, end - begin};
+}
+
+static inline sequence_text seq_piece_item(const seq_piece *piece, size_t item) {
+    return seq_piece_text(piece, piece->begins.items[item], piece->ends.items[item]);
+}
+
+static inline sequence_text seq_header_name(const seq_piece *piece, size_t index) {
+    const seq_header *header = &piece->headers.items[index];
+    return seq_piece_text(piece, header->name, header->name + header->name_size);
+}
+
+/* A cell as it stands, less its padding and outer quotes. One that the row lacks is empty. */
+static inline sequence_text seq_piece_cell(const seq_piece *piece, size_t item, size_t column,
+                                           bool *was_quoted) {
+    seq_row row = piece->rows.items[item];
+    const uint32_t *separators = piece->separators.items;
+    size_t end = column < row.count ? separators[row.first + column] : piece->ends.items[item];
+    size_t begin = column > row.count ? end
+                   : column           ? separators[row.first + column - 1] + 1
+                                      : piece->begins.items[item];
+    sequence_text cell = seq_piece_text(piece, begin, end);
+    if (piece->layout->padded)
+        cell = seq_trim(cell);
+    *was_quoted = piece->quotes_marked && cell.size >= 2 && cell.bytes[0] == '"' &&
+                  cell.bytes[cell.size - 1] == '"';
+    return *was_quoted ? (sequence_text){cell.bytes + 1, cell.size - 2} : cell;
+}
+
+/* What an item (for SEQUENCE_NO_COLUMN) or a cell means: doubled quotes are undone and inner line
+ * breaks are LF, in `scratch` if need be. */
+MUST_USE educe_status seq_piece_value(educe_job *job, const seq_piece *piece, size_t item,
+                                      size_t column, vec_u8 *scratch, sequence_text *value);
+
+#endif
