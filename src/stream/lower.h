@@ -24,7 +24,7 @@ void lowering_release(lowering *lower);
 stream_signal lower_formula(lowering *lower, const formula *lowered);
 
 /* Compiles a formula of the variables below `variable_count`, and appends what its automaton reads:
- * whether a position continues its record, and then each letter. */
+ * each letter, and then whether a position continues its record. */
 MUST_USE educe_status lower_to_automaton(lowering *lower, const formula *compiled,
                                          uint32_t variable_count, automaton *machine,
                                          signal_list *inputs);

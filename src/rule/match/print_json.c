@@ -1,0 +1,92 @@
+/* Matches as JSON. A position is a number, or a string if it names a file or a record. */
+#include "rule/match/printer.h"
+
+#include <educe/samples.h>
+
+static void add_string(match_printer *printer, educe_encoding encoding, sequence_text text) {
+    educe_write_json_string(text_writer(&printer->out), encoding, text.bytes, text.size);
+}
+
+static void add_position(match_printer *printer, const educe_position *position) {
+    if (position->record || educe_data_file_count(printer->data) > 1)
+        add_string(printer, EDUCE_ENCODING_TEXT, printer_spell(printer, position));
+    else
+        printer_add_number(printer, position->number);
+}
+
+educe_status match_print_json(educe_job *job, match_printer *printer, const match_batch *batch) {
+    educe_match_batch numbered;
+    TRY(match_number(job, &printer->numbering, batch, &numbered));
+    const educe_match_run *run = numbered.runs;
+    bool tuples = batch->arity > 1;
+    for (size_t i = 0; i < batch->count * batch->arity; i++) {
+        run += i == run->end;
+        text_add(&printer->out, ", ", i || printer->matches ? 2 : 0);
+        text_add(&printer->out, "[", tuples && i % batch->arity == 0);
+        add_position(printer, &(educe_position){run->file, run->record, numbered.numbers[i]});
+        text_add(&printer->out, "]", tuples && (i + 1) % batch->arity == 0);
+    }
+    return EDUCE_OK;
+}
+
+static educe_status add_cells(educe_job *job, match_printer *printer, sequence_reader *reader) {
+    size_t count = educe_data_column_count(printer->data);
+    for (size_t column = 0; column < count; column++) {
+        const char *name = educe_data_column_name(printer->data, column);
+        sequence_text cell;
+        TRY(sequence_read_cell(job, reader, column, &cell));
+        text_add_string(&printer->out, column ? ", " : ", \"cells\": {");
+        add_string(printer, EDUCE_ENCODING_TEXT, (sequence_text){name, strlen(name)});
+        text_add_string(&printer->out, ": ");
+        add_string(printer, EDUCE_ENCODING_TEXT, cell);
+    }
+    text_add(&printer->out, "}", count > 0);
+    return EDUCE_OK;
+}
+
+/* An object without its closing brace. */
+static educe_status open_object(educe_job *job, match_printer *printer, sequence_reader *reader,
+                                uint64_t place) {
+    sequence_item item;
+    TRY(sequence_read(job, reader, place, &item));
+    text_add_string(&printer->out, "{\"position\": ");
+    add_position(printer, &item.position);
+    text_add_string(&printer->out, ", \"text\": ");
+    add_string(printer,
+               printer->unit == EDUCE_UNIT_BYTE ? EDUCE_ENCODING_BYTES : EDUCE_ENCODING_TEXT,
+               item.text);
+    return printer->unit == EDUCE_UNIT_ROW ? add_cells(job, printer, reader) : EDUCE_OK;
+}
+
+static educe_status add_objects(educe_job *job, match_printer *printer, sequence_reader *reader,
+                                const uint64_t *places, size_t count) {
+    text_add_char(&printer->out, '[');
+    for (size_t i = 0; i < count; i++) {
+        TRY(open_object(job, printer, reader, places[i]));
+        text_add_string(&printer->out, i + 1 < count ? "}, " : "}");
+    }
+    text_add_char(&printer->out, ']');
+    return EDUCE_OK;
+}
+
+educe_status match_print_json_lines(educe_job *job, match_printer *printer,
+                                    const match_batch *batch) {
+    for (size_t i = 0; i < batch->count; i++) {
+        const uint64_t *places = batch->places + i * batch->arity;
+        if (batch->arity > 1) {
+            text_add_string(&printer->out, "{\"tuple\": ");
+            TRY(add_objects(job, printer, batch->reader, places, batch->arity));
+        } else {
+            TRY(open_object(job, printer, batch->reader, *places));
+        }
+        if (batch->explainer) {
+            TRY(explain_match(job, batch->explainer, *places, &printer->witnesses));
+            text_add_string(&printer->out, ", \"because\": ");
+            TRY(add_objects(job, printer, batch->reader, printer->witnesses.items,
+                            printer->witnesses.count));
+        }
+        text_add_char(&printer->out, '}');
+        TRY(printer_end_line(job, printer));
+    }
+    return EDUCE_OK;
+}

@@ -1,0 +1,124 @@
+/* Lines and rows as grep shows them, and tuples of any unit. */
+#include "rule/match/printer.h"
+
+static educe_status add_header(educe_job *job, match_printer *printer, size_t file) {
+    if (!printer->style.header || printer->unit != EDUCE_UNIT_ROW)
+        return EDUCE_OK;
+    sequence_text header = sequence_header(printer->data, file);
+    if (!header.size)
+        return EDUCE_OK;
+    printer_colour(printer, COLOUR_FAINT);
+    printer_add_text(printer, header.bytes, header.size);
+    printer_colour(printer, NULL);
+    return printer_end_line(job, printer);
+}
+
+static educe_status add_divider(educe_job *job, match_printer *printer) {
+    printer_colour(printer, COLOUR_FAINT);
+    text_add_string(&printer->out, "--");
+    printer_colour(printer, NULL);
+    return printer_end_line(job, printer);
+}
+
+static bool has_context(const match_printer *printer) {
+    return printer->style.before || printer->style.after;
+}
+
+static educe_status add_line(educe_job *job, match_printer *printer, const sequence_item *item,
+                             bool matched) {
+    bool named = educe_data_file_count(printer->data) > 1;
+    char mark = matched ? ':' : '-';
+    if (named) {
+        const char *name = educe_data_file_name(printer->data, item->position.file);
+        printer_colour(printer, COLOUR_PLACE);
+        printer_add_text(printer, name, strlen(name));
+        printer_colour(printer, NULL);
+        text_add_char(&printer->out, mark);
+    }
+    if (printer->style.numbered) {
+        printer_colour(printer, COLOUR_PLACE);
+        printer_add_number(printer, item->line);
+        printer_colour(printer, NULL);
+        text_add_char(&printer->out, mark);
+    }
+    bool stressed = matched && has_context(printer);
+    if (stressed)
+        printer_colour(printer, COLOUR_MATCH);
+    printer_add_text(printer, item->text.bytes, item->text.size);
+    if (stressed)
+        printer_colour(printer, NULL);
+    return printer_end_line(job, printer);
+}
+
+/* The context after the last match, as far as it lies before `end`. */
+static educe_status add_following(educe_job *job, match_printer *printer, const match_batch *batch,
+                                  uint64_t end) {
+    for (; printer->shown < MIN(end, printer->context_end); printer->shown++) {
+        sequence_item item;
+        TRY(sequence_read(job, batch->reader, printer->shown, &item));
+        if (item.position.file != printer->file) {
+            printer->context_end = 0;
+            break;
+        }
+        TRY(add_line(job, printer, &item, false));
+    }
+    return EDUCE_OK;
+}
+
+static educe_status add_match(educe_job *job, match_printer *printer, const match_batch *batch,
+                              uint64_t place) {
+    sequence_item item;
+    TRY(add_following(job, printer, batch, place));
+    TRY(sequence_read(job, batch->reader, place, &item));
+    size_t file = item.position.file;
+    uint64_t from = MAX(printer->shown, place - MIN(place, printer->style.before));
+    if (!printer->shown)
+        TRY(add_header(job, printer, file));
+    else if (has_context(printer) && (from > printer->shown || file != printer->file))
+        TRY(add_divider(job, printer));
+    for (uint64_t at = from; at < place; at++) {
+        TRY(sequence_read(job, batch->reader, at, &item));
+        if (item.position.file == file)
+            TRY(add_line(job, printer, &item, false));
+    }
+    if (from < place)
+        TRY(sequence_read(job, batch->reader, place, &item));
+    TRY(add_line(job, printer, &item, true));
+    printer->file = file;
+    printer->shown = place + 1;
+    printer->context_end = printer->shown + printer->style.after;
+    return printer_add_reasons(job, printer, batch, place);
+}
+
+educe_status match_print_lines(educe_job *job, match_printer *printer, const match_batch *batch) {
+    for (size_t i = 0; i < batch->count; i++)
+        TRY(add_match(job, printer, batch, batch->places[i]));
+    printer->needed -= MIN(printer->needed, printer->style.before);
+    return add_following(job, printer, batch, batch->decided);
+}
+
+/* Lines stand one under the other, and letters or words side by side. */
+educe_status match_print_tuples(educe_job *job, match_printer *printer, const match_batch *batch) {
+    bool lines = printer_has_lines(printer);
+    for (size_t i = 0; i < batch->count * batch->arity; i++) {
+        sequence_item item;
+        TRY(sequence_read(job, batch->reader, batch->places[i], &item));
+        if (lines && i % batch->arity == 0)
+            TRY(i || printer->matches ? add_divider(job, printer)
+                                      : add_header(job, printer, item.position.file));
+        if (lines) {
+            TRY(add_line(job, printer, &item, true));
+            continue;
+        }
+        printer_colour(printer, COLOUR_PLACE);
+        printer_add_position(printer, &item.position);
+        printer_colour(printer, NULL);
+        text_add_char(&printer->out, '\t');
+        printer_add_field(printer, item.text.bytes, item.text.size);
+        if ((i + 1) % batch->arity)
+            text_add_char(&printer->out, '\t');
+        else
+            TRY(printer_end_line(job, printer));
+    }
+    return EDUCE_OK;
+}

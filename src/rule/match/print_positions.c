@@ -1,0 +1,73 @@
+/* One match a line. Neighbouring positions differ only in their last digits, so all that comes
+ * before those is spelled once and copied. */
+#include "rule/match/printer.h"
+
+enum {
+    TAIL_DIGITS = 4,
+    TAIL_VALUES = 10000,
+    HEAD_BYTES = 32,
+    CHUNK_BYTES = 16 << 10
+};
+
+typedef struct {
+    char bytes[HEAD_BYTES];
+    size_t size;
+    uint64_t least; /* the number whose tail is all zeros */
+    uint64_t span;  /* of the numbers that have this head: TAIL_VALUES, or 0 */
+} head;
+
+/* Splits a number below 10,000 into digits, in all lanes at once. The first is the lowest byte. */
+static uint32_t tail_digits(uint32_t number) {
+    uint32_t hundreds = number * 5243 >> 19, pairs = hundreds | (number - 100 * hundreds) << 16;
+    uint32_t tens = (pairs * 103 >> 10) & 0x000f000f;
+    return (tens | (pairs - 10 * tens) << 8) + 0x30303030;
+}
+
+static void add_and_remember(match_printer *printer, const educe_position *position, head *known) {
+    size_t start = printer->out.size;
+    printer_add_position(printer, position);
+    known->size = printer->out.size - start - TAIL_DIGITS;
+    known->least = position->number - position->number % TAIL_VALUES;
+    known->span = known->least && known->size <= HEAD_BYTES ? TAIL_VALUES : 0;
+    if (known->span)
+        memcpy(known->bytes, printer->out.bytes + start, known->size);
+}
+
+/* Prints the entries from `at` on while their heads are known, and returns where it stopped. */
+static size_t add_quickly(match_printer *printer, const educe_match_batch *batch, size_t at,
+                          size_t end, const head *heads) {
+    char chunk[CHUNK_BYTES + 2 * HEAD_BYTES];
+    size_t size = 0, arity = batch->arity, column = at % arity;
+    for (; at < end && size < CHUNK_BYTES; at++) {
+        const head *known = &heads[column];
+        uint64_t tail = batch->numbers[at] - known->least;
+        if (tail >= known->span)
+            break;
+        column = column + 1 < arity ? column + 1 : 0;
+        uint64_t ending = tail_digits((uint32_t)tail) | (uint64_t)(column ? '\t' : '\n') << 32;
+        memcpy(chunk + size, known->bytes, HEAD_BYTES);
+        memcpy(chunk + size + known->size, &ending, sizeof ending);
+        size += known->size + TAIL_DIGITS + 1;
+    }
+    text_add(&printer->out, chunk, size);
+    return at;
+}
+
+educe_status match_print_positions(educe_job *job, match_printer *printer,
+                                   const match_batch *batch) {
+    educe_match_batch numbered;
+    TRY(match_number(job, &printer->numbering, batch, &numbered));
+    head heads[FORMULA_MAX_LOCALS];
+    size_t at = 0;
+    for (size_t i = 0; i < numbered.run_count; i++) {
+        const educe_match_run *run = &numbered.runs[i];
+        memset(heads, 0, batch->arity * sizeof *heads);
+        while (at < run->end) {
+            educe_position position = {run->file, run->record, numbered.numbers[at]};
+            add_and_remember(printer, &position, &heads[at % batch->arity]);
+            text_add_char(&printer->out, ++at % batch->arity ? '\t' : '\n');
+            at = add_quickly(printer, &numbered, at, run->end, heads);
+        }
+    }
+    return EDUCE_OK;
+}

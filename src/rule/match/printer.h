@@ -1,0 +1,69 @@
+/* What the output forms share. Each form is a function that turns a batch of matches into text. */
+#ifndef RULE_MATCH_PRINTER_H
+#define RULE_MATCH_PRINTER_H
+
+#include "rule/match/numbering.h"
+#include "sequence/reader.h"
+
+#define COLOUR_MATCH "\033[1;31m"
+#define COLOUR_PLACE "\033[32m"
+#define COLOUR_FAINT "\033[36m"
+
+typedef struct {
+    uint64_t begin, end;
+} place_range;
+
+typedef struct {
+    const educe_data *data;
+    educe_unit unit;
+    educe_match_style style;
+    educe_writer writer;
+    text_buffer out, scratch;
+    match_numbering numbering;
+    vec_u64 witnesses;
+
+    uint64_t matches; /* before the batch at hand */
+    uint64_t needed;  /* as for a sink */
+
+    /* Lines and tables: the places before `shown` are dealt with. */
+    uint64_t shown;
+    uint64_t context_end;
+    size_t file; /* of the last match or row */
+    /* Intervals that may yet grow, or whose context cannot yet be read. */
+    VEC(place_range) intervals;
+} match_printer;
+
+typedef educe_status match_form(educe_job *job, match_printer *printer, const match_batch *batch);
+
+match_form match_print_positions, match_print_lines, match_print_intervals, match_print_tuples,
+    match_print_table, match_print_json, match_print_json_lines;
+
+MUST_USE educe_status match_print_table_header(educe_job *job, match_printer *printer);
+
+void printer_release(match_printer *printer);
+
+static inline bool printer_has_lines(const match_printer *printer) {
+    return printer->unit == EDUCE_UNIT_LINE || printer->unit == EDUCE_UNIT_ROW;
+}
+
+MUST_USE educe_status printer_flush(educe_job *job, match_printer *printer);
+/* Flushes if much has gathered. */
+MUST_USE educe_status printer_end_line(educe_job *job, match_printer *printer);
+
+void printer_add_number(match_printer *printer, uint64_t number);
+/* Text of the user's, made safe if it goes to a terminal. */
+void printer_add_text(match_printer *printer, const char *bytes, size_t size);
+/* The same in a line of several fields, where tabs and line ends are never safe. */
+void printer_add_field(match_printer *printer, const char *bytes, size_t size);
+/* Starts a colour, or with NULL ends it. */
+void printer_colour(match_printer *printer, const char *colour);
+
+/* The position as educe_position_write gives it, in printer->scratch. */
+sequence_text printer_spell(match_printer *printer, const educe_position *position);
+void printer_add_position(match_printer *printer, const educe_position *position);
+
+/* A line "  because of ..." for each witness of a match, if those were asked for. */
+MUST_USE educe_status printer_add_reasons(educe_job *job, match_printer *printer,
+                                          const match_batch *batch, uint64_t place);
+
+#endif

@@ -1,0 +1,269 @@
+/* Each node writes to a tape, as far as the tapes of its inputs allow.
+ *
+ * A node that looks back carries its state along. One that looks ahead waits for a place where the
+ * future no longer matters, such as a stop or the end of a record, and works backwards from there.
+ * Such places are usually near, and tapes stay short. If not, they grow into temporary files, at
+ * one bit a position, and the data is still read only once. */
+#include "stream/flow.h"
+
+#include "stream/machine.h"
+#include "stream/tape.h"
+
+enum {
+    ROUND_WORDS = 8 << 10 /* when much is decided at once, it moves on in pieces of this size */
+};
+
+typedef struct {
+    const graph_node *node; /* NULL for a source */
+    tape output;
+    int64_t reach;  /* the most words that a reader looks past a position */
+    int64_t needed; /* the first word that a reader still wants */
+    bool complete;
+
+    uint64_t count;   /* of a tally that looks back */
+    size_t undecided; /* how many words were pending when looking ahead last failed */
+    machine_runner *runner;
+} stage;
+
+struct stream_flow {
+    const signal_list *outputs;
+    stream_sink sink;
+    VEC(stage) stages;
+    uint32_t *stage_of; /* of each node */
+    VEC(plane_view) views;
+    VEC(const uint64_t *) planes;
+    vec_u64 copies;
+
+    uint64_t positions; /* fed so far */
+    int64_t delivered;  /* in words */
+    bool ended;
+};
+
+static stage *stage_of(const stream_flow *flow, stream_signal signal) {
+    return &flow->stages.items[flow->stage_of[signal.node]];
+}
+
+/* Readers may look before the first position and past the last one, and find zeros there. */
+static void note_readers(stream_flow *flow, const stream_signal *signals, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        stage *read = stage_of(flow, signals[i]);
+        read->output.begin = MIN(read->output.begin, signals[i].offset >> 6);
+        read->reach = MAX(read->reach, (signals[i].offset + 63) >> 6);
+    }
+}
+
+static educe_status add_stages(educe_job *job, stream_flow *flow, const stream_graph *graph,
+                               const bool *given, signal_list *sources) {
+    uint32_t size = (uint32_t)graph_size(graph);
+    AUTO_FREE bool *wanted = NULL;
+    TRY(ALLOCATE(job, wanted, size));
+    TRY(ALLOCATE(job, flow->stage_of, size));
+    for (size_t i = 0; i < flow->outputs->count; i++)
+        wanted[flow->outputs->items[i].node] = true;
+    for (uint32_t number = size; number-- > 0;) {
+        const graph_node *node = graph_at(graph, number);
+        for (size_t i = 0; i < node->input_count && wanted[number] && !given[number]; i++)
+            wanted[node->inputs[i].node] = true;
+    }
+    for (uint32_t number = 0; number < size; number++) {
+        if (!wanted[number])
+            continue;
+        flow->stage_of[number] = (uint32_t)flow->stages.count;
+        TRY(VEC_PUSH(job, flow->stages,
+                     (stage){.node = given[number] ? NULL : graph_at(graph, number)}));
+        if (given[number])
+            TRY(VEC_PUSH(job, *sources, (stream_signal){.node = number}));
+    }
+    return EDUCE_OK;
+}
+
+educe_status flow_new(educe_job *job, const stream_graph *graph, const signal_list *outputs,
+                      const bool *given, stream_sink sink, signal_list *sources,
+                      stream_flow **out) {
+    TRY(ALLOCATE(job, *out, 1));
+    stream_flow *flow = *out;
+    *flow = (stream_flow){.outputs = outputs, .sink = sink};
+    TRY(add_stages(job, flow, graph, given, sources));
+    TRY(VEC_RESIZE(job, flow->planes, outputs->count));
+    note_readers(flow, outputs->items, outputs->count);
+    /* Readers come later, so each tape's start is known when it is reached. */
+    for (size_t i = flow->stages.count; i-- > 0;) {
+        stage *each = &flow->stages.items[i];
+        const graph_node *node = each->node;
+        each->output.end = each->output.begin;
+        each->output.memory_words = tape_share(flow->stages.count);
+        TRY(tape_append(job, &each->output, NULL, (size_t)-each->output.begin));
+        if (node)
+            note_readers(flow, node->inputs, node->input_count);
+        if (node && node->operation == NODE_MACHINE)
+            TRY(machine_runner_new(job, &graph->machines.items[node->number], node->input_count,
+                                   &each->runner));
+    }
+    return EDUCE_OK;
+}
+
+void flow_free(stream_flow *flow) {
+    if (!flow)
+        return;
+    for (size_t i = 0; i < flow->stages.count; i++) {
+        tape_release(&flow->stages.items[i].output);
+        machine_runner_free(flow->stages.items[i].runner);
+    }
+    free(flow->stages.items);
+    free(flow->stage_of);
+    free(flow->views.items);
+    free(flow->planes.items);
+    free(flow->copies.items);
+    free(flow);
+}
+
+size_t flow_stage_count(const stream_flow *flow) {
+    return flow->stages.count;
+}
+
+static int64_t fed_words(const stream_flow *flow) {
+    return (int64_t)bits_words(flow->positions);
+}
+
+/* Finds how many words of all these signals are known from word `from` on, and views them. */
+static educe_status look(educe_job *job, stream_flow *flow, const stream_signal *signals,
+                         size_t count, int64_t from, size_t *words) {
+    int64_t end = fed_words(flow);
+    for (size_t i = 0; i < count; i++)
+        end = MIN(end, stage_of(flow, signals[i])->output.end - ((signals[i].offset + 63) >> 6));
+    *words = (size_t)MAX(end - from, 0);
+    TRY(VEC_RESIZE(job, flow->views, count));
+    for (size_t i = 0; i < count && *words; i++) {
+        int64_t offset = signals[i].offset;
+        const tape *read = &stage_of(flow, signals[i])->output;
+        flow->views.items[i] = (plane_view){tape_at(read, from + (offset >> 6)), offset & 63,
+                                            signals[i].negated ? UINT64_MAX : 0};
+    }
+    return EDUCE_OK;
+}
+
+static void keep(stream_flow *flow, const stream_signal *signals, size_t count, int64_t from) {
+    for (size_t i = 0; i < count; i++) {
+        stage *read = stage_of(flow, signals[i]);
+        read->needed = MIN(read->needed, from + (signals[i].offset >> 6));
+    }
+}
+
+/* The words before the last reset, or before enough events that more could make no difference. */
+static size_t settle_tally(const graph_node *node, const plane_view inputs[2], size_t words) {
+    for (uint64_t events = 0; words-- > 0;) {
+        events += (uint64_t)__builtin_popcountll(plane_view_word(inputs[0], words));
+        if (~plane_view_word(inputs[1], words) || (!node->modulus && events >= node->number))
+            return words;
+    }
+    return 0;
+}
+
+/* Reduces `words` to those that are decided. After a failure, the next try waits until twice as
+ * many are pending, so that the tries take linear time in all. */
+static educe_status settle(educe_job *job, stream_flow *flow, stage *step, size_t *words) {
+    bool ended = flow->ended && step->output.end + (int64_t)*words == fed_words(flow);
+    size_t pending = *words;
+    if (!ended && pending < 2 * step->undecided) {
+        *words = 0;
+        return EDUCE_OK;
+    }
+    if (step->runner)
+        TRY(machine_settle(job, step->runner, flow->views.items, ended, words));
+    else if (!ended)
+        *words = settle_tally(step->node, flow->views.items, pending);
+    step->undecided = pending - *words;
+    return EDUCE_OK;
+}
+
+static educe_status advance(educe_job *job, stream_flow *flow, stage *step, bool *moved) {
+    const graph_node *node = step->node;
+    size_t known;
+    TRY(look(job, flow, node->inputs, node->input_count, step->output.end, &known));
+    bool ahead = step->runner ? machine_looks_ahead(step->runner) : node->ahead;
+    if (!ahead)
+        known = MIN(known, (size_t)ROUND_WORDS);
+    size_t words = known;
+    if (ahead && known)
+        TRY(settle(job, flow, step, &words));
+    if (!words)
+        return EDUCE_OK;
+    TRY(tape_reserve(job, &step->output, known));
+    uint64_t *out = tape_at(&step->output, step->output.end);
+    if (step->runner)
+        TRY(machine_run(job, step->runner, flow->views.items, words, out));
+    else
+        step->count = graph_apply(stream_kernels_for(job->kernels), node, out, flow->views.items,
+                                  known, ahead ? 0 : step->count);
+    step->output.end += (int64_t)words;
+    *moved = true;
+    return EDUCE_OK;
+}
+
+static educe_status deliver(educe_job *job, stream_flow *flow, bool *moved) {
+    const signal_list *outputs = flow->outputs;
+    size_t words;
+    TRY(look(job, flow, outputs->items, outputs->count, flow->delivered, &words));
+    words = MIN(words, (size_t)ROUND_WORDS);
+    if (!words)
+        return EDUCE_OK;
+    TRY(VEC_RESERVE(job, flow->copies, outputs->count * words));
+    for (size_t i = 0; i < outputs->count; i++) {
+        plane_view view = flow->views.items[i];
+        flow->planes.items[i] = view.words;
+        if (view.shift || view.flip) {
+            flow->planes.items[i] = flow->copies.items + i * words;
+            stream_kernels_for(job->kernels)->copy(flow->copies.items + i * words, view, words);
+        }
+    }
+    uint64_t first = 64 * (uint64_t)flow->delivered;
+    flow->delivered += (int64_t)words;
+    *moved = true;
+    return flow->sink.take(job, flow->sink.context, first, MIN(64 * words, flow->positions - first),
+                           flow->planes.items);
+}
+
+static void drop_what_was_read(stream_flow *flow) {
+    for (size_t i = 0; i < flow->stages.count; i++)
+        flow->stages.items[i].needed = INT64_MAX;
+    keep(flow, flow->outputs->items, flow->outputs->count, flow->delivered);
+    for (size_t i = flow->stages.count; i-- > 0;) {
+        stage *step = &flow->stages.items[i];
+        if (step->node && !step->complete)
+            keep(flow, step->node->inputs, step->node->input_count, step->output.end);
+        tape_drop(&step->output, step->needed);
+    }
+}
+
+static educe_status run_rounds(educe_job *job, stream_flow *flow) {
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (size_t i = 0; i < flow->stages.count; i++) {
+            stage *step = &flow->stages.items[i];
+            if (step->node && !step->complete)
+                TRY(advance(job, flow, step, &moved));
+            if (flow->ended && !step->complete && step->output.end == fed_words(flow)) {
+                step->complete = true;
+                TRY(tape_append(job, &step->output, NULL, (size_t)step->reach));
+            }
+        }
+        TRY(deliver(job, flow, &moved));
+        drop_what_was_read(flow);
+        TRY(job_check(job));
+    }
+    return EDUCE_OK;
+}
+
+educe_status flow_feed(educe_job *job, stream_flow *flow, const uint64_t *const *planes,
+                       size_t count) {
+    for (size_t i = 0; i < flow->stages.count; i++)
+        if (!flow->stages.items[i].node)
+            TRY(tape_append(job, &flow->stages.items[i].output, *planes++, bits_words(count)));
+    flow->positions += count;
+    return run_rounds(job, flow);
+}
+
+educe_status flow_finish(educe_job *job, stream_flow *flow) {
+    flow->ended = true;
+    return run_rounds(job, flow);
+}

@@ -1,0 +1,32 @@
+/* The part of a program that depends on distant positions, run in the order of the data. */
+#ifndef STREAM_FLOW_H
+#define STREAM_FLOW_H
+
+#include "stream/graph.h"
+
+/* Receives every position once, in order: bit 0 of each plane is the ordinal `first`, a multiple of
+ * 64. Bits past `count` hold anything. Calls never overlap, but may come from any worker. */
+typedef struct {
+    educe_status (*take)(educe_job *job, void *context, uint64_t first, size_t count,
+                         const uint64_t *const *planes);
+    void *context;
+} stream_sink;
+
+typedef struct stream_flow stream_flow;
+
+/* `given` has a flag for each node. Those of them that are needed are appended to `sources`, and
+ * the flow computes the other nodes. Free `out` even after a failure. */
+MUST_USE educe_status flow_new(educe_job *job, const stream_graph *graph,
+                               const signal_list *outputs, const bool *given, stream_sink sink,
+                               signal_list *sources, stream_flow **out);
+void flow_free(stream_flow *flow);
+
+size_t flow_stage_count(const stream_flow *flow);
+
+/* Takes the next positions of the sources, and gives the sink all that they decide. Only the last
+ * `count` may be no multiple of 64. */
+MUST_USE educe_status flow_feed(educe_job *job, stream_flow *flow, const uint64_t *const *planes,
+                                size_t count);
+MUST_USE educe_status flow_finish(educe_job *job, stream_flow *flow);
+
+#endif

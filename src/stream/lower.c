@@ -1,0 +1,170 @@
+/* Connectives, atoms and counts become operations on planes. Anything else becomes an automaton,
+ * whose letters are its own subformulas of one variable and are lowered in turn. */
+#include "stream/lower.h"
+
+#include "stream/walk.h"
+
+void lowering_release(lowering *lower) {
+    map_release(&lower->known);
+    free(lower->signals.items);
+}
+
+static bool is_variable(uint32_t base) {
+    return base < FORMULA_VARIABLES;
+}
+
+static stream_signal at_term(stream_graph *graph, stream_signal signal, formula_term term) {
+    stream_signal shifted = walk_shift(graph, signal, term.offset);
+    return is_variable(term.base) ? shifted : walk_to_edge(graph, shifted, term.base == TERM_LAST);
+}
+
+static stream_signal defined(stream_graph *graph, formula_term term) {
+    /* The same as first + n, which is known without waiting for the record's end. */
+    if (term.base == TERM_LAST)
+        term = term_at(TERM_FIRST, -term.offset);
+    return at_term(graph, SIGNAL_TRUE, term);
+}
+
+/* Orders first, the variable and last. */
+static int side_of(uint32_t base) {
+    return base == TERM_FIRST ? -1 : base == TERM_LAST;
+}
+
+/* The test holds for the count of positions from `low` (left out) to `high`, which is no earlier.
+ */
+static stream_signal distance_between(stream_graph *graph, int high, int low, count_spec test) {
+    test.direction = high > 0 ? COUNT_AHEAD : COUNT_BACK;
+    test.step = 1;
+    int32_t number = (int32_t)test.number;
+    stream_signal here = test.modulus ? walk_count(graph, &test, SIGNAL_TRUE, SIGNAL_FALSE)
+                                      : walk_defined(graph, high > 0 ? number : -number);
+    return high - low == 2 ? walk_to_edge(graph, here, false) : here;
+}
+
+/* left - right >= number, for two sides. */
+static stream_signal apart(stream_graph *graph, int left, int right, int32_t number) {
+    if (left < right)
+        return signal_not(apart(graph, right, left, 1 - number));
+    if (left == right || number <= 0)
+        return signal_constant(number <= 0);
+    return distance_between(graph, left, right, (count_spec){.number = (uint32_t)number});
+}
+
+static stream_signal lower_order(stream_graph *graph, const formula *atom) {
+    int left = side_of(atom->left.base), right = side_of(atom->right.base);
+    int32_t level = atom->right.offset - atom->left.offset;
+    stream_signal at_least = apart(graph, left, right, level);
+    stream_signal greater = apart(graph, left, right, level + 1);
+    stream_signal from_equal =
+        graph_choose(graph, greater, signal_constant(relation_holds(atom->relation, 1, 0)),
+                     signal_constant(relation_holds(atom->relation, 0, 0)));
+    return graph_choose(graph, at_least, from_equal,
+                        signal_constant(relation_holds(atom->relation, -1, 0)));
+}
+
+static stream_signal lower_modulo(stream_graph *graph, const formula *atom) {
+    int left = side_of(atom->left.base), right = side_of(atom->right.base);
+    int64_t modulus = atom->modulus;
+    int64_t difference = (int64_t)atom->remainder - atom->left.offset + atom->right.offset;
+    uint32_t residue = (uint32_t)floor_mod(left < right ? -difference : difference, modulus);
+    if (atom->remainder >= modulus || left == right)
+        return signal_constant(atom->remainder < modulus && !residue);
+    count_spec test = {.modulus = atom->modulus, .number = residue};
+    return distance_between(graph, MAX(left, right), MIN(left, right), test);
+}
+
+static stream_signal lower_comparison(stream_graph *graph, const formula *atom) {
+    stream_signal left = defined(graph, atom->left), right = defined(graph, atom->right);
+    stream_signal holds = (atom->kind == FORMULA_ORDER ? lower_order : lower_modulo)(graph, atom);
+    return graph_and(graph, holds, graph_and(graph, left, right));
+}
+
+educe_status lower_to_automaton(lowering *lower, const formula *compiled, uint32_t variable_count,
+                                automaton *machine, signal_list *inputs) {
+    educe_job *job = lower->graph->job;
+    compile_options options = {.letters = LETTERS_UNARY,
+                               .records = RECORDS_ONE,
+                               .unit = lower->unit,
+                               .variables = bits_low(variable_count),
+                               .max_states = lower->max_states};
+    AUTO(compiled_formula_release) compiled_formula result = {0};
+    TRY(formula_compile(lower->store, compiled, &options, &result));
+    for (size_t i = 0; i < result.letters.count; i++)
+        TRY(VEC_PUSH(job, *inputs, lower_formula(lower, result.letters.items[i])));
+    TRY(VEC_PUSH(job, *inputs, graph_continues(lower->graph)));
+    TRY(lower->graph->status);
+    *machine = result.machine;
+    result.machine = (automaton){0};
+    return EDUCE_OK;
+}
+
+static stream_signal lower_by_automaton(lowering *lower, const formula *lowered) {
+    if (lowered->positions > 1)
+        lowered = formula_replace(lower->store, lowered,
+                                  (uint32_t)__builtin_ctzll(lowered->positions), term_at(0, 0));
+    automaton machine = {0};
+    AUTO_FREE signal_list inputs = {0};
+    if (graph_note(lower->graph, formula_check(lower->store)))
+        graph_note(lower->graph, lower_to_automaton(lower, lowered, 1, &machine, &inputs));
+    return graph_machine(lower->graph, &machine, inputs.items, inputs.count);
+}
+
+static stream_signal lower_count(lowering *lower, const formula *count) {
+    if ((count->parts[0]->positions | count->parts[1]->positions) & ~formula_bit(count->variable))
+        return lower_by_automaton(lower, count);
+    stream_signal event = lower_formula(lower, count->parts[0]);
+    stream_signal stop = lower_formula(lower, count->parts[1]);
+    return at_term(lower->graph, walk_count(lower->graph, &count->count, event, stop), count->left);
+}
+
+static stream_signal lower_parts(lowering *lower, const formula *whole,
+                                 stream_signal (*join)(stream_graph *, stream_signal,
+                                                       stream_signal)) {
+    stream_signal result = lower_formula(lower, whole->parts[0]);
+    for (uint32_t i = 1; i < whole->part_count; i++)
+        result = join(lower->graph, result, lower_formula(lower, whole->parts[i]));
+    return result;
+}
+
+static stream_signal lower_new(lowering *lower, const formula *lowered) {
+    stream_graph *graph = lower->graph;
+    switch (lowered->kind) {
+    case FORMULA_FALSE:
+    case FORMULA_TRUE:
+        return signal_constant(lowered->kind == FORMULA_TRUE);
+    case FORMULA_TEST:
+        return at_term(graph, graph_test(graph, lowered->test), lowered->left);
+    case FORMULA_DEFINED:
+        return defined(graph, lowered->left);
+    case FORMULA_ORDER:
+    case FORMULA_MODULO:
+        return lower_comparison(graph, lowered);
+    case FORMULA_NOT:
+        return signal_not(lower_formula(lower, lowered->parts[0]));
+    case FORMULA_AND:
+        return lower_parts(lower, lowered, graph_and);
+    case FORMULA_OR:
+        return lower_parts(lower, lowered, graph_or);
+    case FORMULA_IFF:
+        return signal_not(lower_parts(lower, lowered, graph_xor));
+    case FORMULA_COUNT:
+        return lower_count(lower, lowered);
+    default:
+        return lower_by_automaton(lower, lowered);
+    }
+}
+
+stream_signal lower_formula(lowering *lower, const formula *lowered) {
+    stream_graph *graph = lower->graph;
+    if (graph->status != EDUCE_OK)
+        return SIGNAL_FALSE;
+    uint32_t place = map_get(&lower->known, (uintptr_t)lowered);
+    if (place != MAP_NONE)
+        return lower->signals.items[place];
+    stream_signal result = lower_new(lower, lowered);
+    place = (uint32_t)lower->signals.count;
+    if (graph->status == EDUCE_OK &&
+        graph_note(graph, VEC_PUSH(graph->job, lower->signals, result)))
+        graph_note(graph, map_put(graph->job, &lower->known, (uintptr_t)lowered, place));
+    return result;
+}

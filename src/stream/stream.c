@@ -1,0 +1,131 @@
+/* Splits a program in two. What looks only a short way runs on each span, in parallel. The rest,
+ * which is little work at one bit a position, runs as the spans are committed. */
+#include "stream/stream.h"
+
+enum {
+    LETTER_MARGIN = 1024,
+    WORKING_BITS = 256 << 20 /* in one span of all the tapes together */
+};
+
+typedef struct {
+    const window_program *windows;
+    stream_sink sink;
+    stream_flow *flow; /* NULL if the windows are the whole program */
+    VEC(window_scratch) scratches;
+} stream_pass;
+
+void stream_program_init(stream_program *program, formula_store *store, educe_data *data,
+                         uint64_t max_states) {
+    *program = (stream_program){.windows.graph.job = store->job, .data = data};
+    program->lower = (lowering){.graph = &program->windows.graph,
+                                .store = store,
+                                .unit = educe_data_get_unit(data),
+                                .max_states = max_states};
+}
+
+void stream_program_release(stream_program *program) {
+    window_program_release(&program->windows);
+    lowering_release(&program->lower);
+    free(program->outputs.items);
+}
+
+educe_status stream_add(stream_program *program, const formula *added) {
+    stream_graph *graph = &program->windows.graph;
+    stream_signal signal = lower_formula(&program->lower, added);
+    TRY(graph->status);
+    return VEC_PUSH(graph->job, program->outputs, signal);
+}
+
+static void release_pass(stream_pass *pass) {
+    flow_free(pass->flow);
+    for (size_t i = 0; i < pass->scratches.count; i++)
+        window_scratch_release(&pass->scratches.items[i]);
+    free(pass->scratches.items);
+}
+
+/* Margins are scanned twice, which is cheap only where a position is a letter. */
+static int64_t affordable_margin(educe_unit unit) {
+    return unit == EDUCE_UNIT_BYTE || unit == EDUCE_UNIT_BASE ? LETTER_MARGIN : 0;
+}
+
+/* Flags the nodes that a span and its margins decide. */
+static educe_status find_local(educe_job *job, const stream_program *program, bool *local) {
+    const stream_graph *graph = &program->windows.graph;
+    int64_t margin = affordable_margin(program->lower.unit);
+    AUTO_FREE window_range *reaches = NULL;
+    TRY(ALLOCATE(job, reaches, graph_size(graph)));
+    for (uint32_t number = 0; number < graph_size(graph); number++) {
+        const graph_node *node = graph_at(graph, number);
+        window_range *reach = &reaches[number];
+        local[number] =
+            node->operation != NODE_MACHINE && (node->operation != NODE_TALLY || node->horizon);
+        for (size_t i = 0; i < node->input_count; i++) {
+            window_range read = window_input_range(node, i, reaches[node->inputs[i].node]);
+            *reach = (window_range){MIN(reach->low, read.low), MAX(reach->high, read.high)};
+            local[number] &= local[node->inputs[i].node];
+        }
+        local[number] &= -reach->low <= margin && reach->high <= margin;
+    }
+    return EDUCE_OK;
+}
+
+static educe_status split(educe_job *job, stream_program *program, stream_pass *pass) {
+    window_program *windows = &program->windows;
+    const signal_list *outputs = &program->outputs;
+    AUTO_FREE bool *local = NULL;
+    TRY(ALLOCATE(job, local, graph_size(&windows->graph)));
+    TRY(find_local(job, program, local));
+    bool all_local = true;
+    for (size_t i = 0; i < outputs->count; i++)
+        all_local &= local[outputs->items[i].node] && !outputs->items[i].offset;
+    if (all_local)
+        TRY(VEC_APPEND(job, windows->outputs, outputs->items, outputs->count));
+    else
+        TRY(flow_new(job, &windows->graph, outputs, local, pass->sink, &windows->outputs,
+                     &pass->flow));
+    return window_schedule(job, windows);
+}
+
+static educe_status work(educe_job *job, void *context, unsigned worker,
+                         const sequence_span *span) {
+    stream_pass *pass = context;
+    return window_run(job, pass->windows, span, &pass->scratches.items[worker]);
+}
+
+static educe_status commit(educe_job *job, void *context, unsigned worker,
+                           const sequence_span *span) {
+    stream_pass *pass = context;
+    const uint64_t *const *planes = pass->scratches.items[worker].planes.items;
+    return pass->flow ? flow_feed(job, pass->flow, planes, span->count)
+                      : pass->sink.take(job, pass->sink.context, span->first, span->count, planes);
+}
+
+static size_t choose_span_size(const stream_pass *pass, const sequence_tests *tests) {
+    size_t size = sequence_span_size(tests, pass->windows->before, pass->windows->after, 512);
+    while (pass->flow && size > 512 && size * flow_stage_count(pass->flow) > WORKING_BITS)
+        size /= 2;
+    return size;
+}
+
+educe_status stream_run(educe_job *job, stream_program *program, const stream_request *request) {
+    const window_program *windows = &program->windows;
+    TRY(windows->graph.status);
+    AUTO(release_pass) stream_pass pass = {.windows = windows, .sink = request->sink};
+    TRY(split(job, program, &pass));
+    TRY(VEC_RESIZE(job, pass.scratches, job->threads));
+    AUTO(sequence_tests_release) sequence_tests *tests = NULL;
+    TRY(sequence_tests_new(job, program->data, windows->tests, windows->test_count, &tests));
+    sequence_scan_request scan = {.tests = tests,
+                                  .before = windows->before,
+                                  .after = windows->after,
+                                  .span_size = request->span_size ? request->span_size
+                                                                  : choose_span_size(&pass, tests),
+                                  .work = work,
+                                  .commit = commit,
+                                  .context = &pass,
+                                  .stage = "matching",
+                                  .reader = request->reader,
+                                  .map = request->map};
+    TRY(sequence_scan(job, program->data, &scan, NULL));
+    return pass.flow ? flow_finish(job, pass.flow) : EDUCE_OK;
+}
