@@ -7,6 +7,7 @@
 #include <educe/data.h>
 #include <educe/grammar.h>
 #include <educe/labels.h>
+#include <educe/learn.h>
 #include <educe/match.h>
 #include <educe/oracle.h>
 #include <educe/rule.h>

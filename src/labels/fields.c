@@ -1,0 +1,138 @@
+#include "labels/fields.h"
+
+#include <strings.h>
+
+static bool is_blank(char c) {
+    return c == ' ' || c == '\t' || c == '\r';
+}
+
+sequence_text label_trim(sequence_text text) {
+    while (text.size && is_blank(text.bytes[text.size - 1]))
+        text.size--;
+    while (text.size && is_blank(*text.bytes))
+        text.bytes++, text.size--;
+    return text;
+}
+
+label_lines label_lines_of(const text_buffer *text) {
+    label_lines lines = {text->bytes, text->bytes + text->size, '\n', 0};
+    if (text->size >= 3 && memcmp(text->bytes, "\xef\xbb\xbf", 3) == 0)
+        lines.next += 3;
+    if (!memchr(text->bytes, '\n', text->size))
+        lines.line_end = '\r';
+    return lines;
+}
+
+bool label_next_line(label_lines *lines, sequence_text *line) {
+    while (lines->next < lines->end) {
+        const char *start = lines->next;
+        const char *stop = memchr(start, lines->line_end, (size_t)(lines->end - start));
+        lines->next = stop ? stop + 1 : lines->end;
+        lines->number++;
+        *line = (sequence_text){start, (size_t)((stop ? stop : lines->end) - start)};
+        sequence_text content = label_trim(*line);
+        if (content.size && *content.bytes != '#')
+            return true;
+    }
+    return false;
+}
+
+char label_separator_of(sequence_text line) {
+    line = label_trim(line);
+    for (const char *separator = "\t;,|"; *separator; separator++) {
+        bool quoted = false;
+        for (size_t i = 0; i < line.size; i++) {
+            quoted ^= line.bytes[i] == '"';
+            /* Bars are also common in the names of sequences, which a colon follows. */
+            bool in_name = *separator == '|' && memchr(line.bytes + i, ':', line.size - i);
+            if (!quoted && line.bytes[i] == *separator && !in_name)
+                return *separator;
+        }
+    }
+    return ' ';
+}
+
+static const char *field_end(const char *at, const char *end, char separator) {
+    for (bool quoted = false; at < end; at++) {
+        quoted ^= *at == '"';
+        if (!quoted && (*at == separator || (separator == ' ' && *at == '\t')))
+            break;
+    }
+    return at;
+}
+
+void label_split(sequence_text line, char separator, label_fields *fields) {
+    const char *at = line.bytes, *end = at + line.size;
+    fields->count = 0;
+    for (size_t taken = 0; taken < LABEL_MAX_FIELDS;) {
+        const char *stop = field_end(at, end, separator);
+        sequence_text field = label_trim((sequence_text){at, (size_t)(stop - at)});
+        if (field.size >= 2 && *field.bytes == '"' && field.bytes[field.size - 1] == '"')
+            field = label_trim((sequence_text){field.bytes + 1, field.size - 2});
+        if (field.size || separator != ' ')
+            fields->items[taken++] = field;
+        if (field.size)
+            fields->count = taken;
+        if (stop == end)
+            break;
+        at = stop + 1;
+    }
+}
+
+bool label_is_among(sequence_text field, const char *words) {
+    while (*words) {
+        size_t size = strcspn(words, " ");
+        if (size == field.size && strncasecmp(words, field.bytes, size) == 0)
+            return true;
+        words += size + (words[size] == ' ');
+    }
+    return false;
+}
+
+bool label_parse_whole(sequence_text field, uint64_t *number) {
+    size_t at = 0;
+    uint64_t value = 0;
+    for (; at < field.size && field.bytes[at] >= '0' && field.bytes[at] <= '9'; at++) {
+        if (value > (UINT64_MAX - 9) / 10)
+            return false;
+        value = value * 10 + (uint64_t)(field.bytes[at] - '0');
+    }
+    if (!at)
+        return false;
+    if (at + 1 < field.size && field.bytes[at] == '.')
+        for (at++; at < field.size && field.bytes[at] == '0';)
+            at++;
+    *number = value;
+    return at == field.size;
+}
+
+bool label_parse_span(sequence_text field, label_span *span) {
+    *span = (label_span){.prefix = {field.bytes, 0}};
+    if (label_parse_whole(field, &span->low))
+        return true;
+    const char *colon = memrchr(field.bytes, ':', field.size);
+    if (colon) {
+        span->prefix.size = (size_t)(colon - field.bytes);
+        field = (sequence_text){colon + 1, field.size - span->prefix.size - 1};
+    }
+    static const char *const dashes[] = {"-", "..", "\xe2\x80\x93"};
+    for (size_t i = 0; i < COUNT_OF(dashes); i++) {
+        const char *dash = memmem(field.bytes, field.size, dashes[i], strlen(dashes[i]));
+        if (!dash)
+            continue;
+        size_t before = (size_t)(dash - field.bytes), skipped = before + strlen(dashes[i]);
+        sequence_text high = {field.bytes + skipped, field.size - skipped};
+        span->is_range = true;
+        return label_parse_whole(label_trim((sequence_text){field.bytes, before}), &span->low) &&
+               label_parse_whole(label_trim(high), &span->high);
+    }
+    return label_parse_whole(field, &span->low);
+}
+
+label_answer label_answer_of(sequence_text word) {
+    if (label_is_among(word, "1 1.0 +1 + yes y true t positive pos"))
+        return ANSWER_YES;
+    if (label_is_among(word, "0 0.0 -1 - \xe2\x88\x92 no n false f negative neg"))
+        return ANSWER_NO;
+    return ANSWER_OTHER;
+}

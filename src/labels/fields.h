@@ -1,0 +1,65 @@
+/* The lines, fields, numbers and words of a label file. */
+#ifndef LABELS_FIELDS_H
+#define LABELS_FIELDS_H
+
+#include "sequence/sequence.h"
+
+enum {
+    LABEL_MAX_FIELDS = 64
+};
+
+/* For "%.*s" in messages. */
+#define FIELD_SHOWN(field) (int)MIN((field).size, 60), (field).bytes
+
+typedef struct {
+    const char *next, *end;
+    char line_end;
+    uint32_t number; /* of the line given last */
+} label_lines;
+
+label_lines label_lines_of(const text_buffer *text);
+
+/* The next line that is neither blank nor a comment. */
+bool label_next_line(label_lines *lines, sequence_text *line);
+
+typedef struct {
+    sequence_text items[LABEL_MAX_FIELDS];
+    size_t count; /* without empty ones at the end */
+} label_fields;
+
+/* A tab, semicolon, comma or bar that the line holds outside quotes; otherwise a space. */
+char label_separator_of(sequence_text line);
+
+/* Fields lose their padding and quotes. A space as the separator stands for any white space. */
+void label_split(sequence_text line, char separator, label_fields *fields);
+
+sequence_text label_trim(sequence_text text);
+
+static inline sequence_text label_text(const char *string) {
+    return (sequence_text){string, strlen(string)};
+}
+
+/* Whether the field is one of the words, which are in lower case and separated by spaces. */
+bool label_is_among(sequence_text field, const char *words);
+
+/* A whole number, perhaps with the ".0" that spreadsheets and data frames add. */
+bool label_parse_whole(sequence_text field, uint64_t *number);
+
+/* [prefix:]low[-high] */
+typedef struct {
+    sequence_text prefix;
+    uint64_t low, high;
+    bool is_range;
+} label_span;
+
+bool label_parse_span(sequence_text field, label_span *span);
+
+typedef enum {
+    ANSWER_NO,
+    ANSWER_YES,
+    ANSWER_OTHER
+} label_answer;
+
+label_answer label_answer_of(sequence_text word);
+
+#endif

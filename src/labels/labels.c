@@ -1,0 +1,190 @@
+/* Keeps the sources of labels, and hands each to the reader of its form when they meet data. */
+#include "base/file.h"
+#include "labels/sources.h"
+
+#include <inttypes.h>
+
+#define MAX_FILE_SIZE ((size_t)2 << 30)
+
+educe_status educe_labels_new(educe_job *job, educe_labels **out) {
+    return ALLOCATE(job, *out, 1);
+}
+
+static void release_source(label_source *source) {
+    free(source->text.bytes);
+    free(source->examples.items);
+}
+
+void educe_labels_free(educe_labels *labels) {
+    if (!labels)
+        return;
+    for (size_t i = 0; i < labels->sources.count; i++)
+        release_source(&labels->sources.items[i]);
+    free(labels->sources.items);
+    arena_release(&labels->strings);
+    free(labels);
+}
+
+const char *labels_source_name(const educe_labels *labels, size_t source) {
+    return source < labels->sources.count ? labels->sources.items[source].name : NULL;
+}
+
+/* Replaces a string, unless it is NULL, by a copy. */
+static educe_status keep(educe_job *job, educe_labels *labels, const char **string) {
+    return *string ? arena_copy(job, &labels->strings, string, *string, strlen(*string)) : EDUCE_OK;
+}
+
+/* Takes over the source's text. */
+static educe_status add_source(educe_job *job, educe_labels *labels, label_source *source) {
+    if (labels->sources.count > UINT16_MAX)
+        return job_fail(job, EDUCE_LIMIT, "labels may have at most %d sources", UINT16_MAX + 1);
+    TRY(keep(job, labels, &source->name));
+    TRY(keep(job, labels, &source->column));
+    TRY(keep(job, labels, &source->options.class_name));
+    TRY(keep(job, labels, &source->options.feature));
+    TRY(text_finish(job, &source->text));
+    TRY(VEC_PUSH(job, labels->sources, *source));
+    source->text.bytes = NULL;
+    return EDUCE_OK;
+}
+
+static label_source text_source(const char *name, const educe_label_options *options) {
+    return (label_source){.name = name, .options = options ? *options : (educe_label_options){0}};
+}
+
+educe_status educe_labels_add_file(educe_job *job, educe_labels *labels, const char *path,
+                                   const educe_label_options *options) {
+    AUTO(release_source)
+    label_source source = text_source(strcmp(path, "-") ? path : "standard input", options);
+    TRY(file_read_all(job, path, MAX_FILE_SIZE, &source.text));
+    return add_source(job, labels, &source);
+}
+
+educe_status educe_labels_add_text(educe_job *job, educe_labels *labels, const char *text,
+                                   size_t size, const char *name,
+                                   const educe_label_options *options) {
+    if (size > MAX_FILE_SIZE)
+        return job_fail(job, EDUCE_LIMIT, "labels may take at most %zu bytes", MAX_FILE_SIZE);
+    AUTO(release_source) label_source source = text_source(name ? name : "labels", options);
+    text_add(&source.text, text, size);
+    return add_source(job, labels, &source);
+}
+
+educe_status educe_labels_add_column(educe_job *job, educe_labels *labels, const char *column) {
+    AUTO(release_source) label_source source = {.kind = SOURCE_COLUMN, .column = column};
+    return add_source(job, labels, &source);
+}
+
+educe_status educe_labels_add(educe_job *job, educe_labels *labels, const char *const *positions,
+                              size_t arity, const char *class_name, double weight) {
+    if (!arity || arity >= LABEL_MAX_FIELDS || !class_name)
+        return job_fail(job, EDUCE_BAD_INPUT, "an example needs a class and 1 to %d positions",
+                        LABEL_MAX_FIELDS - 1);
+    size_t count = labels->sources.count;
+    if (!count || labels->sources.items[count - 1].kind != SOURCE_EXAMPLES) {
+        AUTO(release_source) label_source source = {.kind = SOURCE_EXAMPLES, .name = "examples"};
+        TRY(add_source(job, labels, &source));
+    }
+    label_example example = {.arity = arity, .class_name = class_name, .weight = weight};
+    TRY(keep(job, labels, &example.class_name));
+    TRY(ARENA_DUPLICATE(job, &labels->strings, example.positions, positions, arity));
+    for (size_t i = 0; i < arity; i++)
+        TRY(keep(job, labels, &example.positions[i]));
+    return VEC_PUSH(job, labels->sources.items[labels->sources.count - 1].examples, example);
+}
+
+void educe_labels_set_rest_no(educe_labels *labels, bool rest_no) {
+    labels->rest_no = rest_no;
+}
+
+static educe_status read_examples(label_collector *collector, const label_source *source) {
+    for (size_t i = 0; i < source->examples.count; i++) {
+        const label_example *example = &source->examples.items[i];
+        collector->mark.line++;
+        if (example->arity != collector->request.arity)
+            return labels_fail(collector, "the example has %zu positions, but the rule picks %zu",
+                               example->arity, collector->request.arity);
+        sequence_text positions[LABEL_MAX_FIELDS];
+        for (size_t part = 0; part < example->arity; part++)
+            positions[part] = label_text(example->positions[part]);
+        collector->weight = example->weight;
+        TRY(labels_set_class(collector, label_text(example->class_name)));
+        TRY(labels_add_written(collector, positions));
+    }
+    return EDUCE_OK;
+}
+
+static educe_status read_column(label_collector *collector, const label_source *source) {
+    educe_job *job = collector->job;
+    educe_data *data = collector->data;
+    size_t column = sequence_label_column(data);
+    if (source->column)
+        TRY(sequence_find_column(job, data, source->column, &column));
+    if (column == SEQUENCE_NO_COLUMN)
+        return job_fail(job, EDUCE_BAD_INPUT, "LABELS is missing: the data holds none of its own");
+    TRY(VEC_PUSH(job, collector->set->hidden_columns, column));
+    for (uint64_t place = 0; place < sequence_count(data); place++) {
+        sequence_item row;
+        sequence_text cell;
+        TRY(sequence_read(job, collector->reader, place, &row));
+        TRY(sequence_read_cell(job, collector->reader, column, &cell));
+        cell = label_trim(cell);
+        if (!cell.size)
+            continue;
+        collector->mark.line = (uint32_t)MIN(row.line, UINT32_MAX);
+        TRY(labels_set_class(collector, cell));
+        TRY(labels_add_ordinal(collector, sequence_ordinal_at_place(data, place)));
+    }
+    return EDUCE_OK;
+}
+
+static educe_status read_text(label_collector *collector, const label_source *source) {
+    const char *bytes = source->text.bytes;
+    if (!strncmp(bytes, "\xff\xfe", 2) || !strncmp(bytes, "\xfe\xff", 2))
+        return labels_fail(collector, "the file is in UTF-16; save it as UTF-8");
+    if (!strncmp(bytes, "\x1f\x8b", 2) || !strncmp(bytes, "\x28\xb5\x2f\xfd", 4))
+        return labels_fail(collector, "the labels are compressed; unpack them first");
+    if (!strncmp(bytes, "PK\3\4", 4))
+        return labels_fail(collector, "this is a workbook or a zip archive; save it as CSV");
+    educe_label_format format = source->options.format;
+    if (format == EDUCE_LABELS_AUTO)
+        format = labels_interval_format(source);
+    if (format == EDUCE_LABELS_BED)
+        return labels_read_bed(collector, source);
+    if (format == EDUCE_LABELS_GFF)
+        return labels_read_gff(collector, source);
+    if (format == EDUCE_LABELS_LIST || source->options.class_name)
+        return labels_read_list(collector, source);
+    return labels_read_table(collector, source);
+}
+
+educe_status labels_resolve(educe_job *job, const educe_labels *labels, educe_data *data,
+                            label_request request, label_set *set) {
+    if (!request.arity || request.arity >= LABEL_MAX_FIELDS - 1)
+        return job_fail(job, EDUCE_BAD_INPUT, "a rule needs an instance variable to have labels");
+    TRY(sequence_prepare(job, data));
+    if (!sequence_count(data))
+        return job_fail(job, EDUCE_BAD_INPUT, "the data is empty");
+    AUTO(label_collector_release)
+    label_collector collector = {
+        .job = job, .labels = labels, .data = data, .request = request, .set = set};
+    TRY(sequence_reader_new(job, data, NULL, &collector.reader));
+    set->arity = request.arity;
+    for (size_t i = 0; i < labels->sources.count; i++) {
+        const label_source *source = &labels->sources.items[i];
+        collector.mark = (label_mark){.source = (uint16_t)i};
+        collector.weight = 1;
+        TRY(source->kind == SOURCE_TEXT     ? read_text(&collector, source)
+            : source->kind == SOURCE_COLUMN ? read_column(&collector, source)
+                                            : read_examples(&collector, source));
+    }
+    return labels_finish(&collector);
+}
+
+void label_set_release(label_set *set) {
+    free(set->ordinals.items);
+    free(set->marks.items);
+    free(set->weights.items);
+    free(set->hidden_columns.items);
+    interner_release(&set->class_names);
+}

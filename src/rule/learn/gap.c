@@ -1,0 +1,173 @@
+/* Chooses the probes of a gap and fills its tables. */
+#include "rule/learn/gap.h"
+#include "rule/learn/tune.h"
+
+#include "base/bits.h"
+#include "base/random.h"
+
+#include <math.h>
+
+enum {
+    YES_TICKETS,
+    NO_TICKETS,
+    DATA_TICKETS,
+    TICKET_KINDS
+};
+
+enum {
+    EXACT_BOUNDS = 40
+};
+
+static void list_bounds(learn_gap *gap) {
+    static const int32_t round[] = {45,  50,  55,   60,   70,   75,   80,   90,
+                                    100, 110, 120,  130,  150,  175,  200,  225,
+                                    250, 300, 350,  400,  450,  500,  600,  700,
+                                    800, 900, 1000, 1500, 2000, 3000, 5000, LEARN_LARGEST_BOUND};
+    for (; gap->bound_count <= EXACT_BOUNDS; gap->bound_count++)
+        gap->bounds[gap->bound_count] = gap->bound_count;
+    for (size_t i = 0; i < COUNT_OF(round); i++)
+        gap->bounds[gap->bound_count++] = round[i];
+    for (int32_t value = 0, bucket = 0; value <= LEARN_LARGEST_BOUND + 1; value++) {
+        bucket += bucket < gap->bound_count && gap->bounds[bucket] < value;
+        gap->bucket_of[value] = (uint8_t)bucket;
+    }
+    for (int32_t i = 0; i < gap->bound_count; i++) {
+        learn_node atom = {.measure = MEASURE_COUNT, .test = TEST_AT_MOST, .bound = gap->bounds[i]};
+        gap->at_most_cost[i] = learn_test_cost(gap->space, &atom);
+        atom.test = TEST_EQUAL;
+        gap->equal_cost[i] = learn_test_cost(gap->space, &atom);
+        atom.test = TEST_AT_LEAST;
+        atom.bound++;
+        gap->above_cost[i] = learn_test_cost(gap->space, &atom);
+    }
+}
+
+educe_status learn_gap_new(learn_space *space, const learn_evidence *evidence, learn_gap **out) {
+    AUTO(learn_gap_release) learn_gap *gap = NULL;
+    TRY(ALLOCATE(space->job, gap, 1));
+    TRY(ALLOCATE(space->job, gap->tickets_at, (size_t)space->excerpt->size));
+    gap->space = space;
+    gap->evidence = evidence;
+    gap->price = learn_price();
+    gap->probes.at = gap->probe_room;
+    list_bounds(gap);
+    *out = TAKE(gap);
+    return EDUCE_OK;
+}
+
+void learn_gap_release(learn_gap **gap) {
+    if (*gap)
+        free((*gap)->tickets_at);
+    free(*gap);
+}
+
+/* Deals tickets to a stream of members in proportion to their weights. If the members are few, each
+ * gets many; otherwise one ticket goes to a random member of each equal part. */
+typedef struct {
+    double total, passed, next;
+    uint32_t members, tickets, dealt;
+    bool samples;
+    rng random;
+} ticket_dealer;
+
+static void aim(ticket_dealer *dealer) {
+    double within = dealer->samples ? rng_unit(&dealer->random) : 0.5;
+    dealer->next = (dealer->dealt + within) * dealer->total / dealer->tickets;
+}
+
+static void start_dealing(ticket_dealer *dealer, uint32_t most_probes) {
+    dealer->samples = dealer->members > most_probes;
+    dealer->tickets = dealer->samples ? most_probes : TICKET_VALUES - 1;
+    aim(dealer);
+}
+
+static uint32_t deal(ticket_dealer *dealer, float weight) {
+    uint32_t before = dealer->dealt;
+    for (dealer->passed += weight;
+         dealer->next < dealer->passed && dealer->dealt < dealer->tickets;) {
+        dealer->dealt++;
+        aim(dealer);
+    }
+    return dealer->dealt - before;
+}
+
+static void weigh_members(const learn_evidence *evidence, const uint64_t *without,
+                          const uint64_t *with, ticket_dealer *dealers) {
+    ticket_dealer *data = &dealers[DATA_TICKETS];
+    for (size_t i = 0; i < evidence->words; i++)
+        data->members += (uint32_t)__builtin_popcountll(with[i] & ~without[i] & evidence->seen[i]);
+    data->total = data->members;
+    for (size_t i = 0; i < evidence->labels.count; i++) {
+        const learn_label *label = &evidence->labels.items[i];
+        if (!bits_get(with, label->slot) || bits_get(without, label->slot))
+            continue;
+        ticket_dealer *own = &dealers[label->yes ? YES_TICKETS : NO_TICKETS];
+        own->members++;
+        own->total += label->weight;
+        data->members++;
+        data->total += evidence->label_share;
+    }
+}
+
+static void choose_probes(learn_gap *gap, const uint64_t *without, const uint64_t *with,
+                          ticket_dealer *dealers) {
+    const learn_evidence *evidence = gap->evidence;
+    const learn_label *label = evidence->labels.items, *end = label + evidence->labels.count;
+    for (size_t word = 0; word < evidence->words; word++) {
+        uint64_t open = with[word] & ~without[word] & ~evidence->elsewhere[word];
+        for (; open; open &= open - 1) {
+            size_t slot = word * 64 + (size_t)__builtin_ctzll(open);
+            while (label < end && label->slot < slot)
+                label++;
+            bool labelled = label < end && label->slot == slot;
+            uint32_t tickets = deal(&dealers[DATA_TICKETS], labelled ? evidence->label_share : 1)
+                               << DATA_TICKETS * TICKET_BITS;
+            if (labelled) {
+                unsigned kind = label->yes ? YES_TICKETS : NO_TICKETS;
+                tickets |= deal(&dealers[kind], label->weight) << kind * TICKET_BITS;
+            }
+            if (!tickets)
+                continue;
+            int32_t position = evidence->universe.at[slot];
+            gap->tickets_at[position] = gap->tickets[gap->probes.count] = tickets;
+            gap->probes.at[gap->probes.count++] = position;
+            gap->all_tickets += tickets;
+        }
+    }
+}
+
+static void tabulate_class(learn_class_outcome *table, const ticket_dealer *dealer, float base,
+                           float total, bool picks_are_right) {
+    for (uint32_t tickets = 0; tickets <= dealer->dealt; tickets++) {
+        float weight = base + (float)(dealer->total * tickets / MAX(dealer->dealt, 1));
+        float wrong = picks_are_right ? total - weight : weight;
+        table[tickets] = (learn_class_outcome){weight, learn_error_bits(wrong, total)};
+    }
+}
+
+void learn_gap_open(learn_gap *gap, const uint64_t *without, const uint64_t *with) {
+    const learn_evidence *evidence = gap->evidence;
+    for (int32_t i = 0; i < gap->probes.count; i++)
+        gap->tickets_at[gap->probes.at[i]] = 0;
+    gap->probes.count = 0;
+    gap->all_tickets = 0;
+
+    ticket_dealer dealers[TICKET_KINDS] = {0}, *data = &dealers[DATA_TICKETS];
+    weigh_members(evidence, without, with, dealers);
+    start_dealing(&dealers[YES_TICKETS], (uint32_t)TUNE("LPROBES", 200));
+    start_dealing(&dealers[NO_TICKETS], (uint32_t)TUNE("LPROBES", 200));
+    start_dealing(data, (uint32_t)TUNE("UPROBES", 300));
+    choose_probes(gap, without, with, dealers);
+
+    learn_tally base = learn_tally_of(evidence, without);
+    tabulate_class(gap->yes, &dealers[YES_TICKETS], base.yes, evidence->yes_weight, true);
+    tabulate_class(gap->no, &dealers[NO_TICKETS], base.no, evidence->no_weight, false);
+    /* A sample that shows none of something does not prove that there is none. */
+    uint32_t doubt = data->samples;
+    for (uint32_t tickets = 0; tickets <= data->dealt; tickets++) {
+        double share = (double)(tickets + doubt) / MAX(data->dealt + 2 * doubt, 1);
+        gap->rewards[tickets] =
+            learn_rewards_for(evidence, base.seen + (float)(data->total * share));
+    }
+    gap->space->work += 100 * TICKET_VALUES + 4 * (uint64_t)data->members;
+}

@@ -1,0 +1,231 @@
+#include "rule/learn/lesson.h"
+#include "rule/learn/tune.h"
+
+#include "base/bits.h"
+#include "rule/learn/temporal.h"
+
+#include <stdio.h>
+
+/* In bits of score. A rule that fits every record is preferred to a better one by up to the first,
+ * and a rival is at most the second behind. */
+#define SEPARATION_MARGIN TUNE("SEP", 25)
+#define RIVAL_MARGIN 8.0F
+#define RIVAL_DISAGREEMENT 0.02F
+
+void learn_debug(learn_search *search, const char *tag, learn_scored rule);
+void learn_debug(learn_search *search, const char *tag, learn_scored rule) {
+    if (!TUNE("VERB", 0))
+        return;
+    AUTO(learn_wording_release) learn_wording w = {0};
+    if (learn_word(&search->space, rule.rule, false, &w))
+        return;
+    fprintf(stderr, "%s %4luM s %.1f c %.1f y %.1f/%.1f n %.1f/%.1f e %u q %.4f %.4f %s", tag,
+            search->space.work / 1000000, rule.score, learn_cost(&search->space, rule.rule),
+            rule.tally.yes, search->evidence.yes_weight, rule.tally.no, search->evidence.no_weight,
+            rule.tally.errors,
+            rule.tally.seen / (search->evidence.seen_count +
+                               search->evidence.label_share * search->evidence.labels.count),
+            rule.tally.elsewhere / search->evidence.elsewhere_count, w.text.bytes + 10);
+}
+
+static bool labels_whole_records(const learn_excerpt *excerpt, const learn_labels *labels) {
+    size_t longer = 0;
+    for (size_t i = 0; i < labels->count; i++) {
+        int32_t at = labels->items[i].position;
+        if (excerpt->record_first[at] != at)
+            return false;
+        longer += excerpt->record_last[at] > at;
+    }
+    return labels->count > 1 && longer > 0;
+}
+
+/* A label's neighbours in its run would give its answer away, so they are held out together. Long
+ * runs are cut, or else a fold could take a whole class. */
+static educe_status deal_folds(educe_job *job, learn_lesson *lesson) {
+    const learn_label *labels = lesson->labels.items;
+    size_t counts[2] = {0}, dealt[2][LEARN_FOLDS] = {0}, fold[2] = {0}, piece[2] = {0};
+    uint32_t run[2] = {UINT32_MAX, UINT32_MAX};
+    for (size_t i = 0; i < lesson->labels.count; i++)
+        counts[labels[i].yes]++;
+    lesson->can_validate = MIN(counts[false], counts[true]) >= LEARN_FOLDS;
+    for (size_t i = 0; i < lesson->labels.count; i++) {
+        bool yes = labels[i].yes;
+        if (labels[i].run != run[yes] || piece[yes] >= counts[yes] / (3 * LEARN_FOLDS)) {
+            run[yes] = labels[i].run;
+            piece[yes] = 0;
+            for (size_t other = 0; other < LEARN_FOLDS; other++)
+                fold[yes] = dealt[yes][other] < dealt[yes][fold[yes]] ? other : fold[yes];
+        }
+        piece[yes]++;
+        dealt[yes][fold[yes]]++;
+        TRY(VEC_PUSH(job, lesson->folds, (uint8_t)fold[yes]));
+    }
+    return EDUCE_OK;
+}
+
+educe_status learn_lesson_prepare(educe_job *job, const vec_u32 *examples, learn_lesson *lesson) {
+    const label_set *all = lesson->all_labels;
+    double mean = 0;
+    for (size_t i = 0; i < examples->count; i++)
+        mean += label_weight(all, examples->items[i]) / (double)examples->count;
+    for (uint32_t i = 0; i < examples->count; i++) {
+        uint32_t example = examples->items[i];
+        learn_label label = {learn_excerpt_find(lesson->excerpt, all->ordinals.items[example]),
+                             all->marks.items[example].category == lesson->category,
+                             (float)(label_weight(all, example) / mean), .run = i};
+        TRY(VEC_PUSH(job, lesson->labels, label));
+    }
+    lesson->whole_records = labels_whole_records(lesson->excerpt, &lesson->labels);
+    if (!lesson->whole_records)
+        TRY(learn_weigh_runs(job, lesson->excerpt, &lesson->labels));
+    return deal_folds(job, lesson);
+}
+
+/* Searches on the labels outside a fold, or on all for LEARN_FOLDS. */
+static educe_status search_without(educe_job *job, const learn_lesson *lesson, size_t fold,
+                                   learn_search *search) {
+    for (size_t i = 0; i < lesson->labels.count; i++)
+        if (lesson->folds.items[i] != fold)
+            TRY(VEC_PUSH(job, search->evidence.labels, lesson->labels.items[i]));
+    search->evidence.whole_records = lesson->whole_records;
+    TRY(learn_search_init(job, lesson->excerpt, lesson->vocabulary, search));
+    if (search->evidence.yes_weight == 0)
+        return EDUCE_OK;
+    learn_effort effort = {(size_t)TUNE("BEAM", 3), (size_t)TUNE("SEEDS", 6),
+                           (uint64_t)(TUNE("WORK", 1000) * 1e6)};
+    if (fold < LEARN_FOLDS)
+        effort = (learn_effort){1, 3, effort.work / 4};
+    bool separated = false;
+    if (lesson->whole_records)
+        TRY(learn_search_temporal(search, &separated));
+    if (separated)
+        effort = (learn_effort){1, 2, (uint64_t)(TUNE("SEPWORK", 10) * 1e6)};
+    return learn_search_run(search, effort);
+}
+
+/* Records are mostly classified by a program, whose verdicts are not slips. */
+static learn_scored choose(const learn_search *search, const vec_u32 *order) {
+    const learn_scored *pool = search->pool.items;
+    learn_scored best = pool[order->items[0]];
+    if (search->evidence.yes_weight == 0)
+        return pool[0];
+    for (size_t i = 0; i < order->count && search->evidence.whole_records; i++) {
+        learn_scored rule = pool[order->items[i]];
+        if (!rule.tally.errors && rule.score >= best.score - SEPARATION_MARGIN)
+            return rule;
+    }
+    return best;
+}
+
+static educe_status find_telling(learn_search *search, learn_id chosen, learn_id rival,
+                                 uint64_t *ordinal, bool *found) {
+    const learn_evidence *evidence = &search->evidence;
+    const uint64_t *first, *second;
+    TRY(learn_picks_of(search, chosen, &first));
+    TRY(learn_picks_of(search, rival, &second));
+    *found = false;
+    for (size_t i = 0; i < evidence->words && !*found; i++) {
+        uint64_t differing = (first[i] ^ second[i]) & (evidence->seen[i] | evidence->elsewhere[i]);
+        *found = differing != 0;
+        if (*found) {
+            int32_t at = evidence->universe.at[64 * i + (size_t)__builtin_ctzll(differing)];
+            *ordinal = search->space.excerpt->ordinals.items[at];
+        }
+    }
+    return EDUCE_OK;
+}
+
+/* Rivals fit the labels as well, and differ elsewhere from the chosen rule and from each other. */
+static educe_status list_rivals(learn_search *search, const vec_u32 *order, learn_scored chosen,
+                                learn_lesson *lesson) {
+    learn_id shown[LEARN_MOST_RIVALS + 1] = {chosen.rule};
+    for (size_t i = 0; i < order->count && lesson->rival_count < LEARN_MOST_RIVALS; i++) {
+        learn_scored other = search->pool.items[order->items[i]];
+        if (other.score < chosen.score - RIVAL_MARGIN)
+            break;
+        learn_rival *rival = &lesson->rivals[lesson->rival_count];
+        bool differs = other.tally.errors <= chosen.tally.errors;
+        for (size_t earlier = lesson->rival_count + 1; differs && earlier--;) {
+            float share;
+            TRY(learn_disagreement(search, other.rule, shown[earlier], &share));
+            differs = share >= RIVAL_DISAGREEMENT;
+            rival->disagreement = share;
+        }
+        if (differs)
+            TRY(find_telling(search, chosen.rule, other.rule, &rival->telling_ordinal, &differs));
+        if (!differs)
+            continue;
+        rival->errors = other.tally.errors;
+        shown[++lesson->rival_count] = other.rule;
+        TRY(learn_word(&search->space, other.rule, lesson->whole_records, &rival->wording));
+    }
+    return EDUCE_OK;
+}
+
+static educe_status apply_to_all_labels(learn_search *search, learn_id rule, learn_lesson *lesson) {
+    const label_set *all = lesson->all_labels;
+    AUTO_FREE int32_t *positions = NULL;
+    TRY(ALLOCATE(search->space.job, positions, all->count));
+    TRY(VEC_RESIZE(search->space.job, lesson->picked, bits_words(all->count)));
+    for (size_t i = 0; i < all->count; i++)
+        positions[i] = learn_excerpt_find(lesson->excerpt, all->ordinals.items[i]);
+    TRY(learn_truth_at(&search->space, rule, (learn_places){positions, (int32_t)all->count}));
+    for (size_t i = 0; i < all->count; i++) {
+        bool is_first = lesson->excerpt->record_first[positions[i]] == positions[i];
+        if (search->space.values[i] && (is_first || !lesson->whole_records))
+            bits_set(lesson->picked.items, i);
+    }
+    return EDUCE_OK;
+}
+
+static double share_picked(const learn_search *search, learn_tally tally) {
+    const learn_evidence *evidence = &search->evidence;
+    const learn_excerpt *excerpt = search->space.excerpt;
+    double inside = tally.seen / learn_seen_total(evidence);
+    if (evidence->elsewhere_count == 0)
+        return inside;
+    double region = (double)excerpt->seen.size / (double)sequence_count(excerpt->data);
+    return region * inside + (1 - region) * tally.elsewhere / evidence->elsewhere_count;
+}
+
+educe_status learn_lesson_search(educe_job *job, learn_lesson *lesson) {
+    AUTO(learn_search_release) learn_search search = {0};
+    AUTO_FREE vec_u32 order = {0};
+    TRY(search_without(job, lesson, LEARN_FOLDS, &search));
+    TRY(learn_rank_pool(&search, &order));
+    learn_scored chosen = choose(&search, &order);
+    for (size_t i = 0; i < MIN(order.count, (size_t)TUNE("VERB", 0)); i++)
+        learn_debug(&search, "final", search.pool.items[order.items[i]]);
+    lesson->share = share_picked(&search, chosen.tally);
+    lesson->compresses = chosen.rule > LEARN_TRUE;
+    TRY(learn_word(&search.space, chosen.rule, lesson->whole_records, &lesson->wording));
+    TRY(list_rivals(&search, &order, chosen, lesson));
+    return lesson->excerpt->reach ? EDUCE_OK : apply_to_all_labels(&search, chosen.rule, lesson);
+}
+
+educe_status learn_lesson_validate(educe_job *job, learn_lesson *lesson, size_t fold) {
+    AUTO(learn_search_release) learn_search search = {0};
+    AUTO_FREE vec_u32 order = {0};
+    AUTO_FREE VEC(int32_t) held = {0};
+    TRY(search_without(job, lesson, fold, &search));
+    TRY(learn_rank_pool(&search, &order));
+    for (size_t i = 0; i < lesson->labels.count; i++)
+        if (lesson->folds.items[i] == fold)
+            TRY(VEC_PUSH(job, held, lesson->labels.items[i].position));
+    TRY(learn_truth_at(&search.space, choose(&search, &order).rule,
+                       (learn_places){held.items, (int32_t)held.count}));
+    const int32_t *picked = search.space.values;
+    for (size_t i = 0; i < lesson->labels.count; i++)
+        if (lesson->folds.items[i] == fold)
+            learn_count(&lesson->held_out[fold], lesson->labels.items[i].yes, *picked++);
+    return EDUCE_OK;
+}
+
+void learn_lesson_release(learn_lesson *lesson) {
+    free(lesson->labels.items);
+    free(lesson->folds.items);
+    free(lesson->picked.items);
+    learn_wording_release(&lesson->wording);
+    for (size_t i = 0; i < LEARN_MOST_RIVALS; i++)
+        learn_wording_release(&lesson->rivals[i].wording);
+}

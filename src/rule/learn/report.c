@@ -1,0 +1,86 @@
+/* The report on learned rules. All but the rule is a comment, so the report is a rule file too. */
+#include "rule/learn/learned.h"
+
+#include <inttypes.h>
+
+static void add_printable(text_buffer *text, const char *string) {
+    educe_write_printable(text_writer(text), string, strlen(string));
+}
+
+static void write_verdict(text_buffer *text, const educe_learned_rule *learned) {
+    educe_confusion counts = learned->training;
+    if (!(counts.found + counts.missed))
+        text_add_string(text, "# No label says yes, so there is nothing to learn.\n");
+    else if (!learned->works)
+        text_add_string(text,
+                        "# No short rule works: this one is not clearly better than a guess.\n"
+                        "# More labels may help, or another --unit or --group-by.\n");
+    else if (!(counts.false_alarms + counts.passed))
+        text_add_string(text,
+                        "# No label says no, so the rule is only what the yeses have in common.\n");
+}
+
+static void write_scores(text_buffer *text, const educe_learned_rule *learned) {
+    educe_confusion counts = learned->training, held_out = learned->validation;
+    uint64_t right = counts.found + counts.passed, errors = counts.missed + counts.false_alarms;
+    text_format(text,
+                "# Fits %" PRIu64 " of %" PRIu64 " labels (%" PRIu64
+                " error%s), and picks about %.3g%% of the %s.\n",
+                right, right + errors, errors, errors == 1 ? "" : "s", 100 * learned->share,
+                learned->whole_records ? "records" : "positions");
+    if (held_out.found + held_out.missed)
+        text_format(text, "# Cross-validated: F1 %.2f, accuracy %.2f.",
+                    educe_confusion_f1(held_out), educe_confusion_accuracy(held_out));
+    else
+        text_add_string(text, "# Not cross-validated.");
+    text_format(text, " Trivial baseline: F1 %.2f, accuracy %.2f.\n", learned->baseline_f1,
+                learned->baseline_accuracy);
+}
+
+static void write_overruled(text_buffer *text, const educe_learned_rule *learned) {
+    if (!learned->overruled_count || !learned->works)
+        return;
+    uint64_t errors = learned->training.missed + learned->training.false_alarms;
+    text_add_string(text, "#\n# Labels that it overrules:\n");
+    for (size_t i = 0; i < learned->overruled_count; i++) {
+        const educe_learn_overruled *label = &learned->overruled[i];
+        text_add_string(text, "#   ");
+        add_printable(text, label->position);
+        text_format(text, " (%s)  %s\n", label->yes ? "yes" : "no", label->text);
+    }
+    if (errors > learned->overruled_count)
+        text_format(text, "#   and %" PRIu64 " more\n", errors - learned->overruled_count);
+}
+
+static void write_rivals(text_buffer *text, const educe_learned_rule *learned) {
+    if (!learned->rival_count || !learned->works)
+        return;
+    text_add_string(text, "#\n# Rivals that fit as well:\n");
+    for (size_t i = 0; i < learned->rival_count; i++) {
+        const educe_learn_rival *rival = &learned->rivals[i];
+        text_format(text, "#   %s#     differs on %.0f%% of the picks; to decide, label ",
+                    rival->text, 100 * rival->disagreement);
+        add_printable(text, rival->position);
+        text_add_char(text, '\n');
+    }
+}
+
+educe_status educe_learned_write_report(educe_job *job, const educe_learned *learned,
+                                        educe_writer writer) {
+    AUTO_FREE text_buffer text = {0};
+    for (size_t i = 0; i < learned->rules.count; i++) {
+        const educe_learned_rule *each = &learned->rules.items[i];
+        if (each->class_name) {
+            text_add_string(&text, i ? "\n# Class " : "# Class ");
+            add_printable(&text, each->class_name);
+            text_add_char(&text, '\n');
+        }
+        text_add_string(&text, each->text);
+        write_verdict(&text, each);
+        write_scores(&text, each);
+        write_overruled(&text, each);
+        write_rivals(&text, each);
+    }
+    TRY(text_finish(job, &text));
+    return job_write(job, writer, text.bytes, text.size);
+}

@@ -1,0 +1,228 @@
+#include "rule/learn/search.h"
+#include "rule/learn/tune.h"
+
+#include <math.h>
+
+enum {
+    MOST_ROUNDS = 16,
+    PATIENCE = 2,       /* rounds without a better rule */
+    SCORED_EXACTLY = 8, /* of a gap's candidates, besides plain letters */
+    SEED_STEPS = 4,
+    MOST_ATOMS = 12
+};
+
+/* Rules closer than this to a better one that was expanded are passed over. */
+#define NOVELTY TUNE("FAR", 0.1)
+/* No atom costs less, so a gap that cannot gain its price is left alone. */
+#define CHEAPEST_ATOM 4.0F
+
+typedef struct {
+    const uint64_t *without, *with;
+} gap_bounds;
+
+static educe_status find_bounds(learn_search *search, learn_id context, gap_bounds *bounds) {
+    learn_id without, with;
+    TRY(learn_fill(&search->space, context, LEARN_FALSE, &without));
+    TRY(learn_fill(&search->space, context, LEARN_TRUE, &with));
+    TRY(learn_picks_of(search, without, &bounds->without));
+    return learn_picks_of(search, with, &bounds->with);
+}
+
+/* The gap is open. The result lasts until the next call. */
+static educe_status propose_once(learn_search *search, gap_bounds bounds,
+                                 const learn_proposal **proposal) {
+    size_t size = search->evidence.words * sizeof(uint64_t);
+    uint64_t key = hash_bytes(bounds.without, size) * 31 + hash_bytes(bounds.with, size);
+    uint32_t place = map_get(&search->proposal_places, key);
+    if (place == MAP_NONE) {
+        place = (uint32_t)search->proposals.count;
+        TRY(VEC_RESIZE(search->space.job, search->proposals, place + 1));
+        TRY(map_put(search->space.job, &search->proposal_places, key, place));
+        TRY(learn_propose(search->gap, &search->events, &search->proposals.items[place]));
+    }
+    *proposal = &search->proposals.items[place];
+    return EDUCE_OK;
+}
+
+static educe_status offer_filling(learn_search *search, learn_id context,
+                                  const learn_candidate *candidate, learn_scored *scored) {
+    learn_id rule;
+    TRY(learn_candidate_make(&search->space, candidate, &rule));
+    TRY(learn_fill(&search->space, context, rule, &rule));
+    return learn_offer(search, rule, scored);
+}
+
+static educe_status offer_proposal(learn_search *search, learn_id context,
+                                   const learn_proposal *proposal) {
+    for (size_t i = 0; i < proposal->candidates.count; i++) {
+        const learn_candidate *candidate = &proposal->candidates.items[i];
+        if (context == LEARN_HOLE || i < SCORED_EXACTLY || learn_is_plain(&candidate->atom))
+            TRY(offer_filling(search, context, candidate, NULL));
+    }
+    return EDUCE_OK;
+}
+
+/* Refines a filling for as long as that helps, up to `steps` times. */
+static educe_status climb(learn_search *search, learn_id context, learn_candidate filling,
+                          const vec_u32 *promising, int steps) {
+    AUTO_FREE learn_candidates nearby = {0};
+    learn_scored best, next;
+    TRY(offer_filling(search, context, &filling, &best));
+    for (learn_id before = LEARN_HOLE; best.rule != before && steps--;) {
+        before = best.rule;
+        nearby.count = 0;
+        TRY(learn_refine(search->gap, filling.atom, promising, &nearby));
+        for (size_t i = 0; i < nearby.count; i++) {
+            TRY(offer_filling(search, context, &nearby.items[i], &next));
+            if (next.score > best.score + 1e-3F) {
+                best = next;
+                filling = nearby.items[i];
+            }
+        }
+    }
+    return EDUCE_OK;
+}
+
+educe_status learn_propose_whole(learn_search *search, const learn_proposal **proposal) {
+    gap_bounds bounds;
+    TRY(find_bounds(search, LEARN_HOLE, &bounds));
+    learn_gap_open(search->gap, bounds.without, bounds.with);
+    return propose_once(search, bounds, proposal);
+}
+
+/* The right kind of atom may look poor until its events are right, so the best of several families
+ * get a head start. */
+static educe_status plant_seeds(learn_search *search, learn_effort effort) {
+    const learn_proposal *proposal;
+    TRY(learn_propose_whole(search, &proposal));
+    TRY(offer_proposal(search, LEARN_HOLE, proposal));
+    bool planted[LEARN_FAMILIES] = {0};
+    for (size_t i = 0, seeds = 0; i < proposal->candidates.count && seeds < effort.seeds; i++) {
+        learn_candidate seed = proposal->candidates.items[i];
+        unsigned family = learn_family_of(&seed.atom);
+        if (planted[family] || !seed.atom.left || learn_is_plain(&seed.atom))
+            continue;
+        if (search->space.work > effort.work / 2)
+            break;
+        planted[family] = true;
+        seeds++;
+        TRY(climb(search, LEARN_HOLE, seed, &proposal->promising, SEED_STEPS));
+        TRY(job_progress(search->space.job, "searching", 0, 0));
+    }
+    return EDUCE_OK;
+}
+
+/* The gain if a filling picked all of the gap's yeses and nothing else. */
+static float greatest_gain(const learn_gap *gap) {
+    uint32_t yeses = gap->all_tickets % TICKET_VALUES;
+    return learn_gap_gain(gap, yeses);
+}
+
+/* `present` is what stands in the hole now, if anything. */
+static educe_status fill_hole(learn_search *search, const learn_scored *parent, learn_id context,
+                              learn_id present) {
+    gap_bounds bounds;
+    TRY(find_bounds(search, context, &bounds));
+    learn_gap_open(search->gap, bounds.without, bounds.with);
+    float needed = learn_gain(&search->evidence, parent->tally) + learn_price() * CHEAPEST_ATOM;
+    if (!search->gap->probes.count || (!present && greatest_gain(search->gap) < needed))
+        return EDUCE_OK;
+    const learn_proposal *proposal;
+    TRY(propose_once(search, bounds, &proposal));
+    TRY(offer_proposal(search, context, proposal));
+    learn_candidate current = {.atom = learn_node_of(&search->space, present)};
+    if (current.atom.kind == NODE_NOT)
+        current = (learn_candidate){learn_node_of(&search->space, current.atom.left), true, 0};
+    if (current.atom.kind == NODE_ATOM)
+        TRY(climb(search, context, current, &proposal->promising, 1));
+    return job_progress(search->space.job, "searching", 0, 0);
+}
+
+static educe_status expand_site(learn_search *search, const learn_scored *rule, learn_site site,
+                                bool may_grow) {
+    learn_space *space = &search->space;
+    learn_node_kind kind = learn_node_of(space, site.part).kind;
+    learn_id changed;
+    if (site.parent != NODE_FIXED) {
+        TRY(learn_fill(space, site.context, site.parent == NODE_AND ? LEARN_TRUE : LEARN_FALSE,
+                       &changed));
+        TRY(learn_offer(search, changed, NULL));
+    }
+    if (kind != NODE_AND && kind != NODE_OR)
+        TRY(fill_hole(search, rule, site.context, site.part));
+    for (learn_node_kind joint = NODE_AND; joint <= NODE_OR && may_grow; joint++) {
+        if (joint == site.parent)
+            continue;
+        TRY(learn_join(space, joint, site.part, LEARN_HOLE, &changed));
+        TRY(learn_fill(space, site.context, changed, &changed));
+        TRY(fill_hole(search, rule, changed, LEARN_FALSE));
+    }
+    return EDUCE_OK;
+}
+
+static educe_status expand(learn_search *search, learn_scored rule, uint64_t most_work) {
+    AUTO_FREE learn_sites sites = {0};
+    TRY(learn_list_sites(&search->space, rule.rule, false, &sites));
+    for (size_t i = 0; i < sites.count && search->space.work < most_work; i++)
+        TRY(expand_site(search, &rule, sites.items[i], sites.count < 2 * MOST_ATOMS - 1));
+    return EDUCE_OK;
+}
+
+typedef VEC(learn_scored) rule_list;
+
+static educe_status is_novel(learn_search *search, const learn_scored *rule,
+                             const rule_list *expanded, bool *novel) {
+    *novel = true;
+    for (size_t i = 0; i < expanded->count && *novel; i++) {
+        float share = 1;
+        if (expanded->items[i].score >= rule->score)
+            TRY(learn_disagreement(search, rule->rule, expanded->items[i].rule, &share));
+        *novel = share >= NOVELTY;
+    }
+    return EDUCE_OK;
+}
+
+/* Appends the next rules to expand. */
+static educe_status choose_beam(learn_search *search, const vec_u32 *order, size_t width,
+                                rule_list *expanded) {
+    for (size_t i = 0; i < order->count && width; i++) {
+        learn_scored *rule = &search->pool.items[order->items[i]];
+        bool novel = true;
+        if (rule->expanded || rule->rule <= LEARN_TRUE)
+            continue;
+        if (i)
+            TRY(is_novel(search, rule, expanded, &novel));
+        if (!novel)
+            continue;
+        rule->expanded = true;
+        width--;
+        TRY(VEC_PUSH(search->space.job, *expanded, *rule));
+    }
+    return EDUCE_OK;
+}
+
+void learn_debug(learn_search *search, const char *tag, learn_scored rule);
+
+educe_status learn_search_run(learn_search *search, learn_effort effort) {
+    AUTO_FREE vec_u32 order = {0};
+    AUTO_FREE rule_list expanded = {0};
+    effort.work += search->space.work;
+    TRY(plant_seeds(search, effort));
+    float best = -INFINITY;
+    for (int round = 0, idle = 0; round < MOST_ROUNDS && search->space.work < effort.work;
+         round++) {
+        TRY(learn_rank_pool(search, &order));
+        float score = search->pool.items[order.items[0]].score;
+        idle = score > best + 0.01F ? 0 : idle + 1;
+        best = score;
+        if (idle == PATIENCE)
+            break;
+        size_t next = expanded.count;
+        TRY(choose_beam(search, &order, effort.beam, &expanded));
+        for (; next < expanded.count; next++) {
+            learn_debug(search, "expand", expanded.items[next]);
+            TRY(expand(search, expanded.items[next], effort.work));
+        }
+    }
+    return EDUCE_OK;
+}
