@@ -5,7 +5,9 @@
 
 #include <educe/core.h>
 #include <educe/data.h>
+#include <educe/fit.h>
 #include <educe/grammar.h>
+#include <educe/index.h>
 #include <educe/labels.h>
 #include <educe/learn.h>
 #include <educe/match.h>

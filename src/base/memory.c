@@ -63,3 +63,12 @@ int compare_u32(const void *a, const void *b) {
 int compare_u64(const void *a, const void *b) {
     return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
+
+void vec_u64_sort_unique(vec_u64 *values) {
+    VEC_SORT(*values, compare_u64);
+    size_t kept = 0;
+    for (size_t i = 0; i < values->count; i++)
+        if (!kept || values->items[i] != values->items[kept - 1])
+            values->items[kept++] = values->items[i];
+    values->count = kept;
+}

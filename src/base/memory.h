@@ -94,5 +94,6 @@ typedef VEC(uint64_t) vec_u64;
 
 int compare_u32(const void *a, const void *b);
 int compare_u64(const void *a, const void *b);
+void vec_u64_sort_unique(vec_u64 *values);
 
 #endif

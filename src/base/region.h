@@ -23,6 +23,10 @@ typedef struct {
     const region_pages *pages; /* NULL for memory that needs no checking */
 } region;
 
+static inline region region_of(const void *bytes, uint64_t size) {
+    return (region){bytes, size, NULL};
+}
+
 uint32_t region_page_sum(uint64_t page, const void *bytes, size_t size);
 
 /* Points `slot`, the address of a const pointer, at `size` checked bytes. Bytes that are damaged

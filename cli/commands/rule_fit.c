@@ -1,0 +1,77 @@
+#include "data_input.h"
+#include "fit_output.h"
+#include "index_input.h"
+#include "label_input.h"
+#include "rule_input.h"
+#include "terminal.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static double wanted_error = NAN, confidence = NAN;
+
+static struct poptOption options[] = {
+    {NULL, 0, POPT_ARG_INCLUDE_TABLE, rule_input_options, 0, NULL, NULL},
+    {NULL, 0, POPT_ARG_INCLUDE_TABLE, fit_output_options, 0, NULL, NULL},
+    {"error", 0, POPT_ARG_DOUBLE, &wanted_error, 0,
+     "also say how many labels it takes to be wrong on at most this share (default: 0.05)",
+     "SHARE"},
+    {"confidence", 0, POPT_ARG_DOUBLE, &confidence, 0, "with this probability (default: 0.95)",
+     "P"},
+    INDEX_INPUT_OPTIONS,
+    LABEL_INPUT_OPTIONS,
+    DATA_INPUT_OPTIONS,
+    POPT_TABLEEND};
+
+static int print_result(const educe_fit_result *fit, const educe_sample_size *needed) {
+    if (fit_output.json) {
+        json_t *result = fit_json(fit);
+        if (needed)
+            json_object_set_new(result, "labels_needed",
+                                json_pack("{s:I, s:I, s:I}", "this_data",
+                                          (json_int_t)needed->labels, "any_data",
+                                          (json_int_t)needed->labels_ever, "vc_dimension",
+                                          (json_int_t)needed->vc_dimension));
+        return terminal_print_json(result);
+    }
+    fit_print(fit);
+    if (needed)
+        printf("For an error of at most %g with confidence %g, a fit must agree with %" PRIu64
+               " labels drawn at random.\nOn data of any size, %" PRIu64 " are enough.\n",
+               wanted_error, confidence, needed->labels, needed->labels_ever);
+    return EXIT_FOUND;
+}
+
+static int run(educe_job *job, arguments given) {
+    AUTO(auto_educe_rule) educe_rule *rule = NULL;
+    AUTO(auto_educe_labels) educe_labels *labels = NULL;
+    AUTO(auto_educe_data) educe_data *data = NULL;
+    AUTO(auto_educe_index) educe_index *index = NULL;
+    AUTO(auto_educe_fit_result) educe_fit_result *fit = NULL;
+    educe_fit_options chosen = {0};
+    if (rule_input_read(job, &given, &rule) || fit_output_read_options(given, &chosen) ||
+        label_input_read(job, &given, &labels) || data_input_open(job, given, &data) ||
+        index_input_open(job, rule, data, false, &index))
+        return EXIT_TROUBLE;
+
+    bool wants_size = !isnan(wanted_error) || !isnan(confidence);
+    wanted_error = isnan(wanted_error) ? 0.05 : wanted_error;
+    confidence = isnan(confidence) ? 0.95 : confidence;
+    educe_sample_size needed;
+    CHECK(job, educe_labels_needed(job, index, wanted_error, confidence, &needed));
+    CHECK(job, educe_fit(job, index, labels, &chosen, &fit));
+    if (fit_output_save(job, fit, rule))
+        return EXIT_TROUBLE;
+    return print_result(fit, wants_size ? &needed : NULL);
+}
+
+const command rule_fit_command = {
+    "rule",
+    "fit",
+    30,
+    "find the parameters of a rule that explain the labels best",
+    "RULE DATA... LABELS",
+    "educe rule fit -e 'rule(x; y) = x is /ERROR/ and x > y' app.log labels.tsv -o fitted.rule\n"
+    "educe rule fit outage.rule app.log labels.tsv --index app.log.educe-index --json",
+    options,
+    run};

@@ -1,0 +1,25 @@
+/* The index of a command: the files of --index, or one built in memory. */
+#ifndef CLI_INDEX_INPUT_H
+#define CLI_INDEX_INPUT_H
+
+#include "command.h"
+
+DEFINE_AUTO(educe_index)
+
+/* How an index is built. */
+extern struct poptOption index_build_options[];
+/* Those, and --index. */
+extern struct poptOption index_input_options[];
+
+#define INDEX_INPUT_OPTIONS                                                                        \
+    { NULL, 0, POPT_ARG_INCLUDE_TABLE, index_input_options, 0, "Index:", NULL }
+
+/* Both return 0, or EXIT_TROUBLE after a message. */
+int index_input_read_options(bool for_asking, educe_index_options *options);
+int index_input_open(educe_job *job, const educe_rule *rule, educe_data *data, bool for_asking,
+                     educe_index **index);
+
+/* The values of an option that may be repeated. */
+arguments repeated_option(const char **values);
+
+#endif

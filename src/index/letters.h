@@ -1,0 +1,39 @@
+/* The letters of an index's automaton, ready to be read from the data. */
+#ifndef INDEX_LETTERS_H
+#define INDEX_LETTERS_H
+
+#include "index/machine.h"
+#include "sequence/reader.h"
+#include "stream/window.h"
+
+/* {0} may be released. */
+typedef struct {
+    window_program windows;
+    sequence_tests *tests;
+} letter_program;
+
+static inline MUST_USE educe_status letters_compile(educe_job *job, const formula_list *letters,
+                                                    educe_data *data, letter_program *made) {
+    TRY(window_compile(job, letters->items, letters->count, &made->windows));
+    return sequence_tests_new(job, data, made->windows.tests, made->windows.test_count,
+                              &made->tests);
+}
+
+static inline void letters_release(letter_program *letters) {
+    sequence_tests_release(&letters->tests);
+    window_program_release(&letters->windows);
+}
+
+/* A scan whose spans suit window_run and start at multiples of `alignment`. */
+static inline sequence_scan_request letters_scan(const letter_program *letters, size_t alignment) {
+    const window_program *windows = &letters->windows;
+    return (sequence_scan_request){
+        .tests = letters->tests,
+        .before = windows->before,
+        .after = windows->after,
+        .span_size = sequence_span_size(letters->tests, windows->before, windows->after, alignment),
+        .stage = "indexing",
+        .map = true};
+}
+
+#endif

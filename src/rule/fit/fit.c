@@ -1,0 +1,131 @@
+/* The public calls that fit a rule, or choose among several. */
+#include "rule/fit/by_thresholds.h"
+#include "rule/fit/describe.h"
+
+typedef struct {
+    educe_fit_result shown;
+    arena pool;
+} owned_result;
+
+void educe_fit_result_free(educe_fit_result *result) {
+    if (result)
+        arena_release(&((owned_result *)result)->pool);
+    free(result);
+}
+
+static void result_release(owned_result **result) {
+    educe_fit_result_free((educe_fit_result *)*result);
+}
+
+static educe_status describe_parameters(educe_job *job, fit_problem *problem,
+                                        const fit_outcome *outcome, owned_result *result) {
+    const educe_index *index = problem->index;
+    arena *pool = &result->pool;
+    educe_fitted_parameter *parameters;
+    result->shown.parameter_count = index->machine.shape.parameter_count;
+    TRY(ARENA_ALLOCATE(job, pool, parameters, result->shown.parameter_count));
+    result->shown.parameters = parameters;
+    for (size_t i = 0; i < result->shown.parameter_count; i++) {
+        educe_fitted_parameter *shown = &parameters[i];
+        const char *name = educe_rule_parameter_name(index->machine.rule, i);
+        position_range range = outcome->ranges[i];
+        TRY(ARENA_DUPLICATE(job, pool, shown->name, name, strlen(name)));
+        TRY(describe_name(job, problem, fit_ordinal(index, outcome->positions[i]), pool,
+                          &shown->value));
+        TRY(describe_name(job, problem, fit_ordinal(index, range.first), pool, &shown->first));
+        TRY(describe_name(job, problem, fit_ordinal(index, range.last), pool, &shown->last));
+    }
+    return EDUCE_OK;
+}
+
+static educe_status describe_overruled(educe_job *job, fit_problem *problem,
+                                       const educe_labels *labels, vec_u32 *wrong,
+                                       owned_result *result) {
+    const label_set *set = &problem->labels;
+    arena *pool = &result->pool;
+    for (size_t i = 0; i < wrong->count; i++)
+        wrong->items[i] = problem->examples.items[wrong->items[i]].label;
+    VEC_SORT(*wrong, compare_u32);
+
+    educe_overruled_label *overruled;
+    TRY(ARENA_ALLOCATE(job, pool, overruled, wrong->count));
+    result->shown.overruled = overruled;
+    result->shown.errors = wrong->count;
+    for (size_t i = 0; i < wrong->count; i++) {
+        uint32_t label = wrong->items[i];
+        label_mark mark = set->marks.items[label];
+        educe_shown_position *positions;
+        TRY(ARENA_ALLOCATE(job, pool, positions, set->arity));
+        for (size_t k = 0; k < set->arity; k++)
+            TRY(describe_position(job, problem, set->ordinals.items[label * set->arity + k], pool,
+                                  &positions[k]));
+        overruled[i] = (educe_overruled_label){positions, mark.category == LABEL_YES,
+                                               label_weight(set, label), NULL, mark.line};
+        const char *source = labels_source_name(labels, mark.source);
+        if (i && strcmp(source, overruled[i - 1].source) == 0)
+            overruled[i].source = overruled[i - 1].source;
+        else
+            TRY(ARENA_DUPLICATE(job, pool, overruled[i].source, source, strlen(source)));
+    }
+    return EDUCE_OK;
+}
+
+educe_status educe_fit(educe_job *job, educe_index *index, const educe_labels *labels,
+                       const educe_fit_options *options, educe_fit_result **out) {
+    educe_tie_break ties = options ? options->ties : EDUCE_TIES_MIDDLE;
+    double fractions[MONOID_MAX_VARIABLES];
+    for (size_t i = 0; i < COUNT_OF(fractions); i++)
+        fractions[i] = ties == EDUCE_TIES_START ? 0 : ties == EDUCE_TIES_END ? 1 : 0.5;
+    if (!labels)
+        return job_fail(job, EDUCE_BAD_INPUT, "there are no labels");
+
+    AUTO(fit_problem_release) fit_problem problem = {0};
+    AUTO(trellis_release) trellis t = {0};
+    AUTO(fit_outcome_release) fit_outcome outcome = {0};
+    TRY(fit_problem_init(job, index, labels, &problem));
+    TRY(index->machine.shape.by_thresholds
+            ? fit_by_thresholds(job, &problem, fractions, &outcome)
+            : fit_settle(job, &problem, &t, &problem.layout, fractions, &outcome));
+
+    AUTO(result_release) owned_result *result = NULL;
+    TRY(ALLOCATE(job, result, 1));
+    result->shown.label_count = problem.labels.count;
+    result->shown.arity = problem.labels.arity;
+    result->shown.weighted_errors = (double)outcome.cost / problem.weight_scale;
+    TRY(describe_parameters(job, &problem, &outcome, result));
+    TRY(describe_overruled(job, &problem, labels, &outcome.overruled, result));
+    *out = &TAKE(result)->shown;
+    return EDUCE_OK;
+}
+
+educe_status educe_fit_apply(educe_job *job, const educe_fit_result *result, educe_rule *rule) {
+    if (educe_rule_parameter_count(rule) != result->parameter_count)
+        return job_fail(job, EDUCE_BAD_INPUT, "the fit belongs to another rule");
+    for (size_t i = 0; i < result->parameter_count; i++)
+        TRY(educe_rule_set_parameter(job, rule, i, result->parameters[i].value));
+    return EDUCE_OK;
+}
+
+static bool is_better(educe_index *const *indexes, educe_fit_result *const *results, size_t a,
+                      size_t b) {
+    if (results[a]->weighted_errors != results[b]->weighted_errors)
+        return results[a]->weighted_errors < results[b]->weighted_errors;
+    if (results[a]->parameter_count != results[b]->parameter_count)
+        return results[a]->parameter_count < results[b]->parameter_count;
+    return indexes[a]->machine.rule_text.size < indexes[b]->machine.rule_text.size;
+}
+
+educe_status educe_choose(educe_job *job, educe_index *const *indexes, size_t count,
+                          const educe_labels *labels, const educe_fit_options *options,
+                          educe_fit_result **results, size_t *order) {
+    for (size_t i = 0; i < count; i++)
+        results[i] = NULL;
+    for (size_t i = 0; i < count; i++) {
+        TRY(educe_fit(job, indexes[i], labels, options, &results[i]));
+        size_t place = i;
+        for (; place && is_better(indexes, results, i, order[place - 1]); place--)
+            order[place] = order[place - 1];
+        order[place] = i;
+    }
+    return EDUCE_OK;
+}
