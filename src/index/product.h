@@ -11,19 +11,26 @@ enum {
     PLANE_GROUPS = MONOID_MAX_LETTERS / SYMBOL_BITS
 };
 
+typedef struct {
+    void *bytes;
+    size_t size;
+} aligned_room;
+
 /* One thread's tables and scratch space. Set the first two fields, and zero the others. */
 typedef struct {
     monoid *m;
     unsigned plane_count;
 
     const uint64_t *planes[MONOID_MAX_LETTERS];
-    vec_u64 symbol_words;
+    size_t count;
+    aligned_room symbol_room;
     symbol_rows symbols;
     walk_table walk;
 
     semigroup small;
     pairwise_tables pairwise;
-    vec_u8 members;
+    aligned_room member_room;
+    bool has_pieces; /* that room holds the members of the loaded positions, piece by piece */
 
     /* More than eight planes are folded, eight at a time, into the combinations that occur. */
     uint16_t *refined[PLANE_GROUPS]; /* 1 + the class, by the class so far and the next byte */

@@ -17,6 +17,14 @@ enum {
     SYMBOL_COUNT = 256
 };
 
+/* Rows of symbols, and what a symbol stands for. */
+typedef struct {
+    const uint8_t *bytes;
+    size_t row_bytes;
+    unsigned rows;
+    const uint64_t *classes; /* if not NULL, a symbol is one position with these letters */
+} symbol_rows;
+
 /* Reads `words` words of each plane, where NULL stands for zeros. Row j is written from
  * out + j * row_words. */
 void symbols_transpose(cpu_kernels kernels, const uint64_t *const *planes, unsigned rows,

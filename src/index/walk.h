@@ -10,14 +10,6 @@ enum {
     WALK_LANES = 8
 };
 
-/* Rows of symbols, and what a symbol stands for. */
-typedef struct {
-    const uint8_t *bytes;
-    size_t row_bytes;
-    unsigned rows;
-    const uint64_t *classes; /* if not NULL, a symbol is one position with these letters */
-} symbol_rows;
-
 /* When the table would outgrow the caches, symbols are split into parts of fewer positions, which
  * need fewer columns. Row 0 and column 0 stand for "not yet known", and lead to row 0.
  * {0} is empty. */
