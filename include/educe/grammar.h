@@ -10,8 +10,8 @@ extern "C" {
 #endif
 
 /* What a grammar's inputs are, and so how they are read and written. Lengths count letters: code
- * points, bytes, words, the nodes of a tree, or the constants, variables, abstractions and
- * applications of a term. The three tree units read all three notations, and write their own. */
+ * points, bytes, words, the nodes of a tree, or the constants of a term. The three tree units read
+ * all three notations, and write their own. */
 typedef enum educe_grammar_unit {
     EDUCE_GRAMMAR_CHAR,  /* UTF-8 text */
     EDUCE_GRAMMAR_BYTE,  /* any bytes */
@@ -48,17 +48,21 @@ EDUCE_API EDUCE_MUST_USE educe_status educe_grammar_save(educe_job *job,
                                                          const educe_grammar *grammar,
                                                          const char *path);
 
+EDUCE_API educe_grammar_unit educe_grammar_unit_of(const educe_grammar *grammar);
+/* That of its inputs. */
+EDUCE_API educe_encoding educe_grammar_encoding(const educe_grammar *grammar);
+
 typedef struct educe_grammar_summary {
-    educe_grammar_unit unit;
-    educe_encoding encoding; /* of its inputs */
-    size_t nonterminals;     /* those that head a definition in the text */
-    size_t rules;            /* their alternatives */
-    size_t dimension;        /* the longest tuple */
+    size_t nonterminals; /* those that head a definition in the text */
+    size_t rules;        /* their alternatives */
+    size_t dimension;    /* the longest tuple */
     bool copying, conjunctive;
 } educe_grammar_summary;
 
 /* Takes time linear in the grammar's size. */
-EDUCE_API educe_grammar_summary educe_grammar_summarise(const educe_grammar *grammar);
+EDUCE_API EDUCE_MUST_USE educe_status educe_grammar_summarise(educe_job *job,
+                                                              const educe_grammar *grammar,
+                                                              educe_grammar_summary *out);
 
 /* A grammar of the same language that is easier to read: without useless, duplicate or redundant
  * rules, with repetition written as ? * +, and with short names where there were none. */

@@ -21,6 +21,14 @@ void educe_grammar_free(educe_grammar *grammar) {
     free(grammar);
 }
 
+educe_grammar_unit educe_grammar_unit_of(const educe_grammar *grammar) {
+    return grammar->letters.unit;
+}
+
+educe_encoding educe_grammar_encoding(const educe_grammar *grammar) {
+    return grammar->letters.unit == EDUCE_GRAMMAR_BYTE ? EDUCE_ENCODING_BYTES : EDUCE_ENCODING_TEXT;
+}
+
 void grammar_release(educe_grammar **grammar) {
     educe_grammar_free(*grammar);
 }
@@ -94,6 +102,12 @@ educe_status grammar_add_nonterminal(educe_job *job, educe_grammar *grammar, con
     return grammar_add_like(job, grammar, added, number);
 }
 
+educe_status grammar_add_group(educe_job *job, educe_grammar *grammar, bool lexical,
+                               uint32_t *number) {
+    grammar_nonterminal added = {.dimension = 1, .lexical = lexical, .except = GRAMMAR_NONE};
+    return grammar_add_like(job, grammar, added, number);
+}
+
 educe_status grammar_add_rule(educe_job *job, educe_grammar *grammar, grammar_rule rule) {
     static const grammar_item no_items[1];
     grammar_rule copy = {rule.head, rule.item_count, rule.child_count, no_items, NULL};
@@ -108,6 +122,41 @@ educe_status grammar_add_sequence(educe_job *job, educe_grammar *grammar, uint32
                                   const grammar_item *items, size_t count) {
     return grammar_add_rule(job, grammar,
                             (grammar_rule){.head = head, .item_count = count, .items = items});
+}
+
+educe_status grammar_edit_items(educe_job *job, educe_grammar *grammar, grammar_rule *rule,
+                                grammar_item **items) {
+    TRY(ARENA_DUPLICATE(job, &grammar->pool, *items, rule->items, rule->item_count));
+    rule->items = *items;
+    return EDUCE_OK;
+}
+
+static void renumber_one(uint32_t *nonterminal, const uint32_t *numbers) {
+    if (*nonterminal != GRAMMAR_NONE)
+        *nonterminal = numbers[*nonterminal];
+}
+
+educe_status grammar_renumber(educe_job *job, educe_grammar *grammar, const uint32_t *numbers) {
+    renumber_one(&grammar->start, numbers);
+    renumber_one(&grammar->layout.skip, numbers);
+    for (size_t i = 0; i < grammar->nonterminals.count; i++)
+        renumber_one(&grammar->nonterminals.items[i].except, numbers);
+    for (size_t i = 0; i < grammar->rules.count; i++) {
+        grammar_rule *rule = &grammar->rules.items[i];
+        grammar_item *items = NULL;
+        uint32_t *children = NULL;
+        TRY(grammar_edit_items(job, grammar, rule, &items));
+        if (rule->child_count)
+            TRY(ARENA_DUPLICATE(job, &grammar->pool, children, rule->children, rule->child_count));
+        rule->children = children;
+        renumber_one(&rule->head, numbers);
+        for (size_t k = 0; k < rule->child_count; k++)
+            renumber_one(&children[k], numbers);
+        for (size_t k = 0; k < rule->item_count; k++)
+            if (items[k].kind == ITEM_CALL)
+                renumber_one(&items[k].value, numbers);
+    }
+    return EDUCE_OK;
 }
 
 static int compare_ranges(const void *a, const void *b) {
@@ -160,6 +209,20 @@ grammar_class grammar_class_of(const educe_grammar *grammar, uint32_t number) {
     return (grammar_class){key.bytes, key.size / sizeof(grammar_range)};
 }
 
+grammar_class grammar_item_letters(const educe_grammar *grammar, grammar_item item,
+                                   grammar_range *room) {
+    *room = (grammar_range){item.value, item.value};
+    return item.kind == ITEM_TOKEN ? (grammar_class){room, 1}
+                                   : grammar_class_of(grammar, item.value);
+}
+
+educe_status grammar_add_letters(educe_job *job, educe_grammar *grammar,
+                                 const grammar_range *ranges, size_t count, grammar_item *item) {
+    bool is_one = count == 1 && ranges->first == ranges->last;
+    *item = is_one ? item_token(ranges->first) : item_class(0);
+    return is_one ? EDUCE_OK : grammar_add_class(job, grammar, ranges, count, false, &item->value);
+}
+
 bool grammar_class_has(grammar_class set, uint32_t token) {
     size_t low = 0, high = set.count;
     while (low < high) {
@@ -170,6 +233,24 @@ bool grammar_class_has(grammar_class set, uint32_t token) {
             high = middle;
     }
     return low < set.count && set.ranges[low].first <= token;
+}
+
+bool grammar_letters_touch(const educe_grammar *grammar, uint32_t left, uint32_t right) {
+    for (size_t i = 0; i < grammar->layout.apart.count; i++) {
+        grammar_apart pair = grammar->layout.apart.items[i];
+        if (grammar_class_has(grammar_class_of(grammar, pair.left), left) &&
+            grammar_class_has(grammar_class_of(grammar, pair.right), right))
+            return true;
+    }
+    return false;
+}
+
+uint32_t grammar_range_example(grammar_range range) {
+    static const grammar_range liked[] = {{'a', 'z'}, {'0', '9'}, {'!', '~'}, {' ', ' '}};
+    for (size_t i = 0; i < COUNT_OF(liked); i++)
+        if (liked[i].first <= range.last && range.first <= liked[i].last)
+            return MAX(liked[i].first, range.first);
+    return range.first;
 }
 
 educe_status grammar_index_rules(educe_job *job, const educe_grammar *grammar,
@@ -189,6 +270,13 @@ void grammar_index_release(grammar_index *index) {
     free(index->first);
     free(index->rules);
     *index = (grammar_index){0};
+}
+
+bool grammar_has_exceptions(const educe_grammar *grammar) {
+    for (size_t i = 0; i < grammar->nonterminals.count; i++)
+        if (grammar->nonterminals.items[i].except != GRAMMAR_NONE)
+            return true;
+    return false;
 }
 
 bool grammar_rule_has(const grammar_rule *rule, grammar_item_kind kind) {

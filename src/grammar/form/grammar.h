@@ -134,6 +134,10 @@ static inline bool grammar_has_layout(const educe_grammar *grammar) {
     return grammar->layout.skip != GRAMMAR_NONE || grammar->layout.apart.count;
 }
 
+static inline bool grammar_has_gaps(const educe_grammar *grammar, uint32_t nonterminal) {
+    return grammar_has_layout(grammar) && !grammar->nonterminals.items[nonterminal].lexical;
+}
+
 /* For AUTO. */
 void grammar_release(educe_grammar **grammar);
 
@@ -155,10 +159,19 @@ MUST_USE educe_status grammar_add_nonterminal(educe_job *job, educe_grammar *gra
                                               uint32_t *number);
 MUST_USE educe_status grammar_add_like(educe_job *job, educe_grammar *grammar,
                                        grammar_nonterminal model, uint32_t *number);
+/* One of dimension 1 without a name. */
+MUST_USE educe_status grammar_add_group(educe_job *job, educe_grammar *grammar, bool lexical,
+                                        uint32_t *number);
 MUST_USE educe_status grammar_add_rule(educe_job *job, educe_grammar *grammar, grammar_rule rule);
 /* A rule without children. */
 MUST_USE educe_status grammar_add_sequence(educe_job *job, educe_grammar *grammar, uint32_t head,
                                            const grammar_item *items, size_t count);
+/* Gives a rule of the grammar a copy of its items, which the caller may then change. */
+MUST_USE educe_status grammar_edit_items(educe_job *job, educe_grammar *grammar, grammar_rule *rule,
+                                         grammar_item **items);
+/* Wherever nonterminal n is mentioned, writes numbers[n]. The list of nonterminals stays. */
+MUST_USE educe_status grammar_renumber(educe_job *job, educe_grammar *grammar,
+                                       const uint32_t *numbers);
 /* For a name, a type or the comment: grammar_set_text(job, grammar, &grammar->comment, "..."). */
 MUST_USE educe_status grammar_set_text(educe_job *job, educe_grammar *grammar, const char **field,
                                        const char *text);
@@ -168,8 +181,19 @@ MUST_USE educe_status grammar_set_text(educe_job *job, educe_grammar *grammar, c
 MUST_USE educe_status grammar_add_class(educe_job *job, educe_grammar *grammar,
                                         const grammar_range *ranges, size_t count, bool negated,
                                         uint32_t *number);
+/* A TOKEN item if there is just one letter, and otherwise a CLASS. */
+MUST_USE educe_status grammar_add_letters(educe_job *job, educe_grammar *grammar,
+                                          const grammar_range *ranges, size_t count,
+                                          grammar_item *item);
 grammar_class grammar_class_of(const educe_grammar *grammar, uint32_t number);
 bool grammar_class_has(grammar_class set, uint32_t token);
+/* The letters of a TOKEN or CLASS item. `room` holds those of a token. */
+grammar_class grammar_item_letters(const educe_grammar *grammar, grammar_item item,
+                                   grammar_range *room);
+/* A member that is easy to read, if there is one. */
+uint32_t grammar_range_example(grammar_range range);
+/* Whether an apart pair forbids these two letters side by side. */
+bool grammar_letters_touch(const educe_grammar *grammar, uint32_t left, uint32_t right);
 
 /* Checks all that this file demands, as EDUCE_BAD_INPUT. Everything else relies on it. */
 MUST_USE educe_status grammar_validate(educe_job *job, const educe_grammar *grammar);
@@ -185,6 +209,7 @@ typedef struct {
 } grammar_features;
 
 grammar_features grammar_features_of(const educe_grammar *grammar);
+bool grammar_has_exceptions(const educe_grammar *grammar);
 bool grammar_rule_has(const grammar_rule *rule, grammar_item_kind kind);
 bool grammar_rule_copies(const educe_grammar *grammar, const grammar_rule *rule);
 

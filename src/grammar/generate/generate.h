@@ -9,6 +9,14 @@ typedef struct {
     size_t count;
 } token_string;
 
+/* In a lambda term only constants count. */
+size_t token_string_length(token_string string);
+
+/* Replaces the text by the string's. Tokens that should be a tree and are not are EDUCE_BAD_INPUT.
+ */
+MUST_USE educe_status grammar_string_text(educe_job *job, const alphabet *letters,
+                                          token_string string, text_buffer *text);
+
 /* Both objects are for one thread, and keep no pointer to the grammar. A string that they give
  * lasts until their next call. The release functions are for AUTO. */
 typedef struct grammar_sampler grammar_sampler;
