@@ -22,7 +22,7 @@ enum {
 
 /* Defines auto_TYPE, for AUTO(auto_TYPE) TYPE *variable. */
 #define DEFINE_AUTO(type)                                                                          \
-    static inline void auto_##type(type **object) {                                                \
+    __attribute__((unused)) static inline void auto_##type(type **object) {                        \
         type##_free(*object);                                                                      \
     }
 

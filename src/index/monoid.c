@@ -12,15 +12,18 @@ static size_t bytes_held(const monoid *m) {
            m->new_element.capacity * sizeof(uint64_t);
 }
 
+static educe_status fail_budget(educe_job *job, const monoid *m) {
+    return job_fail(
+        job, EDUCE_LIMIT,
+        "the rule's monoid outgrows its budget of %d elements or %d MiB (elements so far: %zu, "
+        "states: %u, parameters: %d); try fewer parameters, or smaller counts and distances",
+        MONOID_MAX_ELEMENTS, MONOID_MAX_BYTES >> 20, monoid_size(m), m->machine->state_count,
+        __builtin_popcount(m->placeable));
+}
+
 static educe_status check_budget(educe_job *job, const monoid *m) {
-    if (monoid_size(m) <= MONOID_MAX_ELEMENTS && bytes_held(m) <= MONOID_MAX_BYTES)
-        return job_check(job);
-    return job_fail(job, EDUCE_LIMIT,
-                    "the rule's monoid passed its budget of %d elements or %d MiB, with %zu "
-                    "elements over %u states and %d parameters; try fewer parameters or smaller "
-                    "counts",
-                    MONOID_MAX_ELEMENTS, MONOID_MAX_BYTES >> 20, monoid_size(m),
-                    m->machine->state_count, __builtin_popcount(m->placeable));
+    bool within = monoid_size(m) <= MONOID_MAX_ELEMENTS && bytes_held(m) <= MONOID_MAX_BYTES;
+    return within ? job_check(job) : fail_budget(job, m);
 }
 
 static educe_status intern_map(educe_job *job, monoid *m, const uint32_t *states, uint32_t *map) {
@@ -88,6 +91,8 @@ educe_status monoid_generator(educe_job *job, monoid *m, uint64_t letters, uint3
     *element = map_get(&m->generators, letters);
     if (*element != MAP_NONE)
         return EDUCE_OK;
+    if ((uint64_t)m->machine->state_count << __builtin_popcount(m->placeable) > MONOID_MAX_BYTES)
+        return fail_budget(job, m);
     for (placement here = {.placed = m->placeable};;
          here.placed = (here.placed - 1) & m->placeable) {
         TRY(monoid_marked_map(job, m, letters, here.placed, &here.map));
@@ -122,6 +127,8 @@ educe_status monoid_multiply(educe_job *job, monoid *m, uint32_t left, uint32_t 
     if (*product != MAP_NONE)
         return EDUCE_OK;
     placements firsts = monoid_placements(m, left), seconds = monoid_placements(m, right);
+    if (firsts.count * seconds.count > MONOID_MAX_BYTES)
+        return fail_budget(job, m);
     for (size_t i = 0; i < firsts.count; i++)
         for (size_t j = 0; j < seconds.count; j++) {
             if (firsts.items[i].placed & seconds.items[j].placed)

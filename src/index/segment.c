@@ -24,6 +24,24 @@ static spool *content(segment *part, unsigned section) {
     return &part->contents[section - SEGMENT_ELEMENTS];
 }
 
+/* The bytes of a stored state: maps are most of a small index. */
+static size_t state_width(const monoid *m) {
+    uint32_t count = m->machine->state_count;
+    return count <= 1 << 8 ? 1 : count <= 1 << 16 ? 2 : 4;
+}
+
+static educe_status store_maps(educe_job *job, const monoid *m, spool *out) {
+    size_t width = state_width(m), count = m->machine->state_count;
+    AUTO_FREE uint8_t *packed = NULL;
+    TRY(ALLOCATE(job, packed, width * count));
+    for (uint32_t map = 0; map < m->maps.keys.count; map++) {
+        for (size_t state = 0; state < count; state++)
+            memcpy(packed + state * width, monoid_map(m, map) + state, width);
+        TRY(spool_append(job, out, packed, width * count));
+    }
+    return EDUCE_OK;
+}
+
 static educe_status store_elements(educe_job *job, const monoid *m, segment *made) {
     uint64_t start = 0;
     TRY(spool_append(job, content(made, SEGMENT_ELEMENTS), &start, sizeof start));
@@ -34,9 +52,7 @@ static educe_status store_elements(educe_job *job, const monoid *m, segment *mad
         TRY(spool_append(job, content(made, SEGMENT_PLACEMENTS), all.items,
                          all.count * sizeof *all.items));
     }
-    for (uint32_t map = 0; map < m->maps.keys.count; map++)
-        TRY(spool_append(job, content(made, SEGMENT_STATE_MAPS), monoid_map(m, map),
-                         m->machine->state_count * sizeof(uint32_t)));
+    TRY(store_maps(job, m, content(made, SEGMENT_STATE_MAPS)));
     for (unsigned section = SEGMENT_ELEMENTS; section < SEGMENT_SECTIONS; section++)
         TRY(view(job, content(made, section), &made->sections[section]));
     return EDUCE_OK;
@@ -64,13 +80,16 @@ void segment_release(segment *part) {
 static educe_status import_placement(educe_job *job, const segment *part, monoid *m,
                                      placement stored) {
     const region *maps = &part->sections[SEGMENT_STATE_MAPS];
-    uint32_t state_count = m->machine->state_count;
-    uint64_t size = state_count * sizeof(uint32_t);
-    const uint32_t *states;
-    TRY(region_get(job, maps, stored.map * size, size, &states));
-    for (uint32_t state = 0; state < state_count; state++)
-        if (states[state] >= state_count || stored.placed & ~m->placeable)
+    size_t width = state_width(m), count = m->machine->state_count;
+    const uint8_t *packed;
+    TRY(region_get(job, maps, stored.map * width * count, width * count, &packed));
+    AUTO_FREE uint32_t *states = NULL;
+    TRY(ALLOCATE(job, states, count));
+    for (size_t state = 0; state < count; state++) {
+        memcpy(states + state, packed + state * width, width);
+        if (states[state] >= count || stored.placed & ~m->placeable)
             return region_fail(job, maps);
+    }
     return monoid_add_placement(job, m, stored.placed, states);
 }
 
