@@ -152,7 +152,8 @@ static void keep(stream_flow *flow, const stream_signal *signals, size_t count, 
 /* The words before the last reset, or before enough events that more could make no difference. */
 static size_t settle_tally(const graph_node *node, const plane_view inputs[2], size_t words) {
     for (uint64_t events = 0; words-- > 0;) {
-        events += (uint64_t)__builtin_popcountll(plane_view_word(inputs[0], words));
+        uint64_t word = node->modulus ? 0 : plane_view_word(inputs[0], words);
+        events += word ? (uint64_t)__builtin_popcountll(word) : 0;
         if (~plane_view_word(inputs[1], words) || (!node->modulus && events >= node->number))
             return words;
     }

@@ -5,6 +5,8 @@
  * stops it. Counters work a word at a time, by depositing a pattern on the word's events. */
 #include "stream/kernels.h"
 
+#include "base/memory.h"
+
 #if CPU_X86
 #include <immintrin.h>
 #endif
@@ -29,10 +31,13 @@ void stream_fill_phase(uint64_t *out, size_t words, int64_t first, int64_t modul
                        int64_t residue) {
     uint64_t pattern = every((uint64_t)modulus);
     int64_t ahead = floor_mod(residue - first, modulus), step = floor_mod(-64, modulus);
-    for (size_t i = 0; i < words; i++) {
+    size_t filled = MIN(words, (size_t)modulus);
+    for (size_t i = 0; i < filled; i++) {
         out[i] = shifted_up(pattern, (uint64_t)ahead);
         ahead += ahead + step >= modulus ? step - modulus : step;
     }
+    for (; filled < words; filled *= 2)
+        memcpy(out + filled, out, MIN(filled, words - filled) * sizeof *out);
 }
 
 GENERIC void copy_words(uint64_t *restrict out, plane_view in, size_t words) {
@@ -106,31 +111,27 @@ static inline uint64_t deposit_portable(uint64_t bits, uint64_t places) {
     return result;
 }
 
-/* The places from `from`, a single bit, to the end of the word where a count has reached its goal,
- * if it stands at `count` before them. */
-GENERIC uint64_t reached(uint64_t events, uint64_t from, uint64_t count, uint64_t number,
-                         deposit_fn deposit) {
-    return count >= number ? -from : -deposit(shifted_up(1, number - count - 1), events);
+/* All the bits from the n-th event on, counting from 1. Written without branches. */
+GENERIC uint64_t from_event(uint64_t events, uint64_t n, deposit_fn deposit) {
+    return -deposit((uint64_t)(n <= 64) << ((n - 1) & 63), events);
 }
 
 GENERIC uint64_t tally_threshold(uint64_t *out, const uint64_t *event, const uint64_t *keep,
                                  size_t words, uint64_t number, uint64_t count,
                                  deposit_fn deposit) {
     for (size_t i = 0; i < words; i++) {
-        uint64_t events = event[i], resets = ~keep[i], result = 0;
-        uint64_t last_run = resets ? UINT64_MAX << (63 - __builtin_clzll(resets)) : UINT64_MAX;
-        uint64_t next_count = (resets ? 0 : count) + __builtin_popcountll(events & last_run);
-        /* One run between resets at a time, while enough events are left. */
-        for (uint64_t from = 1; from && count + __builtin_popcountll(events) >= number;) {
-            uint64_t next = resets & -resets;
-            result |= reached(events, from, count, number, deposit) & (next - 1);
-            events &= -next;
+        uint64_t events = event[i], resets = ~keep[i], next = resets & -resets;
+        uint64_t result =
+            -(uint64_t)(count >= number) | from_event(events, number - count, deposit);
+        uint64_t last_run = events >> (63 - __builtin_clzll(resets | 1));
+        count = (count & -(uint64_t)!resets) + (uint64_t)__builtin_popcountll(last_run);
+        /* One run after a reset at a time, while enough events are left. */
+        for (result &= next - 1; (uint64_t)__builtin_popcountll(events &= -next) >= number;) {
             resets ^= next;
-            from = next;
-            count = 0;
+            next = resets & -resets;
+            result |= from_event(events, number, deposit) & (next - 1);
         }
         out[i] = result;
-        count = next_count;
     }
     return count;
 }
@@ -162,17 +163,21 @@ GENERIC uint64_t tally_modulo(uint64_t *out, const uint64_t *event, const uint64
     return count;
 }
 
-/* Byte j of the result counts the set bits among the lowest j + 1. */
-GENERIC uint64_t running_counts(uint64_t byte) {
-    uint64_t one_bit_each = byte * EACH_BYTE & 0x8040201008040201U;
-    return ((one_bit_each + 0x7f * EACH_BYTE) >> 7 & EACH_BYTE) * EACH_BYTE;
+/* Moves each bit of a byte to a byte of its own. */
+GENERIC uint64_t spread_byte(uint64_t byte) {
+    uint64_t one_bit_each = (byte & 255) * EACH_BYTE & 0x8040201008040201U;
+    return (one_bit_each + 0x7f * EACH_BYTE) >> 7 & EACH_BYTE;
 }
 
-/* For a level within 64 of zero: eight positions at a time, each in a byte biased by 128. */
-GENERIC uint64_t slide_word(uint64_t up, uint64_t down, int64_t level, const uint64_t *counts) {
+/* One word of a slide whose level stays within 64 of zero. Each position's level is a byte, biased
+ * by 128, and one multiplication adds up the changes of eight positions. */
+typedef uint64_t (*slide_fn)(uint64_t up, uint64_t down, int64_t level);
+
+static inline uint64_t slide_word_portable(uint64_t up, uint64_t down, int64_t level) {
     uint64_t result = 0, biased = (uint64_t)(level + 128);
+#pragma GCC unroll 8
     for (unsigned at = 0; at < 64; at += 8) {
-        uint64_t levels = biased * EACH_BYTE + counts[up >> at & 255] - counts[down >> at & 255];
+        uint64_t levels = (biased + spread_byte(up >> at) - spread_byte(down >> at)) * EACH_BYTE;
         result |= ((levels >> 7 & EACH_BYTE) * 0x0102040810204080U) >> 56 << at;
         biased = levels >> 56;
     }
@@ -180,24 +185,62 @@ GENERIC uint64_t slide_word(uint64_t up, uint64_t down, int64_t level, const uin
 }
 
 GENERIC int64_t slide_words(uint64_t *out, plane_view entering, plane_view leaving, size_t words,
-                            int64_t level) {
-    uint64_t counts[256];
-    for (unsigned byte = 0; byte < 256; byte++)
-        counts[byte] = running_counts(byte);
+                            int64_t level, slide_fn slide_word) {
     for (size_t i = 0; i < words; i++) {
         uint64_t in = plane_view_word(entering, i), gone = plane_view_word(leaving, i);
         uint64_t up = in & ~gone, down = gone & ~in;
         int64_t rise = __builtin_popcountll(up), fall = __builtin_popcountll(down);
-        if (level + rise < 0 || level - fall >= 0)
-            out[i] = level < 0 ? 0 : UINT64_MAX;
-        else
-            out[i] = slide_word(up, down, level, counts);
+        bool may_cross = (uint64_t)(level + rise) < (uint64_t)(rise + fall);
+        out[i] = may_cross ? slide_word(up, down, level) : -(uint64_t)(level >= 0);
         level += rise - fall;
     }
     return level;
 }
 
+/* Writes eight numbers at a time, needed or not, which spares most mispredicted branches. */
+GENERIC size_t list_words(uint64_t *out, const uint64_t *in, size_t words, uint64_t first) {
+    size_t count = 0;
+    for (size_t i = 0; i < words; i++, first += 64) {
+        uint64_t *next = out + count;
+        count += (size_t)__builtin_popcountll(in[i]);
+        for (uint64_t bits = in[i]; bits; next += 8)
+#pragma GCC unroll 8
+            for (size_t j = 0; j < 8; j++, bits &= bits - 1)
+                next[j] = first + (uint64_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
+    }
+    return count;
+}
+
+static size_t list_portable(uint64_t *out, const uint64_t *in, size_t words, uint64_t first) {
+    return list_words(out, in, words, first);
+}
+
 #if CPU_X86
+TARGET_AVX2 static size_t list_avx2(uint64_t *out, const uint64_t *in, size_t words,
+                                    uint64_t first) {
+    return list_words(out, in, words, first);
+}
+
+TARGET_AVX512 static size_t list_avx512(uint64_t *out, const uint64_t *in, size_t words,
+                                        uint64_t first) {
+    const __m512i offsets =
+        _mm512_setr_epi64(0, 8, 16, 24, 32, 40, 48, 56) * (long long)EACH_BYTE + 0x0706050403020100;
+    size_t count = 0;
+    for (size_t i = 0; i < words; i++, first += 64) {
+        __m512i found = _mm512_maskz_compress_epi8(in[i], offsets);
+        size_t end = count + (size_t)__builtin_popcountll(in[i]);
+        for (; count < end; count += 16) {
+            __m128i bytes = _mm512_castsi512_si128(found);
+            _mm512_storeu_si512(out + count, _mm512_cvtepu8_epi64(bytes) + (long long)first);
+            _mm512_storeu_si512(out + count + 8,
+                                _mm512_cvtepu8_epi64(_mm_srli_si128(bytes, 8)) + (long long)first);
+            found = _mm512_alignr_epi64(found, found, 2);
+        }
+        count = end;
+    }
+    return count;
+}
+
 TARGET_AVX2 static inline uint64_t deposit_bmi2(uint64_t bits, uint64_t places) {
     return _pdep_u64(bits, places);
 }
@@ -240,6 +283,38 @@ TARGET_AVX512 static bool latch_avx512(uint64_t *out, const uint64_t *set, const
         carry = carries >> 8;
     }
     return latch_portable(out + i, set + i, keep + i, words - i, carry);
+}
+
+/* Here a byte's running sum is four shifts and additions in each half, plus the half before. */
+TARGET_AVX2 static inline uint64_t slide_word_avx2(uint64_t up, uint64_t down, int64_t level) {
+    const __m256i source = _mm256_setr_epi64x(0, EACH_BYTE, 2 * EACH_BYTE, 3 * EACH_BYTE);
+    const __m256i bit = _mm256_set1_epi64x((long long)0x8040201008040201U);
+    uint64_t result = 0;
+    for (unsigned at = 0; at < 64; at += 32) {
+        __m256i ups = _mm256_shuffle_epi8(_mm256_set1_epi32((int)(up >> at)), source) & bit;
+        __m256i downs = _mm256_shuffle_epi8(_mm256_set1_epi32((int)(down >> at)), source) & bit;
+        __m256i sums = _mm256_sub_epi8(_mm256_cmpeq_epi8(downs, bit), _mm256_cmpeq_epi8(ups, bit));
+        sums = _mm256_add_epi8(sums, _mm256_bslli_epi128(sums, 1));
+        sums = _mm256_add_epi8(sums, _mm256_bslli_epi128(sums, 2));
+        sums = _mm256_add_epi8(sums, _mm256_bslli_epi128(sums, 4));
+        sums = _mm256_add_epi8(sums, _mm256_bslli_epi128(sums, 8));
+        __m256i before = _mm256_permute2x128_si256(sums, sums, 0x08);
+        sums = _mm256_add_epi8(sums, _mm256_shuffle_epi8(before, _mm256_set1_epi8(15)));
+        sums = _mm256_add_epi8(sums, _mm256_set1_epi8((char)level));
+        result |= (uint64_t)(uint32_t)~_mm256_movemask_epi8(sums) << at;
+        level += __builtin_popcount((uint32_t)up) - __builtin_popcount((uint32_t)down);
+    }
+    return result;
+}
+
+TARGET_AVX512 static inline uint64_t slide_word_avx512(uint64_t up, uint64_t down, int64_t level) {
+    const __m512i one = _mm512_set1_epi8(1);
+    const __m512i earlier =
+        ~(_mm512_set1_epi64(-1) << _mm512_setr_epi64(0, 8, 16, 24, 32, 40, 48, 56));
+    __m512i biased = _mm512_popcnt_epi64(earlier & (long long)up) -
+                     _mm512_popcnt_epi64(earlier & (long long)down) + (level + 128);
+    biased += _mm512_maskz_mov_epi8(up, one) - _mm512_maskz_mov_epi8(down, one);
+    return _mm512_movepi8_mask(_mm512_mullo_epi64(biased, one));
 }
 
 TARGET_AVX2 static void mirror_avx2(uint64_t *out, const uint64_t *in, size_t words) {
@@ -285,11 +360,11 @@ TARGET_AVX2 static void mirror_avx2(uint64_t *out, const uint64_t *in, size_t wo
     }                                                                                              \
     target static int64_t slide_##level(uint64_t *out, plane_view up, plane_view down,             \
                                         size_t words, int64_t start) {                             \
-        return slide_words(out, up, down, words, start);                                           \
+        return slide_words(out, up, down, words, start, slide_word_##level);                       \
     }                                                                                              \
     static const stream_kernels kernels_##level = {                                                \
         copy_##level,      both_##level,  differ_##level, mirror_kernel, count_##level,            \
-        all_equal_##level, latch_##level, tally_##level,  slide_##level};
+        all_equal_##level, latch_##level, tally_##level,  slide_##level, list_##level};
 
 DEFINE_KERNELS(portable, , mirror_portable, deposit_portable)
 #if CPU_X86

@@ -35,7 +35,8 @@ static inline int64_t floor_mod(int64_t value, int64_t modulus) {
 /* What a running count is compared with. */
 typedef struct {
     uint64_t number;
-    uint64_t modulus; /* 0 asks for count >= number. From 2 on, for count mod modulus = number */
+    uint64_t
+        modulus; /* 0 asks for count >= number >= 1. From 2 on, for count mod modulus = number */
 } tally_goal;
 
 typedef struct {
@@ -57,6 +58,9 @@ typedef struct {
     /* level[i] = level[i - 1] + up[i] - down[i], and out[i] = level[i] >= 0. Takes level[-1] and
      * returns the last level. */
     int64_t (*slide)(uint64_t *out, plane_view up, plane_view down, size_t words, int64_t level);
+    /* Writes the numbers of the set bits, from `first` for bit 0, and returns how many. `out` has
+     * room for 64 a word. */
+    size_t (*list)(uint64_t *out, const uint64_t *in, size_t words, uint64_t first);
 } stream_kernels;
 
 const stream_kernels *stream_kernels_for(cpu_kernels level);

@@ -9,6 +9,7 @@
 
 enum {
     LINE_WORDS = 8,
+    MOST_ALIGNED_WORDS = 32 << 10, /* beyond, growing without a copy matters more */
     MEMORY_WORDS = 4 << 20,
     LEAST_SHARE_WORDS = 64 << 10
 };
@@ -18,46 +19,59 @@ size_t tape_share(size_t tapes) {
     return MAX(MEMORY_WORDS / tapes, (size_t)LEAST_SHARE_WORDS);
 }
 
-static void release_words(const tape *queue, bool mapped) {
-    if (mapped)
+static void release_words(const tape *queue) {
+    if (queue->spilled)
         munmap(queue->words, queue->capacity * sizeof *queue->words);
     else
         free(queue->words);
 }
 
+static educe_status grow_aligned(educe_job *job, tape *queue, size_t capacity) {
+    uint64_t *words;
+    TRY(memory_allocate_aligned(job, &words, capacity * sizeof *words));
+    if (queue->words)
+        memcpy(words, queue->words, (size_t)(queue->end - queue->begin) * sizeof *words);
+    free(queue->words);
+    queue->words = words;
+    return EDUCE_OK;
+}
+
 /* The space is claimed first, so that a full disk is an error here and not a signal later. */
-static educe_status map_file(educe_job *job, int fd, size_t bytes, uint64_t **words) {
-    errno = posix_fallocate(fd, 0, (off_t)bytes);
+static educe_status grow_in_file(educe_job *job, tape *queue, size_t capacity) {
+    AUTO(file_close) int opened = -1;
+    if (!queue->spilled) {
+        TRY(file_open_temporary(job, &opened));
+        queue->fd = opened;
+        TRY(file_write_all(job, opened, NAME, queue->words,
+                           (size_t)(queue->end - queue->begin) * sizeof *queue->words));
+    }
+    size_t bytes = capacity * sizeof *queue->words;
+    errno = posix_fallocate(queue->fd, 0, (off_t)bytes);
     if (errno)
         return job_fail_errno(job, "write", NAME);
-    *words = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    return *words == MAP_FAILED ? job_fail_errno(job, "map", NAME) : EDUCE_OK;
+    uint64_t *words = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, queue->fd, 0);
+    if (words == MAP_FAILED)
+        return job_fail_errno(job, "map", NAME);
+    release_words(queue);
+    queue->words = words;
+    queue->spilled = true;
+    opened = -1;
+    return EDUCE_OK;
 }
 
 educe_status tape_reserve(educe_job *job, tape *queue, size_t words) {
-    size_t used = (size_t)(queue->end - queue->begin), wanted = used + words + 1;
+    size_t wanted = (size_t)(queue->end - queue->begin) + words + 1;
     if (wanted <= queue->capacity)
         return EDUCE_OK;
     size_t capacity = MAX(wanted + wanted / 8, 2 * queue->capacity);
     bool spills = !queue->spilled && queue->memory_words && capacity > queue->memory_words;
-    AUTO(file_close) int new_fd = -1;
-    uint64_t *moved;
-    if (spills)
-        TRY(file_open_temporary(job, &new_fd));
     if (spills || queue->spilled)
-        TRY(map_file(job, spills ? new_fd : queue->fd, capacity * sizeof *moved, &moved));
+        TRY(grow_in_file(job, queue, capacity));
+    else if (queue->end > queue->begin + MOST_ALIGNED_WORDS)
+        TRY(RESIZE(job, queue->words, capacity));
     else
-        TRY(memory_allocate_aligned(job, &moved, capacity * sizeof *moved));
-    if (used && !queue->spilled)
-        memcpy(moved, queue->words, used * sizeof *moved);
-    release_words(queue, queue->spilled);
-    queue->words = moved;
+        TRY(grow_aligned(job, queue, capacity));
     queue->capacity = capacity;
-    if (spills) {
-        queue->spilled = true;
-        queue->fd = new_fd;
-        new_fd = -1;
-    }
     return EDUCE_OK;
 }
 
@@ -81,7 +95,7 @@ void tape_drop(tape *queue, int64_t word) {
 }
 
 void tape_release(tape *queue) {
-    release_words(queue, queue->spilled);
+    release_words(queue);
     if (queue->spilled)
         close(queue->fd);
     *queue = (tape){0};

@@ -41,14 +41,17 @@ static void check_boolean(trial *t) {
     t->kernels->both(both, a, b, t->words);
     t->kernels->differ(differ, a, b, t->words);
     t->kernels->mirror(mirrored, t->a, t->words);
-    size_t size = 64 * t->words, count = 0;
+    uint64_t numbers[64 * MOST_WORDS];
+    size_t size = 64 * t->words, count = 0, listed = t->kernels->list(numbers, t->a, t->words, 7);
     for (size_t i = 0; i < size; i++) {
         assert_true(bits_get(t->out, i) == viewed(a, i));
         assert_true(bits_get(both, i) == (viewed(a, i) && viewed(b, i)));
         assert_true(bits_get(differ, i) == (viewed(a, i) != viewed(b, i)));
         assert_true(bits_get(mirrored, i) == bits_get(t->a, size - 1 - i));
-        count += bits_get(t->a, i);
+        if (bits_get(t->a, i))
+            assert_int_equal(numbers[count++], 7 + i);
     }
+    assert_int_equal(listed, count);
     assert_int_equal(t->kernels->count(t->a, t->words), count);
     assert_int_equal(t->kernels->all_equal(t->a, UINT64_MAX, t->words), count == size);
 }
@@ -66,6 +69,7 @@ static void check_latch(trial *t) {
 static void check_tally(trial *t) {
     uint64_t size = 2 + rng_below(&t->random, rng_below(&t->random, 2) ? 5 : 150);
     tally_goal goal = {rng_below(&t->random, size), rng_below(&t->random, 2) ? size : 0};
+    goal.number += !goal.modulus;
     uint64_t count = rng_below(&t->random, size);
     uint64_t last = t->kernels->tally(t->out, t->a, t->b, t->words, goal, count);
     for (size_t i = 0; i < 64 * t->words; i++) {

@@ -6,7 +6,7 @@
 #include "sequence/reader.h"
 
 enum {
-    BATCH_PLACES = 8192
+    BATCH_PLACES = 16384
 };
 
 typedef struct {
@@ -69,17 +69,17 @@ static educe_status flush(educe_job *job, hit_finder *finder, uint64_t decided) 
 static educe_status take_places(educe_job *job, void *context, uint64_t first, size_t count,
                                 const uint64_t *const *planes) {
     hit_finder *finder = context;
-    for (size_t word = 0; 64 * word < count; word++) {
-        uint64_t bits = planes[0][word], start = first + 64 * word;
-        if (!bits)
-            continue;
-        if (finder->batch.count + 64 > BATCH_PLACES)
-            TRY(flush(job, finder, start));
-        uint64_t *next = finder->places + finder->batch.count;
-        for (bits &= bits_low(MIN(count - 64 * word, (size_t)64)); bits; bits &= bits - 1)
-            *next++ = start + (uint64_t)__builtin_ctzll(bits);
-        finder->batch.count = (size_t)(next - finder->places);
+    match_batch *batch = &finder->batch;
+    const stream_kernels *kernels = stream_kernels_for(job->kernels);
+    for (size_t word = 0, words; word < bits_words(count); word += words) {
+        if (batch->count > BATCH_PLACES / 2)
+            TRY(flush(job, finder, first + 64 * word));
+        words = MIN(bits_words(count) - word, (BATCH_PLACES - batch->count) / 64);
+        batch->count += kernels->list(finder->places + batch->count, planes[0] + word, words,
+                                      first + 64 * word);
     }
+    while (batch->count && finder->places[batch->count - 1] >= first + count)
+        batch->count--;
     return flush(job, finder, first + count);
 }
 

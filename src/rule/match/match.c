@@ -6,6 +6,10 @@
 /* More context than this is all of any data, and sums with it cannot overflow. */
 #define MOST_CONTEXT (UINT64_MAX / 4)
 
+enum {
+    FEW_MATCHES = 32 /* in a batch: somebody may be waiting for them */
+};
+
 educe_status educe_match_count(educe_job *job, const educe_rule *rule, educe_data *data,
                                const educe_match_options *options, uint64_t *count) {
     AUTO(match_query_release) match_query query = {0};
@@ -92,7 +96,7 @@ static educe_status print_batch(educe_job *job, void *context, const match_batch
     TRY(choose_form(printer, batch->arity)(job, printer, batch));
     *needed = printer->needed;
     printer->matches += batch->count;
-    return printer_flush(job, printer);
+    return printer_flush(job, printer, printer->style.printable || batch->count < FEW_MATCHES);
 }
 
 static educe_status print_count(educe_job *job, match_query *query, match_printer *printer) {
@@ -139,5 +143,5 @@ educe_status educe_match_write(educe_job *job, const educe_rule *rule, educe_dat
     TRY((counts ? print_count : print_matches)(job, &query, &printer));
     if (found)
         *found = printer.matches > 0;
-    return printer_flush(job, &printer);
+    return printer_flush(job, &printer, true);
 }

@@ -4,6 +4,7 @@
 
 enum {
     SHOWN_ON_TERMINAL = 200,
+    READ_AHEAD = 512,
     PIECE = 1 << 16
 };
 
@@ -50,12 +51,35 @@ static educe_status add_words(educe_job *job, match_printer *printer, const matc
     return EDUCE_OK;
 }
 
-static void reverse(char *bytes, size_t size) {
-    for (size_t i = 0; i < size / 2; i++) {
-        char byte = bytes[i];
-        bytes[i] = bytes[size - 1 - i];
-        bytes[size - 1 - i] = byte;
+/* The letters of a short range. Bytes and bases are read well ahead, for the next intervals. */
+static educe_status read_letters(educe_job *job, match_printer *printer, const match_batch *batch,
+                                 place_range range, sequence_text *text) {
+    place_range *held = &printer->held;
+    bool one_byte_each = printer->unit != EDUCE_UNIT_CHAR;
+    if (!one_byte_each || range.begin < held->begin || range.end > held->end) {
+        *held = range;
+        if (one_byte_each)
+            held->end = MAX(range.end, MIN(range.begin + READ_AHEAD, batch->decided));
+        printer->letters.size = 0;
+        TRY(sequence_read_letters(job, batch->reader, held->begin, held->end - held->begin,
+                                  &printer->letters));
+        TRY(text_finish(job, &printer->letters));
     }
+    *text = (sequence_text){printer->letters.bytes + (range.begin - held->begin),
+                            one_byte_each ? range.end - range.begin : printer->letters.size};
+    return EDUCE_OK;
+}
+
+static educe_status add_piece(educe_job *job, match_printer *printer, const match_batch *batch,
+                              place_range range) {
+    sequence_text text;
+    TRY(read_letters(job, printer, batch, range, &text));
+    if (!is_reversed(printer))
+        printer_add_field(printer, text.bytes, text.size);
+    else
+        while (text.size > 0)
+            printer_add_field(printer, &text.bytes[--text.size], 1);
+    return EDUCE_OK;
 }
 
 /* In the order of reading, which on the reverse strand is from the range's end. */
@@ -63,22 +87,16 @@ static educe_status add_letters(educe_job *job, match_printer *printer, const ma
                                 place_range range) {
     uint64_t size = range.end - range.begin;
     uint64_t shown = printer->style.printable ? MIN(size, (uint64_t)SHOWN_ON_TERMINAL) : size;
-    text_buffer *letters = &printer->scratch;
+    bool words = printer->unit == EDUCE_UNIT_WORD;
     for (uint64_t done = 0, count; done < shown; done += count) {
         count = MIN(shown - done, (uint64_t)PIECE);
         uint64_t first = is_reversed(printer) ? range.end - done - count : range.begin + done;
-        if (done)
-            TRY(printer_flush(job, printer));
-        if (printer->unit == EDUCE_UNIT_WORD) {
-            text_add(&printer->out, " ", done > 0);
-            TRY(add_words(job, printer, batch, (place_range){first, first + count}));
-            continue;
+        if (done) {
+            text_add(&printer->out, " ", words);
+            TRY(printer_flush(job, printer, false));
         }
-        letters->size = 0;
-        TRY(sequence_read_letters(job, batch->reader, first, count, letters));
-        if (is_reversed(printer))
-            reverse(letters->bytes, letters->size);
-        printer_add_field(printer, letters->bytes, letters->size);
+        TRY((words ? add_words : add_piece)(job, printer, batch,
+                                            (place_range){first, first + count}));
     }
     if (shown < size)
         text_add_string(&printer->out, "...");
@@ -140,15 +158,43 @@ static educe_status add_bed_line(educe_job *job, match_printer *printer, const m
 }
 
 static educe_status add_interval(educe_job *job, match_printer *printer, const match_batch *batch,
+                                 place_range interval, const educe_position *start) {
+    return (printer->style.form == EDUCE_MATCH_BED ? add_bed_line : add_text_line)(
+        job, printer, batch, interval, start);
+}
+
+static educe_status add_in_parts(educe_job *job, match_printer *printer, const match_batch *batch,
                                  place_range run) {
-    while (run.begin < run.end) {
-        place_range interval = run;
+    for (place_range part = run; part.begin < run.end; part = (place_range){part.end, run.end}) {
         sequence_item first;
-        TRY(clip(job, batch, &interval, true));
-        TRY(sequence_read(job, batch->reader, interval.begin, &first));
-        TRY((printer->style.form == EDUCE_MATCH_BED ? add_bed_line : add_text_line)(
-            job, printer, batch, interval, &first.position));
-        run.begin = interval.end;
+        TRY(clip(job, batch, &part, true));
+        TRY(sequence_read(job, batch->reader, part.begin, &first));
+        TRY(add_interval(job, printer, batch, part, &first.position));
+    }
+    return EDUCE_OK;
+}
+
+/* The two ends of each run tell whether it is a single interval, as nearly all are. */
+static educe_status add_runs(educe_job *job, match_printer *printer, const match_batch *batch,
+                             const place_range *runs, size_t count) {
+    TRY(VEC_RESERVE(job, printer->ends, 2 * count));
+    for (size_t i = 0; i < count; i++) {
+        printer->ends.items[2 * i] = runs[i].begin;
+        printer->ends.items[2 * i + 1] = runs[i].end - 1;
+    }
+    match_batch ends = {printer->ends.items, 2 * count, 1, .reader = batch->reader};
+    educe_match_batch numbered;
+    TRY(match_number(job, &printer->numbering, &ends, &numbered));
+    const educe_match_run *named = numbered.runs;
+    for (size_t i = 0; i < count; i++) {
+        while (named->end <= 2 * i)
+            named++;
+        const uint64_t *numbers = numbered.numbers + 2 * i;
+        if (named->end > 2 * i + 1 && numbers[1] - numbers[0] == runs[i].end - 1 - runs[i].begin)
+            TRY(add_interval(job, printer, batch, runs[i],
+                             &(educe_position){named->file, named->record, numbers[0]}));
+        else
+            TRY(add_in_parts(job, printer, batch, runs[i]));
     }
     return EDUCE_OK;
 }
@@ -166,8 +212,9 @@ educe_status match_print_intervals(educe_job *job, match_printer *printer,
             runs[count++] = (place_range){batch->places[i], batch->places[i] + 1};
     }
     uint64_t context = MAX(printer->style.before, printer->style.after);
-    for (; done < count && (batch->last || runs[done].end + context < batch->decided); done++)
-        TRY(add_interval(job, printer, batch, runs[done]));
+    while (done < count && (batch->last || runs[done].end + context < batch->decided))
+        done++;
+    TRY(add_runs(job, printer, batch, runs, done));
     if (done < count) {
         printer->needed = runs[done].begin;
         memmove(runs, runs + done, (count - done) * sizeof *runs);

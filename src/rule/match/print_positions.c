@@ -6,7 +6,7 @@ enum {
     TAIL_DIGITS = 4,
     TAIL_VALUES = 10000,
     HEAD_BYTES = 32,
-    CHUNK_BYTES = 16 << 10
+    CHUNK_ENTRIES = 512
 };
 
 typedef struct {
@@ -34,22 +34,24 @@ static void add_and_remember(match_printer *printer, const educe_position *posit
 }
 
 /* Prints the entries from `at` on while their heads are known, and returns where it stopped. */
-static size_t add_quickly(match_printer *printer, const educe_match_batch *batch, size_t at,
-                          size_t end, const head *heads) {
-    char chunk[CHUNK_BYTES + 2 * HEAD_BYTES];
-    size_t size = 0, arity = batch->arity, column = at % arity;
-    for (; at < end && size < CHUNK_BYTES; at++) {
+static inline __attribute__((always_inline)) size_t add_quickly(match_printer *printer,
+                                                                const uint64_t *restrict numbers,
+                                                                size_t arity, size_t at, size_t end,
+                                                                const head *restrict heads) {
+    char chunk[CHUNK_ENTRIES * (HEAD_BYTES + TAIL_DIGITS + 1) + sizeof(uint64_t)], *next = chunk;
+    end = MIN(end, at + CHUNK_ENTRIES);
+    for (size_t column = at % arity; at < end; at++) {
         const head *known = &heads[column];
-        uint64_t tail = batch->numbers[at] - known->least;
+        uint64_t tail = numbers[at] - known->least;
         if (tail >= known->span)
             break;
         column = column + 1 < arity ? column + 1 : 0;
         uint64_t ending = tail_digits((uint32_t)tail) | (uint64_t)(column ? '\t' : '\n') << 32;
-        memcpy(chunk + size, known->bytes, HEAD_BYTES);
-        memcpy(chunk + size + known->size, &ending, sizeof ending);
-        size += known->size + TAIL_DIGITS + 1;
+        memcpy(next, known->bytes, HEAD_BYTES);
+        memcpy(next + known->size, &ending, sizeof ending);
+        next += known->size + TAIL_DIGITS + 1;
     }
-    text_add(&printer->out, chunk, size);
+    text_add(&printer->out, chunk, (size_t)(next - chunk));
     return at;
 }
 
@@ -66,7 +68,9 @@ educe_status match_print_positions(educe_job *job, match_printer *printer,
             educe_position position = {run->file, run->record, numbered.numbers[at]};
             add_and_remember(printer, &position, &heads[at % batch->arity]);
             text_add_char(&printer->out, ++at % batch->arity ? '\t' : '\n');
-            at = add_quickly(printer, &numbered, at, run->end, heads);
+            at = batch->arity == 1
+                     ? add_quickly(printer, numbered.numbers, 1, at, run->end, heads)
+                     : add_quickly(printer, numbered.numbers, batch->arity, at, run->end, heads);
         }
     }
     return EDUCE_OK;

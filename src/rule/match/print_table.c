@@ -23,12 +23,24 @@ static void add_csv_cell(match_printer *printer, sequence_text text, char separa
     text_add(&printer->out, "\"", quoted);
 }
 
+static bool is_plain_and_whole(sequence_text row, char separator, size_t columns) {
+    uint32_t cells = 1, quotes = 0;
+    for (size_t i = 0; i < row.size; i++) {
+        cells += row.bytes[i] == separator;
+        quotes |= row.bytes[i] == '"';
+    }
+    return !quotes && cells == columns;
+}
+
 /* Adds a row up to the end of the header's columns, filling up one that is short, and then a
  * separator. Returns the rest of a row that is too long. */
 static sequence_text add_cells(match_printer *printer, sequence_text row, char separator) {
     educe_data_format format = educe_data_get_format(printer->data);
-    size_t missing = format == EDUCE_DATA_CONLL ? 1 : educe_data_column_count(printer->data);
-    size_t size = format == EDUCE_DATA_CONLL ? row.size : 0;
+    size_t missing = educe_data_column_count(printer->data), size = 0;
+    if (format == EDUCE_DATA_CONLL || is_plain_and_whole(row, separator, missing)) {
+        missing = 1;
+        size = row.size;
+    }
     for (bool quoting = false, inside = false, fresh = true; size < row.size; size++) {
         char byte = row.bytes[size];
         quoting = fresh ? byte == '"' && format == EDUCE_DATA_CSV : quoting;

@@ -1,36 +1,54 @@
 #include "rule/match/printer.h"
 
 enum {
-    FLUSH_BYTES = 128 << 10
+    BLOCK_BYTES = 128 << 10
 };
 
 void printer_release(match_printer *printer) {
     free(printer->out.bytes);
-    free(printer->scratch.bytes);
+    free(printer->spelling.record.bytes);
+    free(printer->spelling.text.bytes);
+    free(printer->letters.bytes);
+    free(printer->ends.items);
     match_numbering_release(&printer->numbering);
     free(printer->witnesses.items);
     free(printer->intervals.items);
 }
 
-educe_status printer_flush(educe_job *job, match_printer *printer) {
-    if (printer->out.failed || printer->scratch.failed)
+educe_status printer_flush(educe_job *job, match_printer *printer, bool everything) {
+    text_buffer *out = &printer->out;
+    if (out->failed)
         return job_no_memory(job);
-    size_t size = printer->out.size;
-    printer->out.size = 0;
-    return size ? job_write(job, printer->writer, printer->out.bytes, size) : EDUCE_OK;
+    size_t kept = everything ? 0 : (printer->written + out->size) % BLOCK_BYTES;
+    if (kept >= out->size)
+        return EDUCE_OK;
+    size_t size = out->size - kept;
+    TRY(job_write(job, printer->writer, out->bytes, size));
+    memmove(out->bytes, out->bytes + size, kept);
+    printer->written += size;
+    out->size = kept;
+    return EDUCE_OK;
 }
 
 educe_status printer_end_line(educe_job *job, match_printer *printer) {
     text_add_char(&printer->out, '\n');
-    return printer->out.size < FLUSH_BYTES ? EDUCE_OK : printer_flush(job, printer);
+    return printer->out.size < BLOCK_BYTES ? EDUCE_OK : printer_flush(job, printer, false);
+}
+
+static void add_digits(text_buffer *text, uint64_t number) {
+    char digits[20], *first = digits + sizeof digits;
+    for (; number >= 10; number /= 100) {
+        unsigned pair = (unsigned)(number % 100);
+        *--first = (char)('0' + pair % 10);
+        *--first = (char)('0' + pair / 10);
+    }
+    if (number || first == digits + sizeof digits)
+        *--first = (char)('0' + number);
+    text_add(text, first, (size_t)(digits + sizeof digits - first));
 }
 
 void printer_add_number(match_printer *printer, uint64_t number) {
-    char digits[20], *first = digits + sizeof digits;
-    do {
-        *--first = (char)('0' + number % 10);
-    } while (number /= 10);
-    text_add(&printer->out, first, (size_t)(digits + sizeof digits - first));
+    add_digits(&printer->out, number);
 }
 
 void printer_add_text(match_printer *printer, const char *bytes, size_t size) {
@@ -70,18 +88,29 @@ void printer_colour(match_printer *printer, const char *colour) {
         text_add_string(&printer->out, colour ? colour : "\033[0m");
 }
 
+/* What precedes the number is written anew only when the file or the record changes. */
 sequence_text printer_spell(match_printer *printer, const educe_position *position) {
-    printer->scratch.size = 0;
-    educe_position_write(printer->data, position, text_writer(&printer->scratch));
-    return (sequence_text){printer->scratch.bytes ? printer->scratch.bytes : "",
-                           printer->scratch.size};
+    position_spelling *last = &printer->spelling;
+    const char *record = position->record ? position->record : "";
+    if (!last->record.bytes || last->file != position->file ||
+        strcmp(last->record.bytes, record) != 0) {
+        last->file = position->file;
+        last->record.size = last->text.size = 0;
+        text_add_string(&last->record, record);
+        educe_position_write(printer->data, &(educe_position){position->file, position->record, 0},
+                             text_writer(&last->text));
+        last->prefix_size = last->text.size - 1;
+    }
+    printer->out.failed |= last->record.failed || last->text.failed;
+    if (printer->out.failed)
+        return (sequence_text){"", 0};
+    last->text.size = last->prefix_size;
+    add_digits(&last->text, position->number);
+    printer->out.failed |= last->text.failed;
+    return (sequence_text){last->text.bytes, last->text.size};
 }
 
 void printer_add_position(match_printer *printer, const educe_position *position) {
-    if (!position->record && educe_data_file_count(printer->data) <= 1) {
-        printer_add_number(printer, position->number);
-        return;
-    }
     sequence_text spelled = printer_spell(printer, position);
     printer_add_text(printer, spelled.bytes, spelled.size);
 }

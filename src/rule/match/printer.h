@@ -14,14 +14,21 @@ typedef struct {
 } place_range;
 
 typedef struct {
+    size_t file, prefix_size;
+    text_buffer record, text;
+} position_spelling;
+
+typedef struct {
     const educe_data *data;
     educe_unit unit;
     educe_match_style style;
     educe_writer writer;
-    text_buffer out, scratch;
+    text_buffer out;
+    position_spelling spelling;
     match_numbering numbering;
     vec_u64 witnesses;
 
+    uint64_t written; /* bytes */
     uint64_t matches; /* before the batch at hand */
     uint64_t needed;  /* as for a sink */
 
@@ -31,6 +38,9 @@ typedef struct {
     size_t file; /* of the last match or row */
     /* Intervals that may yet grow, or whose context cannot yet be read. */
     VEC(place_range) intervals;
+    vec_u64 ends;
+    text_buffer letters; /* those of `held`, where each is one byte */
+    place_range held;
 } match_printer;
 
 typedef educe_status match_form(educe_job *job, match_printer *printer, const match_batch *batch);
@@ -46,7 +56,8 @@ static inline bool printer_has_lines(const match_printer *printer) {
     return printer->unit == EDUCE_UNIT_LINE || printer->unit == EDUCE_UNIT_ROW;
 }
 
-MUST_USE educe_status printer_flush(educe_job *job, match_printer *printer);
+/* Writes everything, or else whole aligned blocks, which file systems take much faster. */
+MUST_USE educe_status printer_flush(educe_job *job, match_printer *printer, bool everything);
 /* Flushes if much has gathered. */
 MUST_USE educe_status printer_end_line(educe_job *job, match_printer *printer);
 
@@ -58,7 +69,7 @@ void printer_add_field(match_printer *printer, const char *bytes, size_t size);
 /* Starts a colour, or with NULL ends it. */
 void printer_colour(match_printer *printer, const char *colour);
 
-/* The position as educe_position_write gives it, in printer->scratch. */
+/* The position as educe_position_write gives it. It lasts until the next call. */
 sequence_text printer_spell(match_printer *printer, const educe_position *position);
 void printer_add_position(match_printer *printer, const educe_position *position);
 

@@ -1,0 +1,5 @@
+pkg_check_modules(HYPERSCAN IMPORTED_TARGET libhs)
+if(HYPERSCAN_FOUND)
+  add_executable(count_hyperscan count_hyperscan.c)
+  target_link_libraries(count_hyperscan PRIVATE PkgConfig::HYPERSCAN)
+endif()
