@@ -15,9 +15,13 @@ static educe_status read_each(educe_job *job, educe_samples *samples, const char
     return status;
 }
 
+bool sample_input_given(arguments paths) {
+    return paths.count || line_files || jsonl_files;
+}
+
 int sample_input_read(educe_job *job, arguments paths, educe_encoding encoding,
                       educe_samples **out) {
-    if (!paths.count && !line_files && !jsonl_files)
+    if (!sample_input_given(paths))
         return report_error("no samples: name files or folders, --lines FILE or --jsonl FILE");
     CHECK(job, educe_samples_new(job, encoding, out));
     for (size_t i = 0; i < paths.count; i++)

@@ -9,6 +9,9 @@ DEFINE_AUTO(educe_samples)
 /* To be included in a command's options. */
 extern struct poptOption sample_options[];
 
+/* Whether any samples were named. */
+bool sample_input_given(arguments paths);
+
 /* Reads the paths, then each --lines, then each --jsonl. Naming none of them is an error, though an
  * empty file of lines is not. Returns 0, or EXIT_TROUBLE after printing why. The caller frees `out`
  * in either case. */

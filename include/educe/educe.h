@@ -7,6 +7,7 @@
 #include <educe/data.h>
 #include <educe/fit.h>
 #include <educe/grammar.h>
+#include <educe/grammar_learn.h>
 #include <educe/index.h>
 #include <educe/labels.h>
 #include <educe/learn.h>

@@ -1,0 +1,26 @@
+/* Equivalence queries. A teacher compares the hypothesis with its own grammar. With a plain oracle,
+ * the hypothesis's own strings are put to it, shortest first. */
+#ifndef GRAMMAR_LEARNERS_EQUIVALENCE_H
+#define GRAMMAR_LEARNERS_EQUIVALENCE_H
+
+#include "grammar/learners/learning.h"
+
+typedef struct {
+    interner objects;
+    bool positive;     /* they are in the language, and the hypothesis lacks them */
+    bool both_regular; /* the teacher and the hypothesis are */
+} counterexamples;
+
+static inline void counterexamples_release(counterexamples *found) {
+    interner_release(&found->objects);
+}
+
+/* `found` starts as {0}, and stays empty if the hypothesis passes. The report then says how far it
+ * was checked. */
+MUST_USE educe_status equivalence_check(educe_job *job, learning *run, counterexamples *found);
+
+/* Puts random strings of the grammar to the oracle, and reports how many it accepts. */
+MUST_USE educe_status equivalence_measure_precision(educe_job *job, learning *run,
+                                                    const educe_grammar *grammar);
+
+#endif

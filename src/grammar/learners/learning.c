@@ -1,0 +1,121 @@
+#include "grammar/learners/learning.h"
+
+#include <stdio.h>
+
+enum {
+    MAX_QUOTED = 80
+};
+
+void learning_forget(learning *run) {
+    if (run->state)
+        run->kind->method->release(TAKE(run->state));
+    hypothesis_release(&run->guess);
+    run->covered = 0;
+    run->pruned = false;
+}
+
+educe_status learning_add_object(educe_job *job, learning *run, token_string object,
+                                 uint32_t weight) {
+    uint32_t number;
+    TRY(VEC_RESIZE(job, run->weights, learning_object_count(run) + 1));
+    TRY(intern_tokens(job, &run->objects, object, &number));
+    run->weights.items[number] += weight;
+    if (weight)
+        run->longest_sample = MAX(run->longest_sample, object.count);
+    return EDUCE_OK;
+}
+
+educe_status learning_read(educe_job *job, learning *run, educe_string text, vec_u32 *object) {
+    run->input.count = 0;
+    TRY(alphabet_encode(job, &run->letters, text.bytes, text.size, &run->input));
+    return signature_import(job, run->sig, tokens_of(&run->input), object);
+}
+
+educe_status learning_write(educe_job *job, learning *run, token_string object,
+                            educe_string *text) {
+    TRY(signature_export(job, run->sig, object, &run->input));
+    run->text.size = 0;
+    alphabet_decode(&run->letters, run->input.items, run->input.count, &run->text);
+    TRY(text_finish(job, &run->text));
+    *text = (educe_string){run->text.bytes, run->text.size};
+    return EDUCE_OK;
+}
+
+educe_status learning_quote(educe_job *job, learning *run, token_string object,
+                            text_buffer *quoted) {
+    educe_string text;
+    TRY(learning_write(job, run, object, &text));
+    educe_write_json_string(text_writer(quoted), teacher_encoding(run->letters.unit), text.bytes,
+                            MIN(text.size, MAX_QUOTED));
+    text_add_string(quoted, text.size > MAX_QUOTED ? "..." : "");
+    return text_finish(job, quoted);
+}
+
+educe_status learning_find_missed(educe_job *job, learning *run, size_t count, size_t *missed) {
+    run->covered = 0;
+    for (*missed = 0; *missed < count; ++*missed) {
+        bool covered = false;
+        if (run->guess)
+            TRY(hypothesis_covers(job, run->guess, learning_object(run, *missed), &covered));
+        if (!covered)
+            break;
+        run->covered += run->weights.items[*missed];
+    }
+    return EDUCE_OK;
+}
+
+uint64_t learning_queries(const learning *run) {
+    if (!run->oracle)
+        return 0;
+    educe_oracle_stats stats = educe_oracle_get_stats(run->oracle);
+    return stats.queries - run->oracle_before.queries - run->report.probe_queries -
+           run->report.check_queries;
+}
+
+educe_status learning_note_step(educe_job *job, learning *run) {
+    educe_learning_step step = {.queries = learning_queries(run),
+                                .seconds = clock_seconds() - run->seconds_before,
+                                .samples_covered = run->covered,
+                                .rules = run->guess ? run->guess->chosen_count : 0,
+                                .precision = -1};
+    const educe_learning_step *last =
+        run->history.count ? &run->history.items[run->history.count - 1] : NULL;
+    if (last && last->queries == step.queries && last->rules == step.rules)
+        run->history.count--;
+    return VEC_PUSH(job, run->history, step);
+}
+
+educe_status learning_lower(educe_job *job, learning *run, educe_grammar **out) {
+    if (!run->guess)
+        TRY(hypothesis_new(job, run->sig, &run->letters, &run->guess));
+    if (run->options.all_rules)
+        hypothesis_choose_all(run->guess, true);
+    else if (!run->pruned)
+        TRY(hypothesis_prune(job, run->guess));
+    return draft_lower(job, &run->guess->grammar, &run->letters, true, out);
+}
+
+static const char *advice(const learning *run) {
+    if (run->options.max_substructure || run->options.max_context)
+        return "larger bounds on substructures and contexts, or a shorter sample first";
+    if (!run->kind->method->asks)
+        return "a formalism with larger bounds";
+    if (run->kind->taught)
+        return run->kind->sides == (BY_KERNELS | BY_CONTEXTS)
+                   ? "the combined learner with a larger k and l, or a richer formalism"
+                   : "combined-teacher, the primal or dual learner with a larger k, or a richer "
+                     "formalism";
+    return "more varied samples, a larger k, another learner or a richer formalism";
+}
+
+educe_status learning_give_up(educe_job *job, learning *run, const char *symptom,
+                              token_string object) {
+    AUTO_FREE text_buffer quoted = {0};
+    TRY(learning_quote(job, run, object, &quoted));
+    run->report.end = EDUCE_LEARNING_OUTSIDE_CLASS;
+    snprintf(run->report.reason, sizeof run->report.reason,
+             "the language seems to be outside the class that the %s learner can learn with %s: "
+             "%s %s; try %s",
+             run->kind->name, run->options.formalism, symptom, quoted.bytes, advice(run));
+    return EDUCE_OK;
+}
