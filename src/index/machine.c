@@ -10,6 +10,11 @@ enum {
     MAX_THRESHOLDS = 22
 };
 
+static uint64_t variable_count(const index_machine *machine) {
+    return (uint64_t)machine->shape.instance_count + machine->shape.parameter_count +
+           machine->links.count;
+}
+
 static bool is_grouped(const educe_data *data) {
     return sequence_group_column(data) != SEQUENCE_NO_COLUMN || sequence_group_pattern(data);
 }
@@ -52,9 +57,7 @@ educe_status machine_compile(educe_job *job, const educe_rule *rule, const educe
     if (!rule->instance_count)
         return job_fail(job, EDUCE_BAD_INPUT,
                         "the rule picks no positions: give it a variable, as in rule(x; y)");
-    if (rule->instance_count + rule->parameter_count > MONOID_MAX_VARIABLES)
-        return job_fail(job, EDUCE_LIMIT, "an index takes at most %d variables and parameters",
-                        MONOID_MAX_VARIABLES);
+
     *made = (index_machine){.shape = {.unit = educe_data_get_unit(data),
                                       .instance_count = (uint32_t)rule->instance_count,
                                       .parameter_count = (uint32_t)rule->parameter_count},
@@ -69,13 +72,20 @@ educe_status machine_compile(educe_job *job, const educe_rule *rule, const educe
     shape->by_thresholds = made->thresholds.found && !for_asking &&
                            (rule->parameter_count >= MANY_PARAMETERS || is_grouped(data));
     shape->records = machine_record_mode(data, shape);
+    if (shape->records == RECORDS_INTERLEAVED)
+        TRY(formula_link_offsets(&made->store, prepared, rule->parameter_count, &made->links,
+                                 &prepared));
+    if (variable_count(made) > MONOID_MAX_VARIABLES)
+        return job_fail(job, EDUCE_LIMIT, "an index takes at most %d variables and parameters",
+                        MONOID_MAX_VARIABLES);
     compile_options options = {LETTERS_WINDOWS, shape->records, shape->unit, 0, max_states};
     if (shape->by_thresholds) {
         prepared = formula_constant(false);
         options.records = RECORDS_ONE;
     } else {
         shape->placeable = machine_parameters(made) | (for_asking ? 1 : 0);
-        options.variables = compile_variables(rule->instance_count, rule->parameter_count);
+        options.variables =
+            compile_variables(rule->instance_count, rule->parameter_count + made->links.count);
     }
     TRY(formula_compile(&made->store, prepared, &options, &made->compiled));
     return print_letters(job, made);
@@ -86,6 +96,8 @@ void machine_sections(const index_machine *machine, region *sections) {
     sections[MACHINE_SHAPE] = region_of(&machine->shape, sizeof machine->shape);
     sections[MACHINE_RULE] = region_of(machine->rule_text.bytes, machine->rule_text.size);
     sections[MACHINE_LETTERS] = region_of(machine->letter_texts.bytes, machine->letter_texts.size);
+    sections[MACHINE_LINKS] =
+        region_of(machine->links.items, machine->links.count * sizeof(parameter_link));
     sections[MACHINE_ROOTS] = region_of(a->roots, a->state_count * sizeof *a->roots);
     sections[MACHINE_ACCEPTING] = region_of(a->accepting, a->state_count);
     sections[MACHINE_NODES] = region_of(a->nodes, a->node_count * sizeof *a->nodes);
@@ -121,9 +133,14 @@ static educe_status parse_letters(educe_job *job, const region *section, index_m
 
 static bool shape_is_sound(const index_machine *machine) {
     const machine_shape *shape = &machine->shape;
+    for (size_t i = 0; i < machine->links.count; i++)
+        if (shape->records != RECORDS_INTERLEAVED ||
+            machine->links.items[i].parameter >= shape->parameter_count ||
+            llabs(machine->links.items[i].offset) > FORMULA_MAX_OFFSET)
+            return false;
     return shape->instance_count && shape->unit <= EDUCE_UNIT_BASE &&
            shape->records <= RECORDS_INTERLEAVED &&
-           (uint64_t)shape->instance_count + shape->parameter_count <= MONOID_MAX_VARIABLES &&
+           variable_count(machine) <= MONOID_MAX_VARIABLES &&
            (shape->placeable & ~1U) == (shape->by_thresholds ? 0 : machine_parameters(machine)) &&
            (!shape->by_thresholds ||
             (!shape->placeable && shape->records != RECORDS_INTERLEAVED)) &&
@@ -155,13 +172,16 @@ educe_status machine_load(educe_job *job, const region *sections, index_machine 
     TRY(copy_text(job, &sections[MACHINE_LETTERS], &made->letter_texts));
     TRY(parse_letters(job, &sections[MACHINE_LETTERS], made));
 
+    TRY(copy_section(job, &sections[MACHINE_LINKS], &made->links.items));
+    made->links.count = sections[MACHINE_LINKS].size / sizeof(parameter_link);
+
     automaton *a = &made->compiled.machine;
     TRY(copy_section(job, &sections[MACHINE_ROOTS], &a->roots));
     TRY(copy_section(job, &sections[MACHINE_ACCEPTING], &a->accepting));
     TRY(copy_section(job, &sections[MACHINE_NODES], &a->nodes));
     a->state_count = (uint32_t)sections[MACHINE_ACCEPTING].size;
     a->node_count = (uint32_t)(sections[MACHINE_NODES].size / sizeof *a->nodes);
-    made->compiled.variable_count = shape->instance_count + shape->parameter_count;
+    made->compiled.variable_count = (uint32_t)variable_count(made);
     uint32_t tracks = made->compiled.variable_count + (uint32_t)made->compiled.letters.count;
     if (!shape_is_sound(made) || !a->state_count ||
         sections[MACHINE_ROOTS].size != a->state_count * sizeof *a->roots ||
@@ -173,6 +193,7 @@ educe_status machine_load(educe_job *job, const region *sections, index_machine 
 void machine_release(index_machine *machine) {
     educe_rule_free(machine->rule);
     threshold_circuit_release(&machine->thresholds);
+    free(machine->links.items);
     compiled_formula_release(&machine->compiled);
     formula_store_release(&machine->store);
     free(machine->rule_text.bytes);

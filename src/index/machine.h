@@ -6,6 +6,7 @@
 #include "base/region.h"
 #include "index/monoid.h"
 #include "logic/compile.h"
+#include "logic/links.h"
 #include "logic/rule.h"
 #include "logic/thresholds.h"
 
@@ -14,6 +15,7 @@ enum {
     MACHINE_SHAPE,
     MACHINE_RULE,    /* the canonical text */
     MACHINE_LETTERS, /* their formulas as text, each followed by a zero byte */
+    MACHINE_LINKS,
     MACHINE_ROOTS,
     MACHINE_ACCEPTING,
     MACHINE_NODES,
@@ -36,6 +38,7 @@ typedef struct {
     formula_store store;
     compiled_formula compiled;
     threshold_circuit thresholds;
+    link_list links;
 } index_machine;
 
 /* `for_asking` makes the instance variable placeable too. */
@@ -59,9 +62,14 @@ static inline variable_set machine_parameter(const index_machine *machine, size_
     return 1U << (machine->shape.instance_count + parameter);
 }
 
+static inline variable_set machine_link(const index_machine *machine, size_t link) {
+    return machine_parameter(machine, machine->shape.parameter_count + link);
+}
+
+/* With their links. */
 static inline variable_set machine_parameters(const index_machine *machine) {
-    return (variable_set)(bits_low(machine->shape.parameter_count)
-                          << machine->shape.instance_count);
+    size_t count = machine->shape.parameter_count + machine->links.count;
+    return (variable_set)(bits_low(count) << machine->shape.instance_count);
 }
 
 #endif

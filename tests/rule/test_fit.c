@@ -65,8 +65,7 @@ static void check_random_rules(educe_job *job, case_kind kind, unsigned instance
                                    .size = 1 + (unsigned)rng_below(&random, 5),
                                    .alphabet = fit_case_alphabet(kind),
                                    .sets = trial % 16 == 1,
-                                   .no_starts = kind == CASE_LINES || kind == CASE_GROUPED,
-                                   .no_parameter_offsets = kind == CASE_GROUPED};
+                                   .no_starts = kind == CASE_LINES || kind == CASE_GROUPED};
         size_t length = 1 + rng_below(&random, shape.sets ? 7 : LONGEST[shape.parameters]);
         AUTO(fit_case_release) fit_case c;
         fit_case_draw(job, &random, kind, length, random_rule(&random, &shape), 4, &c);

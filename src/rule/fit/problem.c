@@ -122,6 +122,11 @@ educe_status fit_problem_init(educe_job *job, const educe_index *index, const ed
         TRY(labels_resolve(job, labels, index->data, request, &made->labels));
     TRY(cursor_init(job, index, &made->cursor));
     AUTO_FREE vec_u64 cuts = {0};
+    /* Links lead from any position to another, so no gap can be taken as a whole. */
+    if (index->machine.links.count && total > FIT_MAX_BYTES / sizeof(fit_step))
+        return fit_fail_budget(job);
+    for (uint64_t ordinal = 0; ordinal < total && index->machine.links.count; ordinal++)
+        TRY(VEC_PUSH(job, cuts, ordinal));
     TRY(collect_examples(job, made, &cuts));
     if (index->machine.shape.by_thresholds)
         return EDUCE_OK;

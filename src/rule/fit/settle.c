@@ -1,6 +1,7 @@
 #include "rule/fit/settle.h"
 
 #include "index/locate.h"
+#include "rule/fit/linked.h"
 
 typedef struct {
     fit_problem *problem;
@@ -73,6 +74,17 @@ static educe_status solve(educe_job *job, fit_problem *problem, trellis *t,
     return trellis_solve(job, t);
 }
 
+static educe_status fix_parameter(educe_job *job, fit_problem *problem, fit_layout *layout,
+                                  size_t parameter, uint64_t position) {
+    const index_machine *machine = &problem->index->machine;
+    for (size_t i = 0; i < machine->links.count; i++)
+        if (machine->links.items[i].parameter == parameter)
+            TRY(fit_layout_fix(job, problem, layout,
+                               linked_position(problem->index, machine->links.items[i], position),
+                               machine_link(machine, i)));
+    return fit_layout_fix(job, problem, layout, position, machine_parameter(machine, parameter));
+}
+
 educe_status fit_settle(educe_job *job, fit_problem *problem, trellis *t, fit_layout *layout,
                         const double *fractions, fit_outcome *outcome) {
     const index_machine *machine = &problem->index->machine;
@@ -90,7 +102,7 @@ educe_status fit_settle(educe_job *job, fit_problem *problem, trellis *t, fit_la
             TRY(feasible_range(job, &paths, &left));
         TRY(nearest_feasible(job, &paths, left, position_range_aim(left, fractions[i]),
                              &outcome->positions[i]));
-        TRY(fit_layout_fix(job, problem, layout, outcome->positions[i], paths.parameter));
+        TRY(fix_parameter(job, problem, layout, i, outcome->positions[i]));
         TRY(solve(job, problem, t, layout));
         if (t->least_cost != outcome->cost)
             return index_fail_disagreement(job);

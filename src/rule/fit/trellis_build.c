@@ -1,12 +1,14 @@
 /* The forward sweep of a fit, which finds the configurations that can occur. */
+#include "rule/fit/linked.h"
 #include "rule/fit/trellis.h"
 
-/* A configuration is an array of these, followed by the states of the open examples. */
+/* A configuration is an array that starts with these. The anchors of linked.h are there only if
+ * the rule has links, and the states of the open examples come last. */
 enum {
     PLACED,
     STATE,
     FUTURE,
-    EXAMPLES
+    ANCHORS
 };
 
 #define CLOSED UINT32_MAX
@@ -24,6 +26,7 @@ typedef struct {
     monoid *m;
     variable_set parameters;
     bool all_fixed;
+    size_t head; /* the words of a configuration before its examples */
 
     layer current;
     vec_u32 open;   /* the examples of the current layer, then those that the step opens */
@@ -60,7 +63,7 @@ static const fit_example *open_example(const sweep *s, size_t i) {
 
 static void enter_layer(sweep *s, uint32_t number) {
     interned key = s->layers.keys.items[number];
-    s->current = (layer){key.bytes, key.size / (EXAMPLES * sizeof(uint32_t)), number};
+    s->current = (layer){key.bytes, key.size / (s->head * sizeof(uint32_t)), number};
 }
 
 /* Makes the configurations found for the next layer the current ones. */
@@ -68,7 +71,7 @@ static educe_status advance_layer(educe_job *job, sweep *s, size_t open_count) {
     vec_u32 *words = &s->open_words;
     words->count = 0;
     for (size_t i = 0; i < s->next_layer.keys.count; i++)
-        TRY(VEC_APPEND(job, *words, s->next_layer.keys.items[i].bytes, EXAMPLES + open_count));
+        TRY(VEC_APPEND(job, *words, s->next_layer.keys.items[i].bytes, s->head + open_count));
     s->current = (layer){words->items, s->next_layer.keys.count, INTERN_NONE};
     interner_release(&s->next_layer);
     if (!open_count) {
@@ -83,8 +86,9 @@ static educe_status start_layer(educe_job *job, sweep *s) {
     const futures *f = &s->t->future;
     future_family whole = futures_placing(f, f->family_at.items[0], s->parameters);
     for (size_t i = 0; i < whole.count; i++) {
-        uint32_t number, configuration[EXAMPLES] = {[FUTURE] = whole.items[i].states};
-        TRY(intern(job, &s->next_layer, configuration, sizeof configuration, &number));
+        uint32_t number,
+            configuration[ANCHORS + MONOID_MAX_VARIABLES] = {[FUTURE] = whole.items[i].states};
+        TRY(intern(job, &s->next_layer, configuration, s->head * sizeof(uint32_t), &number));
     }
     return advance_layer(job, s, 0);
 }
@@ -95,11 +99,11 @@ static educe_status move_examples(educe_job *job, sweep *s, const fit_step *step
                                   const uint32_t *from, bool weighted, int64_t *cost) {
     uint32_t *to = s->configuration.items;
     bool settled = !(s->parameters & ~(to[PLACED] | s->layout->fixed));
-    size_t size = EXAMPLES;
+    size_t size = s->head;
     for (size_t i = 0; i < s->open.count; i++) {
         const fit_example *example = open_example(s, i);
         bool closes = example->closes == step->from;
-        uint32_t state = i < s->carried ? from[EXAMPLES + i] : from[STATE];
+        uint32_t state = i < s->carried ? from[s->head + i] : from[STATE];
         if (state != CLOSED)
             state = s->maps.items[i][state];
         if (state != CLOSED && (closes || settled)) {
@@ -123,8 +127,12 @@ static educe_status add_edges(educe_job *job, sweep *s, size_t step_number, plac
     futures *f = &s->t->future;
     uint32_t *to = s->configuration.items;
     for (uint32_t node = 0; node < s->current.count; node++) {
-        const uint32_t *from = s->current.words + node * (EXAMPLES + s->carried);
+        const uint32_t *from = s->current.words + node * (s->head + s->carried);
         if (from[PLACED] & choice.placed)
+            continue;
+        memcpy(to + ANCHORS, from + ANCHORS, (s->head - ANCHORS) * sizeof *to);
+        if (s->head > ANCHORS && !linked_may_place(s->problem->index, step->from, from[PLACED],
+                                                   choice.placed, to + ANCHORS))
             continue;
         to[PLACED] = from[PLACED] | choice.placed;
         to[STATE] = monoid_map(s->m, choice.map)[from[STATE]];
@@ -149,7 +157,7 @@ static educe_status add_edges(educe_job *job, sweep *s, size_t step_number, plac
 
 static educe_status make_crossing(educe_job *job, sweep *s, size_t step_number, bool weighted) {
     const fit_step *step = &s->layout->steps.items[step_number];
-    TRY(VEC_RESERVE(job, s->configuration, EXAMPLES + s->open.count));
+    TRY(VEC_RESERVE(job, s->configuration, s->head + s->open.count));
     TRY(VEC_RESERVE(job, s->views, s->open.count));
     TRY(VEC_RESERVE(job, s->maps, s->open.count));
     size_t staying = 0;
@@ -219,8 +227,8 @@ static educe_status cross_step(educe_job *job, sweep *s, size_t step_number) {
     bool simple =
         !s->open.count || (!s->carried && s->open.count == 1 && s->problem->labels.arity == 1 &&
                            open_example(s, 0)->closes == step->from);
-    TRY(simple ? reuse_crossing(job, s, step_number, made)
-               : make_crossing(job, s, step_number, true));
+    TRY(simple && s->head == ANCHORS ? reuse_crossing(job, s, step_number, made)
+                                     : make_crossing(job, s, step_number, true));
 
     s->carried = 0;
     for (size_t i = 0; i < s->open.count; i++)
@@ -238,6 +246,8 @@ educe_status trellis_build(educe_job *job, trellis *t, fit_problem *problem,
                .t = t,
                .m = &problem->cursor.m,
                .parameters = machine_parameters(&problem->index->machine)};
+    const index_machine *machine = &problem->index->machine;
+    s.head = ANCHORS + (machine->links.count ? machine->shape.parameter_count : 0);
     s.all_fixed = !(s.parameters & ~layout->fixed);
     size_t count = fit_step_count(layout);
     t->future.m = s.m;
