@@ -16,14 +16,14 @@ typedef struct {
     const automaton *source;
     uint32_t track_count;
     uint32_t dead; /* the source's leaf for its rejecting sink */
-    tuple_table cursors;
+    node_table cursors;
     vec_u32 results; /* a link for each cursor */
     VEC(cursor) states;
     automaton_draft draft;
 } restriction;
 
 static void restriction_release(restriction *work) {
-    tuple_table_release(&work->cursors);
+    node_table_release(&work->cursors);
     free(work->results.items);
     free(work->states.items);
     draft_release(&work->draft);
@@ -55,9 +55,10 @@ static educe_status visit_new(restriction *work, cursor at, uint32_t *link) {
 static educe_status visit(restriction *work, cursor at, uint32_t *link) {
     if (at.link == work->dead)
         at = (cursor){0, work->dead, work->track_count};
-    uint32_t key[] = {at.link, at.track, (uint32_t)at.seen, at.seen >> 32}, number;
-    TRY(tuple_table_intern(work->budget, &work->cursors, key, work->track_count > 32 ? 4 : 3,
-                           &number));
+    uint64_t packed = at.seen | (uint64_t)at.track << MARK_ONCE_MAX_TRACKS;
+    uint32_t number;
+    TRY(node_table_intern(work->budget, &work->cursors,
+                          (automaton_node){at.link, (uint32_t)packed, packed >> 32}, &number));
     if (number == work->results.count) {
         TRY(BUDGET_PUSH(work->budget, work->results, 0));
         TRY(visit_new(work, at, link));
@@ -74,6 +75,9 @@ educe_status automaton_mark_once(automaton_budget *budget, const automaton *sour
                         .source = source,
                         .track_count = track_count,
                         .dead = AUTOMATON_LEAF | automaton_sink(source, false)};
+    if (track_count > MARK_ONCE_MAX_TRACKS)
+        return job_fail(budget->job, EDUCE_LIMIT, "an automaton has at most %d variables",
+                        MARK_ONCE_MAX_TRACKS);
     uint32_t root;
     TRY(visit(&work, (cursor){0, AUTOMATON_LEAF, track_count}, &root));
     while (!draft_is_finished(&work.draft)) {

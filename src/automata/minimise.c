@@ -64,21 +64,24 @@ static void refinement_release(refinement *work) {
     node_table_release(&work->fresh);
 }
 
-static educe_status split_by_acceptance(refinement *work) {
+static void put_member(refinement *work, uint32_t state, uint32_t place) {
+    work->members[place] = state;
+    work->place_of[state] = place;
+}
+
+static educe_status lay_out_blocks(refinement *work, uint32_t count) {
     const automaton *source = work->source;
-    uint32_t placed = 0;
-    for (int accepting = 0; accepting < 2; accepting++) {
-        uint32_t start = placed;
-        for (uint32_t state = 0; state < source->state_count; state++) {
-            if (source->accepting[state] != accepting)
-                continue;
-            work->block_of[state] = (uint32_t)work->blocks.count;
-            work->place_of[state] = placed;
-            work->members[placed++] = state;
-        }
-        if (placed > start)
-            TRY(BUDGET_PUSH(work->budget, work->blocks, (block){.start = start, .end = placed}));
-    }
+    TRY(BUDGET_ALLOCATE(work->budget, work->members, source->state_count));
+    TRY(BUDGET_ALLOCATE(work->budget, work->place_of, source->state_count));
+    TRY(BUDGET_RESERVE(work->budget, work->blocks, count));
+    TRY(VEC_RESIZE(work->budget->job, work->blocks, count));
+    block *blocks = work->blocks.items;
+    for (uint32_t state = 0; state < source->state_count; state++)
+        blocks[work->block_of[state]].end++;
+    for (uint32_t i = 0, placed = 0; i < count; i++)
+        blocks[i].start = blocks[i].end = placed += blocks[i].end;
+    for (uint32_t state = 0; state < source->state_count; state++)
+        put_member(work, state, --blocks[work->block_of[state]].start);
     return EDUCE_OK;
 }
 
@@ -165,11 +168,6 @@ static educe_status refresh(refinement *work, uint32_t index) {
     work->signatures[index] = signature + (node.low == node.high ? 0 : work->first_signature);
     work->stale[index] = 0;
     return EDUCE_OK;
-}
-
-static void put_member(refinement *work, uint32_t state, uint32_t place) {
-    work->members[place] = state;
-    work->place_of[state] = place;
 }
 
 /* Also gathers the touched states at the start of their blocks. */
@@ -306,11 +304,14 @@ static educe_status copy_link(quotient *result, uint32_t link, uint32_t *copy) {
     return EDUCE_OK;
 }
 
-static educe_status build_quotient(refinement *work, automaton *out) {
+static educe_status build_quotient(refinement *work, size_t block_count, automaton *out) {
     AUTO(quotient_release) quotient result = {.work = work};
-    TRY(BUDGET_ALLOCATE(work->budget, result.leaf_of_block, work->blocks.count));
+    TRY(BUDGET_ALLOCATE(work->budget, result.leaf_of_block, block_count));
     memset(work->stale, 1, work->source->node_count);
     node_table_clear(&work->fresh);
+    uint64_t likely_nodes =
+        (uint64_t)work->source->node_count * block_count / work->source->state_count;
+    TRY(table_index_reserve(work->budget, &work->fresh.index, likely_nodes));
     uint32_t root;
     TRY(copy_link(&result, AUTOMATON_LEAF, &root));
     while (!draft_is_finished(&result.draft)) {
@@ -327,12 +328,14 @@ static educe_status build_quotient(refinement *work, automaton *out) {
 educe_status automaton_minimise(automaton_budget *budget, const automaton *source, automaton *out) {
     AUTO(refinement_release) refinement work = {.budget = budget, .source = source};
     TRY(BUDGET_ALLOCATE(budget, work.block_of, source->state_count));
-    TRY(BUDGET_ALLOCATE(budget, work.members, source->state_count));
-    TRY(BUDGET_ALLOCATE(budget, work.place_of, source->state_count));
+    uint32_t count;
+    TRY(automaton_fingerprint(budget, source, work.block_of, &count));
     TRY(BUDGET_ALLOCATE(budget, work.stale, (size_t)source->node_count + 1));
     TRY(BUDGET_ALLOCATE(budget, work.signatures, (size_t)source->node_count + 1));
-    TRY(split_by_acceptance(&work));
-    TRY(refine(&work));
-    release_rounds(&work);
-    return build_quotient(&work, out);
+    if (count < source->state_count) {
+        TRY(lay_out_blocks(&work, count));
+        TRY(refine(&work));
+        release_rounds(&work);
+    }
+    return build_quotient(&work, MAX(count, work.blocks.count), out);
 }

@@ -20,9 +20,18 @@ MUST_USE educe_status automaton_project(automaton_budget *budget, const automato
                                         const uint64_t *hidden, uint32_t track_count,
                                         automaton *out);
 
-/* Rejects unless each of the first `track_count` tracks, at most 64, has exactly one 1. */
+enum {
+    MARK_ONCE_MAX_TRACKS = 58
+};
+
+/* Rejects unless each of the first `track_count` tracks has exactly one 1. */
 MUST_USE educe_status automaton_mark_once(automaton_budget *budget, const automaton *source,
                                           uint32_t track_count, automaton *out);
+
+/* Numbers the states' classes from 0, in a partition that parts accepting states from the others
+ * and never parts equivalent ones. It is cheap, and often final. */
+MUST_USE educe_status automaton_fingerprint(automaton_budget *budget, const automaton *source,
+                                            uint32_t *class_of, uint32_t *class_count);
 
 /* The result is canonical: automata for one language give the same arrays. */
 MUST_USE educe_status automaton_minimise(automaton_budget *budget, const automaton *source,

@@ -4,9 +4,11 @@ enum {
     SMALLEST_INDEX = 64
 };
 
-educe_status table_index_grow(automaton_budget *budget, table_index *index) {
+educe_status table_index_grow(automaton_budget *budget, table_index *index, size_t keys) {
     table_index grown = {.size =
                              MAX(index->size * (index->size < 1 << 16 ? 4 : 2), SMALLEST_INDEX)};
+    while (!table_index_holds(grown.size, keys))
+        grown.size *= 2;
     TRY(BUDGET_ALLOCATE(budget, grown.slots, grown.size));
     for (const table_slot *old = index->slots; old != index->slots + index->size; old++) {
         if (!old->stored)

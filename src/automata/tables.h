@@ -17,12 +17,22 @@ typedef struct {
     size_t size, room; /* in use, a power of two; and allocated */
 } table_index;
 
-MUST_USE educe_status table_index_grow(automaton_budget *budget, table_index *index);
+MUST_USE educe_status table_index_grow(automaton_budget *budget, table_index *index, size_t keys);
 
+static inline bool table_index_holds(size_t size, size_t keys) {
+    return keys * 8 < size * 5;
+}
+
+static inline MUST_USE educe_status table_index_reserve(automaton_budget *budget,
+                                                        table_index *index, size_t keys) {
+    return table_index_holds(index->size, keys) ? EDUCE_OK : table_index_grow(budget, index, keys);
+}
+
+/* Before each look-up. */
 static inline MUST_USE educe_status table_index_prepare(automaton_budget *budget,
                                                         table_index *index, size_t keys) {
     TRY(budget_spend(budget, BUDGET_LOOKUP));
-    return keys * 8 < index->size * 5 ? EDUCE_OK : table_index_grow(budget, index);
+    return table_index_reserve(budget, index, keys);
 }
 
 static inline uint64_t table_mix(uint64_t hash, uint32_t word) {

@@ -31,6 +31,8 @@ typedef struct {
     formula_list letters;                  /* in the store of the original formula */
     const formula *record_start, *foreign; /* conditions; `false` where the mode has none */
     vec_u8 is_condition;                   /* by id; see core_is_condition */
+    formula_memo quantified;               /* see core_exists */
+    bool has_positions;                    /* the word cannot be empty, because it has a variable */
 } core_program;
 
 void core_program_release(core_program *core);
@@ -41,8 +43,7 @@ MUST_USE educe_status core_lower(formula_store *store, const formula *prepared,
 
 /* core.c: builders that keep to the core language, and push quantifiers inward. */
 const formula *core_or(formula_store *store, const formula *left, const formula *right);
-const formula *core_exists(formula_store *store, formula_memo *memo, uint32_t variable,
-                           const formula *body);
+const formula *core_exists(core_program *core, uint32_t variable, const formula *body);
 const formula *core_exists_set(formula_store *store, uint32_t set, const formula *body);
 bool core_is_condition(core_program *core, const formula *node);
 

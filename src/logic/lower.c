@@ -12,13 +12,12 @@ typedef struct {
     letter_policy policy;
     record_mode records;
     core_program *core;
-    formula_memo lowered, quantified;
+    formula_memo lowered;
     map64 letter_numbers;
 } lowering;
 
 static void lowering_release(lowering *work) {
     free(work->lowered.items);
-    free(work->quantified.items);
     map_release(&work->letter_numbers);
 }
 
@@ -93,7 +92,7 @@ static const formula *starts_record(lowering *work, uint32_t variable) {
 }
 
 static const formula *exists(lowering *work, uint32_t variable, const formula *body) {
-    return core_exists(work->store, &work->quantified, variable, body);
+    return core_exists(work->core, variable, body);
 }
 
 /* `variable` lies in the record of `home`. */
@@ -385,6 +384,7 @@ educe_status core_lower(formula_store *store, const formula *prepared,
                         const compile_options *options, core_program *core) {
     core->store = (formula_store){.job = store->job, .source = store->source, .text = store->text};
     core->record_start = core->foreign = formula_constant(false);
+    core->has_positions = options->variables | prepared->positions;
     uint64_t instances = (options->variables | prepared->positions) & bits_low(FORMULA_PARAMETER);
     AUTO(lowering_release)
     lowering work = {.source = store,
