@@ -51,6 +51,11 @@ educe_status marked_init(educe_job *job, marked_automaton *marked, const automat
     TRY(ALLOCATE(job, marked->placed, count + 2));
     TRY(VEC_RESIZE(job, marked->row, bits_words(variable_count + input_count)));
     TRY(VEC_RESIZE(job, marked->set, bits_words(count + 2)));
+    marked->row_bits = MIN(variable_count + input_count, 31);
+    marked->tabled = MARKED_TABLE_SIZE >> marked->row_bits;
+    TRY(ALLOCATE(job, marked->steps,
+                 (size_t)MIN(marked->tabled, 2 * (count + 2)) << marked->row_bits));
+    TRY(ALLOCATE(job, marked->steps_back, MARKED_TABLE_SIZE));
     TRY(find_placed(job, marked));
     marked->placed[marked->yes] = (uint32_t)bits_low(variable_count);
     uint32_t dead = automaton_sink(machine, false);
@@ -69,6 +74,8 @@ void marked_release(marked_automaton *marked) {
     free(marked->settled);
     free(marked->placed);
     free(marked->open.items);
+    free(marked->steps);
+    free(marked->steps_back);
     interner_release(&marked->rows);
     interner_release(&marked->sets);
     map_release(&marked->earlier);
@@ -81,12 +88,18 @@ static void read_narrow(const marked_automaton *marked, const plane_view *inputs
                         uint32_t letters[64]) {
     typedef uint32_t four __attribute__((vector_size(16)));
     four rows[16] = {0};
+    uint32_t everywhere = 0;
     for (uint32_t input = 0; input < marked->input_count; input++) {
         uint64_t bits = plane_view_word(inputs[input], word);
         uint32_t track = UINT32_C(1) << (marked->variable_count + input);
-        for (unsigned i = 0; i < 16 && bits; i++, bits >>= 4)
-            rows[i] |= (four)(((four){1, 2, 4, 8} & (uint32_t)bits) != 0) & track;
+        if (bits == UINT64_MAX)
+            everywhere |= track;
+        else
+            for (unsigned i = 0; bits; i++, bits >>= 4)
+                rows[i] |= (four)(((four){1, 2, 4, 8} & (uint32_t)bits) != 0) & track;
     }
+    for (unsigned i = 0; i < 16; i++)
+        rows[i] |= everywhere;
     memcpy(letters, rows, sizeof rows);
 }
 
@@ -144,8 +157,8 @@ static uint32_t entering(const marked_automaton *marked, bool begins, uint32_t s
     return begins ? 0 : marked->machine->accepting[state] ? marked->yes : marked->no;
 }
 
-uint32_t marked_step(const marked_automaton *marked, bool begins, uint32_t state, uint32_t letter,
-                     uint32_t marks) {
+uint32_t marked_find_step(const marked_automaton *marked, bool begins, uint32_t state,
+                          uint32_t letter, uint32_t marks) {
     state = entering(marked, begins, state, letter);
     if (state >= marked->yes)
         return marks ? marked->no : state;
@@ -200,8 +213,8 @@ educe_status marked_set(educe_job *job, marked_automaton *marked, marked_future 
     return intern_set(job, marked, set);
 }
 
-educe_status marked_back(educe_job *job, marked_automaton *marked, uint32_t letter, uint32_t marks,
-                         uint32_t *set) {
+educe_status marked_find_back(educe_job *job, marked_automaton *marked, uint32_t letter,
+                              uint32_t marks, uint32_t *set) {
     uint64_t key = map_pair(2 * *set, letter);
     if (marks) {
         uint32_t both = map_get(&marked->marked_letters, map_pair(marks, letter));
@@ -234,5 +247,6 @@ educe_status marked_forget(educe_job *job, marked_automaton *marked, uint32_t *k
     map_release(&marked->earlier);
     marked->sets = (interner){0};
     marked->earlier = (map64){0};
+    memset(marked->steps_back, 0, MARKED_TABLE_SIZE * sizeof *marked->steps_back);
     return intern_set(job, marked, kept);
 }

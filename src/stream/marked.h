@@ -15,7 +15,8 @@
 #include "stream/kernels.h"
 
 enum {
-    MARKED_NARROW_TRACKS = 32,     /* up to here, a letter is its own row */
+    MARKED_NARROW_TRACKS = 32, /* up to here, a letter is its own row */
+    MARKED_TABLE_SIZE = 1 << 18,
     MARKED_CACHE_BYTES = 48 << 20, /* past this, the user should forget the sets when it can */
     MARKED_MAX_BYTES = 512 << 20
 };
@@ -28,6 +29,11 @@ typedef struct {
     uint32_t *settled; /* of each state: itself, `yes` or `no` */
     uint32_t *placed;  /* of each state but `no`: the variables that were marked on the way to it */
     vec_u32 open;      /* the states after a mark whose verdict is not certain */
+
+    /* Steps that were taken, plus one, by a state or set and then a row of `row_bits`. Only the
+     * numbers below `tabled` have entries. */
+    uint32_t *steps, *steps_back;
+    uint32_t row_bits, tabled;
 
     interner rows, sets;
     map64 earlier;        /* from a set and a letter to a set */
@@ -51,10 +57,24 @@ MUST_USE educe_status marked_read(educe_job *job, marked_automaton *marked,
 /* The positions of that word whose letter differs from the one before, and the first position. */
 uint64_t marked_changes(const marked_automaton *marked, const plane_view *inputs, size_t word);
 
+/* marked_step and marked_back without their tables. */
+uint32_t marked_find_step(const marked_automaton *marked, bool begins, uint32_t state,
+                          uint32_t letter, uint32_t marks);
+MUST_USE educe_status marked_find_back(educe_job *job, marked_automaton *marked, uint32_t letter,
+                                       uint32_t marks, uint32_t *set);
+
 /* `marks` has a bit for each variable that stands at this position. A run that `begins` has met no
  * mark, and so starts afresh in each record. Any other run is settled by the end of its record. */
-uint32_t marked_step(const marked_automaton *marked, bool begins, uint32_t state, uint32_t letter,
-                     uint32_t marks);
+static inline uint32_t marked_step(const marked_automaton *marked, bool begins, uint32_t state,
+                                   uint32_t letter, uint32_t marks) {
+    uint32_t run = 2 * state + begins;
+    if (run >= marked->tabled)
+        return marked_find_step(marked, begins, state, letter, marks);
+    uint32_t *entry = &marked->steps[run << marked->row_bits | letter | marks];
+    if (!*entry)
+        *entry = marked_find_step(marked, begins, state, letter, marks) + 1;
+    return *entry - 1;
+}
 
 static inline uint32_t marked_begin(const marked_automaton *marked, uint32_t state, uint32_t letter,
                                     uint32_t marks) {
@@ -81,8 +101,19 @@ MUST_USE educe_status marked_set(educe_job *job, marked_automaton *marked, marke
                                  uint32_t *set);
 
 /* Replaces `set` by the states that marked_go takes into it. */
-MUST_USE educe_status marked_back(educe_job *job, marked_automaton *marked, uint32_t letter,
-                                  uint32_t marks, uint32_t *set);
+static inline MUST_USE educe_status marked_back(educe_job *job, marked_automaton *marked,
+                                                uint32_t letter, uint32_t marks, uint32_t *set) {
+    if (*set >= marked->tabled)
+        return marked_find_back(job, marked, letter, marks, set);
+    uint32_t *entry = &marked->steps_back[*set << marked->row_bits | letter | marks];
+    if (!*entry) {
+        uint32_t earlier = *set;
+        TRY(marked_find_back(job, marked, letter, marks, &earlier));
+        *entry = earlier + 1;
+    }
+    *set = *entry - 1;
+    return EDUCE_OK;
+}
 
 static inline const uint64_t *marked_members(const marked_automaton *marked, uint32_t set) {
     return marked->sets.keys.items[set].bytes;

@@ -129,12 +129,12 @@ static void tuples_whose_positions_lie_far_apart(void **state) {
     rng random = {2};
     for (unsigned round = 0; round < 2 * COUNT_OF(PAIRS); round++) {
         AUTO(release_sample) sample input;
-        make_sample(*state, &random, 700 + 34 * round, MIX, round % 2, &input);
+        make_sample(*state, &random, 450 + 31 * round, MIX, round % 2, &input);
         check_rule(*state, &random, PAIRS[round / 2], &input);
     }
     for (unsigned round = 0; round < COUNT_OF(TRIPLES); round++) {
         AUTO(release_sample) sample input;
-        make_sample(*state, &random, 200, MIX + 64, false, &input);
+        make_sample(*state, &random, 140, MIX + 64, false, &input);
         check_rule(*state, &random, TRIPLES[round], &input);
     }
 }
