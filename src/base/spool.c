@@ -12,6 +12,10 @@ enum {
 };
 static const char NAME[] = "a temporary file";
 
+static size_t memory_limit(const spool *store) {
+    return store->spilled ? MEMORY_BYTES : MAX(store->memory_bytes, MEMORY_BYTES);
+}
+
 static educe_status flush(educe_job *job, spool *store) {
     if (!store->spilled)
         TRY(file_open_temporary(job, &store->fd));
@@ -22,9 +26,9 @@ static educe_status flush(educe_job *job, spool *store) {
 }
 
 educe_status spool_append(educe_job *job, spool *store, const void *bytes, size_t size) {
-    if (store->pending.count + size > MEMORY_BYTES)
+    if (store->pending.count + size > memory_limit(store))
         TRY(flush(job, store));
-    if (size > MEMORY_BYTES)
+    if (size > memory_limit(store))
         TRY(file_write_all(job, store->fd, NAME, bytes, size));
     else
         TRY(VEC_APPEND(job, store->pending, bytes, size));
@@ -47,7 +51,7 @@ educe_status spool_view(educe_job *job, spool *store, void **bytes) {
 }
 
 educe_status spool_zeroed(educe_job *job, spool *store, uint64_t size, void **bytes) {
-    if (size <= MEMORY_BYTES) {
+    if (size <= memory_limit(store)) {
         TRY(ALLOCATE(job, store->pending.items, size));
     } else {
         TRY(flush(job, store));

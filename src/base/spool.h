@@ -11,6 +11,7 @@ typedef struct {
     int fd;
     bool spilled;
     void *mapping;
+    size_t memory_bytes; /* may be set at the start, to keep more than the usual in memory */
 } spool;
 
 MUST_USE educe_status spool_append(educe_job *job, spool *store, const void *bytes, size_t size);

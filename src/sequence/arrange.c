@@ -1,14 +1,16 @@
 /* Builds an arrangement. arrangement.c uses it. */
 #include "sequence/bit_ranges.h"
 #include "sequence/file_scan.h"
+#include "sequence/keys.h"
 #include "sequence/letters/number.h"
 #include "sequence/planes/tests.h"
 
+enum {
+    GROUPS_IN_MEMORY = 24 << 20 /* bytes of each array: a temporary file is much slower to fill */
+};
+
 typedef struct {
-    _Alignas(64) seq_matcher matcher;
-    vec_u8 value;
-    arena copies;
-    VEC(sequence_text) keys; /* with NULL bytes where the regex finds none */
+    _Alignas(64) seq_keys keys;
     vec_u32 groups;
     VEC(long double) sort_keys;
 } key_worker;
@@ -19,9 +21,10 @@ typedef struct {
     bool finds_order;
     key_worker *workers;
     unsigned worker_count;
-    interner keys; /* group 0 is for the positions without one */
-    vec_u32 sizes; /* of the groups */
-    spool groups;  /* of each place */
+    seq_key_plan group_plan, sort_plan;
+    seq_dictionary keys; /* group 0 is for the positions without one */
+    vec_u32 sizes;       /* of the groups */
+    spool groups;        /* of each place */
     spool sort_keys;
     vec_u64 words;
 } arranger;
@@ -29,57 +32,25 @@ typedef struct {
 static void arranger_release(arranger *state) {
     for (key_worker *worker = state->workers; worker != state->workers + state->worker_count;
          worker++) {
-        seq_matcher_release(&worker->matcher);
-        arena_release(&worker->copies);
-        free(worker->value.items);
-        free(worker->keys.items);
+        seq_keys_release(&worker->keys);
         free(worker->groups.items);
         free(worker->sort_keys.items);
     }
     free(state->workers);
-    interner_release(&state->keys);
+    seq_dictionary_release(&state->keys);
     free(state->sizes.items);
     free(state->words.items);
     spool_release(&state->groups);
     spool_release(&state->sort_keys);
 }
 
-static educe_status find_key(educe_job *job, key_worker *worker, const seq_key *key,
-                             const seq_file *file, seq_piece *piece, size_t item,
-                             sequence_text *text) {
-    TRY(seq_piece_value(job, piece, item, seq_cell_of(file, key->column), &worker->value, text));
-    if (piece->wide)
-        TRY(seq_mend(job, text, &worker->matcher.mended));
-    if (!key->regex.code)
-        return EDUCE_OK;
-    bool matched;
-    if (seq_regex_match(job, &key->regex, &worker->matcher, *text, &matched) != EDUCE_OK)
-        return seq_piece_blame(job, piece, piece->begins.items[item]);
-    *text = matched ? seq_regex_capture(&key->regex, &worker->matcher, *text) : (sequence_text){0};
-    return EDUCE_OK;
-}
-
-static educe_status find_group_keys(educe_job *job, key_worker *worker, const seq_key *key,
-                                    const seq_file *file, seq_piece *piece) {
-    arena_release(&worker->copies);
-    TRY(VEC_RESERVE(job, worker->keys, piece->count));
-    for (size_t item = 0; item < piece->count; item++) {
-        sequence_text *text = &worker->keys.items[item];
-        TRY(find_key(job, worker, key, file, piece, item, text));
-        bool in_piece = (uintptr_t)text->bytes - (uintptr_t)piece->bytes <= piece->size;
-        if (text->bytes && !in_piece)
-            TRY(ARENA_DUPLICATE(job, &worker->copies, text->bytes, text->bytes, text->size));
-    }
-    return EDUCE_OK;
-}
-
-static educe_status find_sort_keys(educe_job *job, key_worker *worker, const seq_key *key,
+static educe_status find_sort_keys(educe_job *job, key_worker *worker, const seq_key_plan *plan,
                                    const seq_file *file, seq_piece *piece) {
+    TRY(seq_keys_find(job, plan, file, piece, &worker->keys));
     worker->sort_keys.count = 0;
     TRY(VEC_RESIZE(job, worker->sort_keys, piece->count));
     for (size_t item = 0; item < piece->count; item++) {
-        sequence_text text;
-        TRY(find_key(job, worker, key, file, piece, item, &text));
+        sequence_text text = worker->keys.texts.items[item];
         if (text.bytes && seq_parse_sort_key(text, seq_has_decimal_comma(piece->layout),
                                              &worker->sort_keys.items[item]))
             continue;
@@ -88,7 +59,7 @@ static educe_status find_sort_keys(educe_job *job, key_worker *worker, const seq
                      "cannot sort by '%.*s': write a number, or a time as 2024-01-31 12:00:00",
                      SEQ_EXCERPT(text));
         else
-            job_fail(job, EDUCE_BAD_INPUT, "%s finds nothing to sort by here", key->text);
+            job_fail(job, EDUCE_BAD_INPUT, "%s finds nothing to sort by here", plan->key->text);
         return seq_piece_blame(job, piece, piece->begins.items[item]);
     }
     return EDUCE_OK;
@@ -97,28 +68,33 @@ static educe_status find_sort_keys(educe_job *job, key_worker *worker, const seq
 static educe_status find_keys(educe_job *job, void *context, unsigned number, const seq_file *file,
                               seq_piece *piece) {
     const arranger *state = context;
-    const educe_data *data = state->data;
-    if (data->group.text)
-        TRY(find_group_keys(job, &state->workers[number], &data->group, file, piece));
-    if (data->sort.text)
-        TRY(find_sort_keys(job, &state->workers[number], &data->sort, file, piece));
+    key_worker *worker = &state->workers[number];
+    if (state->data->sort.text)
+        TRY(find_sort_keys(job, worker, &state->sort_plan, file, piece));
+    if (state->data->group.text)
+        TRY(seq_keys_find(job, &state->group_plan, file, piece, &worker->keys));
     return EDUCE_OK;
 }
 
 static educe_status number_groups(educe_job *job, arranger *state, key_worker *worker,
                                   size_t count) {
     TRY(VEC_RESERVE(job, worker->groups, count));
+    uint32_t *groups = worker->groups.items;
     for (size_t item = 0; item < count; item++) {
-        sequence_text key = worker->keys.items[item];
-        uint32_t number = INTERN_NONE;
-        if (key.bytes)
-            TRY(intern(job, &state->keys, key.bytes, key.size, &number));
-        uint32_t group = worker->groups.items[item] = number + 1;
-        if (group >= state->sizes.count)
-            TRY(VEC_RESIZE(job, state->sizes, (size_t)group + 1));
-        state->sizes.items[group]++;
+        sequence_text key = worker->keys.texts.items[item];
+        uint32_t number = SEQ_NOT_FOUND;
+        if (key.bytes) {
+            seq_entry entry = seq_entry_of(key);
+            number = seq_dictionary_find(&state->keys, &entry);
+            if (number == SEQ_NOT_FOUND)
+                TRY(seq_dictionary_add(job, &state->keys, entry, &number));
+        }
+        groups[item] = number + 1;
     }
-    return spool_append(job, &state->groups, worker->groups.items, count * sizeof(uint32_t));
+    TRY(VEC_RESIZE(job, state->sizes, state->keys.count + 1));
+    for (size_t item = 0; item < count; item++)
+        state->sizes.items[groups[item]]++;
+    return spool_append(job, &state->groups, groups, count * sizeof *groups);
 }
 
 static educe_status gather_keys(educe_job *job, void *context, unsigned number,
@@ -155,12 +131,11 @@ static educe_status store_span(educe_job *job, void *context, unsigned worker,
                         tests * words * sizeof(uint64_t));
 }
 
-static educe_status permutation_allocate(educe_job *job, seq_permutation *order, uint64_t count) {
-    void *before, *after;
-    TRY(spool_zeroed(job, &order->stores[0], count * sizeof(uint32_t), &before));
-    TRY(spool_zeroed(job, &order->stores[1], count * sizeof(uint32_t), &after));
-    order->before_of = before;
-    order->after_of = after;
+static educe_status allocate_numbers(educe_job *job, spool *store, uint64_t count,
+                                     uint32_t **numbers) {
+    void *bytes;
+    TRY(spool_zeroed(job, store, count * sizeof **numbers, &bytes));
+    *numbers = bytes;
     return EDUCE_OK;
 }
 
@@ -177,8 +152,9 @@ static void merge(const long double *keys, const uint32_t *from, uint32_t *to, s
 static educe_status sort_places(educe_job *job, arranger *state, seq_arrangement *order) {
     void *keys;
     TRY(spool_view(job, &state->sort_keys, &keys));
-    TRY(permutation_allocate(job, &order->sorting, order->count));
-    uint32_t *places = order->sorting.before_of, *spare = order->sorting.after_of;
+    uint32_t *places, *spare;
+    TRY(allocate_numbers(job, &order->sorting.stores[0], order->count, &places));
+    TRY(allocate_numbers(job, &order->sorting.stores[1], order->count, &spare));
     size_t count = order->count;
     for (uint32_t place = 0; place < count; place++)
         places[place] = place;
@@ -201,22 +177,65 @@ static educe_status sort_places(educe_job *job, arranger *state, seq_arrangement
 
 /* Groups follow each other in the order of their first members. */
 static educe_status group_ranks(educe_job *job, arranger *state, seq_arrangement *order) {
-    void *view;
+    seq_permutation *grouping = &order->grouping;
+    const uint32_t *places = order->sorting.before_of;
     AUTO_FREE uint32_t *next = NULL; /* the ordinal of each group's next member, plus one */
-    TRY(spool_view(job, &state->groups, &view));
-    TRY(permutation_allocate(job, &order->grouping, order->count));
     TRY(ALLOCATE(job, next, state->sizes.count));
-    const uint32_t *groups = view, *places = order->sorting.before_of;
-    for (uint32_t rank = 0, taken = 0; rank < order->count; rank++) {
+    grouping->stores[0].memory_bytes = GROUPS_IN_MEMORY;
+    TRY(allocate_numbers(job, &grouping->stores[0], order->count, &grouping->before_of));
+    void *view;
+    TRY(spool_view(job, &state->groups, &view));
+    if (places) {
+        TRY(allocate_numbers(job, &grouping->stores[1], order->count, &grouping->after_of));
+    } else { /* each ordinal overwrites the group that it came from */
+        grouping->after_of = view;
+        grouping->stores[1] = state->groups;
+        state->groups = (spool){0};
+    }
+    const uint32_t *groups = view;
+    uint32_t *ranks = grouping->before_of, *ordinals = grouping->after_of;
+    for (uint32_t rank = 0, taken = 0, count = (uint32_t)order->count; rank < count; rank++) {
         uint32_t group = groups[places ? places[rank] : rank];
         if (!next[group]) {
             TRY(add_record(job, order, taken));
             next[group] = taken + 1;
             taken += state->sizes.items[group];
         }
-        uint32_t ordinal = next[group]++ - 1;
-        order->grouping.before_of[ordinal] = rank;
-        order->grouping.after_of[rank] = ordinal;
+        ordinals[rank] = next[group]++ - 1;
+    }
+    for (uint32_t rank = 0, count = (uint32_t)order->count; rank < count; rank++) {
+        __builtin_prefetch(&ranks[ordinals[MIN((uint64_t)rank + 32, count - 1)]], 1);
+        ranks[ordinals[rank]] = rank;
+    }
+    return EDUCE_OK;
+}
+
+/* Moves the stored bits to their ordinals. Most tests hold for few positions, or else for nearly
+ * all, and only the exceptions are moved. */
+static educe_status permute_store(educe_job *job, sequence_tests *tests) {
+    const educe_data *data = tests->data;
+    size_t count = data->arrangement.count, words = bits_words(count), planes = tests->count;
+    AUTO(spool_release) spool by_place = tests->store;
+    void *from, *to;
+    tests->store = (spool){0};
+    TRY(spool_view(job, &by_place, &from));
+    TRY(spool_zeroed(job, &tests->store, (planes * words + 1) * sizeof(uint64_t), &to));
+    for (size_t t = 0; t < planes; t++) {
+        const uint64_t *stored = (const uint64_t *)from + t;
+        uint64_t *plane = (uint64_t *)to + t * words;
+        size_t sampled = MIN(words, 64), held = 0;
+        for (size_t w = 0; w < sampled; w++)
+            held += bits_count(&stored[w * (words / sampled) * planes], 1);
+        uint64_t usual = held > sampled * 32 ? UINT64_MAX : 0;
+        seq_bits_fill(plane, 0, count, usual);
+        for (size_t w = 0; w < words; w++)
+            for (uint64_t bits = (stored[w * planes] ^ usual) & bits_low(count - w * 64); bits;
+                 bits &= bits - 1) {
+                uint64_t ordinal =
+                    seq_permuted(&data->arrangement, w * 64 + (size_t)__builtin_ctzll(bits));
+                plane[ordinal / 64] ^= UINT64_C(1) << ordinal % 64;
+            }
+        TRY(job_check(job));
     }
     return EDUCE_OK;
 }
@@ -224,7 +243,7 @@ static educe_status group_ranks(educe_job *job, arranger *state, seq_arrangement
 static educe_status finish_order(educe_job *job, arranger *state, uint64_t count) {
     seq_arrangement *order = &state->data->arrangement;
     order->count = count;
-    interner_release(&state->keys);
+    seq_dictionary_release(&state->keys);
     if (state->data->sort.text)
         TRY(sort_places(job, state, order));
     if (state->data->group.text)
@@ -252,8 +271,12 @@ educe_status seq_arrange(educe_job *job, educe_data *data, sequence_tests *tests
         state.workers[state.worker_count] = (key_worker){0};
     /* An earlier attempt may have failed midway. */
     spool_release(&state.tests->store);
-    if (state.finds_order)
+    if (state.finds_order) {
         seq_arrangement_release(&data->arrangement);
+        state.groups.memory_bytes = GROUPS_IN_MEMORY;
+        TRY(seq_key_plan_init(job, data, &data->group, &state.group_plan));
+        TRY(seq_key_plan_init(job, data, &data->sort, &state.sort_plan));
+    }
 
     sequence_scan_request request = {.tests = state.tests,
                                      .span_size = sequence_span_size(state.tests, 0, 0, 64),
@@ -269,6 +292,8 @@ educe_status seq_arrange(educe_job *job, educe_data *data, sequence_tests *tests
         TRY(finish_order(job, &state, count));
     if (count != data->arrangement.count)
         return job_fail(job, EDUCE_IO_ERROR, "the data changed while being read");
+    if (!data->reverse_strand)
+        TRY(permute_store(job, state.tests));
     void *words;
     TRY(spool_view(job, &state.tests->store, &words));
     state.tests->stored_words = words;

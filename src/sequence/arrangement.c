@@ -17,30 +17,26 @@ static uint64_t mirror(const seq_arrangement *order, uint64_t number) {
     return bounds[0] + (bounds[1] - 1 - number);
 }
 
-static uint64_t permute(const uint32_t *table, uint64_t number) {
-    return table ? table[number] : number;
-}
-
 uint64_t sequence_rank_of(const educe_data *data, uint64_t ordinal) {
-    return permute(data->arrangement.grouping.before_of, ordinal);
+    return seq_permute(data->arrangement.grouping.before_of, ordinal);
 }
 
 uint64_t sequence_ordinal_at_rank(const educe_data *data, uint64_t rank) {
-    return permute(data->arrangement.grouping.after_of, rank);
+    return seq_permute(data->arrangement.grouping.after_of, rank);
 }
 
 uint64_t sequence_place_of(const educe_data *data, uint64_t ordinal) {
     const seq_arrangement *order = &data->arrangement;
     if (data->reverse_strand)
         return mirror(order, ordinal);
-    return permute(order->sorting.before_of, permute(order->grouping.before_of, ordinal));
+    return seq_permute(order->sorting.before_of, seq_permute(order->grouping.before_of, ordinal));
 }
 
 uint64_t sequence_ordinal_at_place(const educe_data *data, uint64_t place) {
     const seq_arrangement *order = &data->arrangement;
     if (data->reverse_strand)
         return mirror(order, place);
-    return permute(order->grouping.after_of, permute(order->sorting.after_of, place));
+    return seq_permuted(order, place);
 }
 
 static uint64_t reverse_word(uint64_t bits) {
@@ -67,21 +63,12 @@ static void gather_reversed(const sequence_tests *tests, const seq_buffer *buffe
     }
 }
 
-static void gather_permuted(const sequence_tests *tests, const seq_buffer *buffer, uint64_t begin,
-                            uint64_t end) {
-    for (uint64_t ordinal = begin, run; ordinal < end; ordinal += run) {
-        uint64_t bit = ordinal - (uint64_t)buffer->base, places[64];
-        run = MIN(end - ordinal, 64 - bit % 64);
-        for (size_t i = 0; i < run; i++)
-            places[i] = sequence_place_of(tests->data, ordinal + i);
-        for (size_t t = 0; t < tests->count; t++) {
-            const uint64_t *stored = tests->stored_words + t;
-            uint64_t bits = 0;
-            for (size_t i = run; i-- > 0;)
-                bits = bits * 2 + (stored[places[i] / 64 * tests->count] >> (places[i] % 64) & 1);
-            seq_buffer_plane(buffer, t)[bit / 64] |= bits << (bit % 64);
-        }
-    }
+static void copy_permuted(const sequence_tests *tests, const seq_buffer *buffer, uint64_t begin,
+                          uint64_t end) {
+    size_t words = bits_words(tests->data->arrangement.count);
+    for (size_t t = 0; t < tests->count; t++)
+        seq_bits_append(seq_buffer_plane(buffer, t), begin - (uint64_t)buffer->base,
+                        tests->stored_words + t * words, begin, end - begin);
 }
 
 educe_status seq_arranged_planes(educe_job *job, const sequence_tests *tests, seq_buffer *buffer,
@@ -93,8 +80,7 @@ educe_status seq_arranged_planes(educe_job *job, const sequence_tests *tests, se
     uint64_t begin = (uint64_t)MAX(buffer->base, 0);
     uint64_t end = MIN(order->count, (uint64_t)MAX(buffer->base + (int64_t)bits, 0));
     if (begin < end && tests->count)
-        (tests->data->reverse_strand ? gather_reversed : gather_permuted)(tests, buffer, begin,
-                                                                          end);
+        (tests->data->reverse_strand ? gather_reversed : copy_permuted)(tests, buffer, begin, end);
     for (const uint64_t *first = order->records + record_at(order, begin); *first < end; first++)
         if (*first >= begin)
             bits_set(seq_buffer_plane(buffer, tests->count), *first - (uint64_t)buffer->base);

@@ -25,6 +25,15 @@ typedef struct {
     uint64_t record_count;
 } seq_arrangement;
 
+static inline uint64_t seq_permute(const uint32_t *table, uint64_t number) {
+    return table ? table[number] : number;
+}
+
+/* The ordinal of a place in sorted or grouped data. */
+static inline uint64_t seq_permuted(const seq_arrangement *order, uint64_t place) {
+    return seq_permute(order->grouping.after_of, seq_permute(order->sorting.after_of, place));
+}
+
 /* Finds the arrangement and stores the planes of the tests, which may be NULL, unless that was done
  * before. `stamp` hashes the files if a pass is made. */
 MUST_USE educe_status seq_arrange(educe_job *job, educe_data *data, sequence_tests *tests,

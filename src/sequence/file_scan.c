@@ -169,6 +169,8 @@ educe_status seq_scan_files(educe_job *job, educe_data *data, const sequence_sca
     seq_pass pass = {.stages = {examine, gather, work, commit, &scan},
                      .title = request->stage ? request->stage : "reading",
                      .chunk_bytes = seq_chunk_bytes(scan.tests),
+                     .sieve = scan.tests->first_sieve,
+                     .lookahead = scan.tests->lookahead,
                      .marks = maps || request->reader,
                      .names = maps,
                      .stamp = request->stamp};

@@ -48,15 +48,62 @@ SHARED void list_words(const uint64_t *mask, const uint32_t *ranks, size_t words
         list_in_steps(mask, ranks, words, offsets, 8);
 }
 
-/* Adds the bits for positions `from` to `to` to the word being filled, and returns the word that
- * is being filled after that. */
-SHARED uint64_t deposit(uint64_t *packed, uint64_t filling, uint64_t bits, uint32_t from,
-                        uint32_t to) {
-    filling |= bits << (from % 64);
-    packed[from / 64] = filling;
-    uint64_t overflow = bits >> 1 >> (63 - from % 64);
-    return to / 64 == from / 64 ? filling : overflow;
+/* Copies 64 bytes from the start of each run, and lets the next run overwrite the excess. */
+SHARED void squeeze_runs(const uint8_t *bytes, const uint64_t *keep, const uint32_t *ranks,
+                         size_t words, uint8_t *kept) {
+    for (size_t w = 0; w < words; w++) {
+        uint8_t *next = kept + ranks[w];
+        for (uint64_t bits = keep[w]; bits;) {
+            uint64_t past_run = bits + (bits & -bits);
+            size_t begin = (size_t)__builtin_ctzll(bits);
+            memcpy(next, bytes + w * 64 + begin, 32);
+            memcpy(next + 32, bytes + w * 64 + begin + 32, 32);
+            next += (past_run ? (size_t)__builtin_ctzll(past_run) : 64) - begin;
+            bits &= past_run;
+        }
+    }
 }
+
+/* A sweep's loop works on a copy, which the compiler keeps in registers. */
+typedef struct {
+    seq_sweep sweep;
+    seq_sieve sieve;
+    uint32_t rank;
+} sweep_state;
+
+SHARED sweep_state sweep_begin(const seq_sweep *sweep) {
+    sweep_state state = {.sweep = *sweep};
+    if (sweep->sieve)
+        state.sieve = *sweep->sieve;
+    state.sweep.hit_count = 0;
+    return state;
+}
+
+SHARED void sweep_mark(sweep_state *state, size_t w, uint64_t marked) {
+    state->sweep.mask[w] = marked;
+    state->rank += (uint32_t)__builtin_popcountll(marked);
+    state->sweep.ranks[w + 1] = state->rank;
+}
+
+/* Written whether or not it is a hit, since a branch on that would be mispredicted. */
+SHARED void sweep_sift(sweep_state *state, size_t w, uint64_t starts) {
+    state->sweep.hits[state->sweep.hit_count] = (seq_hit){starts, w};
+    state->sweep.hit_count += starts != 0;
+}
+
+/* Calls the copy of loop(sweep, marks, probes) that is compiled for this kind of sweep. */
+#define RUN_SWEEP(loop, sweep)                                                                     \
+    do {                                                                                           \
+        int probes = (sweep)->sieve ? (sweep)->sieve->count : 0;                                   \
+        if (!(sweep)->mask)                                                                        \
+            probes == 2 ? loop(sweep, false, 2) : loop(sweep, false, 3);                           \
+        else if (probes)                                                                           \
+            probes == 2 ? loop(sweep, true, 2) : loop(sweep, true, 3);                             \
+        else                                                                                       \
+            loop(sweep, true, 0);                                                                  \
+        if ((sweep)->mask)                                                                         \
+            (sweep)->ranks[0] = 0;                                                                 \
+    } while (0)
 
 /* Portable: eight bytes at a time in a word. */
 
@@ -80,15 +127,10 @@ static uint64_t probe_portable(const uint8_t *bytes, seq_probe probe) {
     return mask;
 }
 
-static bool mark_probe_portable(const uint8_t *bytes, size_t words, seq_probe probe,
+static void mark_probe_portable(const uint8_t *bytes, size_t words, seq_probe probe,
                                 uint64_t *mask) {
-    uint64_t seen = 0;
-    for (size_t w = 0; w < words; w++) {
+    for (size_t w = 0; w < words; w++)
         mask[w] = probe_portable(bytes + w * 64, probe);
-        for (size_t i = 0; i < 64; i += 8)
-            seen |= load_eight(bytes + w * 64 + i);
-    }
-    return seen & 0x80 * EACH_BYTE;
 }
 
 static void mark_set_portable(const uint8_t *bytes, size_t words, const seq_byte_set *set,
@@ -105,16 +147,28 @@ static void mark_set_portable(const uint8_t *bytes, size_t words, const seq_byte
     }
 }
 
-static size_t sift_portable(const uint8_t *bytes, size_t at, size_t end, const seq_sieve *sieve,
-                            uint64_t *starts) {
-    for (; at < end; at += 64) {
-        *starts = UINT64_MAX;
-        for (int i = 0; i < SEQ_PROBES && *starts; i++)
-            *starts &= probe_portable(bytes + at + sieve->offsets[i], sieve->probes[i]);
-        if (*starts)
-            break;
+static void sweep_loop_portable(seq_sweep *sweep, bool marks, int probes) {
+    sweep_state state = sweep_begin(sweep);
+    uint64_t seen = 0;
+    for (size_t w = 0; w < state.sweep.words; w++) {
+        const uint8_t *bytes = state.sweep.bytes + w * 64;
+        if (marks) {
+            sweep_mark(&state, w, probe_portable(bytes, (seq_probe){state.sweep.marked, 0}));
+            for (size_t i = 0; i < 64; i += 8)
+                seen |= load_eight(bytes + i);
+        }
+        uint64_t starts = UINT64_MAX;
+        for (int i = 0; i < probes && starts; i++)
+            starts &= probe_portable(bytes + state.sieve.offsets[i], state.sieve.probes[i]);
+        if (probes)
+            sweep_sift(&state, w, starts);
     }
-    return at;
+    sweep->hit_count = state.sweep.hit_count;
+    sweep->wide = seen & 0x80 * EACH_BYTE;
+}
+
+static void sweep_portable(seq_sweep *sweep) {
+    RUN_SWEEP(sweep_loop_portable, sweep);
 }
 
 static void rank_portable(const uint64_t *mask, size_t words, uint32_t *ranks) {
@@ -126,24 +180,9 @@ static void list_portable(const uint64_t *mask, const uint32_t *ranks, size_t wo
     list_words(mask, ranks, words, offsets);
 }
 
-/* Closes the gaps one by one from the top: they are few in text. */
-static uint64_t extract_portable(uint64_t bits, uint64_t keep) {
-    bits &= keep;
-    for (uint64_t gaps = ~keep; gaps && bits;) {
-        uint64_t below = bits_low((size_t)(63 - __builtin_clzll(gaps)));
-        bits = (bits & below) | (bits >> 1 & ~below);
-        gaps &= below;
-    }
-    return bits;
-}
-
-static void pack_portable(const uint64_t *mask, const uint64_t *keep, const uint32_t *ranks,
-                          size_t words, uint64_t *packed) {
-    uint64_t filling = 0;
-    for (size_t w = 0; w < words; w++)
-        filling =
-            deposit(packed, filling, extract_portable(mask[w], keep[w]), ranks[w], ranks[w + 1]);
-    packed[ranks[words] / 64] = filling;
+static void squeeze_portable(const uint8_t *bytes, const uint64_t *keep, const uint32_t *ranks,
+                             size_t words, uint8_t *kept) {
+    squeeze_runs(bytes, keep, ranks, words, kept);
 }
 
 #if CPU_X86
@@ -169,15 +208,12 @@ TARGET_AVX2 SHARED __m256i probe_avx2(__m256i bytes, seq_probe probe) {
                              _mm256_set1_epi8((char)probe.value));
 }
 
-TARGET_AVX2 static bool mark_probe_avx2(const uint8_t *bytes, size_t words, seq_probe probe,
+TARGET_AVX2 static void mark_probe_avx2(const uint8_t *bytes, size_t words, seq_probe probe,
                                         uint64_t *mask) {
-    __m256i seen = _mm256_setzero_si256();
-    for (size_t w = 0; w < words; w++) {
-        __m256i low = load_32(bytes + w * 64), high = load_32(bytes + w * 64 + 32);
-        seen = _mm256_or_si256(seen, _mm256_or_si256(low, high));
-        mask[w] = top_bits(probe_avx2(low, probe), probe_avx2(high, probe));
-    }
-    return _mm256_movemask_epi8(seen);
+#pragma GCC unroll 4
+    for (size_t w = 0; w < words; w++)
+        mask[w] = top_bits(probe_avx2(load_32(bytes + w * 64), probe),
+                           probe_avx2(load_32(bytes + w * 64 + 32), probe));
 }
 
 /* A shuffle gives zero where its index has the top bit, so each byte finds a row in one half of
@@ -200,25 +236,38 @@ TARGET_AVX2 static void mark_set_avx2(const uint8_t *bytes, size_t words, const 
                            member_avx2(load_32(bytes + w * 64 + 32), ascii, others));
 }
 
-TARGET_AVX2 SHARED __m256i sift_32(const uint8_t *bytes, const seq_sieve *sieve) {
+TARGET_AVX2 SHARED __m256i sift_32(const uint8_t *bytes, const seq_sieve *sieve, int probes) {
     __m256i passed = _mm256_set1_epi8(-1);
 #pragma GCC unroll 4
-    for (int i = 0; i < SEQ_PROBES; i++)
+    for (int i = 0; i < probes; i++)
         passed = _mm256_and_si256(passed,
                                   probe_avx2(load_32(bytes + sieve->offsets[i]), sieve->probes[i]));
     return passed;
 }
 
-TARGET_AVX2 static size_t sift_avx2(const uint8_t *bytes, size_t at, size_t end,
-                                    const seq_sieve *sieve, uint64_t *starts) {
-    for (; at < end; at += 64) {
-        __m256i low = sift_32(bytes + at, sieve), high = sift_32(bytes + at + 32, sieve);
-        if (_mm256_movemask_epi8(_mm256_or_si256(low, high))) {
-            *starts = top_bits(low, high);
-            break;
+TARGET_AVX2 SHARED void sweep_loop_avx2(seq_sweep *sweep, bool marks, int probes) {
+    sweep_state state = sweep_begin(sweep);
+    seq_probe marked = {sweep->marked, 0};
+    __m256i seen = _mm256_setzero_si256();
+#pragma GCC unroll 2
+    for (size_t w = 0; w < state.sweep.words; w++) {
+        const uint8_t *bytes = state.sweep.bytes + w * 64;
+        if (marks) {
+            __m256i low = load_32(bytes), high = load_32(bytes + 32);
+            seen = _mm256_or_si256(seen, _mm256_or_si256(low, high));
+            sweep_mark(&state, w, top_bits(probe_avx2(low, marked), probe_avx2(high, marked)));
         }
+        if (probes)
+            sweep_sift(&state, w,
+                       top_bits(sift_32(bytes, &state.sieve, probes),
+                                sift_32(bytes + 32, &state.sieve, probes)));
     }
-    return at;
+    sweep->hit_count = state.sweep.hit_count;
+    sweep->wide = _mm256_movemask_epi8(seen);
+}
+
+TARGET_AVX2 static void sweep_avx2(seq_sweep *sweep) {
+    RUN_SWEEP(sweep_loop_avx2, sweep);
 }
 
 TARGET_AVX2 static void rank_avx2(const uint64_t *mask, size_t words, uint32_t *ranks) {
@@ -230,12 +279,9 @@ TARGET_AVX2 static void list_avx2(const uint64_t *mask, const uint32_t *ranks, s
     list_words(mask, ranks, words, offsets);
 }
 
-TARGET_AVX2 static void pack_avx2(const uint64_t *mask, const uint64_t *keep, const uint32_t *ranks,
-                                  size_t words, uint64_t *packed) {
-    uint64_t filling = 0;
-    for (size_t w = 0; w < words; w++)
-        filling = deposit(packed, filling, _pext_u64(mask[w], keep[w]), ranks[w], ranks[w + 1]);
-    packed[ranks[words] / 64] = filling;
+TARGET_AVX2 static void squeeze_avx2(const uint8_t *bytes, const uint64_t *keep,
+                                     const uint32_t *ranks, size_t words, uint8_t *kept) {
+    squeeze_runs(bytes, keep, ranks, words, kept);
 }
 
 /* Zero in the bytes that pass. */
@@ -244,16 +290,13 @@ TARGET_AVX512 SHARED __m512i miss_avx512(__m512i bytes, seq_probe probe) {
                             _mm512_set1_epi8((char)probe.value));
 }
 
-TARGET_AVX512 static bool mark_probe_avx512(const uint8_t *bytes, size_t words, seq_probe probe,
+TARGET_AVX512 static void mark_probe_avx512(const uint8_t *bytes, size_t words, seq_probe probe,
                                             uint64_t *mask) {
-    __m512i seen = _mm512_setzero_si512();
 #pragma GCC unroll 4
     for (size_t w = 0; w < words; w++) {
-        __m512i word = _mm512_loadu_si512(bytes + w * 64), misses = miss_avx512(word, probe);
-        seen = _mm512_or_si512(seen, word);
+        __m512i misses = miss_avx512(_mm512_loadu_si512(bytes + w * 64), probe);
         mask[w] = _mm512_testn_epi8_mask(misses, misses);
     }
-    return _mm512_movepi8_mask(seen);
 }
 
 TARGET_AVX512 static void mark_set_avx512(const uint8_t *bytes, size_t words,
@@ -273,22 +316,41 @@ TARGET_AVX512 static void mark_set_avx512(const uint8_t *bytes, size_t words,
     }
 }
 
-TARGET_AVX512 static size_t sift_avx512(const uint8_t *bytes, size_t at, size_t end,
-                                        const seq_sieve *sieve, uint64_t *starts) {
-    for (; at < end; at += 64) {
+TARGET_AVX512 SHARED void sweep_loop_avx512(seq_sweep *sweep, bool marks, int probes) {
+    sweep_state state = sweep_begin(sweep);
+    __m512i marked = _mm512_set1_epi8((char)sweep->marked), seen = _mm512_setzero_si512();
+#pragma GCC unroll 4
+    for (size_t w = 0; w < state.sweep.words; w++) {
+        const uint8_t *bytes = state.sweep.bytes + w * 64;
+        if (marks) {
+            __m512i word = _mm512_loadu_si512(bytes);
+            seen = _mm512_or_si512(seen, word);
+            sweep_mark(&state, w, _mm512_cmpeq_epi8_mask(word, marked));
+        }
         __m512i misses = _mm512_setzero_si512();
 #pragma GCC unroll 4
-        for (int i = 0; i < SEQ_PROBES; i++) {
-            __m512i word = _mm512_loadu_si512(bytes + at + sieve->offsets[i]);
-            misses = _mm512_or_si512(misses, miss_avx512(word, sieve->probes[i]));
+        for (int i = 0; i < probes; i++) {
+            __m512i word = _mm512_loadu_si512(bytes + state.sieve.offsets[i]);
+            misses = _mm512_or_si512(misses, miss_avx512(word, state.sieve.probes[i]));
         }
-        uint64_t passed = _mm512_testn_epi8_mask(misses, misses);
-        if (passed) {
-            *starts = passed;
-            break;
-        }
+        if (probes)
+            sweep_sift(&state, w, _mm512_testn_epi8_mask(misses, misses));
     }
-    return at;
+    sweep->hit_count = state.sweep.hit_count;
+    sweep->wide = _mm512_movepi8_mask(seen);
+}
+
+TARGET_AVX512 static void sweep_avx512(seq_sweep *sweep) {
+    RUN_SWEEP(sweep_loop_avx512, sweep);
+}
+
+TARGET_AVX512 static void squeeze_avx512(const uint8_t *bytes, const uint64_t *keep,
+                                         const uint32_t *ranks, size_t words, uint8_t *kept) {
+#pragma GCC unroll 4
+    for (size_t w = 0; w < words; w++) {
+        __m512i word = _mm512_loadu_si512(bytes + w * 64);
+        _mm512_storeu_si512(kept + ranks[w], _mm512_mask_compress_epi8(word, keep[w], word));
+    }
 }
 
 /* Compresses the bytes 0 to 63 by each word, and widens them sixteen at a time. */
@@ -319,11 +381,11 @@ TARGET_AVX512 static void list_avx512(const uint64_t *mask, const uint32_t *rank
 
 const seq_kernels *seq_kernels_for(cpu_kernels level) {
     static const seq_kernels versions[] = {
-        {mark_probe_portable, mark_set_portable, sift_portable, rank_portable, list_portable,
-         pack_portable},
+        {mark_probe_portable, mark_set_portable, sweep_portable, rank_portable, list_portable,
+         squeeze_portable},
 #if CPU_X86
-        {mark_probe_avx2, mark_set_avx2, sift_avx2, rank_avx2, list_avx2, pack_avx2},
-        {mark_probe_avx512, mark_set_avx512, sift_avx512, rank_avx2, list_avx512, pack_avx2},
+        {mark_probe_avx2, mark_set_avx2, sweep_avx2, rank_avx2, list_avx2, squeeze_avx2},
+        {mark_probe_avx512, mark_set_avx512, sweep_avx512, rank_avx2, list_avx512, squeeze_avx512},
 #endif
     };
     return &versions[level];

@@ -31,21 +31,37 @@ static inline bool seq_byte_set_has(const seq_byte_set *set, uint8_t byte) {
     return set->rows[byte / 128][byte % 16] >> (byte / 16 % 8) & 1;
 }
 
-/* A few bytes of a literal, at offsets below 64 from its start. */
+/* Two or three bytes of a literal, at offsets below 64 from its start. */
 typedef struct {
     seq_probe probes[SEQ_PROBES];
     uint8_t offsets[SEQ_PROBES];
+    uint8_t count;
 } seq_sieve;
 
+/* A word in which some starts pass a sieve. */
 typedef struct {
-    /* Returns whether it saw any byte outside ASCII. */
-    bool (*mark_probe)(const uint8_t *bytes, size_t words, seq_probe probe, uint64_t *mask);
-    void (*mark_set)(const uint8_t *bytes, size_t words, const seq_byte_set *set, uint64_t *mask);
+    uint64_t starts, word;
+} seq_hit;
 
-    /* Steps by 64 from `at` to the first word below `end` in which some start passes the sieve.
-     * Returns its offset and gives its starts, or returns at least `end`. */
-    size_t (*sift)(const uint8_t *bytes, size_t at, size_t end, const seq_sieve *sieve,
-                   uint64_t *starts);
+/* One pass that marks a byte and ranks the mask, or sifts, or both. */
+typedef struct {
+    const uint8_t *bytes;
+    size_t words;
+
+    uint8_t marked;
+    uint64_t *mask; /* NULL if there is nothing to mark */
+    uint32_t *ranks;
+    bool wide; /* set when marking: some byte is outside ASCII */
+
+    const seq_sieve *sieve; /* may be NULL */
+    seq_hit *hits;          /* with room for one in each word */
+    size_t hit_count;
+} seq_sweep;
+
+typedef struct {
+    void (*mark_probe)(const uint8_t *bytes, size_t words, seq_probe probe, uint64_t *mask);
+    void (*mark_set)(const uint8_t *bytes, size_t words, const seq_byte_set *set, uint64_t *mask);
+    void (*sweep)(seq_sweep *sweep);
 
     /* ranks[w] becomes the number of bits before word w, for w up to `words`. */
     void (*rank)(const uint64_t *mask, size_t words, uint32_t *ranks);
@@ -53,10 +69,9 @@ typedef struct {
     /* The offsets of the bits, and up to SEQ_LIST_SLACK more entries that mean nothing. */
     void (*list)(const uint64_t *mask, const uint32_t *ranks, size_t words, uint32_t *offsets);
 
-    /* Packs together the bits of `mask` that `keep` selects, and clears the rest of the next
-     * bit's word. `ranks` are those of `keep`. */
-    void (*pack)(const uint64_t *mask, const uint64_t *keep, const uint32_t *ranks, size_t words,
-                 uint64_t *packed);
+    /* Copies the bytes that `keep` selects, and up to 64 more that mean nothing. */
+    void (*squeeze)(const uint8_t *bytes, const uint64_t *keep, const uint32_t *ranks, size_t words,
+                    uint8_t *kept);
 } seq_kernels;
 
 const seq_kernels *seq_kernels_for(cpu_kernels level);

@@ -14,6 +14,7 @@ typedef enum {
     LETTER_CLASS,  /* is one character (or byte) in `ranges`, or outside them if `negated` */
     LETTER_REGEX,  /* contains a match of `text` */
     LETTER_NUMBER, /* is a number that stands in `comparison` to `number` */
+    LETTER_STARTS, /* the letters from it on spell `text`; only where sequence_finds_starts */
     LETTER_RECORD_START,
     LETTER_RANK_BELOW, /* its rank is below `rank` */
     LETTER_RANK_EQUAL

@@ -114,12 +114,14 @@ static educe_status cut_piece(educe_job *job, pass_worker *worker, size_t got) {
     bool at_end = got < state->chunk_bytes;
     TRY(join_carry(job, worker, at_end, &bytes, &size));
     seq_piece_begin(piece, &state->file->layout, job->kernels, bytes, size, state->section);
+    piece->sieve = state->pass->sieve;
     if (at_end)
         atomic_store(&state->last_ticket, worker->ticket);
     if (at_end || !size)
         return EDUCE_OK;
+    piece->size -= MIN(size, state->pass->lookahead);
     TRY(seq_piece_cut(job, piece, &state->section));
-    size_t left = size - piece->size;
+    size_t left = piece->lookahead = size - piece->size;
     if (left > SEQ_MAX_ITEM_BYTES) {
         job_fail(job, EDUCE_LIMIT, "a line, row, word or read is longer than the limit of %d MiB%s",
                  SEQ_MAX_ITEM_BYTES >> 20, piece->quotes_marked ? "; is a quote not closed?" : "");

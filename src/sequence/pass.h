@@ -22,11 +22,13 @@ typedef struct {
 
 typedef struct {
     seq_stages stages;
-    const char *title;  /* for progress */
-    size_t chunk_bytes; /* 0 for the data's */
-    bool marks;         /* record them, and keep the content of a stream */
-    bool names, stamp;  /* collect those too */
-    uint64_t resume;    /* the index of the mark to start from */
+    const char *title;      /* for progress */
+    size_t chunk_bytes;     /* 0 for the data's */
+    const seq_sieve *sieve; /* to sift for while splitting, or NULL */
+    size_t lookahead;       /* how many bytes each piece but the last must see past its end */
+    bool marks;             /* record them, and keep the content of a stream */
+    bool names, stamp;      /* collect those too */
+    uint64_t resume;        /* the index of the mark to start from */
 } seq_pass;
 
 MUST_USE educe_status seq_pass_run(educe_job *job, educe_data *data, seq_file *file,

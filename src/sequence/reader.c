@@ -62,14 +62,18 @@ educe_status seq_load_mark(educe_job *job, sequence_reader *reader, seq_file *fi
     TRY(choose_block(job, reader, file, index, until));
     const seq_mark *from = &reader->from, *to = &reader->to;
     size_t size = to->offset - from->offset, got;
-    TRY(VEC_RESERVE(job, reader->bytes, size + SEQ_SLACK));
-    TRY(seq_source_read(job, &file->source, from->offset, reader->bytes.items, size, &got));
+    size_t wanted = size + (reader->tests ? reader->tests->lookahead : 0);
+    TRY(VEC_RESERVE(job, reader->bytes, wanted + SEQ_SLACK));
+    TRY(seq_source_read(job, &file->source, from->offset, reader->bytes.items, wanted, &got));
     memset(reader->bytes.items + got, 0, SEQ_SLACK);
     seq_piece *piece = &reader->piece;
-    seq_piece_begin(piece, &file->layout, job->kernels, reader->bytes.items, got, from->section);
+    seq_piece_begin(piece, &file->layout, job->kernels, reader->bytes.items, MIN(got, size),
+                    from->section);
+    piece->lookahead = got - piece->size;
     if (seq_piece_split(job, piece) != EDUCE_OK)
         return seq_piece_locate(job, piece, file->source.name, from->line);
-    if (got != size || to->place < from->place || piece->count != to->place - from->place ||
+    TRY(seq_piece_list(job, piece));
+    if (got < size || to->place < from->place || piece->count != to->place - from->place ||
         piece->headers.count != (uint64_t)to->headers - (uint64_t)from->headers)
         return fail_mismatch(job, file);
     piece->starts.items[0] |= from->starts_record;
@@ -267,10 +271,9 @@ educe_status sequence_read(educe_job *job, sequence_reader *reader, uint64_t pla
     }
     size_t index = local - reader->from.place;
     move_to(reader, index);
-    item->line = layout->shape == SEQ_BYTES ? 0
-                 : layout->shape == SEQ_LINES && !layout->join
-                     ? local + 1
-                     : seq_line_at(reader, reader->offset);
+    item->line = layout->shape == SEQ_BYTES    ? 0
+                 : seq_has_plain_lines(layout) ? local + 1
+                                               : seq_line_at(reader, reader->offset);
     position.number = seq_is_numbered_by_line(layout) ? item->line : position.number;
     item->position = position;
     item->text = current_text(reader);

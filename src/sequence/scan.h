@@ -10,6 +10,10 @@ enum {
     SEQUENCE_PADDING_WORDS = 16
 };
 
+/* Whether LETTER_STARTS can look for this text, which is much faster than a test for each letter.
+ * It can in one file of bytes, or of characters if the text is ASCII, for up to 64 letters. */
+bool sequence_finds_starts(const educe_data *data, const char *text, size_t size);
+
 /* Tests compiled for one educe_data, which must outlive them. They keep no pointer to `tests`. */
 typedef struct sequence_tests sequence_tests;
 

@@ -32,40 +32,58 @@ static void check_marking(const seq_kernels *kernels, rng *random, const uint8_t
                           size_t words) {
     seq_probe probe = draw_probe(random, bytes[0]);
     seq_byte_set set = {0};
-    bool member[256] = {0}, wide = false;
+    bool member[256] = {0};
     for (uint64_t i = rng_below(random, 300); i > 0; i--) {
         uint8_t byte = (uint8_t)rng_next(random);
         member[byte] = true;
         seq_byte_set_add(&set, byte);
     }
     uint64_t probed[WORDS], members[WORDS];
-    bool saw_wide = kernels->mark_probe(bytes, words, probe, probed);
+    kernels->mark_probe(bytes, words, probe, probed);
     kernels->mark_set(bytes, words, &set, members);
     for (size_t i = 0; i < words * 64; i++) {
         assert_int_equal(bits_get(probed, i), passes(bytes[i], probe));
         assert_int_equal(bits_get(members, i), member[bytes[i]]);
-        wide |= bytes[i] >= 0x80;
     }
-    assert_int_equal(saw_wide, wide);
 }
 
-static void check_sifting(const seq_kernels *kernels, rng *random, const uint8_t *bytes,
-                          size_t size) {
-    seq_sieve sieve;
+static void check_sweeping(const seq_kernels *kernels, rng *random, const uint8_t *bytes,
+                           size_t size) {
+    seq_sieve sieve = {.count = (uint8_t)(2 + rng_below(random, 2))};
     size_t planted = rng_below(random, size + 1);
     for (int i = 0; i < SEQ_PROBES; i++) {
         sieve.offsets[i] = (uint8_t)rng_below(random, 64);
         sieve.probes[i] = draw_probe(random, bytes[planted + sieve.offsets[i]]);
     }
-    uint64_t found[WORDS] = {0}, starts;
-    for (size_t at = 0; (at = kernels->sift(bytes, at, size, &sieve, &starts)) < size; at += 64)
-        found[at / 64] = starts;
-    for (size_t at = 0; at < size; at++) {
-        bool expected = true;
-        for (int i = 0; i < SEQ_PROBES; i++)
+    uint64_t found[WORDS] = {0}, mask[WORDS], kind = rng_below(random, 3);
+    uint32_t ranks[WORDS + 1], rank = 0;
+    seq_hit hits[WORDS];
+    seq_sweep sweep = {.bytes = bytes,
+                       .words = bits_words(size),
+                       .marked = bytes[planted],
+                       .mask = kind == 0 ? NULL : mask,
+                       .ranks = ranks,
+                       .sieve = kind == 1 ? NULL : &sieve,
+                       .hits = hits};
+    kernels->sweep(&sweep);
+    for (size_t i = 0; i < sweep.hit_count; i++) {
+        assert_int_not_equal(hits[i].starts, 0);
+        found[hits[i].word] = hits[i].starts;
+    }
+    bool wide = false;
+    for (size_t at = 0; at < sweep.words * 64; at++) {
+        bool expected = sweep.sieve;
+        for (int i = 0; i < sieve.count; i++)
             expected &= passes(bytes[at + sieve.offsets[i]], sieve.probes[i]);
         assert_int_equal(bits_get(found, at), expected);
+        if (!sweep.mask)
+            continue;
+        assert_int_equal(bits_get(mask, at), bytes[at] == sweep.marked);
+        assert_true(at % 64 || ranks[at / 64] == rank);
+        rank += bytes[at] == sweep.marked;
+        wide |= bytes[at] >= 0x80;
     }
+    assert_true(!sweep.mask || (ranks[sweep.words] == rank && sweep.wide == wide));
 }
 
 static void test_kernels_of_bytes(void **state) {
@@ -78,42 +96,41 @@ static void test_kernels_of_bytes(void **state) {
         for (size_t size = 0; size <= 3 * 64; size++)
             for (cpu_kernels level = 0; level <= cpu_best_kernels(); level++) {
                 check_marking(seq_kernels_for(level), &random, bytes + alignment, bits_words(size));
-                check_sifting(seq_kernels_for(level), &random, bytes + alignment, size);
+                check_sweeping(seq_kernels_for(level), &random, bytes + alignment, size);
             }
     }
 }
 
-static void check_masks(const seq_kernels *kernels, const uint64_t *keep, const uint64_t *mask,
+static void check_masks(const seq_kernels *kernels, const uint64_t *keep, const uint8_t *bytes,
                         size_t words) {
     uint32_t ranks[WORDS + 1], offsets[BITS + SEQ_LIST_SLACK];
-    uint64_t packed[WORDS + 1];
+    uint8_t kept[BITS + 64];
     kernels->rank(keep, words, ranks);
     kernels->list(keep, ranks, words, offsets);
-    kernels->pack(mask, keep, ranks, words, packed);
+    kernels->squeeze(bytes, keep, ranks, words, kept);
     size_t count = 0;
     for (size_t i = 0; i < words * 64; i++) {
         if (i % 64 == 0)
             assert_int_equal(ranks[i / 64], count);
         if (bits_get(keep, i)) {
             assert_int_equal(offsets[count], i);
-            assert_int_equal(bits_get(packed, count++), bits_get(mask, i));
+            assert_int_equal(kept[count++], bytes[i]);
         }
     }
     assert_int_equal(ranks[words], count);
-    assert_int_equal(packed[count / 64] >> count % 64, 0);
 }
 
 static void test_kernels_of_masks(void **state) {
     (void)state;
     rng random = {2};
     for (unsigned round = 0; round < 4000; round++) {
-        uint64_t keep[WORDS], mask[WORDS];
+        uint64_t keep[WORDS], bytes[(BITS + SEQ_SLACK) / 8];
         draw_bits(&random, keep, WORDS, round % 9);
-        draw_bits(&random, mask, WORDS, 1);
+        draw_bits(&random, bytes, COUNT_OF(bytes), 1);
         for (size_t w = 0; w < WORDS && round % 2; w++)
             keep[w] = ~keep[w];
         for (cpu_kernels level = 0; level <= cpu_best_kernels(); level++)
-            check_masks(seq_kernels_for(level), keep, mask, round % (WORDS + 1));
+            check_masks(seq_kernels_for(level), keep, (const uint8_t *)bytes, round % (WORDS + 1));
     }
 }
 

@@ -7,6 +7,7 @@
 #include "sequence/letters/literals.h"
 #include "sequence/letters/number.h"
 #include "sequence/letters/regex.h"
+#include "sequence/letters/straight.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -133,6 +134,48 @@ static void test_every_match_has_a_literal(void **state) {
     assert_true(with_literals > 5000);
 }
 
+static void test_straight_regexes_agree_with_pcre2(void **state) {
+    static const char *const SYNTAX[] = {"a", "b",    "=",       "\\d", "\\S", "\\.",
+                                         ".", "[^b]", "[]a\\d]", "+",   "+",   "*",
+                                         "?", "|",    "$",       "{2}", "\\b"};
+    static const char *const LETTERS[] = {"a", "a", "b", "=", "1", "2", "é", ".", " ", "\n"};
+    educe_job *job = *state;
+    rng random = {3};
+    AUTO_FREE text_buffer text = {0};
+    AUTO(seq_matcher_release) seq_matcher matcher = {0};
+    size_t decided = 0;
+    for (int round = 0; round < 1500; round++) {
+        AUTO_FREE text_buffer pattern = {0};
+        for (int part = 0; part < 3; part++) {
+            draw_text(&random, SYNTAX, COUNT_OF(SYNTAX), 2, &text);
+            text_format(&pattern, "%s%s", (const char *[]){round % 2 ? "^" : "a", "(", ")"}[part],
+                        text.bytes);
+        }
+        AUTO(seq_regex_release) seq_regex regex = {0};
+        seq_straight straight;
+        if (seq_regex_compile(job, seq_text_of(pattern.bytes), EDUCE_UNIT_LINE, &regex, NULL))
+            continue;
+        assert_ok(job, seq_straight_compile(job, &regex, &straight));
+        for (int i = 0; i < 100 && straight.usable; i++) {
+            draw_text(&random, LETTERS, COUNT_OF(LETTERS), 8, &text);
+            sequence_text subject = {text.bytes, text.size}, ours;
+            const uint8_t *bytes = (const uint8_t *)text.bytes;
+            const uint8_t *prefix = memmem(bytes, text.size, straight.prefix, straight.prefix_size);
+            if (!prefix || (straight.anchored && prefix != bytes) ||
+                !seq_straight_capture(&straight, prefix + straight.prefix_size, bytes + text.size,
+                                      &ours))
+                continue;
+            bool matched;
+            assert_ok(job, seq_regex_match(job, &regex, &matcher, subject, &matched));
+            sequence_text theirs = seq_regex_capture(&regex, &matcher, subject);
+            if (!matched || ours.bytes != theirs.bytes || ours.size != theirs.size)
+                fail_msg("/%s/ on '%s'", pattern.bytes, text.bytes);
+            decided++;
+        }
+    }
+    assert_true(decided > 2000);
+}
+
 #define TEXT_TEST(which, string)                                                                   \
     { .kind = (which), .text = (string), .size = sizeof(string) - 1 }
 
@@ -187,8 +230,11 @@ static void test_what_tests_mean(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {JOB_TEST(test_numbers), JOB_TEST(test_times),
+    const struct CMUnitTest tests[] = {JOB_TEST(test_numbers),
+                                       JOB_TEST(test_times),
                                        JOB_TEST(test_every_match_has_a_literal),
-                                       JOB_TEST(test_cases), JOB_TEST(test_what_tests_mean)};
+                                       JOB_TEST(test_straight_regexes_agree_with_pcre2),
+                                       JOB_TEST(test_cases),
+                                       JOB_TEST(test_what_tests_mean)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -71,12 +71,15 @@ static letter_test draw_test(trial *t) {
         "warning connection|connection error|error warning|ERROR warning",
         "error|ERROR|warn|conn|tion|café|日本|ning|rror|nect|a b |b ab"};
     static const letter_range RANGES[] = {{'a', 'c'}, {'0', '5'}, {0xe0, 0x65e5}};
-    letter_test test = {.kind = (letter_kind) "\0\0\0\1\2\2\2\2\3\4\5\6"[below(t, 12)]};
+    letter_test test = {.kind = (letter_kind) "\0\0\0\1\2\2\2\2\3\5\6\7"[below(t, 12)]};
     if (test.kind == LETTER_TEXT || test.kind == LETTER_REGEX) {
         test.text = test.kind == LETTER_TEXT ? TEXTS[below(t, COUNT_OF(TEXTS))]
                                              : REGEXES[below(t, COUNT_OF(REGEXES))];
         test.size = strlen(test.text);
     }
+    if (t->drawn.kind <= DRAW_CHARS && t->drawn.file_count == 1 && below(t, 3) == 0)
+        return (letter_test){
+            .kind = LETTER_STARTS, .text = &"abababkab"[below(t, 7)], .size = 1 + below(t, 3)};
     if (test.kind == LETTER_CLASS) {
         test.ranges = RANGES;
         test.range_count = 1 + below(t, COUNT_OF(RANGES));
@@ -143,6 +146,14 @@ static sequence_text on_strand(const trial *t, sequence_text text) {
     return text;
 }
 
+static bool spells(const trial *t, size_t place, const letter_test *test) {
+    for (size_t i = 0; i < test->size; i++)
+        if (place + i == t->count ||
+            !seq_text_equal(at_place(t, place + i)->text, (sequence_text){test->text + i, 1}))
+            return false;
+    return true;
+}
+
 static void judge_slowly(trial *t, educe_unit unit, size_t index) {
     const letter_test *test = &t->tests[index];
     AUTO(arena_release) arena pool = {0};
@@ -157,7 +168,8 @@ static void judge_slowly(trial *t, educe_unit unit, size_t index) {
         text = on_strand(t, text);
         assert_ok(t->job, seq_normalise(t->job, unit, &text, &matcher.mended));
         assert_ok(t->job, seq_check(t->job, &checker, &matcher, text, false, holds));
-        *holds |= (test->kind == LETTER_RECORD_START && t->starts[ordinal]) ||
+        *holds |= (test->kind == LETTER_STARTS && spells(t, ordinal, test)) ||
+                  (test->kind == LETTER_RECORD_START && t->starts[ordinal]) ||
                   (test->kind == LETTER_RANK_BELOW && t->rank_of[ordinal] < test->rank) ||
                   (test->kind == LETTER_RANK_EQUAL && t->rank_of[ordinal] == test->rank);
     }

@@ -26,7 +26,7 @@ educe_status seq_checker_init(educe_job *job, arena *pool, const letter_test *te
         return seq_regex_compile(job, text, unit, &checker->regex, NULL);
     if (test->kind == LETTER_CLASS && test->range_count)
         return ARENA_DUPLICATE(job, pool, own->ranges, test->ranges, test->range_count);
-    if (test->kind != LETTER_TEXT)
+    if (test->kind != LETTER_TEXT && test->kind != LETTER_STARTS)
         return EDUCE_OK;
     AUTO_FREE vec_u8 scratch = {0};
     TRY(seq_normalise(job, unit, &text, &scratch));

@@ -14,7 +14,7 @@ typedef struct {
 } seq_checker;
 
 static inline bool seq_test_reads_text(const letter_test *test) {
-    return test->kind <= LETTER_NUMBER;
+    return test->kind <= LETTER_STARTS;
 }
 
 static inline bool seq_number_passes(const letter_test *test, double value) {

@@ -170,6 +170,12 @@ static bool parse_moment(sequence_text written, long double *seconds) {
 }
 
 bool seq_parse_sort_key(sequence_text text, bool decimal_comma, long double *key) {
+    double number;
+    if (text.size && parse_short(text.bytes, text.size, &number) &&
+        !memchr(text.bytes, '.', text.size)) {
+        *key = number;
+        return true;
+    }
     if (parse_moment(seq_trim(text), key))
         return true;
     char plain[LONGEST_NUMBER + 16];

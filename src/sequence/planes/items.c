@@ -7,7 +7,8 @@
 #include "sequence/split/splitters.h"
 
 enum {
-    FEW_TEXTS = 6 /* comparing with each is cheaper than hashing */
+    FEW_TEXTS = 4,        /* comparing with each is cheaper than hashing */
+    LINES_PER_SEARCH = 16 /* listing that many costs what finding one does */
 };
 
 static educe_status plan_for_column(educe_job *job, sequence_tests *tests, const char *name,
@@ -42,8 +43,10 @@ static educe_status plan_texts(educe_job *job, sequence_tests *tests, seq_column
         const letter_test *test = &tests->checkers[t].test;
         if (test->kind != LETTER_TEXT)
             continue;
-        TRY(intern(job, &plan->texts, test->text, test->size, &number));
-        TRY(VEC_RESIZE(job, plan->last_tests, plan->texts.keys.count));
+        sequence_text text = {test->text, test->size};
+        TRY(seq_pad_text(job, &tests->pool, &text));
+        TRY(seq_dictionary_add(job, &plan->texts, seq_entry_of(text), &number));
+        TRY(VEC_RESIZE(job, plan->last_tests, plan->texts.count));
         tests->items[t].same_text = plan->last_tests.items[number];
         plan->last_tests.items[number] = t + 1;
     }
@@ -62,10 +65,15 @@ educe_status seq_plan_items(educe_job *job, sequence_tests *tests, const letter_
         plan->has_classes |= given[t].kind == LETTER_CLASS;
         if (given[t].kind == LETTER_REGEX)
             TRY(plan_regex(job, tests, plan, t));
+        plan->reads_every_item |=
+            !tests->items[t].literals.count || tests->items[t].literals.anchored;
     }
     for (size_t i = 0; i < tests->columns.count; i++) {
         TRY(plan_texts(job, tests, &tests->columns.items[i]));
-        TRY(seq_needles_finish(job, &tests->columns.items[i].needles));
+        seq_needles *needles = &tests->columns.items[i].needles;
+        TRY(seq_needles_finish(job, needles, &tests->sample));
+        if (needles->sifted.count && !tests->first_sieve)
+            tests->first_sieve = &needles->all.items[needles->sifted.items[0]].sieve;
     }
     return EDUCE_OK;
 }
@@ -82,6 +90,8 @@ typedef struct {
 } column_run;
 
 static sequence_text text_at(const column_run *run, size_t item) {
+    if (!run->piece->listed)
+        return seq_piece_find_line(run->piece, item);
     return seq_piece_text(run->piece, run->view.begins[item], run->view.ends[item]);
 }
 
@@ -99,6 +109,7 @@ static educe_status find_wide_items(educe_job *job, seq_piece *piece, seq_evalua
     TRY(clear_set(job, &evaluator->stray, bits_words(piece->count)));
     if (!piece->wide)
         return EDUCE_OK;
+    TRY(seq_piece_list(job, piece));
     TRY(seq_mask_probe(job, piece, (seq_probe){0xff, 0x7f}, &piece->scratch));
     const uint64_t *high = piece->scratch.bits.items;
     size_t at = 0;
@@ -122,7 +133,7 @@ static bool has_byte(sequence_text text, char byte) {
 }
 
 static educe_status view_cells(column_run *run) {
-    const seq_piece *piece = run->piece;
+    seq_piece *piece = run->piece;
     seq_evaluator *evaluator = run->evaluator;
     TRY(VEC_RESERVE(run->job, evaluator->begins, piece->count));
     TRY(VEC_RESERVE(run->job, evaluator->ends, piece->count));
@@ -141,6 +152,12 @@ static educe_status view_cells(column_run *run) {
     return EDUCE_OK;
 }
 
+static educe_status view_items(column_run *run) {
+    TRY(seq_piece_list(run->job, run->piece));
+    run->view = (seq_view){run->piece, run->piece->begins.items, run->piece->ends.items};
+    return EDUCE_OK;
+}
+
 static educe_status view_column(column_run *run) {
     const seq_piece *piece = run->piece;
     vec_u64 *irregular = &run->evaluator->irregular;
@@ -148,7 +165,8 @@ static educe_status view_column(column_run *run) {
     TRY(VEC_APPEND(run->job, *irregular, run->evaluator->stray.items, run->words));
     if (run->cell != SEQUENCE_NO_COLUMN)
         return view_cells(run);
-    run->view = (seq_view){piece, piece->begins.items, piece->ends.items};
+    if (piece->listed || run->plan->reads_every_item)
+        TRY(view_items(run));
     for (size_t item = 0; item < piece->count && piece->escapes; item++)
         if (has_byte(text_at(run, item), '\r'))
             bits_set(irregular->items, item);
@@ -159,7 +177,7 @@ static educe_status check(const column_run *run, size_t test, size_t item, seque
     bool holds;
     if (seq_check(run->job, &run->tests->checkers[test], &run->evaluator->matcher, text,
                   seq_has_decimal_comma(run->piece->layout), &holds) != EDUCE_OK)
-        return seq_piece_blame(run->job, run->piece, run->piece->begins.items[item]);
+        return seq_piece_blame(run->job, run->piece, seq_piece_offset_of(run->piece, item));
     uint64_t *word = &plane_of(run, test)[item / 64];
     *word = (*word & ~(UINT64_C(1) << item % 64)) | (uint64_t)holds << item % 64;
     return EDUCE_OK;
@@ -167,9 +185,12 @@ static educe_status check(const column_run *run, size_t test, size_t item, seque
 
 /* The plane holds the items that have one of the regex's literals. Outside ASCII, other letters may
  * match those regardless of case. */
-static educe_status confirm_regex(const column_run *run, size_t test) {
+static educe_status confirm_regex(column_run *run, size_t test) {
     const seq_literals *literals = &run->tests->items[test].literals;
     const uint64_t *plane = plane_of(run, test), *wide = run->evaluator->wide.items;
+    if (!run->piece->listed && !literals->exact &&
+        bits_count(plane, run->words) * LINES_PER_SEARCH > run->piece->count)
+        TRY(view_items(run));
     for (size_t w = 0; w < run->words; w++) {
         uint64_t doubtful = !literals->count  ? bits_low(run->piece->count - w * 64)
                             : literals->exact ? 0
@@ -187,9 +208,9 @@ static educe_status confirm_regex(const column_run *run, size_t test) {
 static void look_up_texts(const column_run *run) {
     const seq_column_plan *plan = run->plan;
     for (size_t item = 0; item < run->piece->count; item++) {
-        sequence_text text = text_at(run, item);
-        uint32_t number = intern_find(&plan->texts, text.bytes, text.size);
-        for (uint32_t next = number == INTERN_NONE ? 0 : plan->last_tests.items[number]; next;
+        seq_entry entry = seq_entry_of(text_at(run, item));
+        uint32_t number = seq_dictionary_find(&plan->texts, &entry);
+        for (uint32_t next = number == SEQ_NOT_FOUND ? 0 : plan->last_tests.items[number]; next;
              next = run->tests->items[next - 1].same_text)
             bits_set(plane_of(run, next - 1), item);
     }
@@ -268,7 +289,7 @@ static educe_status evaluate_column(column_run *run) {
         look_up_texts(run);
     if (plan->has_classes)
         TRY(check_single_characters(run));
-    seq_needles_search(&plan->needles, &run->view, &run->evaluator->planes);
+    TRY(seq_needles_search(run->job, &plan->needles, &run->view, &run->evaluator->planes));
     for (size_t i = 0; i < plan->tests.count; i++)
         if (run->tests->checkers[plan->tests.items[i]].test.kind == LETTER_REGEX)
             TRY(confirm_regex(run, plan->tests.items[i]));
@@ -286,7 +307,8 @@ educe_status seq_evaluate_items(educe_job *job, const sequence_tests *tests, con
                           .piece = piece,
                           .evaluator = evaluator,
                           .cell = seq_cell_of(file, plan->column),
-                          .words = bits_words(piece->count)};
+                          .words = bits_words(piece->count),
+                          .view.piece = piece};
         TRY(evaluate_column(&run));
     }
     return EDUCE_OK;

@@ -1,8 +1,30 @@
-/* Planes of bytes, characters and bases. Every test becomes a set of bytes, whose mask is then
- * packed down to the bytes that begin a letter. A character outside ASCII is judged once, when it
- * is first met. */
+/* Planes of bytes, characters and bases. The first bytes of the letters are squeezed together, and
+ * every test becomes a set of bytes. A character outside ASCII is judged once, when it is first
+ * met. */
 #include "sequence/bit_ranges.h"
 #include "sequence/planes/tests.h"
+
+enum {
+    LONGEST_START = 64,
+    TILE_WORDS = 256 /* of 64 letters, which all tests read while they are in the first cache */
+};
+
+bool sequence_finds_starts(const educe_data *data, const char *text, size_t size) {
+    bool ascii = true;
+    for (size_t i = 0; i < size; i++)
+        ascii &= (uint8_t)text[i] < 0x80;
+    return data->file_count == 1 && size && size <= LONGEST_START &&
+           (data->unit == EDUCE_UNIT_BYTE || (data->unit == EDUCE_UNIT_CHAR && ascii));
+}
+
+static educe_status plan_start(educe_job *job, sequence_tests *tests, uint32_t t) {
+    const letter_test *test = &tests->checkers[t].test;
+    seq_needle *needle = &tests->letters[t].needle;
+    *needle = seq_needle_of((sequence_text){test->text, test->size}, false, t);
+    tests->lookahead = LONGEST_START;
+    tests->first_sieve = tests->first_sieve ? tests->first_sieve : &needle->sieve;
+    return seq_needle_tune(job, needle, &tests->sample);
+}
 
 /* One comparison does for a set that is one byte with some bits left free. */
 static bool find_probe(const seq_byte_set *set, seq_probe *probe) {
@@ -24,6 +46,8 @@ educe_status seq_plan_letters(educe_job *job, sequence_tests *tests) {
     unsigned bytes = data->unit == EDUCE_UNIT_CHAR ? 0x80 : 0x100;
     for (size_t t = 0; t < tests->count; t++) {
         seq_letter_plan *plan = &tests->letters[t];
+        if (tests->checkers[t].test.kind == LETTER_STARTS)
+            TRY(plan_start(job, tests, (uint32_t)t));
         for (unsigned byte = 0; byte < bytes; byte++) {
             char letter =
                 (char)(data->unit == EDUCE_UNIT_BASE ? seq_base((uint8_t)byte, data->reverse_strand)
@@ -71,24 +95,38 @@ static educe_status add_wide_characters(educe_job *job, const sequence_tests *te
     return EDUCE_OK;
 }
 
-educe_status seq_evaluate_letters(educe_job *job, const sequence_tests *tests,
-                                  const seq_piece *piece, seq_evaluator *evaluator) {
-    const seq_kernels *kernels = piece->kernels;
-    size_t words = bits_words(piece->size);
-    if (!piece->dense)
-        TRY(VEC_RESERVE(job, evaluator->mask, words));
+static void mark_tile(const sequence_tests *tests, const seq_kernels *kernels,
+                      const uint8_t *letters, size_t first, size_t words,
+                      const seq_buffer *planes) {
     for (size_t t = 0; t < tests->count; t++) {
-        if (!seq_test_reads_text(&tests->checkers[t].test))
-            continue;
         const seq_letter_plan *plan = &tests->letters[t];
-        uint64_t *plane = seq_buffer_plane(&evaluator->planes, t);
-        uint64_t *mask = piece->dense ? plane : evaluator->mask.items;
+        uint64_t *plane = seq_buffer_plane(planes, t) + first;
+        if (tests->checkers[t].test.kind >= LETTER_STARTS)
+            continue;
         if (plan->is_probe)
-            kernels->mark_probe(piece->bytes, words, plan->probe, mask);
+            kernels->mark_probe(letters + first * 64, words, plan->probe, plane);
         else
-            kernels->mark_set(piece->bytes, words, &plan->set, mask);
-        if (!piece->dense)
-            kernels->pack(mask, piece->keep.bits.items, piece->keep.ranks.items, words, plane);
+            kernels->mark_set(letters + first * 64, words, &plan->set, plane);
     }
+}
+
+educe_status seq_evaluate_letters(educe_job *job, const sequence_tests *tests, seq_piece *piece,
+                                  seq_evaluator *evaluator) {
+    const uint8_t *letters = piece->bytes;
+    if (!piece->dense) {
+        TRY(VEC_RESERVE(job, evaluator->letters, piece->count + SEQ_SLACK + 64));
+        uint8_t *aligned = evaluator->letters.items + -(uintptr_t)evaluator->letters.items % 64;
+        piece->kernels->squeeze(piece->bytes, piece->keep.bits.items, piece->keep.ranks.items,
+                                bits_words(piece->size), aligned);
+        letters = aligned;
+    }
+    size_t words = bits_words(piece->count);
+    for (size_t first = 0; first < words; first += TILE_WORDS)
+        mark_tile(tests, piece->kernels, letters, first, MIN(TILE_WORDS, words - first),
+                  &evaluator->planes);
+    for (size_t t = 0; t < tests->count && tests->lookahead; t++)
+        if (tests->checkers[t].test.kind == LETTER_STARTS)
+            TRY(seq_mark_starts(job, &tests->letters[t].needle, piece,
+                                seq_buffer_plane(&evaluator->planes, t)));
     return add_wide_characters(job, tests, piece, evaluator);
 }

@@ -7,20 +7,14 @@
 #define SEQUENCE_PLANES_NEEDLES_H
 
 #include "sequence/planes/buffer.h"
+#include "sequence/planes/needle.h"
 #include "sequence/split/piece.h"
 
-/* The items of a piece, or one cell of each. */
+/* The items of a piece, or one cell of each. Plain lines need not be listed. */
 typedef struct {
-    const seq_piece *piece;
+    seq_piece *piece;
     const uint32_t *begins, *ends;
 } seq_view;
-
-typedef struct {
-    sequence_text text;
-    bool caseless;
-    uint32_t test;
-    seq_sieve sieve;
-} seq_needle;
 
 typedef struct {
     uint64_t bytes;
@@ -49,14 +43,19 @@ typedef struct {
 /* Borrows the text. */
 MUST_USE educe_status seq_needles_add(educe_job *job, seq_needles *needles, sequence_text text,
                                       bool caseless, uint32_t test);
-MUST_USE educe_status seq_needles_finish(educe_job *job, seq_needles *needles);
+MUST_USE educe_status seq_needles_finish(educe_job *job, seq_needles *needles, seq_sample *sample);
 
 /* Sets bits in the plane of each needle's test. */
-void seq_needles_search(const seq_needles *needles, const seq_view *view, const seq_buffer *planes);
+MUST_USE educe_status seq_needles_search(educe_job *job, const seq_needles *needles,
+                                         const seq_view *view, const seq_buffer *planes);
 
 /* Writes the plane of the items that start with the text, or are it if `whole`. */
 void seq_mark_prefix(const seq_view *view, sequence_text text, bool caseless, bool whole,
                      uint64_t *plane);
+
+/* Writes the plane of the letters at which the needle starts. */
+MUST_USE educe_status seq_mark_starts(educe_job *job, const seq_needle *needle, seq_piece *piece,
+                                      uint64_t *plane);
 
 void seq_needles_release(seq_needles *needles);
 

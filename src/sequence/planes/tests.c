@@ -16,6 +16,7 @@ educe_status sequence_tests_new(educe_job *job, educe_data *data, const letter_t
     AUTO(sequence_tests_release) sequence_tests *tests = NULL;
     TRY(ALLOCATE(job, tests, 1));
     tests->data = data;
+    tests->sample.source = &data->files->source;
     TRY(ARENA_ALLOCATE(job, &tests->pool, tests->checkers, count));
     tests->count = count;
     for (size_t t = 0; t < count; t++) {
@@ -25,6 +26,7 @@ educe_status sequence_tests_new(educe_job *job, educe_data *data, const letter_t
         TRY(seq_checker_init(job, &tests->pool, &given[t], data->unit, &tests->checkers[t]));
     }
     TRY(has_items(tests) ? seq_plan_items(job, tests, given) : seq_plan_letters(job, tests));
+    seq_sample_release(&tests->sample);
     *out = TAKE(tests);
     return EDUCE_OK;
 }
@@ -40,9 +42,10 @@ void sequence_tests_release(sequence_tests **slot) {
         free(plan->tests.items);
         free(plan->last_tests.items);
         seq_needles_release(&plan->needles);
-        interner_release(&plan->texts);
+        seq_dictionary_release(&plan->texts);
     }
     free(tests->columns.items);
+    seq_sample_release(&tests->sample);
     spool_release(&tests->store);
     arena_release(&tests->pool);
     free(tests);
@@ -89,9 +92,9 @@ void seq_evaluator_release(seq_evaluator *evaluator) {
     seq_buffer_release(&evaluator->planes);
     seq_matcher_release(&evaluator->matcher);
     map_release(&evaluator->characters);
-    void *arrays[] = {evaluator->mask.items,  evaluator->outcomes.items,  evaluator->wide.items,
-                      evaluator->stray.items, evaluator->irregular.items, evaluator->begins.items,
-                      evaluator->ends.items,  evaluator->numbers.items,   evaluator->value.items};
+    void *arrays[] = {evaluator->letters.items, evaluator->outcomes.items,  evaluator->wide.items,
+                      evaluator->stray.items,   evaluator->irregular.items, evaluator->begins.items,
+                      evaluator->ends.items,    evaluator->numbers.items,   evaluator->value.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
 }

@@ -6,6 +6,7 @@
 #include "sequence/data.h"
 #include "sequence/letters/checker.h"
 #include "sequence/letters/literals.h"
+#include "sequence/planes/dictionary.h"
 #include "sequence/planes/needles.h"
 
 /* The bytes that pass a test of letters; for characters, those in ASCII. */
@@ -13,6 +14,7 @@ typedef struct {
     seq_byte_set set;
     bool is_probe;
     seq_probe probe;
+    seq_needle needle; /* instead, for LETTER_STARTS */
 } seq_letter_plan;
 
 /* The tests of one column, or of whole items. */
@@ -21,8 +23,9 @@ typedef struct {
     vec_u32 tests;
     seq_needles needles;
     bool has_numbers, has_classes;
-    interner texts;     /* those tested for, if they are many */
-    vec_u32 last_tests; /* for each of them, plus one */
+    bool reads_every_item; /* and not just those that have a needle */
+    seq_dictionary texts;  /* those tested for, if they are many */
+    vec_u32 last_tests;    /* for each of them, plus one */
 } seq_column_plan;
 
 typedef struct {
@@ -38,8 +41,12 @@ struct sequence_tests {
     seq_letter_plan *letters;
     seq_item_plan *items;
     VEC(seq_column_plan) columns;
+    const seq_sieve *first_sieve; /* that evaluation will ask for, or NULL */
+    size_t lookahead;             /* in bytes past the end of a piece */
+    seq_sample sample;
 
-    /* For rearranged data: for each 64 places, a word of each plane. */
+    /* The planes of rearranged data, one after the other and by ordinal. On the reverse strand they
+     * stay as they are first stored: for each 64 places, a word of each plane. */
     spool store;
     bool stored;
     const uint64_t *stored_words;
@@ -49,7 +56,7 @@ struct sequence_tests {
 typedef struct {
     seq_buffer planes; /* bit 0 is the piece's first position */
     seq_matcher matcher;
-    vec_u64 mask;
+    vec_u8 letters;   /* the first byte of each */
     map64 characters; /* to where their outcomes are */
     vec_u64 outcomes;
     vec_u64 wide, stray, irregular; /* items */
@@ -76,7 +83,7 @@ MUST_USE educe_status seq_plan_letters(educe_job *job, sequence_tests *tests);
 MUST_USE educe_status seq_plan_items(educe_job *job, sequence_tests *tests,
                                      const letter_test *given);
 MUST_USE educe_status seq_evaluate_letters(educe_job *job, const sequence_tests *tests,
-                                           const seq_piece *piece, seq_evaluator *evaluator);
+                                           seq_piece *piece, seq_evaluator *evaluator);
 MUST_USE educe_status seq_evaluate_items(educe_job *job, const sequence_tests *tests,
                                          const seq_file *file, seq_piece *piece,
                                          seq_evaluator *evaluator);

@@ -39,20 +39,21 @@ size_t seq_cut_fasta(const seq_piece *piece) {
     return open ? line : piece->size;
 }
 
+const seq_sieve SEQ_FASTA_OPENERS = {{{'>' | ';', '>' ^ ';'}, {'>' | ';', '>' ^ ';'}}, {0, 0}, 2};
+
 educe_status seq_split_fasta(educe_job *job, seq_piece *piece) {
     TRY(mark_visible(job, piece));
-    TRY(seq_mask_probe(job, piece, (seq_probe){'>' | ';', '>' ^ ';'}, &piece->scratch));
-    for (size_t at = 0; (at = bits_next(piece->scratch.bits.items, at, piece->size)) < piece->size;
-         at++) {
-        if (piece->bytes[at] != '>' && piece->bytes[at] != ';')
+    TRY(seq_piece_sift(job, piece, &SEQ_FASTA_OPENERS));
+    size_t at, end = 0;
+    for (seq_hit_walk hits = seq_walk_hits(piece); seq_next_hit(&hits, &at);) {
+        if (at < end || at >= piece->size || (piece->bytes[at] != '>' && piece->bytes[at] != ';'))
             continue;
-        size_t end = bits_next(piece->newlines.bits.items, at, piece->size);
+        end = bits_next(piece->newlines.bits.items, at, piece->size);
         const uint8_t *carriage_return = memchr(piece->bytes + at, '\r', end - at);
         end = carriage_return ? (size_t)(carriage_return - piece->bytes) : end;
         if (piece->bytes[at] == '>')
             TRY(add_header(job, piece, at, end));
         seq_bits_fill(piece->keep.bits.items, at, end, false);
-        at = end;
     }
     return count_bases(job, piece);
 }

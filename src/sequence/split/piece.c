@@ -7,7 +7,10 @@ void seq_piece_begin(seq_piece *piece, const seq_layout *layout, cpu_kernels ker
     piece->bytes = bytes;
     piece->size = size;
     piece->section = section;
-    piece->count = piece->lines = piece->fault_line = 0;
+    piece->sieve = NULL;
+    piece->sifted = false;
+    piece->listed = true;
+    piece->lookahead = piece->count = piece->lines = piece->fault_line = 0;
     piece->wide = piece->dense = piece->escapes = piece->quotes_marked = false;
     piece->headers.count = piece->wides.count = 0;
 }
@@ -19,6 +22,7 @@ void seq_piece_release(seq_piece *piece) {
         free(masks[i]->bits.items);
         free(masks[i]->ranks.items);
     }
+    free(piece->hits.items);
     free(piece->starts.items);
     free(piece->headers.items);
     free(piece->wides.items);
@@ -39,12 +43,44 @@ void seq_mask_trim(const seq_piece *piece, seq_mask *mask) {
     mask->bits.items[piece->size / 64] &= bits_low(piece->size % 64);
 }
 
-educe_status seq_mask_probe(educe_job *job, seq_piece *piece, seq_probe probe, seq_mask *mask) {
+educe_status seq_mask_probe(educe_job *job, const seq_piece *piece, seq_probe probe,
+                            seq_mask *mask) {
     TRY(seq_mask_reserve(job, piece, mask));
-    piece->wide =
-        piece->kernels->mark_probe(piece->bytes, seq_piece_words(piece), probe, mask->bits.items);
+    piece->kernels->mark_probe(piece->bytes, seq_piece_words(piece), probe, mask->bits.items);
     seq_mask_trim(piece, mask);
     return EDUCE_OK;
+}
+
+static educe_status run_sweep(educe_job *job, seq_piece *piece, seq_sweep *sweep) {
+    sweep->bytes = piece->bytes;
+    sweep->words = seq_piece_words(piece);
+    sweep->sieve = piece->sieve;
+    if (piece->sieve)
+        TRY(VEC_RESERVE(job, piece->hits, sweep->words));
+    sweep->hits = piece->hits.items;
+    piece->kernels->sweep(sweep);
+    piece->hits.count = sweep->hit_count;
+    piece->sifted = piece->sieve;
+    return EDUCE_OK;
+}
+
+educe_status seq_mark_lines(educe_job *job, seq_piece *piece) {
+    seq_mask *newlines = &piece->newlines;
+    TRY(seq_mask_reserve(job, piece, newlines));
+    seq_sweep sweep = {.marked = piece->layout->newline,
+                       .mask = newlines->bits.items,
+                       .ranks = newlines->ranks.items};
+    TRY(run_sweep(job, piece, &sweep));
+    seq_mask_trim(piece, newlines);
+    piece->wide = sweep.wide;
+    return EDUCE_OK;
+}
+
+educe_status seq_piece_sift(educe_job *job, seq_piece *piece, const seq_sieve *sieve) {
+    if (piece->sifted && piece->sieve == sieve)
+        return EDUCE_OK;
+    piece->sieve = sieve;
+    return run_sweep(job, piece, &(seq_sweep){0});
 }
 
 educe_status seq_mask_set(educe_job *job, const seq_piece *piece, const seq_byte_set *set,
@@ -150,10 +186,13 @@ educe_status seq_piece_split(educe_job *job, seq_piece *piece) {
         piece->dense = true;
         return seq_piece_set_count(job, piece, piece->size);
     }
+    if (layout->shape == SEQ_FASTA)
+        piece->sieve = &SEQ_FASTA_OPENERS;
     if (!piece->quotes_marked)
-        TRY(seq_mask_probe(job, piece, (seq_probe){layout->newline, 0}, &piece->newlines));
+        TRY(seq_mark_lines(job, piece));
     seq_mask_trim(piece, &piece->newlines);
-    piece->lines = seq_mask_count(piece, &piece->newlines);
+    piece->lines = seq_mask_rank(&piece->newlines, piece->size);
+    piece->newlines.ranks.items[seq_piece_words(piece)] = (uint32_t)piece->lines;
     /* Such a piece ends within a line only where the file does. */
     if (layout->shape >= SEQ_LINES && piece->size)
         piece->lines += piece->bytes[piece->size - 1] != layout->newline;
@@ -206,17 +245,27 @@ static size_t headers_below_offset(const seq_piece *piece, size_t offset) {
                        offset);
 }
 
-size_t seq_piece_offset_of(const seq_piece *piece, size_t position) {
-    if (seq_has_items(piece->layout))
-        return piece->begins.items[position];
-    if (piece->dense)
-        return position;
-    const uint32_t *ranks = piece->keep.ranks.items;
-    size_t word = count_below(ranks, sizeof *ranks, seq_piece_words(piece), position + 1) - 1;
-    uint64_t bits = piece->keep.bits.items[word];
-    for (size_t skipped = ranks[word]; skipped < position; skipped++)
+/* The offset of the bit that has `rank` others before it. */
+static size_t select_bit(const seq_piece *piece, const seq_mask *mask, size_t rank) {
+    const uint32_t *ranks = mask->ranks.items;
+    size_t word = count_below(ranks, sizeof *ranks, seq_piece_words(piece), rank + 1) - 1;
+    uint64_t bits = mask->bits.items[word];
+    for (size_t skipped = ranks[word]; skipped < rank; skipped++)
         bits &= bits - 1;
     return word * 64 + (size_t)__builtin_ctzll(bits);
+}
+
+size_t seq_piece_offset_of(const seq_piece *piece, size_t position) {
+    if (!piece->listed)
+        return position ? select_bit(piece, &piece->newlines, position - 1) + 1 : 0;
+    if (seq_has_items(piece->layout))
+        return piece->begins.items[position];
+    return piece->dense ? position : select_bit(piece, &piece->keep, position);
+}
+
+sequence_text seq_piece_find_line(const seq_piece *piece, size_t line) {
+    size_t at = seq_piece_offset_of(piece, line);
+    return seq_take_line(piece, &at);
 }
 
 bool seq_piece_next_mark(const seq_piece *piece, size_t offset, seq_mark *mark) {
@@ -230,6 +279,10 @@ bool seq_piece_next_mark(const seq_piece *piece, size_t offset, seq_mark *mark) 
             return false;
         offset = piece->headers.items[header].begin;
         position = piece->headers.items[header].first;
+    } else if (!piece->listed) {
+        offset =
+            MIN(bits_next(piece->newlines.bits.items, offset - 1, piece->size) + 1, piece->size);
+        position = seq_mask_rank(&piece->newlines, offset);
     } else if (seq_has_items(piece->layout)) {
         position = count_below(piece->begins.items, sizeof(uint32_t), piece->count, offset);
         offset = position < piece->count ? piece->begins.items[position] : piece->size;

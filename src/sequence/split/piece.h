@@ -44,6 +44,10 @@ static inline bool seq_has_items(const seq_layout *layout) {
     return layout->shape >= SEQ_WORDS;
 }
 
+static inline bool seq_has_plain_lines(const seq_layout *layout) {
+    return layout->shape == SEQ_LINES && !layout->join;
+}
+
 static inline bool seq_has_bases(const seq_layout *layout) {
     return layout->shape == SEQ_FASTA || layout->shape == SEQ_FASTQ;
 }
@@ -90,6 +94,11 @@ typedef struct {
     size_t size;
     unsigned section; /* of a trace file: at the start, and after splitting at the end */
 
+    size_t lookahead;       /* how many more bytes of the content follow */
+    const seq_sieve *sieve; /* if set before splitting, that may also sift */
+    bool sifted;
+    VEC(seq_hit) hits;
+
     size_t count, lines;
     bool wide;         /* perhaps not ASCII */
     seq_mask newlines; /* not for bytes */
@@ -100,6 +109,7 @@ typedef struct {
     seq_mask keep; /* otherwise, these begin one */
     vec_u32 wides; /* the offsets of the characters outside ASCII */
 
+    bool listed; /* plain lines have no offsets until seq_piece_list */
     vec_u32 begins, ends;
     VEC(seq_row) rows;
     vec_u32 separators;
@@ -121,6 +131,32 @@ void seq_piece_release(seq_piece *piece);
 MUST_USE educe_status seq_piece_cut(educe_job *job, seq_piece *piece, unsigned *next_section);
 MUST_USE educe_status seq_piece_split(educe_job *job, seq_piece *piece);
 
+MUST_USE educe_status seq_piece_list(educe_job *job, seq_piece *piece);
+/* A plain line of a piece that need not be listed. */
+sequence_text seq_piece_find_line(const seq_piece *piece, size_t line);
+
+/* Leaves the sieve's hits in the piece, which may have them already. Some may lie past its end. */
+MUST_USE educe_status seq_piece_sift(educe_job *job, seq_piece *piece, const seq_sieve *sieve);
+
+typedef struct {
+    const seq_hit *next, *end;
+    seq_hit rest;
+} seq_hit_walk;
+
+static inline bool seq_next_hit(seq_hit_walk *walk, size_t *start) {
+    if (!walk->rest.starts && walk->next == walk->end)
+        return false;
+    if (!walk->rest.starts)
+        walk->rest = *walk->next++;
+    *start = walk->rest.word * 64 + (size_t)__builtin_ctzll(walk->rest.starts);
+    walk->rest.starts &= walk->rest.starts - 1;
+    return true;
+}
+
+static inline seq_hit_walk seq_walk_hits(const seq_piece *piece) {
+    return (seq_hit_walk){piece->hits.items, piece->hits.items + piece->hits.count, {0}};
+}
+
 /* Blames the job's failure on the line that holds this offset, and returns its status. */
 educe_status seq_piece_blame(educe_job *job, seq_piece *piece, size_t offset);
 /* Puts the file and line of such a failure into its message, once the first line is known. */
@@ -134,7 +170,8 @@ static inline size_t seq_mask_rank(const seq_mask *mask, size_t offset) {
 
 size_t seq_piece_offset_of(const seq_piece *piece, size_t position);
 
-/* The first point at or after `offset` from which splitting can start, relative to the piece. */
+/* The first point at or after `offset` > 0 from which splitting can start, relative to the piece.
+ */
 bool seq_piece_next_mark(const seq_piece *piece, size_t offset, seq_mark *mark);
 
 /* How many headers come before this position. */

@@ -12,10 +12,12 @@ static inline size_t seq_piece_words(const seq_piece *piece) {
 }
 
 MUST_USE educe_status seq_mask_reserve(educe_job *job, const seq_piece *piece, seq_mask *mask);
-MUST_USE educe_status seq_mask_probe(educe_job *job, seq_piece *piece, seq_probe probe,
+MUST_USE educe_status seq_mask_probe(educe_job *job, const seq_piece *piece, seq_probe probe,
                                      seq_mask *mask);
 MUST_USE educe_status seq_mask_set(educe_job *job, const seq_piece *piece, const seq_byte_set *set,
                                    seq_mask *mask);
+/* Marks and counts the line ends, and sees whether the piece is wide. */
+MUST_USE educe_status seq_mark_lines(educe_job *job, seq_piece *piece);
 void seq_mask_trim(const seq_piece *piece, seq_mask *mask);
 /* Fills in the ranks, and returns the number of bits. */
 size_t seq_mask_count(const seq_piece *piece, seq_mask *mask);
@@ -32,7 +34,7 @@ size_t seq_line_start(const seq_piece *piece, size_t end);
 /* The line at `*at`, without its end. Moves past it, which is beyond the piece if it has no end. */
 sequence_text seq_take_line(const seq_piece *piece, size_t *at);
 
-/* Makes an item of each stretch that the counted mask ends, less a final CR. */
+/* Lists an item for each stretch that the counted mask ends, less a final CR. */
 MUST_USE educe_status seq_split_at(educe_job *job, seq_piece *piece, const seq_mask *ends);
 
 size_t seq_cut_chars(const seq_piece *piece);
@@ -51,6 +53,9 @@ MUST_USE educe_status seq_split_fastq(educe_job *job, seq_piece *piece);
 MUST_USE educe_status seq_split_table(educe_job *job, seq_piece *piece);
 MUST_USE educe_status seq_split_conll(educe_job *job, seq_piece *piece);
 MUST_USE educe_status seq_split_trace(educe_job *job, seq_piece *piece);
+
+/* Passes the bytes that open a header or a comment, and a few others. */
+extern const seq_sieve SEQ_FASTA_OPENERS;
 
 bool seq_is_conll_comment(sequence_text line, bool tabbed);
 bool seq_is_trace_divider(sequence_text line);

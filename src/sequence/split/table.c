@@ -38,7 +38,7 @@ static uint64_t find_inside(uint64_t quotes, uint64_t cell_starts, quote_carry *
 /* Marks the line ends, and the line ends and separators that are outside quotes. */
 static educe_status mark_quoted(educe_job *job, seq_piece *piece, bool *ends_inside) {
     const seq_layout *layout = piece->layout;
-    TRY(seq_mask_probe(job, piece, (seq_probe){layout->newline, 0}, &piece->newlines));
+    TRY(seq_mark_lines(job, piece));
     TRY(seq_mask_probe(job, piece, (seq_probe){layout->separator, 0}, &piece->cell_ends));
     TRY(seq_mask_probe(job, piece, (seq_probe){'"', 0}, &piece->row_ends));
     if (layout->padded)

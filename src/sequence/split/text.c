@@ -60,7 +60,7 @@ educe_status seq_split_words(educe_job *job, seq_piece *piece) {
     return seq_mask_list(job, piece, ends, &piece->ends);
 }
 
-educe_status seq_split_at(educe_job *job, seq_piece *piece, const seq_mask *mask) {
+static educe_status list_items(educe_job *job, seq_piece *piece, const seq_mask *mask) {
     TRY(seq_mask_list(job, piece, mask, &piece->ends));
     size_t count = piece->ends.count;
     uint32_t *ends = piece->ends.items;
@@ -76,7 +76,14 @@ educe_status seq_split_at(educe_job *job, seq_piece *piece, const seq_mask *mask
     if (piece->layout->newline == '\n')
         for (size_t i = count && !ends[0]; i < count; i++)
             ends[i] -= bytes[ends[i] - 1] == '\r';
-    return seq_piece_set_count(job, piece, count);
+    piece->count = count;
+    piece->listed = true;
+    return EDUCE_OK;
+}
+
+educe_status seq_split_at(educe_job *job, seq_piece *piece, const seq_mask *ends) {
+    TRY(list_items(job, piece, ends));
+    return seq_piece_set_count(job, piece, piece->count);
 }
 
 static educe_status starts_event(educe_job *job, seq_piece *piece, sequence_text line, bool mend,
@@ -99,7 +106,14 @@ educe_status seq_cut_events(educe_job *job, seq_piece *piece, size_t *size) {
     return EDUCE_OK;
 }
 
+educe_status seq_piece_list(educe_job *job, seq_piece *piece) {
+    return piece->listed ? EDUCE_OK : list_items(job, piece, &piece->newlines);
+}
+
 educe_status seq_split_lines(educe_job *job, seq_piece *piece) {
+    piece->listed = false;
+    if (seq_has_plain_lines(piece->layout))
+        return seq_piece_set_count(job, piece, piece->lines);
     TRY(seq_split_at(job, piece, &piece->newlines));
     if (!piece->layout->join || !piece->count)
         return EDUCE_OK;
