@@ -62,6 +62,13 @@ static educe_status new_index(educe_job *job, educe_data *data, size_t file_coun
     return EDUCE_OK;
 }
 
+/* Interleaved data has its letters worked out anew each time, so its scan only maps it. */
+static educe_status compile_letters(educe_job *job, educe_index *index) {
+    formula_list letters =
+        index_is_interleaved(index) ? (formula_list){0} : index->machine.compiled.letters;
+    return letters_compile(job, &letters, index->data, &index->letters);
+}
+
 static educe_status compile(educe_job *job, educe_index *index, const educe_rule *rule,
                             const educe_index_options *options) {
     if (options->block_size & (options->block_size - 1) || options->block_size > SEGMENT_MAX_BLOCK)
@@ -69,15 +76,15 @@ static educe_status compile(educe_job *job, educe_index *index, const educe_rule
                         SEGMENT_MAX_BLOCK);
     TRY(machine_compile(job, rule, index->data, options->max_states, options->for_asking,
                         &index->machine));
-    return letters_compile(job, &index->machine.compiled.letters, index->data, &index->letters);
+    return compile_letters(job, index);
 }
 
 /* Once every part has its segment. */
 static educe_status complete(educe_job *job, educe_index *index) {
     if (index_is_interleaved(index)) {
         segment_release(&index->segments[0]);
-        TRY(interleaved_build(job, &index->machine, &index->letters, index->data,
-                              &index->interleaved, &index->segments[0]));
+        TRY(interleaved_build(job, &index->machine, index->data, &index->interleaved,
+                              &index->segments[0]));
         index->scanned = index->interleaved.count;
     }
     TRY(sequence_prepare(job, index->data));
@@ -178,18 +185,17 @@ static educe_status fill_part(educe_job *job, educe_index *index, const pairing 
 
 static educe_status load_machine(educe_job *job, educe_index *index, const educe_rule *rule) {
     const char *path = index->files[0].path;
-    const machine_shape *shape = &index->machine.shape;
+
     TRY(machine_load(job, index->files[0].sections.items, &index->machine));
     if (rule && strcmp(rule->canonical, index->machine.rule->canonical) != 0)
         return job_fail_at(job, EDUCE_STALE, path, 0, 0,
                            "the index belongs to another rule; build it again. Its rule is: %s",
                            index->machine.rule_text.bytes);
-    if (shape->unit != educe_data_get_unit(index->data) ||
-        shape->records != machine_record_mode(index->data, shape))
+    if (!machine_suits(&index->machine, index->data))
         return job_fail_at(job, EDUCE_STALE, path, 0, 0,
                            "the index was built with other options, such as the unit or the "
                            "grouping; give the same ones, or build it again");
-    return letters_compile(job, &index->machine.compiled.letters, index->data, &index->letters);
+    return compile_letters(job, index);
 }
 
 /* A file without an index is expected only if every index has found its file. */

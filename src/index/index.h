@@ -27,8 +27,10 @@ static inline uint64_t index_positions(const educe_index *index) {
     return index->starts[index->segment_count];
 }
 
+/* Its letters are those of interleaved.h. */
 static inline bool index_is_interleaved(const educe_index *index) {
-    return index->machine.shape.records == RECORDS_INTERLEAVED;
+    return index->machine.shape.method == METHOD_BLIND ||
+           index->machine.shape.method == METHOD_INTERLEAVED;
 }
 
 /* For what cannot happen unless the data changed after its index was checked. */

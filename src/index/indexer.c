@@ -56,7 +56,7 @@ static educe_status multiply_span(educe_job *job, void *context, unsigned number
     if (!worker->x.m) {
         TRY(machine_new_monoid(job, machine, &worker->m));
         worker->x.m = &worker->m;
-        worker->x.plane_count = (unsigned)machine->compiled.letters.count;
+        worker->x.plane_count = (unsigned)ix->index->letters.windows.outputs.count;
     }
     TRY(VEC_RESIZE(job, worker->products, span->count / ix->block_size));
     TRY(window_run(job, &ix->index->letters.windows, span, &worker->scratch));
@@ -166,14 +166,21 @@ educe_status indexer_run(educe_job *job, educe_index *index, indexer_request req
     TRY(ALLOCATE(job, ix.workers, job->threads));
     ix.worker_count = job->threads;
 
-    sequence_scan_request scan =
-        letters_scan(&index->letters, MAX(ix.block_size * WALK_LANES, SMALLEST_BLOCK));
-    scan.work = multiply_span;
-    scan.commit = adopt_span;
-    scan.context = &ix;
-    scan.stamp = request.to_store;
-    scan.one_part = true;
-    scan.part = request.part;
+    const window_program *windows = &index->letters.windows;
+    sequence_scan_request scan = {
+        .tests = index->letters.tests,
+        .before = windows->before,
+        .after = windows->after,
+        .span_size = sequence_span_size(index->letters.tests, windows->before, windows->after,
+                                        MAX(ix.block_size * WALK_LANES, SMALLEST_BLOCK)),
+        .work = multiply_span,
+        .commit = adopt_span,
+        .context = &ix,
+        .stage = "indexing",
+        .map = true,
+        .stamp = request.to_store,
+        .one_part = true,
+        .part = request.part};
     if (request.earlier)
         TRY(keep_leaves(job, &ix, request.earlier, request.stable, &scan.start));
 

@@ -1,37 +1,27 @@
 #include "index/interleaved.h"
 
+#include "stream/stored.h"
+
 enum {
     BLOCK_SIZE = 256,
     BLOCKS_AT_ONCE = 256
 };
 
-typedef struct {
-    const letter_program *program;
-    const educe_data *data;
-    interleaved_letters *made;
-    window_scratch scratch;
-} scatter;
-
-static void scatter_release(scatter *s) {
-    window_scratch_release(&s->scratch);
-}
-
-static educe_status scatter_span(educe_job *job, void *context, unsigned worker,
-                                 const sequence_span *span) {
-    (void)worker;
-    scatter *s = context;
-    interleaved_letters *made = s->made;
-    if (span->first + span->count > made->count)
-        return job_fail(job, EDUCE_IO_ERROR, "the data grew while being read");
-    TRY(window_run(job, &s->program->windows, span, &s->scratch));
-    memcpy(made->starts + span->first / 64, span->starts, bits_words(span->count) * 8);
-    for (size_t letter = 1; letter < s->scratch.planes.count; letter++) {
-        const uint64_t *plane = s->scratch.planes.items[letter];
-        for (size_t i = 0; (i = bits_next(plane, i, span->count)) < span->count; i++)
-            bits_set(made->planes + letter * made->stride,
-                     sequence_rank_of(s->data, span->first + i));
+/* The planes of the letters by ordinal, and then that of the record starts. */
+static educe_status evaluate(educe_job *job, const index_machine *machine, educe_data *data,
+                             stored_planes *planes) {
+    AUTO(formula_store_release) formula_store store = {.job = job};
+    AUTO(stream_program_release) stream_program program = {0};
+    stream_program_init(&program, &store, data, 0);
+    for (size_t i = 0; i < machine->compiled.letters.count; i++) {
+        const formula *letter;
+        TRY(formula_prepare(&store, machine->compiled.letters.items[i], machine->shape.unit,
+                            &letter));
+        TRY(stream_add(&program, letter));
     }
-    return EDUCE_OK;
+    TRY(stream_add(&program, formula_not(&store, formula_defined(&store, term_at(0, -1)))));
+    TRY(formula_check(&store));
+    return stored_evaluate(job, &program, (stream_request){.map = true}, planes);
 }
 
 static educe_status plant_forest(educe_job *job, const index_machine *machine,
@@ -52,23 +42,26 @@ static educe_status plant_forest(educe_job *job, const index_machine *machine,
     return segment_finish(job, &m, leaves, count, planted);
 }
 
-educe_status interleaved_build(educe_job *job, const index_machine *machine,
-                               const letter_program *letters, educe_data *data,
+educe_status interleaved_build(educe_job *job, const index_machine *machine, educe_data *data,
                                interleaved_letters *made, segment *planted) {
-    TRY(sequence_prepare(job, data));
-    made->count = sequence_count(data);
+    AUTO(stored_release) stored_planes by_ordinal = {0};
+    TRY(evaluate(job, machine, data, &by_ordinal));
+    made->count = by_ordinal.count;
     made->stride = bits_words(made->count) + 1;
     size_t plane_count = machine->compiled.letters.count, plane_bytes = made->stride * 8;
     void *planes;
     TRY(spool_zeroed(job, &made->store, (plane_count + 1) * plane_bytes, &planes));
-    made->planes = memset(planes, 0xff, plane_bytes);
+    made->planes = planes;
     made->starts = made->planes + plane_count * made->stride;
-
-    AUTO(scatter_release) scatter s = {.program = letters, .data = data, .made = made};
-    sequence_scan_request request = letters_scan(letters, 64);
-    request.commit = scatter_span;
-    request.context = &s;
-    TRY(sequence_scan(job, data, &request, NULL));
+    if (made->count)
+        memcpy(made->starts, stored_plane(&by_ordinal, plane_count), plane_bytes - 8);
+    for (size_t letter = 0; letter < plane_count; letter++) {
+        const uint64_t *plane = stored_plane(&by_ordinal, letter);
+        for (size_t i = 0; (i = bits_next(plane, i, made->count)) < made->count; i++)
+            bits_set(made->planes + letter * made->stride, sequence_rank_of(data, i));
+    }
+    if (machine->shape.records == RECORDS_INTERLEAVED)
+        memset(planes, 0xff, plane_bytes);
     return plant_forest(job, machine, made, planted);
 }
 

@@ -1,10 +1,11 @@
 /* Parameters compare by file order, so where groups interleave a fit must read the data in that
  * order, while the letters come from each group by itself. This holds the letters, put back in file
- * order, and a forest over them as a labelled group sees the others: all foreign. */
+ * order, and a forest over them. Where the automaton tells foreign positions apart, all are foreign
+ * in it. */
 #ifndef INDEX_INTERLEAVED_H
 #define INDEX_INTERLEAVED_H
 
-#include "index/letters.h"
+#include "index/machine.h"
 #include "index/product.h"
 #include "index/segment.h"
 
@@ -23,8 +24,8 @@ typedef struct {
 
 /* One pass over the data. */
 MUST_USE educe_status interleaved_build(educe_job *job, const index_machine *machine,
-                                        const letter_program *letters, educe_data *data,
-                                        interleaved_letters *made, segment *planted);
+                                        educe_data *data, interleaved_letters *made,
+                                        segment *planted);
 void interleaved_release(interleaved_letters *letters);
 
 /* `from` is a multiple of 64. */

@@ -24,16 +24,4 @@ static inline void letters_release(letter_program *letters) {
     window_program_release(&letters->windows);
 }
 
-/* A scan whose spans suit window_run and start at multiples of `alignment`. */
-static inline sequence_scan_request letters_scan(const letter_program *letters, size_t alignment) {
-    const window_program *windows = &letters->windows;
-    return (sequence_scan_request){
-        .tests = letters->tests,
-        .before = windows->before,
-        .after = windows->after,
-        .span_size = sequence_span_size(letters->tests, windows->before, windows->after, alignment),
-        .stage = "indexing",
-        .map = true};
-}
-
 #endif

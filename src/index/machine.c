@@ -1,5 +1,6 @@
 #include "index/machine.h"
 
+#include "logic/blind.h"
 #include "sequence/sequence.h"
 #include "stream/unquantify.h"
 
@@ -19,10 +20,33 @@ static bool is_grouped(const educe_data *data) {
     return sequence_group_column(data) != SEQUENCE_NO_COLUMN || sequence_group_pattern(data);
 }
 
-record_mode machine_record_mode(const educe_data *data, const machine_shape *shape) {
-    if (is_grouped(data) && shape->parameter_count && !shape->by_thresholds)
-        return RECORDS_INTERLEAVED;
-    return sequence_has_records(data) ? RECORDS_MANY : RECORDS_ONE;
+static record_mode record_mode_for(const educe_data *data, fit_method method) {
+    if (method == METHOD_FOREST)
+        return sequence_has_records(data) ? RECORDS_MANY : RECORDS_ONE;
+    return method == METHOD_INTERLEAVED ? RECORDS_INTERLEAVED : RECORDS_ONE;
+}
+
+bool machine_suits(const index_machine *machine, const educe_data *data) {
+    const machine_shape *shape = &machine->shape;
+    bool goes_by_rank = is_grouped(data) && shape->parameter_count;
+    return shape->unit == educe_data_get_unit(data) &&
+           shape->records == record_mode_for(data, shape->method) &&
+           (shape->method == METHOD_THRESHOLDS || goes_by_rank == (shape->method != METHOD_FOREST));
+}
+
+static educe_status choose_method(index_machine *machine, const educe_data *data,
+                                  const formula *prepared, bool for_asking) {
+    machine_shape *shape = &machine->shape;
+    bool grouped = is_grouped(data) && shape->parameter_count, blind = false;
+    if (grouped && shape->instance_count == 1)
+        TRY(formula_is_blind(&machine->store, prepared, &blind));
+    if (machine->thresholds.found && !for_asking &&
+        (grouped || shape->parameter_count >= MANY_PARAMETERS))
+        shape->method = METHOD_THRESHOLDS;
+    else
+        shape->method = blind ? METHOD_BLIND : grouped ? METHOD_INTERLEAVED : METHOD_FOREST;
+    shape->records = record_mode_for(data, shape->method);
+    return EDUCE_OK;
 }
 
 static educe_status prepare(index_machine *machine, const educe_rule *rule,
@@ -69,19 +93,18 @@ educe_status machine_compile(educe_job *job, const educe_rule *rule, const educe
     TRY(prepare(made, rule, &prepared));
 
     machine_shape *shape = &made->shape;
-    shape->by_thresholds = made->thresholds.found && !for_asking &&
-                           (rule->parameter_count >= MANY_PARAMETERS || is_grouped(data));
-    shape->records = machine_record_mode(data, shape);
+    TRY(choose_method(made, data, prepared, for_asking));
     if (shape->records == RECORDS_INTERLEAVED)
         TRY(formula_link_offsets(&made->store, prepared, rule->parameter_count, &made->links,
                                  &prepared));
     if (variable_count(made) > MONOID_MAX_VARIABLES)
         return job_fail(job, EDUCE_LIMIT, "an index takes at most %d variables and parameters",
                         MONOID_MAX_VARIABLES);
-    compile_options options = {LETTERS_WINDOWS, shape->records, shape->unit, 0, max_states};
-    if (shape->by_thresholds) {
+    compile_options options = {shape->method == METHOD_BLIND ? LETTERS_UNARY : LETTERS_WINDOWS,
+                               shape->records, shape->unit, 0, max_states};
+    if (shape->method == METHOD_THRESHOLDS) {
         prepared = formula_constant(false);
-        options.records = RECORDS_ONE;
+
     } else {
         shape->placeable = machine_parameters(made) | (for_asking ? 1 : 0);
         options.variables =
@@ -122,7 +145,8 @@ static educe_status parse_letters(educe_job *job, const region *section, index_m
         const formula *letter;
         const char *text = texts->bytes + at;
         educe_status status = formula_parse_letter(&machine->store, text, strlen(text), &letter);
-        if (status == EDUCE_BAD_INPUT || (status == EDUCE_OK && !letter->bounded) ||
+        if (status == EDUCE_BAD_INPUT ||
+            (status == EDUCE_OK && !letter->bounded && machine->shape.method != METHOD_BLIND) ||
             machine->compiled.letters.count == MONOID_MAX_LETTERS)
             return region_fail(job, section);
         TRY(status);
@@ -141,9 +165,11 @@ static bool shape_is_sound(const index_machine *machine) {
     return shape->instance_count && shape->unit <= EDUCE_UNIT_BASE &&
            shape->records <= RECORDS_INTERLEAVED &&
            variable_count(machine) <= MONOID_MAX_VARIABLES &&
-           (shape->placeable & ~1U) == (shape->by_thresholds ? 0 : machine_parameters(machine)) &&
-           (!shape->by_thresholds ||
-            (!shape->placeable && shape->records != RECORDS_INTERLEAVED)) &&
+           (shape->placeable & ~1U) ==
+               (shape->method == METHOD_THRESHOLDS ? 0 : machine_parameters(machine)) &&
+           (shape->method != METHOD_THRESHOLDS || !shape->placeable) &&
+           shape->method < METHOD_COUNT &&
+           (shape->method == METHOD_INTERLEAVED) == (shape->records == RECORDS_INTERLEAVED) &&
            (shape->records != RECORDS_INTERLEAVED || machine->compiled.letters.count);
 }
 
@@ -156,7 +182,7 @@ static educe_status parse_rule(educe_job *job, const region *sections, index_mac
     if (status != EDUCE_OK || machine->rule->instance_count != shape->instance_count ||
         machine->rule->parameter_count != shape->parameter_count)
         return region_fail(job, sections);
-    if (!shape->by_thresholds)
+    if (shape->method != METHOD_THRESHOLDS)
         return EDUCE_OK;
     const formula *prepared;
     TRY(prepare(machine, machine->rule, &prepared));

@@ -22,12 +22,20 @@ enum {
     MACHINE_SECTIONS
 };
 
+typedef enum {
+    METHOD_FOREST,      /* over the data as the logic sees it */
+    METHOD_THRESHOLDS,  /* no monoid, and an automaton of one state: logic/thresholds.h */
+    METHOD_BLIND,       /* groups, read in file order as one record: logic/blind.h */
+    METHOD_INTERLEAVED, /* groups, read in file order with all but one of them foreign */
+    METHOD_COUNT
+} fit_method;
+
 typedef struct {
     uint32_t unit;    /* educe_unit */
     uint32_t records; /* record_mode */
     uint32_t instance_count, parameter_count;
     variable_set placeable;
-    uint32_t by_thresholds; /* the fit needs no monoid, and the automaton has one state */
+    uint32_t method; /* fit_method */
 } machine_shape;
 
 /* {0} may be released. It must not move. */
@@ -49,8 +57,8 @@ MUST_USE educe_status machine_load(educe_job *job, const region *sections, index
 void machine_sections(const index_machine *machine, region *sections);
 void machine_release(index_machine *machine);
 
-/* The automaton that a rule needs depends on this. */
-record_mode machine_record_mode(const educe_data *data, const machine_shape *shape);
+/* Whether the machine was made for data that is read in this way. */
+bool machine_suits(const index_machine *machine, const educe_data *data);
 
 MUST_USE educe_status machine_new_monoid(educe_job *job, const index_machine *machine, monoid *m);
 

@@ -213,9 +213,10 @@ class Ask(Fitting):
         self.assertLessEqual(questions, math.log2(200) + 3)
 
     def test_interleaved_groups(self):
-        rule = "rule(x; y) = x is /ERROR/ and x > y"
-        _, fit = self.converse(rule, (7777).__lt__, "--group-by", r"/(\d\d)\d\d /")
-        self.assertIn("from 7703 to 7802", fit)
+        for later in ["x > y", "exists z: z = x and z > y and (z = y or ever /./ around z)"]:
+            rule = f"rule(x; y) = x is /ERROR/ and {later}"
+            _, fit = self.converse(rule, (7777).__lt__, "--group-by", r"/(\d\d)\d\d /")
+            self.assertIn("from 7703 to 7802", fit)
 
     def test_one_question(self):
         question = self.educe_json("rule", "ask", "onset.rule", "app.log", "labels.tsv")

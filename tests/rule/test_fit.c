@@ -87,7 +87,7 @@ static void many_records(void **state) {
 }
 
 static void interleaved_groups(void **state) {
-    check_random_rules(*state, CASE_GROUPED, 1, 300);
+    check_random_rules(*state, CASE_GROUPED, 1, 900);
 }
 
 static void tuples(void **state) {

@@ -140,8 +140,11 @@ static educe_status locate_question(educe_job *job, fit_problem *problem,
     uint64_t middle = query.from + widest / 2, before, after;
     TRY(locate_first(job, &problem->cursor, &query, middle, &after));
     TRY(locate_last(job, &problem->cursor, &query, middle, &before));
-    *verdict = (committee_verdict){locate_nearer(middle, before, after), winner->yes_votes};
-    return verdict->ordinal == LOCATE_NOWHERE ? index_fail_disagreement(job) : EDUCE_OK;
+    uint64_t position = locate_nearer(middle, before, after);
+    if (position == LOCATE_NOWHERE)
+        return index_fail_disagreement(job);
+    *verdict = (committee_verdict){fit_ordinal(problem->index, position), winner->yes_votes};
+    return EDUCE_OK;
 }
 
 static educe_status vote_by_index(educe_job *job, fit_problem *problem, futures *f,
@@ -170,8 +173,9 @@ educe_status educe_ask(educe_job *job, educe_index *index, const educe_labels *l
     committee_verdict verdict = {0};
     TRY(fit_problem_init(job, index, labels, &problem));
     TRY(convene(job, &problem, &t, &members));
-    TRY(index_is_interleaved(index) ? committee_vote_by_matching(job, &problem, &members, &verdict)
-                                    : vote_by_index(job, &problem, &t.future, &members, &verdict));
+    TRY(shape->method == METHOD_INTERLEAVED
+            ? committee_vote_by_matching(job, &problem, &members, &verdict)
+            : vote_by_index(job, &problem, &t.future, &members, &verdict));
     *out = NULL;
     if (!committee_split(verdict.yes_votes))
         return EDUCE_OK;

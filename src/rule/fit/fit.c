@@ -83,7 +83,7 @@ educe_status educe_fit(educe_job *job, educe_index *index, const educe_labels *l
     AUTO(trellis_release) trellis t = {0};
     AUTO(fit_outcome_release) fit_outcome outcome = {0};
     TRY(fit_problem_init(job, index, labels, &problem));
-    TRY(index->machine.shape.by_thresholds
+    TRY(index->machine.shape.method == METHOD_THRESHOLDS
             ? fit_by_thresholds(job, &problem, fractions, &outcome)
             : fit_settle(job, &problem, &t, &problem.layout, fractions, &outcome));
 

@@ -9,7 +9,11 @@ educe_status fit_fail_budget(educe_job *job) {
 }
 
 static bool goes_by_rank(const educe_index *index) {
-    return index_is_interleaved(index) || index->machine.shape.by_thresholds;
+    return index->machine.shape.method != METHOD_FOREST;
+}
+
+static bool has_foreign_letter(const educe_index *index) {
+    return index->machine.shape.method == METHOD_INTERLEAVED;
 }
 
 uint64_t fit_ordinal(const educe_index *index, uint64_t position) {
@@ -31,7 +35,7 @@ fit_view fit_example_view(const fit_problem *problem, const fit_example *example
     uint64_t ordinal = fit_ordinal(index, step->from);
     for (size_t i = 0; i < problem->labels.arity; i++)
         view.marks |= (variable_set)(ordinals_of(problem, example)[i] == ordinal) << i;
-    if (index_is_interleaved(index) && ordinal >= fit_ordinal(index, example->opens) &&
+    if (has_foreign_letter(index) && ordinal >= fit_ordinal(index, example->opens) &&
         ordinal <= fit_ordinal(index, example->closes))
         view.letters &= ~(uint64_t)INTERLEAVED_FOREIGN;
     view.plain = !view.marks && view.letters == step->letters;
@@ -74,7 +78,7 @@ static educe_status collect_examples(educe_job *job, fit_problem *problem, vec_u
             example->opens = MIN(example->opens, fit_position(index, ordinals[k]));
             example->closes = MAX(example->closes, fit_position(index, ordinals[k]));
         }
-        if (!index_is_interleaved(index))
+        if (!has_foreign_letter(index))
             continue;
         if (ordinals[0] >= record_end) {
             interleaved_record(&index->interleaved, ordinals[0], &record_first, &record_end);
@@ -128,7 +132,7 @@ educe_status fit_problem_init(educe_job *job, const educe_index *index, const ed
     for (uint64_t ordinal = 0; ordinal < total && index->machine.links.count; ordinal++)
         TRY(VEC_PUSH(job, cuts, ordinal));
     TRY(collect_examples(job, made, &cuts));
-    if (index->machine.shape.by_thresholds)
+    if (index->machine.shape.method == METHOD_THRESHOLDS)
         return EDUCE_OK;
 
     TRY(VEC_RESERVE(job, made->layout.steps, 2 * cuts.count + 2 * MONOID_MAX_VARIABLES + 2));

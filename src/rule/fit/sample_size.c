@@ -15,9 +15,9 @@
 static double vc_dimension(const index_machine *machine) {
     double states = machine->compiled.machine.state_count;
     double arity = machine->shape.instance_count, parameters = machine->shape.parameter_count;
-    double gap_bits = machine->shape.by_thresholds ? 0
-                      : arity == 1                 ? log2(states) + states
-                                                   : states * log2(states);
+    double gap_bits = machine->shape.method == METHOD_THRESHOLDS ? 0
+                      : arity == 1                               ? log2(states) + states
+                                                                 : states * log2(states);
     double shattered = floor(parameters * gap_bits);
     while (shattered + 1 <= parameters * (gap_bits + log2(2 * arity * (shattered + 1) + 1)))
         shattered++;
