@@ -5,6 +5,7 @@
 
 #include <educe/core.h>
 #include <educe/data.h>
+#include <educe/exact.h>
 #include <educe/fit.h>
 #include <educe/grammar.h>
 #include <educe/grammar_learn.h>

@@ -187,6 +187,18 @@ static void print_count(printer *out, const formula *node) {
         print_comparison(out, count, 0);
 }
 
+static void print_right_side(printer *out, const formula *order) {
+    text_format(out->text, " %s ", print_relation(order->relation));
+    print_term(out, order->right);
+}
+
+/* As in y <= x < z. */
+static bool continues_chain(const formula *before, const formula *next) {
+    return before->kind == FORMULA_ORDER && next->kind == FORMULA_ORDER &&
+           before->relation <= RELATION_AT_MOST && next->relation <= RELATION_AT_MOST &&
+           before->right.base == next->left.base && before->right.offset == next->left.offset;
+}
+
 static void print_atom(printer *out, const formula *atom, bool negated) {
     bool enclosed = atom->kind == FORMULA_TEST && atom->test->column && atom->left.offset;
     put(out, enclosed || atom->kind == FORMULA_MODULO ? "(" : "");
@@ -204,8 +216,7 @@ static void print_atom(printer *out, const formula *atom, bool negated) {
         put(out, " is defined");
         break;
     case FORMULA_ORDER:
-        text_format(out->text, " %s ", print_relation(atom->relation));
-        print_term(out, atom->right);
+        print_right_side(out, atom);
         break;
     case FORMULA_MODULO:
         put(out, atom->right.offset ? " - (" : " - ");
@@ -243,6 +254,10 @@ static void print_connective(printer *out, const formula *node, level context, b
     put(out, enclosed ? "(" : "");
     print(out, implies ? first->parts[0] : first, own + 1, false);
     for (uint32_t i = 1; i < node->part_count; i++) {
+        if (own == LEVEL_AND && continues_chain(node->parts[i - 1], node->parts[i])) {
+            print_right_side(out, node->parts[i]);
+            continue;
+        }
         put(out, implies && i == 1  ? " -> "
                  : own == LEVEL_AND ? " and "
                  : own == LEVEL_OR  ? " or "
