@@ -62,7 +62,8 @@ static int run(educe_job *job, arguments given) {
     AUTO(auto_educe_grammar) educe_grammar *second = NULL;
     if (grammar_file_read(job, &given, &first) || grammar_file_read(job, &given, &second))
         return EXIT_TROUBLE;
-    educe_compare_options settings = {(uint64_t)max_length, (uint64_t)max_strings};
+    educe_compare_options settings = {.max_length = (uint64_t)max_length,
+                                      .max_strings = (uint64_t)max_strings};
     educe_comparison result;
     CHECK(job, educe_grammar_compare(job, first, second, &settings, &result));
     terminal_clear_progress();

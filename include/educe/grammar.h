@@ -125,8 +125,9 @@ EDUCE_API EDUCE_MUST_USE educe_status educe_grammar_generate(educe_job *job,
 /* Comparing */
 
 typedef struct educe_compare_options {
-    uint64_t max_length;  /* 0 for 64 letters */
-    uint64_t max_strings; /* of each grammar; 0 for 100,000 */
+    uint64_t max_length;                    /* 0 for 64 letters */
+    uint64_t max_strings;                   /* of each grammar; 0 for 100,000 */
+    uint64_t random_strings, random_length; /* tried after those; 0 for 500 of up to 200 letters */
 } educe_compare_options;
 
 typedef struct educe_comparison {

@@ -180,13 +180,17 @@ static educe_status compare_listed(comparison *work, const educe_compare_options
     return EDUCE_OK;
 }
 
-static educe_status compare_random(comparison *work, size_t side) {
+static educe_status compare_random(comparison *work, size_t side,
+                                   const educe_compare_options *options) {
     AUTO(grammar_sampler_release) grammar_sampler *sampler = NULL;
-    educe_status status =
-        grammar_sampler_new(work->job, work->sides[side], side, SAMPLE_LENGTH, &sampler);
+    educe_status status = grammar_sampler_new(
+        work->job, work->sides[side], side,
+        options->random_length ? options->random_length : SAMPLE_LENGTH, &sampler);
     AUTO_FREE vec_u32 shortest = {0};
     bool differs = false, covering = true;
-    for (size_t i = 0; status == EDUCE_OK && i < SAMPLES; i++) {
+    for (size_t i = 0;
+         status == EDUCE_OK && i < (options->random_strings ? options->random_strings : SAMPLES);
+         i++) {
         token_string string;
         bool accepted = true;
         if (covering)
@@ -224,7 +228,7 @@ static educe_status compare_by_strings(comparison *work, const educe_compare_opt
     }
     TRY(compare_listed(work, options));
     for (size_t side = 0; side < 2 && !work->result.difference; side++)
-        TRY(compare_random(work, side));
+        TRY(compare_random(work, side, options));
     return EDUCE_OK;
 }
 

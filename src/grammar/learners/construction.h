@@ -36,6 +36,9 @@ MUST_USE educe_status construction_find_nonterminals(educe_job *job, constructio
 void construction_release(construction *built);
 size_t construction_bytes(const construction *built);
 
+/* Whether the head has the identity context. */
+bool construction_is_initial(const construction *built, uint32_t head);
+
 static inline token_string construction_places(const interner *lists, uint32_t number) {
     token_string list = interned_tokens(lists, number);
     return (token_string){list.tokens + 1, list.count - 1};

@@ -5,7 +5,7 @@ enum {
     GLANCE_STORED = 5000,
     TAUGHT_STRINGS = 100000,
     VERIFIED_STRINGS = 2000,
-    COMPARED_STRINGS = 10000,
+    COMPARED_STRINGS = 3000,
     RANDOM_STRINGS = 200,
     MIN_TEACHER_LENGTH = 24,
     FIRST_BATCH = 8,
@@ -126,8 +126,12 @@ static educe_status ask_teacher(educe_job *job, learning *run, const educe_gramm
                                 counterexamples *found) {
     const educe_grammar *target;
     TRY(teacher_grammar(job, run->tutor, &target));
-    educe_compare_options options = {check_length(run),
-                                     run->options.check_length ? 0 : COMPARED_STRINGS};
+    size_t length = check_length(run);
+    educe_compare_options options = {.max_length = length,
+                                     .max_strings =
+                                         run->options.check_length ? 0 : COMPARED_STRINGS,
+                                     .random_strings = RANDOM_STRINGS,
+                                     .random_length = length};
     educe_comparison comparison;
     TRY(educe_grammar_compare(job, target, grammar, &options, &comparison));
     AUTO_FREE char *difference = comparison.difference;

@@ -3,7 +3,9 @@
 typedef struct {
     learner_side side;
     uint32_t item, partner;
-    uint32_t size;  /* 0 for a whole object or the identity context, which every grammar needs */
+    uint32_t size, partner_size;
+    uint32_t
+        rank; /* by size, but 0 for a whole object or the identity, which every grammar needs */
     uint32_t order; /* of being found */
 } newcomer;
 
@@ -13,7 +15,7 @@ typedef struct {
     unsigned sides;
     VEC(newcomer) found;
     map64 seen;
-    uint32_t too_large; /* items of this size cannot be among the smallest any more */
+    uint32_t too_large; /* items of this rank cannot be among the smallest any more */
 } gathering;
 
 static void gathering_release(gathering *gather) {
@@ -21,10 +23,9 @@ static void gathering_release(gathering *gather) {
     map_release(&gather->seen);
 }
 
-static int by_size(const void *a, const void *b) {
+static int by_rank(const void *a, const void *b) {
     const newcomer *first = a, *second = b;
-    return first->size != second->size ? COMPARE(first->size, second->size)
-                                       : COMPARE(first->order, second->order);
+    return COMPARE(map_pair(first->rank, first->order), map_pair(second->rank, second->order));
 }
 
 static educe_status add_string(educe_job *job, signature *sig, learner_side side,
@@ -41,11 +42,13 @@ static learner_side other_side(learner_side side) {
 static educe_status consider(educe_job *job, gathering *gather, learner_side side,
                              const decomposition *found) {
     signature *sig = gather->table->run->sig;
-    size_t size = side == BY_KERNELS ? found->value_size : found->context_size;
+    bool kernel = side == BY_KERNELS;
     newcomer next = {.side = side,
-                     .size = signature_is_whole(found) ? 0 : (uint32_t)size + 1,
+                     .size = (uint32_t)(kernel ? found->value_size : found->context_size),
+                     .partner_size = (uint32_t)(kernel ? found->context_size : found->value_size),
                      .order = (uint32_t)gather->seen.count};
-    if (next.size >= gather->too_large)
+    next.rank = signature_is_whole(found) ? 0 : next.size + 1;
+    if (next.rank >= gather->too_large)
         return EDUCE_OK;
     TRY(add_string(job, sig, side, found, &next.item));
     if (observations_has(gather->table, side, next.item, gather->request.naming) ||
@@ -55,9 +58,9 @@ static educe_status consider(educe_job *job, gathering *gather, learner_side sid
     TRY(map_put(job, &gather->seen, map_pair(side, next.item), 0));
     TRY(VEC_PUSH(job, gather->found, next));
     if (gather->found.count / 2 > gather->request.allowance) {
-        VEC_SORT(gather->found, by_size);
+        VEC_SORT(gather->found, by_rank);
         gather->found.count = gather->request.allowance + 1;
-        gather->too_large = gather->found.items[gather->request.allowance].size;
+        gather->too_large = gather->found.items[gather->request.allowance].rank;
     }
     return EDUCE_OK;
 }
@@ -70,10 +73,22 @@ static educe_status gather_decomposition(educe_job *job, void *user, const decom
     return EDUCE_OK;
 }
 
-static educe_status add_item(educe_job *job, observations *table, learner_side side, uint32_t item,
-                             bool naming) {
-    return side == BY_KERNELS ? observations_add_value(job, table, item, naming)
-                              : observations_add_context(job, table, item, naming);
+/* Smallest first, so that the shortest queries are the first to be asked. */
+static educe_status add_found(educe_job *job, gathering *gather, bool partners) {
+    for (size_t i = 0; i < gather->found.count; i++) {
+        newcomer *next = &gather->found.items[i];
+        next->rank = partners ? next->partner_size : next->size;
+    }
+    VEC_SORT(gather->found, by_rank);
+    for (size_t i = 0; i < gather->found.count; i++) {
+        const newcomer *next = &gather->found.items[i];
+        uint32_t item = partners ? next->partner : next->item;
+        bool naming = gather->request.naming && !partners;
+        TRY((next->side == BY_KERNELS) != partners
+                ? observations_add_value(job, gather->table, item, naming)
+                : observations_add_context(job, gather->table, item, naming));
+    }
+    return EDUCE_OK;
 }
 
 educe_status growth_add(educe_job *job, observations *table, growth_request request, bool *fitted) {
@@ -87,13 +102,8 @@ educe_status growth_add(educe_job *job, observations *table, growth_request requ
     *fitted = gather.found.count <= request.allowance;
     if (!*fitted && !request.partly)
         return EDUCE_OK;
-    VEC_SORT(gather.found, by_size);
-    size_t count = MIN(gather.found.count, request.allowance);
-    for (size_t i = 0; i < count; i++)
-        TRY(add_item(job, table, gather.found.items[i].side, gather.found.items[i].item,
-                     request.naming));
-    for (size_t i = count; request.naming && i--;)
-        TRY(add_item(job, table, other_side(gather.found.items[i].side),
-                     gather.found.items[i].partner, false));
-    return EDUCE_OK;
+    VEC_SORT(gather.found, by_rank);
+    gather.found.count = MIN(gather.found.count, request.allowance);
+    TRY(add_found(job, &gather, false));
+    return request.naming ? add_found(job, &gather, true) : EDUCE_OK;
 }

@@ -129,39 +129,60 @@ static educe_status run_learner(educe_job *job, educe_grammar_learner *learner,
                                          : EDUCE_OK;
 }
 
-/* Before there is any hypothesis, the best grammar is the list of the samples. */
-static educe_status list_samples(educe_job *job, learning *run, const educe_samples *samples,
-                                 educe_grammar **out) {
-    AUTO(grammar_release) educe_grammar *grammar = NULL;
+static educe_status add_verbatim(educe_job *job, learning *run, educe_string sample,
+                                 educe_grammar *grammar) {
     AUTO_FREE grammar_items items = {0};
-    TRY(grammar_new(job, &run->letters, &grammar));
-    TRY(grammar_add_nonterminal(job, grammar, "S", 1, &grammar->start));
+    run->input.count = 0;
+    TRY(alphabet_encode(job, &grammar->letters, sample.bytes, sample.size, &run->input));
+    for (size_t i = 0; i < run->input.count; i++)
+        TRY(VEC_PUSH(job, items, item_token(run->input.items[i])));
+    return grammar_add_sequence(job, grammar, grammar->start, items.items, items.count);
+}
+
+/* Running out of time is expected here, and only means a plainer grammar. */
+static educe_status unless_late(educe_job *job, educe_status status) {
+    return status == EDUCE_NO_MEMORY ? job_no_memory(job) : EDUCE_OK;
+}
+
+/* The last hypothesis, with the samples that it is not seen to derive as alternatives. */
+static educe_status salvage_rules(educe_job *job, educe_grammar_learner *learner,
+                                  const educe_samples *samples, educe_grammar **out) {
+    learning *run = &learner->run;
+    supervisor grace;
+    supervisor_init(&grace, job, NULL, clock_seconds() + GRACE_SECONDS);
+    if (run->guess && !run->pruned)
+        TRY(unless_late(job, hypothesis_prune(&grace.job, run->guess)));
+    if (run->guess) {
+        TRY(draft_lower(job, &run->guess->grammar, &run->letters, true, out));
+    } else {
+        TRY(grammar_new(job, &run->letters, out));
+        TRY(grammar_add_nonterminal(job, *out, NULL, 1, &(*out)->start));
+    }
     for (size_t i = 0; i < educe_samples_count(samples); i++) {
         educe_string sample = educe_samples_get(samples, i);
-        run->input.count = items.count = 0;
-        TRY(alphabet_encode(job, &grammar->letters, sample.bytes, sample.size, &run->input));
-        for (size_t j = 0; j < run->input.count; j++)
-            TRY(VEC_PUSH(job, items, item_token(run->input.items[j])));
-        TRY(grammar_add_sequence(job, grammar, grammar->start, items.items, items.count));
+        bool derived = false;
+        if (run->guess && job_progress(&grace.job, "saving", i, 0) == EDUCE_OK) {
+            TRY(learning_read(job, run, sample, &learner->object));
+            TRY(unless_late(job, hypothesis_recognises(&grace.job, run->guess,
+                                                       tokens_of(&learner->object), &derived)));
+        }
+        if (!derived)
+            TRY(add_verbatim(job, run, sample, *out));
     }
     run->covered = educe_samples_count(samples);
-    *out = TAKE(grammar);
     return EDUCE_OK;
 }
 
-static educe_status salvage(educe_job *job, learning *run, const educe_samples *samples,
-                            educe_grammar **out) {
-    if (!run->guess || !run->guess->grammar.rules.count)
-        return list_samples(job, run, samples, out);
+static educe_status salvage(educe_job *job, educe_grammar_learner *learner,
+                            const educe_samples *samples, educe_grammar **out) {
+    AUTO(grammar_release) educe_grammar *plain = NULL;
+    TRY(salvage_rules(job, learner, samples, &plain));
     supervisor grace;
     supervisor_init(&grace, job, NULL, clock_seconds() + GRACE_SECONDS);
-    educe_status status = run->pruned ? EDUCE_OK : count_covered(&grace.job, run);
-    if (status == EDUCE_OK)
-        status = make_readable(&grace.job, run, out);
-    if (status == EDUCE_NO_MEMORY)
-        return job_no_memory(job);
-    return status == EDUCE_OK ? status
-                              : draft_lower(job, &run->guess->grammar, &run->letters, true, out);
+    TRY(unless_late(job, educe_grammar_tidy(&grace.job, plain, out)));
+    if (!*out)
+        *out = TAKE(plain);
+    return EDUCE_OK;
 }
 
 static educe_status run_auto(educe_job *job, learning *run, const educe_samples *samples,
@@ -252,7 +273,7 @@ static educe_status conclude(educe_job *job, educe_grammar_learner *learner,
         learner->settled = false;
     }
     if (!result->grammar)
-        TRY(salvage(job, run, samples, &result->grammar));
+        TRY(salvage(job, learner, samples, &result->grammar));
     run->report.seconds = clock_seconds() - run->seconds_before;
     TRY(fill_result(job, run, result));
     result->samples = educe_samples_count(samples);

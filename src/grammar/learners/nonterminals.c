@@ -3,7 +3,7 @@
  *
  * A nonterminal with no less in its head and no less in its body than another derives no more and
  * fits into no more rules, so it is left out. That is the case when a set's line is also the line
- * of a part of it. */
+ * of a part of it, and it may be the case between the sides. */
 #include "grammar/learners/construction.h"
 
 enum {
@@ -135,10 +135,51 @@ static educe_status search_side(educe_job *job, construction *built, learner_sid
     return EDUCE_OK;
 }
 
+static bool is_part_of(const interner *lists, uint32_t part, uint32_t whole) {
+    token_string first = interned_tokens(lists, part), second = interned_tokens(lists, whole);
+    if (first.tokens[0] != second.tokens[0])
+        return false;
+    size_t matched = 1;
+    for (size_t i = 1; i < second.count && matched < first.count; i++)
+        matched += first.tokens[matched] == second.tokens[i];
+    return matched == first.count;
+}
+
+/* Of two that are equal, the later stays. */
+static educe_status drop_dominated(educe_job *job, construction *built) {
+    table_nonterminal *all = built->nonterminals.items;
+    size_t kept = 0, count = built->nonterminals.count;
+    for (size_t i = 0; i < count; i++) {
+        bool dominated = false;
+        for (size_t j = 0; j < count && !dominated; j++)
+            dominated = (j < kept || j > i) && all[j].side != all[i].side &&
+                        is_part_of(&built->heads, all[j].head, all[i].head) &&
+                        is_part_of(&built->bodies, all[j].body, all[i].body) &&
+                        construction_is_initial(built, all[j].head) >=
+                            construction_is_initial(built, all[i].head);
+        if (!dominated)
+            all[kept++] = all[i];
+        TRY(job_progress(job, "nonterminals", i, count));
+    }
+    built->nonterminals.count = kept;
+    return EDUCE_OK;
+}
+
+bool construction_is_initial(const construction *built, uint32_t head) {
+    const uint32_t *contexts = construction_sort(built, &built->heads, head)->contexts.items.items;
+    token_string columns = construction_places(&built->heads, head);
+    for (size_t i = 0; i < columns.count; i++)
+        if (signature_is_identity(built->table->run->sig, contexts[columns.tokens[i]]))
+            return true;
+    return false;
+}
+
 educe_status construction_find_nonterminals(educe_job *job, construction *built, size_t kernel_size,
                                             size_t context_size) {
     TRY(search_side(job, built, BY_KERNELS, kernel_size));
-    return search_side(job, built, BY_CONTEXTS, context_size);
+    size_t primal = built->nonterminals.count;
+    TRY(search_side(job, built, BY_CONTEXTS, context_size));
+    return primal && primal < built->nonterminals.count ? drop_dominated(job, built) : EDUCE_OK;
 }
 
 void construction_release(construction *built) {

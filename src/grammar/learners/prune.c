@@ -12,7 +12,8 @@ enum {
     SHORT_TESTS_STORED = 20000, /* the effort for those, in strings of all nonterminals */
     RANDOM_TESTS = 150,         /* in a round */
     MAX_ROUNDS = 8,
-    MAX_RULES_TO_SPARE = 400
+    MAX_RULES_TO_SPARE = 400,
+    TESTS_TO_SPARE = 200 /* the first tests, on which a rule is dropped until all are tried again */
 };
 
 typedef struct {
@@ -39,6 +40,7 @@ static educe_status unless_given_up(educe_status status) {
 }
 
 static educe_status add_test(educe_job *job, pruning *work, token_string input) {
+    TRY(job_progress(job, "pruning the grammar", work->guess->tests.keys.count, 0));
     TRY(signature_import(job, work->guess->grammar.sig, input, &work->object));
     if (!hypothesis_can_derive(work->guess, work->object.count))
         return EDUCE_OK;
@@ -47,7 +49,9 @@ static educe_status add_test(educe_job *job, pruning *work, token_string input) 
 
 static educe_status add_short_tests(educe_job *job, pruning *work) {
     AUTO(grammar_enumerator_release) grammar_enumerator *strings = NULL;
-    TRY(grammar_enumerator_new(job, work->whole, work->max_length, SHORT_TESTS_STORED, &strings));
+    size_t effort = signature_traits_of(work->guess->grammar.sig).partial ? 5 : 1;
+    TRY(grammar_enumerator_new(job, work->whole, work->max_length, effort * SHORT_TESTS_STORED,
+                               &strings));
     bool found = true;
     for (size_t count = 0; found && count < SHORT_TESTS; count++) {
         token_string string;
@@ -69,7 +73,10 @@ static educe_status add_test_for_each_rule(educe_job *job, pruning *work) {
     return EDUCE_OK;
 }
 
+/* Random derivations seldom satisfy a conjunction, so there the short tests go further instead. */
 static educe_status add_random_tests(educe_job *job, pruning *work) {
+    if (signature_traits_of(work->guess->grammar.sig).partial)
+        return EDUCE_OK;
     for (size_t count = 0; work->sampler && count < RANDOM_TESTS; count++) {
         token_string string;
         TRY(grammar_sampler_next(job, work->sampler, &string));
@@ -106,7 +113,7 @@ static educe_status passes_all(educe_job *job, pruning *work, bool *passed) {
     hypothesis *guess = work->guess;
     size_t decisive = work->decisive.count;
     *passed = true;
-    for (size_t i = 0; *passed && i < decisive + work->tests_done; i++) {
+    for (size_t i = 0; *passed && i < decisive + MIN(work->tests_done, TESTS_TO_SPARE); i++) {
         uint32_t test = i < decisive ? work->decisive.items[i] : (uint32_t)(i - decisive);
         TRY(hypothesis_recognises(job, guess, interned_tokens(&guess->tests, test), passed));
         if (!*passed && i >= decisive)
@@ -151,8 +158,13 @@ static educe_status choose_by_tests(educe_job *job, pruning *work) {
     TRY(unless_given_up(add_random_tests(job, work)));
     hypothesis_choose_all(guess, false);
     TRY(pass_new_tests(job, work));
+    size_t greedy = guess->chosen_count;
     if (!work->failed)
         TRY(drop_spare_rules(job, work));
+    if (guess->chosen_count < greedy) {
+        work->tests_done = 0;
+        TRY(pass_new_tests(job, work));
+    }
     for (size_t round = 0; round < MAX_ROUNDS && !work->failed; round++) {
         size_t chosen = guess->chosen_count;
         TRY(unless_given_up(add_random_tests(job, work)));
@@ -168,10 +180,9 @@ educe_status hypothesis_prune(educe_job *job, hypothesis *guess) {
     if (guess->pruned == guess->grammar.fingerprint)
         return EDUCE_OK;
     AUTO(pruning_release) pruning work = {.guess = guess, .max_length = test_length(guess)};
-    educe_status status = choose_by_tests(job, &work);
-    if (status != EDUCE_OK || work.failed)
+    TRY(choose_by_tests(job, &work));
+    if (work.failed)
         hypothesis_choose_all(guess, true);
-    TRY(status);
     guess->pruned = guess->grammar.fingerprint;
     return EDUCE_OK;
 }

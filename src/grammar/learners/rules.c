@@ -189,21 +189,11 @@ static educe_status narrow(educe_job *job, rule_search *search, uint32_t set, ui
     return map_put(job, &search->steps, map_pair(set, value), *narrowed);
 }
 
-static bool is_initial(const rule_search *search, uint32_t head) {
-    const construction *built = search->built;
-    const uint32_t *contexts = construction_sort(built, &built->heads, head)->contexts.items.items;
-    token_string columns = construction_places(&built->heads, head);
-    for (size_t i = 0; i < columns.count; i++)
-        if (signature_is_identity(search->sig, contexts[columns.tokens[i]]))
-            return true;
-    return false;
-}
-
 static educe_status link_set(educe_job *job, rule_search *search, token_string heads,
                              uint32_t symbol) {
     const vec_u64 *owners = &search->head_symbols;
     for (size_t i = 0, at = 0; i < heads.count; i++) {
-        if (is_initial(search, heads.tokens[i]))
+        if (construction_is_initial(search->built, heads.tokens[i]))
             TRY(draft_add_unit(job, search->grammar, DRAFT_START, symbol));
         for (; at < owners->count && owners->items[at] >> 32 <= heads.tokens[i]; at++)
             if (owners->items[at] >> 32 == heads.tokens[i])
