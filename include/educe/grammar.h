@@ -153,6 +153,7 @@ EDUCE_API EDUCE_MUST_USE educe_status educe_grammar_compare(educe_job *job,
 
 /* `format` is lark, gbnf, antlr, fuzzer-json, ebnf or svg (railroad diagrams). A grammar that the
  * format cannot express exactly is EDUCE_BAD_INPUT with the reason, and nothing is written.
+ * (One exception: fuzzer-json lists only part of a class of over 1,024 characters, with a notice.)
  * `name` names an ANTLR grammar and may be NULL. */
 EDUCE_API EDUCE_MUST_USE educe_status educe_grammar_export(educe_job *job,
                                                            const educe_grammar *grammar,

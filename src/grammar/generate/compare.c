@@ -75,23 +75,13 @@ static educe_status report_state(comparison *work, const regular_pair *pair, uin
                   (token_string){tokens, length});
 }
 
-static educe_status make_plain(educe_job *job, const educe_grammar *grammar,
-                               educe_grammar **plain) {
-    AUTO(grammar_release) educe_grammar *lowered = NULL;
-    TRY(grammar_lower(job, grammar, &lowered, &(uint32_t){0}));
-    if (grammar->layout.apart.count)
-        return grammar_remove_boundaries(job, lowered, plain);
-    *plain = TAKE(lowered);
-    return EDUCE_OK;
-}
-
 static educe_status compare_regular(comparison *work) {
     AUTO(grammar_release) educe_grammar *first = NULL;
     AUTO(grammar_release) educe_grammar *second = NULL;
     AUTO(regular_pair_release) regular_pair pair = {0};
     bool is_regular = false;
-    TRY(make_plain(work->job, work->sides[0], &first));
-    TRY(make_plain(work->job, work->sides[1], &second));
+    TRY(grammar_make_plain(work->job, work->sides[0], &first));
+    TRY(grammar_make_plain(work->job, work->sides[1], &second));
     TRY(regular_pair_begin(work->job, &pair, (const educe_grammar *[]){first, second},
                            (uint32_t[]){first->start, second->start}, &is_regular));
     if (!is_regular)

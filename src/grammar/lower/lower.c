@@ -182,6 +182,18 @@ educe_status grammar_lower(educe_job *job, const educe_grammar *grammar, educe_g
     return EDUCE_OK;
 }
 
+educe_status grammar_make_plain(educe_job *job, const educe_grammar *grammar, educe_grammar **out) {
+    AUTO(grammar_release) educe_grammar *lowered = NULL;
+    TRY(grammar_lower(job, grammar, &lowered, &(uint32_t){0}));
+    if (grammar->layout.apart.count)
+        return grammar_remove_boundaries(job, lowered, out);
+    lowered->layout.skip = GRAMMAR_NONE;
+    for (size_t i = 0; i < lowered->nonterminals.count; i++)
+        lowered->nonterminals.items[i].lexical = false;
+    *out = TAKE(lowered);
+    return EDUCE_OK;
+}
+
 /* x? is ε | x, x* is ε | x x*, and x+ is x | x x+. */
 static educe_status define_repeat(educe_job *job, educe_grammar *grammar, grammar_item item,
                                   uint32_t group) {

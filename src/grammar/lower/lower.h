@@ -31,6 +31,16 @@ MUST_USE educe_status grammar_remove_repeats(educe_job *job, educe_grammar *gram
 MUST_USE educe_status grammar_remove_boundaries(educe_job *job, const educe_grammar *grammar,
                                                 educe_grammar **out);
 
+/* Takes any context-free grammar: lowers it, and leaves no boundaries, layout or token rules. The
+ * numbers may be new. */
+MUST_USE educe_status grammar_make_plain(educe_job *job, const educe_grammar *grammar,
+                                         educe_grammar **out);
+
+/* These two take a plain grammar. After the first, only the start, which nothing calls then, may
+ * derive the empty string. The second also removes loops over the empty string. */
+MUST_USE educe_status grammar_remove_empty_strings(educe_job *job, educe_grammar *grammar);
+MUST_USE educe_status grammar_remove_left_recursion(educe_job *job, educe_grammar *grammar);
+
 /* From lambda terms to tuples, with new numbers. Its strings are normal forms as
  * lambda_name_variables spells them. */
 MUST_USE educe_status grammar_lower_lambda(educe_job *job, const educe_grammar *grammar,

@@ -10,7 +10,7 @@ typedef struct {
     educe_job *job;
     grammar_plan *plan;
     uint32_t *calls; /* by nonterminal; 2 or more if it cannot be a group */
-    bool *defined;
+    bool *defined, no_groups;
     vec_u32 found; /* the definitions, in the order in which they are first used */
 } planner;
 
@@ -41,7 +41,7 @@ size_t plan_literal_size(const educe_grammar *grammar, const grammar_rule *rule,
     return end - from;
 }
 
-static void count_calls(planner *planning, bool no_groups) {
+static void count_calls(planner *planning) {
     const educe_grammar *grammar = planning->plan->grammar;
     const grammar_nonterminal *all = grammar->nonterminals.items;
     uint32_t *calls = planning->calls;
@@ -62,7 +62,7 @@ static void count_calls(planner *planning, bool no_groups) {
     for (size_t i = 0; i < grammar->nonterminals.count; i++) {
         if (all[i].except != GRAMMAR_NONE)
             calls[all[i].except]++;
-        if (all[i].name || all[i].except != GRAMMAR_NONE || no_groups)
+        if (all[i].name || all[i].except != GRAMMAR_NONE || planning->no_groups)
             calls[i] += 2;
     }
 }
@@ -88,7 +88,9 @@ static educe_status visit_rules(planner *planning, uint32_t nonterminal, size_t 
 static educe_status visit_use(planner *planning, uint32_t nonterminal, size_t depth) {
     if (planning->calls[nonterminal] == 1 && depth < MAX_GROUP_DEPTH)
         return visit_rules(planning, nonterminal, depth + 1);
-    return is_short_group(planning->plan, nonterminal) ? EDUCE_OK : define(planning, nonterminal);
+    return !planning->no_groups && is_short_group(planning->plan, nonterminal)
+               ? EDUCE_OK
+               : define(planning, nonterminal);
 }
 
 static educe_status visit_rules(planner *planning, uint32_t nonterminal, size_t depth) {
@@ -177,7 +179,8 @@ educe_status grammar_plan_make(educe_job *job, const educe_grammar *grammar, pla
     TRY(ALLOCATE(job, planning.calls, grammar->nonterminals.count));
     TRY(ALLOCATE(job, planning.defined, grammar->nonterminals.count));
     educe_grammar_unit unit = grammar->letters.unit;
-    count_calls(&planning, naming.no_groups || unit_is_tree(unit) || unit == EDUCE_GRAMMAR_LAMBDA);
+    planning.no_groups = naming.no_groups || unit_is_tree(unit) || unit == EDUCE_GRAMMAR_LAMBDA;
+    count_calls(&planning);
     TRY(find_definitions(&planning));
     return choose_names(job, plan, naming);
 }

@@ -178,6 +178,25 @@ void printer_ranges(const educe_grammar *grammar, uint32_t class, bool may_negat
     }
 }
 
+void printer_foreign_ranges(const educe_grammar *grammar, uint32_t class, printer_letter_fn letter,
+                            text_buffer *text) {
+    grammar_class set = grammar_class_of(grammar, class);
+    bool has_all = set.count == 2 && set.ranges[0].first == 0 &&
+                   set.ranges[0].last == FIRST_SURROGATE - 1 &&
+                   set.ranges[1].first == LAST_SURROGATE + 1;
+    printer_ranges(grammar, class, !has_all && grammar->letters.unit == EDUCE_GRAMMAR_CHAR, letter,
+                   text);
+}
+
+bool printer_add_line_escape(text_buffer *text, uint32_t letter) {
+    const char *escape = letter == '\n'   ? "\\n"
+                         : letter == '\r' ? "\\r"
+                         : letter == '\t' ? "\\t"
+                                          : "";
+    text_add_string(text, escape);
+    return *escape;
+}
+
 bool printer_is_visible(uint32_t letter) {
     utf8proc_category_t category = utf8proc_category((int32_t)letter);
     bool is_mark = category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_ME;

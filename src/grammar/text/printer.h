@@ -46,6 +46,13 @@ typedef void (*printer_letter_fn)(text_buffer *text, uint32_t letter);
 void printer_ranges(const educe_grammar *grammar, uint32_t class, bool may_negate,
                     printer_letter_fn letter, text_buffer *text);
 
+/* For a format of Unicode text, in which a negated class needs a member and would outgrow bytes. */
+void printer_foreign_ranges(const educe_grammar *grammar, uint32_t class, printer_letter_fn letter,
+                            text_buffer *text);
+
+/* Adds \n, \r or \t, if the letter is one of those. */
+bool printer_add_line_escape(text_buffer *text, uint32_t letter);
+
 /* Whether a code point may stand for itself: it is visible, or the space. */
 bool printer_is_visible(uint32_t letter);
 void printer_add_utf8(text_buffer *text, uint32_t letter);

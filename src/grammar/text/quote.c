@@ -5,9 +5,9 @@
 #include <utf8proc.h>
 
 static void add_letter(text_buffer *text, uint32_t letter, bool is_byte, const char *special) {
-    if (letter == '\n' || letter == '\r' || letter == '\t')
-        text_add_string(text, letter == '\n' ? "\\n" : letter == '\r' ? "\\r" : "\\t");
-    else if (letter && letter < 0x80 && strchr(special, (int)letter))
+    if (printer_add_line_escape(text, letter))
+        return;
+    if (letter && letter < 0x80 && strchr(special, (int)letter))
         text_format(text, "\\%c", letter);
     else if (printer_is_visible(letter) && (letter < 0x80 || !is_byte))
         printer_add_utf8(text, letter);

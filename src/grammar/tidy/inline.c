@@ -1,5 +1,6 @@
 /* Writes nonterminals without names in the places where they are used. */
 #include "grammar/form/lambda.h"
+#include "grammar/text/plan.h"
 #include "grammar/tidy/tidy.h"
 
 #define CALL_MARK (UINT32_C(1) << 31)
@@ -39,6 +40,18 @@ static bool is_anonymous(const tidier *work, uint32_t nonterminal) {
     return !own->name && own->except == GRAMMAR_NONE;
 }
 
+/* Nor is a name worth having for a pair of items that stay as they are. */
+static bool is_small(const tidier *work, const grammar_rule *rule) {
+    for (size_t i = 0; i < rule->item_count; i++)
+        if (rule->items[i].kind > ITEM_CALL ||
+            (rule->items[i].kind == ITEM_CALL && is_anonymous(work, rule->items[i].value)))
+            return false;
+    return rule->item_count &&
+           plan_literal_size(work->grammar, rule, 0) + 2 >=
+               rule->item_count + (rule->items->kind == ITEM_TOKEN) &&
+           rule->item_count <= SHORT_TEXT;
+}
+
 static bool is_candidate(const tidier *work, uint32_t nonterminal) {
     if (!is_anonymous(work, nonterminal) || tidy_rule_count(work, nonterminal) != 1)
         return false;
@@ -49,7 +62,7 @@ static bool is_candidate(const tidier *work, uint32_t nonterminal) {
     bool is_alias =
         rule->item_count == 1 && rule->items[0].kind >= ITEM_CALL && !rule->items[0].repeat;
     return work->uses[nonterminal] == 1 || (rule->item_count <= 1 && !is_alias) ||
-           (rule->item_count <= SHORT_TEXT && is_fixed(rule, false));
+           is_small(work, rule) || (rule->item_count <= SHORT_TEXT && is_fixed(rule, false));
 }
 
 /* A cycle of candidates is broken at those that are used more than once. */

@@ -168,8 +168,10 @@ static educe_status clean_items(tidier *work) {
             for (size_t k = 0; k < rule.item_count; k++) {
                 grammar_item item = rule.items[k];
                 item.glued &= has_gaps && k;
-                if (item.kind != ITEM_CALL || tidy_rule_count(work, item.value) ||
-                    (has_gaps && work->glues_rules))
+                bool is_void = item.kind == ITEM_CLASS
+                                   ? !grammar_class_of(work->grammar, item.value).count
+                                   : item.kind == ITEM_CALL && !tidy_rule_count(work, item.value);
+                if (!is_void || (has_gaps && work->glues_rules))
                     TRY(VEC_PUSH(work->job, items, item));
             }
             rule.items = items.items;
