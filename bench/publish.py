@@ -8,10 +8,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import matplotlib  # type: ignore[import]
-from matplotlib.figure import Figure as Picture  # type: ignore[import]
-
+import matplotlib
 from harness import ROOT, Bench, Figure, Series
+from matplotlib.figure import Figure as Picture
 
 PAGE = ROOT / "docs" / "benchmarks.md"
 PLOTS = ROOT / "docs" / "plots"

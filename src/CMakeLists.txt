@@ -9,6 +9,7 @@ set_source_files_properties(base/version.c PROPERTIES
                             COMPILE_DEFINITIONS EDUCE_VERSION_TEXT="${PROJECT_VERSION}")
 
 add_library(educe SHARED)
+add_library(educe::educe ALIAS educe)
 target_link_libraries(educe PRIVATE educe_objects)
 target_link_options(educe PRIVATE -Wl,--as-needed -Wl,-Bsymbolic-functions)
 target_include_directories(educe INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

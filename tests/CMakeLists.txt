@@ -1,5 +1,4 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
 
 # Every test_NAME.c is a cmocka program. The other C files are the slow twins and shared fixtures.
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
@@ -23,6 +22,16 @@ endforeach()
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script ${scripts})
   string(REGEX REPLACE "^.*/test_(.*)\\.py$" "cli_\\1" name ${script})
-  add_test(NAME ${name} COMMAND ${PYTHON} -B ${script})
+  add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -B ${script})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT EDUCE=$<TARGET_FILE:educe_cli>)
 endforeach()
+
+# Every python/test_NAME.py tests the Python package.
+if(EDUCE_PYTHON)
+  file(GLOB scripts CONFIGURE_DEPENDS python/test_*.py)
+  foreach(script ${scripts})
+    string(REGEX REPLACE "^.*/test_(.*)\\.py$" "python_\\1" name ${script})
+    add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -B ${script})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  endforeach()
+endif()

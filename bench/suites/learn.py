@@ -18,7 +18,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import Bench, Failure
-
 from suites._learn_data import WORLDS, service_log
 from suites._learn_tasks import HELD_OUT, TUNING
 

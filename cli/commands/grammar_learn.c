@@ -1,5 +1,6 @@
 #include "grammar_file.h"
 #include "learning_input.h"
+#include "report_output.h"
 #include "sample_input.h"
 #include "terminal.h"
 
@@ -47,6 +48,7 @@ static struct poptOption options[] = {
     {"output", 'o', POPT_ARG_STRING, &output, 0, "save the grammar here (default: print it)",
      "GRAMMAR"},
     {"json", 0, POPT_ARG_NONE, &as_json, 0, "print the outcome as JSON", NULL},
+    {NULL, 0, POPT_ARG_INCLUDE_TABLE, report_options, 0, NULL, NULL},
     {"learner", 0, POPT_ARG_STRING, &learner, 0,
      "auto (default), substitutable, substitutable-dual, substitutable-merged, primal, dual, "
      "combined, congruential, context-deterministic or combined-teacher",
@@ -86,29 +88,30 @@ static int read_settings(educe_grammar_learn_options *settings) {
 }
 
 /* Learning may take hours, so a place that cannot be written is refused first. */
-static int check_output(void) {
+static int check_writable(const char *path) {
+    if (!path)
+        return 0;
     struct stat existing;
-    bool exists = stat(output, &existing) == 0;
+    bool exists = stat(path, &existing) == 0;
     if (exists && S_ISDIR(existing.st_mode))
-        return report_error("cannot write %s: it is a folder", output);
+        return report_error("cannot write %s: it is a folder", path);
     char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s", output);
-    if (access(exists ? output : dirname(folder), W_OK) != 0)
-        return report_error("cannot write %s: %s", output, strerror(errno));
+    snprintf(folder, sizeof folder, "%s", path);
+    if (access(exists ? path : dirname(folder), W_OK) != 0)
+        return report_error("cannot write %s: %s", path, strerror(errno));
     return 0;
 }
 
-static int check_not_a_sample(const educe_samples *samples) {
+static int check_not_a_sample(const char *path, const educe_samples *samples) {
     struct stat target, source;
-    if (stat(output, &target) != 0 || !S_ISREG(target.st_mode))
+    if (!path || stat(path, &target) != 0 || !S_ISREG(target.st_mode))
         return 0;
     const char *last = NULL;
     for (size_t i = 0; i < educe_samples_count(samples); i++) {
         const char *file = educe_samples_origin(samples, i).file;
         if (file != last && stat(file, &source) == 0 && source.st_dev == target.st_dev &&
             source.st_ino == target.st_ino)
-            return report_error("%s holds samples, and saving the grammar would replace them",
-                                output);
+            return report_error("%s holds samples, and saving there would replace them", path);
         last = file;
     }
     return 0;
@@ -128,13 +131,15 @@ static bool say_line(void *user, const char *bytes, size_t size) {
 }
 
 /* Under a job of its own, since Ctrl-C may have cancelled the first. */
-static int deliver(const educe_grammar_result *result) {
+static int deliver(const educe_grammar_result *result, const educe_samples *samples) {
     AUTO(auto_educe_job) educe_job *job = educe_job_new();
     if (!job)
         return report_error("out of memory");
     CHECK(job, output ? educe_grammar_save(job, result->grammar, output)
                       : educe_grammar_write(job, result->grammar, terminal_writer(stdout)));
     fflush(stdout);
+    if (report_path)
+        CHECK(job, educe_grammar_save_report(job, result, samples, report_path));
     bool finished = result->end == EDUCE_LEARNING_FINISHED;
     if (as_json)
         CHECK(job, educe_grammar_result_json(job, result, terminal_writer(stdout)));
@@ -147,8 +152,10 @@ static int run(educe_job *job, arguments given) {
     AUTO(learning_input_release) learning_input input = {0};
     if (output && strcmp(output, "-") == 0)
         output = NULL;
-    if (read_settings(&input.options) || (output && check_output()) ||
-        learning_input_read(job, given, &input) || (output && check_not_a_sample(input.samples)))
+    if (read_settings(&input.options) || report_output_check(output, given) ||
+        check_writable(output) || check_writable(report_path) ||
+        learning_input_read(job, given, &input) || check_not_a_sample(output, input.samples) ||
+        check_not_a_sample(report_path, input.samples))
         return EXIT_TROUBLE;
     AUTO(auto_educe_grammar) educe_grammar *start = NULL;
     AUTO(auto_educe_samples) educe_samples *negatives = NULL;
@@ -160,7 +167,7 @@ static int run(educe_job *job, arguments given) {
     input.options.negatives = negatives;
     AUTO(auto_educe_grammar_result) educe_grammar_result *result = NULL;
     CHECK(job, educe_grammar_learn(job, input.samples, &input.options, &result));
-    return deliver(result);
+    return deliver(result, input.samples);
 }
 
 const command grammar_learn_command = {

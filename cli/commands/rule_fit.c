@@ -2,6 +2,7 @@
 #include "fit_output.h"
 #include "index_input.h"
 #include "label_input.h"
+#include "report_output.h"
 #include "rule_input.h"
 #include "terminal.h"
 
@@ -13,6 +14,7 @@ static double wanted_error = NAN, confidence = NAN;
 static struct poptOption options[] = {
     {NULL, 0, POPT_ARG_INCLUDE_TABLE, rule_input_options, 0, NULL, NULL},
     {NULL, 0, POPT_ARG_INCLUDE_TABLE, fit_output_options, 0, NULL, NULL},
+    {NULL, 0, POPT_ARG_INCLUDE_TABLE, report_options, 0, NULL, NULL},
     {"error", 0, POPT_ARG_DOUBLE, &wanted_error, 0,
      "also say how many labels it takes to be wrong on at most this share (default: 0.05)",
      "SHARE"},
@@ -50,8 +52,8 @@ static int run(educe_job *job, arguments given) {
     AUTO(auto_educe_fit_result) educe_fit_result *fit = NULL;
     educe_fit_options chosen = {0};
     if (rule_input_read(job, &given, &rule) || fit_output_read_options(given, &chosen) ||
-        label_input_read(job, &given, &labels) || data_input_open(job, given, &data) ||
-        index_input_open(job, rule, data, false, &index))
+        report_output_check(fit_output.path, given) || label_input_read(job, &given, &labels) ||
+        data_input_open(job, given, &data) || index_input_open(job, rule, data, false, &index))
         return EXIT_TROUBLE;
 
     bool wants_size = !isnan(wanted_error) || !isnan(confidence);
@@ -62,6 +64,8 @@ static int run(educe_job *job, arguments given) {
     CHECK(job, educe_fit(job, index, labels, &chosen, &fit));
     if (fit_output_save(job, fit, rule))
         return EXIT_TROUBLE;
+    if (report_path)
+        CHECK(job, educe_fit_save_report(job, fit, rule, data, labels, report_path));
     return print_result(fit, wants_size ? &needed : NULL);
 }
 

@@ -1,5 +1,6 @@
 #include "data_input.h"
 #include "label_input.h"
+#include "report_output.h"
 #include "terminal.h"
 
 #include <ctype.h>
@@ -16,6 +17,7 @@ static struct poptOption options[] = {
      "save the rule; with several classes, x.rule becomes x.CLASS.rule", "RULE"},
     {"json", 0, POPT_ARG_NONE, &as_json, 0, "print one JSON object", NULL},
     {"no-validation", 0, POPT_ARG_NONE, &skip_validation, 0, "skip the cross-validation", NULL},
+    {NULL, 0, POPT_ARG_INCLUDE_TABLE, report_options, 0, NULL, NULL},
     LABEL_INPUT_OPTIONS,
     DATA_INPUT_OPTIONS,
     POPT_TABLEEND};
@@ -100,7 +102,8 @@ static int run(educe_job *job, arguments given) {
     AUTO(auto_educe_labels) educe_labels *labels = NULL;
     AUTO(auto_educe_data) educe_data *data = NULL;
     AUTO(auto_educe_learned) educe_learned *learned = NULL;
-    if (label_input_read(job, &given, &labels) || data_input_open(job, given, &data))
+    if (report_output_check(output, given) || label_input_read(job, &given, &labels) ||
+        data_input_open(job, given, &data))
         return EXIT_TROUBLE;
     educe_learn_options chosen = {.skip_validation = skip_validation};
     CHECK(job, educe_rule_learn(job, data, labels, &chosen, &learned));
@@ -108,6 +111,8 @@ static int run(educe_job *job, arguments given) {
     for (size_t i = 0; output && i < educe_learned_count(learned); i++)
         if (save(job, educe_learned_get(learned, i)) != EXIT_FOUND)
             return EXIT_TROUBLE;
+    if (report_path)
+        CHECK(job, educe_learned_save_report(job, learned, data, labels, report_path));
     if (as_json)
         return terminal_print_json(result_json(learned));
     CHECK(job, educe_learned_write_report(job, learned, terminal_writer(stdout)));

@@ -14,6 +14,7 @@
 #include <educe/learn.h>
 #include <educe/match.h>
 #include <educe/oracle.h>
+#include <educe/report.h>
 #include <educe/rule.h>
 #include <educe/samples.h>
 

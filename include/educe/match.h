@@ -54,6 +54,21 @@ EDUCE_API EDUCE_MUST_USE educe_status educe_match_positions(educe_job *job, cons
                                                             const educe_match_options *options,
                                                             educe_match_fn receive, void *user);
 
+/* All the matches, laid out as in a batch. Everything that it points to belongs to it. */
+typedef struct educe_matches {
+    size_t count, arity;
+    const uint64_t *numbers;
+    const educe_match_run *runs;
+    size_t run_count;
+} educe_matches;
+
+/* Takes 8 bytes for each position that it returns. */
+EDUCE_API EDUCE_MUST_USE educe_status educe_match_collect(educe_job *job, const educe_rule *rule,
+                                                          educe_data *data,
+                                                          const educe_match_options *options,
+                                                          educe_matches **out);
+EDUCE_API void educe_matches_free(educe_matches *matches);
+
 typedef enum educe_match_form {
     EDUCE_MATCH_TEXT = 0,  /* lines and rows as grep shows them, or intervals with their text */
     EDUCE_MATCH_POSITIONS, /* one match a line */

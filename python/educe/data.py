@@ -1,0 +1,161 @@
+"""Data and labels."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Union
+
+from ._native import FilePath, Job, Options, Writer, c_string, constant, decode, encode, ffi, lib
+
+Position = Union[int, str]
+"""A number from 1, or text such as "chr1:17" or "app.log:17"."""
+
+
+def position_of(text: str) -> Position:
+    return int(text) if text.isdecimal() else text
+
+
+def c_strings(texts: Iterable[str | FilePath]) -> tuple[list[Any], int]:
+    """The arguments for an array of strings and its size."""
+    array = [c_string(text) for text in texts]
+    return array, len(array)
+
+
+class Data:
+    """A sequence: a path, a list of Path objects, a buffer of bytes, or a list of str as tokens.
+
+    Buffers are not copied. The options are those of the command line, which docs/data.md describes.
+    Data remembers what it finds out about its input, so reuse it for a series of calls.
+    """
+
+    def __init__(
+        self,
+        source: DataSource,
+        *,
+        unit: str = "auto",
+        format: str = "auto",
+        group_by: str | None = None,
+        sort_by: str | None = None,
+        continuation: str | None = None,
+        event_start: str | None = None,
+        columns: str | None = None,
+        header_line: int | None = None,
+        separator: str | None = None,
+        reverse_strand: bool = False,
+    ):
+        options = Options(
+            "educe_data_options",
+            unit=constant("EDUCE_UNIT_", unit),
+            format=constant("EDUCE_DATA_", format),
+            group_by=group_by,
+            sort_by=sort_by,
+            continuation=continuation,
+            event_start=event_start,
+            columns=columns,
+            header_line=header_line,
+            separator=encode(separator) if separator else None,
+            reverse_strand=reverse_strand,
+        )
+        if isinstance(source, (str, os.PathLike)):
+            function, arguments = lib.educe_data_open, c_strings([source])
+        elif isinstance(source, (list, tuple)):
+            are_paths = source and isinstance(source[0], os.PathLike)
+            function = lib.educe_data_open if are_paths else lib.educe_data_from_tokens
+            arguments = c_strings(source)
+        else:
+            self._buffer = ffi.from_buffer(source)
+            function, arguments = lib.educe_data_from_bytes, (self._buffer, len(self._buffer))
+        self._lock = threading.RLock()  # calls on the same data must not overlap
+        with Job() as job:
+            self._handle = job.create("educe_data", function, *arguments, options.pointer)
+
+    def __len__(self) -> int:
+        count = ffi.new("uint64_t *")
+        with self._lock, Job() as job:
+            job.call(lib.educe_data_count, self._handle, count)
+        return int(count[0])
+
+    def text_at(self, position: Position) -> str:
+        """The line, row, word or letter at a position."""
+        parsed = ffi.new("educe_position *")
+        with self._lock, Job() as job:
+            job.call(lib.educe_position_parse, self._handle, c_string(str(position)), parsed)
+            return job.text(lib.educe_data_write_text, self._handle, parsed)
+
+    def _prefix(self, job: Job, file: int, record: Any) -> str:
+        """What stands before the number in a position of this file and record."""
+        writer = Writer(job)
+        position = ffi.new("educe_position *", (file, record, 1))
+        lib.educe_position_write(self._handle, position, writer.struct)
+        return decode(b"".join(writer.pieces)).removesuffix("1")
+
+
+DataSource = Union[FilePath, bytes, bytearray, memoryview, Sequence[FilePath]]
+DataLike = Union[Data, DataSource]
+
+
+def as_data(source: DataLike) -> Data:
+    return source if isinstance(source, Data) else Data(source)
+
+
+class Labels:
+    """Marked positions, gathered from any number of sources. Each method returns the labels.
+
+    With `rest_no`, every position without another label is a no.
+    """
+
+    def __init__(self, *, rest_no: bool = False):
+        with Job() as job:
+            self._handle = job.create("educe_labels", lib.educe_labels_new)
+        lib.educe_labels_set_rest_no(self._handle, rest_no)
+
+    def add(self, examples: Examples, *, weight: float = 1) -> Labels:
+        """Adds positions, or tuples of them, each with True, False or the name of a class."""
+        with Job() as job:
+            for where, mark in examples.items() if isinstance(examples, Mapping) else examples:
+                positions = c_strings(map(str, where if isinstance(where, tuple) else [where]))
+                name = mark if isinstance(mark, str) else "yes" if mark else "no"
+                job.call(lib.educe_labels_add, self._handle, *positions, c_string(name), weight)
+        return self
+
+    def add_file(
+        self,
+        path: FilePath,
+        *,
+        format: str = "auto",
+        class_name: str | None = None,
+        feature: str | None = None,
+        weighted: bool = False,
+        ignore_strand: bool = False,
+    ) -> Labels:
+        options = Options(
+            "educe_label_options",
+            format=constant("EDUCE_LABELS_", format),
+            class_name=class_name,
+            feature=feature,
+            weighted=weighted,
+            ignore_strand=ignore_strand,
+        )
+        with Job() as job:
+            job.call(lib.educe_labels_add_file, self._handle, c_string(path), options.pointer)
+        return self
+
+    def add_column(self, column: str) -> Labels:
+        """Takes each row's class from a column of the data, which learning then does not see."""
+        with Job() as job:
+            job.call(lib.educe_labels_add_column, self._handle, c_string(column))
+        return self
+
+
+Examples = Union[Mapping[Any, Any], Iterable[tuple[Any, Any]]]
+LabelsLike = Union[Labels, FilePath, Examples]
+
+
+def as_labels(source: LabelsLike) -> Labels:
+    if isinstance(source, Labels):
+        return source
+    if isinstance(source, (str, os.PathLike)):
+        return Labels().add_file(source)
+    return Labels().add(source)

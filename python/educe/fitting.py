@@ -1,0 +1,165 @@
+"""Indexing data for a rule, and fitting the rule's parameters to labels."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from ._native import FilePath, Job, Options, Progress, c_string, constant, decode, ffi, lib, string
+from .data import (
+    Data,
+    DataLike,
+    Labels,
+    LabelsLike,
+    Position,
+    as_data,
+    as_labels,
+    c_strings,
+    position_of,
+)
+from .rules import Match, Rule
+
+Ties = Literal["start", "middle", "end"]
+
+
+@dataclass(frozen=True)
+class Overruled:
+    """A label that a rule contradicts. `text` is what stands at its first position."""
+
+    position: Match
+    label: bool
+    text: str
+
+
+def _overruled(label: Any, arity: int) -> Overruled:
+    positions = tuple(position_of(string(label.positions[k].position)) for k in range(arity))
+    text = decode(ffi.unpack(label.positions.text, label.positions.size))
+    return Overruled(positions if arity > 1 else positions[0], label.yes, text)
+
+
+class Fit:
+    """The best fit. `rule` carries the values, and `ranges` has the first and last position that
+    each parameter takes in any equally good fit."""
+
+    def __init__(self, handle: Any, rule: Rule, data: Data, labels: Labels):
+        self._handle, self._data, self._labels = handle, data, labels
+        self.rule = rule
+        self.errors: int = handle.errors
+        self.weighted_errors: float = handle.weighted_errors
+        self.parameters: dict[str, Position] = {}
+        self.ranges: dict[str, tuple[Position, Position]] = {}
+        for i in range(handle.parameter_count):
+            each = handle.parameters[i]
+            value, first, last = (
+                position_of(string(p)) for p in (each.value, each.first, each.last)
+            )
+            self.parameters[string(each.name)] = value
+            self.ranges[string(each.name)] = first, last
+
+    @property
+    def overruled(self) -> list[Overruled]:
+        return [
+            _overruled(self._handle.overruled[i], self._handle.arity) for i in range(self.errors)
+        ]
+
+    def save_report(self, path: FilePath) -> None:
+        """Writes the page of --report."""
+        handles = self._handle, self.rule._handle, self._data._handle, self._labels._handle
+        with self._data._lock, Job() as job:
+            job.call(lib.educe_fit_save_report, *handles, c_string(path))
+
+    def __repr__(self) -> str:
+        return f"<fit {self.parameters} with {self.errors} errors>"
+
+
+class Index:
+    """One pass over the data, after which each fit takes about the same time at any size.
+
+    With `files`, the index is read from those, which `write_index` or `index_shards` made, and the
+    data is not scanned. `scanned` is the number of positions that had to be read.
+    """
+
+    def __init__(
+        self,
+        rule: Rule,
+        data: DataLike,
+        files: FilePath | Sequence[FilePath] | None = None,
+        *,
+        threads: int = 0,
+        progress: Progress | None = None,
+    ):
+        self._text = str(rule)
+        self._data = as_data(data)
+        self._threads = threads
+        if files is None:
+            function, more = lib.educe_index_build, [ffi.NULL]
+        else:
+            paths = [files] if isinstance(files, (str, os.PathLike)) else files
+            function, more = lib.educe_index_open, [*c_strings(paths)]
+        with self._data._lock, Job(threads, progress) as job:
+            arguments = rule._handle, self._data._handle, *more
+            self._handle = job.create("educe_index", function, *arguments, borrows=self._data)
+        summary = lib.educe_index_measure(self._handle)
+        self.positions: int = summary.positions
+        self.scanned: int = summary.scanned
+
+    def fit(self, labels: LabelsLike, *, ties: Ties | None = None) -> Fit:
+        """The parameters with the least weight of wrong labels."""
+        labels = as_labels(labels)
+        options = Options("educe_fit_options", ties=ties and constant("EDUCE_TIES_", ties))
+        fitted = Rule(self._text)
+        with self._data._lock, Job(self._threads) as job:
+            result = job.create(
+                "educe_fit_result", lib.educe_fit, self._handle, labels._handle, options.pointer
+            )
+            job.call(lib.educe_fit_apply, result, fitted._handle)
+        return Fit(result, fitted, self._data, labels)
+
+
+def fit(
+    rule: Rule, data: DataLike, labels: LabelsLike, *, ties: Ties | None = None, threads: int = 0
+) -> Fit:
+    """Indexes in memory and fits. For several fits on the same data, keep an Index."""
+    return Index(rule, data, threads=threads).fit(labels, ties=ties)
+
+
+def write_index(
+    rule: Rule,
+    data: DataLike,
+    path: FilePath,
+    *,
+    threads: int = 0,
+    progress: Progress | None = None,
+) -> None:
+    """Indexes into a file. If that holds an index already, only new data is scanned."""
+    data = as_data(data)
+    with data._lock, Job(threads, progress) as job:
+        job.call(
+            lib.educe_index_write, rule._handle, data._handle, ffi.NULL, c_string(path), ffi.NULL
+        )
+
+
+def _index_shard(rule: Rule, shard: Path, index: Path, options: dict[str, Any]) -> None:
+    write_index(rule, Data(shard, **options), index, threads=1)
+
+
+def index_shards(
+    rule: Rule, shards: Sequence[FilePath], executor: Executor, **options: Any
+) -> Index:
+    """Indexes each file as a task of the executor, into FILE.educe-index, and joins the results.
+
+    The workers must see the files under the same paths. The options are those of Data.
+    """
+    paths = [Path(shard) for shard in shards]
+    indexes = [Path(f"{path}.educe-index").absolute() for path in paths]
+    tasks = [
+        executor.submit(_index_shard, rule, path.absolute(), index, options)
+        for path, index in zip(paths, indexes)
+    ]
+    for task in tasks:
+        task.result()
+    return Index(rule, Data(paths, **options), indexes)

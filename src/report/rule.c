@@ -1,0 +1,265 @@
+/* The report of a fitted or learned rule: its text, the track, overruled labels and automaton. */
+#include "labels/labels.h"
+#include "report/track.h"
+#include "rule/match/hits.h"
+
+#include <educe/report.h>
+
+enum {
+    MAX_CLASSES = 20,
+    MAX_OVERRULED = 100,
+    MAX_TEXT_BYTES = 300,
+    MAX_COMPILED_STATES = 10000
+};
+
+/* What all the rules of a page share. {0} may be released. */
+typedef struct {
+    educe_data *data;
+    const educe_labels *labels;
+    label_set examples;
+    sequence_reader *reader;
+    text_buffer page;
+} rule_page;
+
+/* One rule, and where its matches and labels lie. */
+typedef struct {
+    const educe_rule *rule;
+    const educe_fit_result *fit;       /* either this */
+    const educe_learned_rule *learned; /* or this is set */
+    uint32_t yes_category;
+    stored_planes plane; /* of the matches, for a rule of one variable */
+    track_picture picture;
+    track_histogram matches, yeses, noes, overruled;
+    vec_u64 overruled_examples;
+} rule_view;
+
+static void page_release(rule_page *report) {
+    sequence_reader_release(&report->reader);
+    label_set_release(&report->examples);
+    free(report->page.bytes);
+}
+
+static void view_release(rule_view *view) {
+    stored_release(&view->plane);
+    free(view->picture.shapes.bytes);
+    free(view->overruled_examples.items);
+}
+
+static educe_status find_matches(educe_job *job, const rule_page *report, rule_view *view) {
+    TRY(match_plane(job, view->rule, report->data, &view->plane));
+    const uint64_t *plane = stored_plane(&view->plane, 0);
+    uint64_t end = view->plane.count;
+    if (!sequence_is_rearranged(report->data)) {
+        track_count_plane(&view->picture, &view->matches, plane);
+        return EDUCE_OK;
+    }
+    for (uint64_t at = bits_next(plane, 0, end); at < end; at = bits_next(plane, at + 1, end))
+        track_count(&view->picture, &view->matches, sequence_place_of(report->data, at));
+    return EDUCE_OK;
+}
+
+static bool says_yes(const rule_page *report, const rule_view *view, size_t example) {
+    return report->examples.marks.items[example].category == view->yes_category;
+}
+
+/* Tuples have no plane, but a fit lists the overruled ones in the order of the examples. */
+static bool is_overruled(const rule_page *report, const rule_view *view, size_t example) {
+    const label_set *examples = &report->examples;
+    if (examples->arity == 1)
+        return bits_get(stored_plane(&view->plane, 0), examples->ordinals.items[example]) !=
+               says_yes(report, view, example);
+    size_t next = view->overruled_examples.count;
+    label_mark mark = examples->marks.items[example];
+    return next < view->fit->errors && view->fit->overruled[next].line == mark.line &&
+           strcmp(view->fit->overruled[next].source,
+                  labels_source_name(report->labels, mark.source)) == 0;
+}
+
+static educe_status find_labels(educe_job *job, const rule_page *report, rule_view *view) {
+    const label_set *examples = &report->examples;
+    for (size_t example = 0; example < examples->count; example++) {
+        bool overruled = is_overruled(report, view, example);
+        if (overruled)
+            TRY(VEC_PUSH(job, view->overruled_examples, example));
+        for (size_t k = 0; k < examples->arity; k++) {
+            uint64_t place = sequence_place_of(
+                report->data, examples->ordinals.items[example * examples->arity + k]);
+            track_count(&view->picture,
+                        says_yes(report, view, example) ? &view->yeses : &view->noes, place);
+            if (overruled)
+                track_count(&view->picture, &view->overruled, place);
+        }
+    }
+    return EDUCE_OK;
+}
+
+static educe_status add_summary(educe_job *job, rule_page *report, const rule_view *view) {
+    text_buffer *page = &report->page;
+    report_add_figure(page, view->picture.positions, "positions");
+    if (report->examples.arity == 1)
+        report_add_figure(page, view->matches.total, "matches");
+    report_add_figure(page, report->examples.count, "labels");
+    report_add_figure(page, view->overruled_examples.count, "overruled");
+    const educe_learned_rule *learned = view->learned;
+    if (learned && learned->validation.found + learned->validation.missed) {
+        report_add_share(page, educe_confusion_f1(learned->validation), "F1, cross-validated");
+        report_add_share(page, learned->baseline_f1, "F1 of always yes");
+    }
+    if (learned && !learned->works)
+        text_add_string(page, "<p class=\"warning\">No short rule explains these labels clearly "
+                              "better than chance. This one is only the least bad.</p>\n");
+    AUTO_FREE char *text = NULL;
+    TRY(educe_rule_text(job, view->rule, &text));
+    report_add_element(page, "pre", text);
+    return EDUCE_OK;
+}
+
+static educe_status add_range(educe_job *job, const rule_page *report, track_picture *picture,
+                              const educe_fitted_parameter *parameter) {
+    const char *written[] = {parameter->first, parameter->value, parameter->last};
+    uint64_t places[COUNT_OF(written)];
+    for (size_t i = 0; i < COUNT_OF(written); i++) {
+        uint64_t ordinal;
+        TRY(sequence_parse_position(job, report->reader,
+                                    (sequence_text){written[i], strlen(written[i])}, &ordinal));
+        places[i] = sequence_place_of(report->data, ordinal);
+    }
+    track_add_range(picture, parameter->name, places[0], places[1], places[2]);
+    return EDUCE_OK;
+}
+
+static educe_status add_track(educe_job *job, rule_page *report, rule_view *view) {
+    track_picture *picture = &view->picture;
+    if (report->examples.arity == 1)
+        track_add_density(picture, "matches", &view->matches);
+    track_add_marks(picture, "yes", "#15803d", &view->yeses);
+    track_add_marks(picture, "no", "#64748b", &view->noes);
+    track_add_marks(picture, "overruled", "#dc2626", &view->overruled);
+    for (size_t i = 0; view->fit && i < view->fit->parameter_count; i++)
+        TRY(add_range(job, report, picture, &view->fit->parameters[i]));
+    report_add_element(&report->page, "h2", "The sequence");
+    return track_finish(job, picture, report->reader, report->data, &report->page);
+}
+
+static void add_parameters(text_buffer *page, const educe_fit_result *fit) {
+    text_add_string(page, "<p class=\"note\">A parameter's band runs from the first to the last "
+                          "position that it takes in any equally good fit.</p>\n"
+                          "<table><tr><th>Parameter<th>Value<th>First<th>Last\n");
+    for (size_t i = 0; i < fit->parameter_count; i++) {
+        const educe_fitted_parameter *parameter = &fit->parameters[i];
+        const char *cells[] = {parameter->name, parameter->value, parameter->first,
+                               parameter->last};
+        text_add_string(page, "<tr>");
+        for (size_t cell = 0; cell < COUNT_OF(cells); cell++)
+            report_add_element(page, "td", cells[cell]);
+    }
+    text_add_string(page, "</table>\n");
+}
+
+static educe_status add_position_cells(educe_job *job, rule_page *report, uint64_t ordinal) {
+    AUTO_FREE text_buffer position = {0};
+    TRY(sequence_format_position(job, report->reader, ordinal, &position));
+    TRY(text_finish(job, &position));
+    report_add_element(&report->page, "td", position.bytes);
+    sequence_item item;
+    TRY(sequence_read(job, report->reader, sequence_place_of(report->data, ordinal), &item));
+    text_add_string(&report->page, "<td><code>");
+    report_add_text(&report->page, item.text.bytes, MIN(item.text.size, MAX_TEXT_BYTES));
+    text_format(&report->page, "%s</code>\n", item.text.size > MAX_TEXT_BYTES ? "…" : "");
+    return EDUCE_OK;
+}
+
+static educe_status add_overruled(educe_job *job, rule_page *report, const rule_view *view) {
+    size_t arity = report->examples.arity, count = view->overruled_examples.count;
+    report_add_element(&report->page, "h2", "Overruled labels");
+    text_add_string(&report->page, "<table><tr><th>Label");
+    for (size_t k = 0; k < arity; k++)
+        text_add_string(&report->page, "<th>Position<th>Text");
+    for (size_t i = 0; i < MIN(count, MAX_OVERRULED); i++) {
+        size_t example = view->overruled_examples.items[i];
+        text_format(&report->page, "<tr><td>%s", says_yes(report, view, example) ? "yes" : "no");
+        for (size_t k = 0; k < arity; k++)
+            TRY(add_position_cells(job, report,
+                                   report->examples.ordinals.items[example * arity + k]));
+    }
+    text_add_string(&report->page, "</table>\n");
+    if (count > MAX_OVERRULED)
+        text_format(&report->page, "<p class=\"note\">And %zu more.</p>\n", count - MAX_OVERRULED);
+    return EDUCE_OK;
+}
+
+static educe_status add_automaton(educe_job *job, rule_page *report, const educe_rule *rule) {
+    report_add_element(&report->page, "h2", "The automaton");
+    educe_compile_options options = {educe_data_get_unit(report->data), MAX_COMPILED_STATES};
+    educe_automaton *compiled = NULL;
+    educe_status status = educe_rule_compile(job, rule, &options, &compiled);
+    text_add_string(&report->page, "<div class=\"wide automaton\">");
+    if (status == EDUCE_OK)
+        status = educe_automaton_write_svg(job, compiled, text_writer(&report->page));
+    educe_automaton_free(compiled);
+    text_format(&report->page, "</div>\n<p class=\"note\">%s</p>\n",
+                status == EDUCE_LIMIT
+                    ? "It is too large to draw here. <code>educe rule compile</code> measures it."
+                    : "It reads a record from left to right. @x marks the position of x, each line "
+                      "of a label is one case, and a missing edge rejects.");
+    return status == EDUCE_LIMIT ? EDUCE_OK : status;
+}
+
+static educe_status add_rule(educe_job *job, rule_page *report, rule_view *view) {
+    view->picture.positions = sequence_count(report->data);
+    if (report->examples.arity == 1)
+        TRY(find_matches(job, report, view));
+    TRY(find_labels(job, report, view));
+    TRY(add_summary(job, report, view));
+    TRY(add_track(job, report, view));
+    if (view->fit && view->fit->parameter_count)
+        add_parameters(&report->page, view->fit);
+    if (view->overruled_examples.count)
+        TRY(add_overruled(job, report, view));
+    return add_automaton(job, report, view->rule);
+}
+
+static educe_status begin(educe_job *job, rule_page *report, const char *what,
+                          label_request request) {
+    TRY(labels_resolve(job, report->labels, report->data, request, &report->examples));
+    TRY(sequence_reader_new(job, report->data, NULL, &report->reader));
+    AUTO_FREE text_buffer title = {0};
+    text_format(&title, "%s %s%s", what, educe_data_file_name(report->data, 0),
+                educe_data_file_count(report->data) > 1 ? " and further files" : "");
+    TRY(text_finish(job, &title));
+    report_begin(&report->page, title.bytes);
+    return EDUCE_OK;
+}
+
+educe_status educe_fit_save_report(educe_job *job, const educe_fit_result *fit,
+                                   const educe_rule *rule, educe_data *data,
+                                   const educe_labels *labels, const char *path) {
+    AUTO(page_release) rule_page report = {.data = data, .labels = labels};
+    TRY(begin(job, &report, "A rule fitted to", (label_request){.arity = fit->arity}));
+    AUTO(view_release) rule_view view = {.rule = rule, .fit = fit, .yes_category = LABEL_YES};
+    TRY(add_rule(job, &report, &view));
+    return report_save(job, &report.page, path);
+}
+
+educe_status educe_learned_save_report(educe_job *job, const educe_learned *learned,
+                                       educe_data *data, const educe_labels *labels,
+                                       const char *path) {
+    AUTO(page_release) rule_page report = {.data = data, .labels = labels};
+    TRY(begin(job, &report, "Learned from", (label_request){.arity = 1, .named_classes = true}));
+    size_t classes = educe_learned_count(learned);
+    for (size_t i = 0; i < MIN(classes, MAX_CLASSES); i++) {
+        const educe_learned_rule *each = educe_learned_get(learned, i);
+        AUTO(view_release)
+        rule_view view = {.rule = each->rule, .learned = each, .yes_category = LABEL_YES};
+        if (each->class_name) {
+            view.yes_category = intern_find(&report.examples.class_names, each->class_name,
+                                            strlen(each->class_name));
+            report_add_element(&report.page, "h1", each->class_name);
+        }
+        TRY(add_rule(job, &report, &view));
+    }
+    if (classes > MAX_CLASSES)
+        text_format(&report.page, "<p class=\"note\">And %zu more classes.</p>\n",
+                    classes - MAX_CLASSES);
+    return report_save(job, &report.page, path);
+}
