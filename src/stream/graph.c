@@ -120,6 +120,11 @@ stream_signal graph_slide(stream_graph *graph, stream_signal event, int32_t low,
 
 stream_signal graph_machine(stream_graph *graph, automaton *machine, const stream_signal *inputs,
                             size_t count) {
+    if (machine->state_count == 1) {
+        automaton_release(machine);
+        *machine = (automaton){0};
+        return SIGNAL_FALSE;
+    }
     graph_node node = {.operation = NODE_MACHINE,
                        .number = (uint32_t)graph->machines.count,
                        .input_count = (uint32_t)count};

@@ -108,7 +108,7 @@ stream_signal graph_tally(stream_graph *graph, stream_signal event, stream_signa
 /* The event holds at `number` or more of the offsets from `low` to `high`. */
 stream_signal graph_slide(stream_graph *graph, stream_signal event, int32_t low, int32_t high,
                           uint32_t number);
-/* Takes over the automaton, even on failure. */
+/* Takes over the automaton, even on failure. One with a single state accepts nothing. */
 stream_signal graph_machine(stream_graph *graph, automaton *machine, const stream_signal *inputs,
                             size_t count);
 

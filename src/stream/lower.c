@@ -2,7 +2,15 @@
  * whose letters are its own subformulas of one variable and are lowered in turn. */
 #include "stream/lower.h"
 
+#include "sequence/scan.h"
+#include "stream/reach.h"
 #include "stream/walk.h"
+
+enum {
+    MOST_CHEAP_OFFSET = 2,
+    LONGEST_WORD = 64,
+    LEAST_DIFFERENT_LETTERS = 5 /* with fewer, the search meets too many candidates */
+};
 
 void lowering_release(lowering *lower) {
     map_release(&lower->known);
@@ -84,7 +92,7 @@ educe_status lower_to_automaton(lowering *lower, const formula *compiled, uint32
     educe_job *job = lower->graph->job;
     compile_options options = {.letters = LETTERS_UNARY,
                                .records = RECORDS_ONE,
-                               .unit = lower->unit,
+                               .unit = educe_data_get_unit(lower->data),
                                .variables = bits_low(variable_count),
                                .max_states = lower->max_states};
     AUTO(compiled_formula_release) compiled_formula result = {0};
@@ -98,15 +106,41 @@ educe_status lower_to_automaton(lowering *lower, const formula *compiled, uint32
     return EDUCE_OK;
 }
 
-static stream_signal lower_by_automaton(lowering *lower, const formula *lowered) {
-    if (lowered->positions > 1)
-        lowered = formula_replace(lower->store, lowered,
-                                  (uint32_t)__builtin_ctzll(lowered->positions), term_at(0, 0));
+static stream_signal lower_to_machine(lowering *lower, const formula *lowered) {
     automaton machine = {0};
     AUTO_FREE signal_list inputs = {0};
     if (graph_note(lower->graph, formula_check(lower->store)))
         graph_note(lower->graph, lower_to_automaton(lower, lowered, 1, &machine, &inputs));
     return graph_machine(lower->graph, &machine, inputs.items, inputs.count);
+}
+
+/* Makes false the atoms with a parameter, which here stands for a variable without a position. */
+static const formula *undefine(formula_store *store, const formula *node, void *context) {
+    (void)store, (void)context;
+    unsigned terms = formula_term_count(node);
+    bool undefined = (terms >= 1 && term_is_parameter(node->left)) ||
+                     (terms == 2 && term_is_parameter(node->right));
+    return undefined ? formula_constant(false) : node;
+}
+
+/* An offset can double an automaton with each position. So one that all terms share, as after the
+ * call f(x - 40), becomes a shift. Where that leaves the record, all the terms are undefined. */
+static stream_signal lower_by_automaton(lowering *lower, const formula *lowered) {
+    stream_graph *graph = lower->graph;
+    formula_store *store = lower->store;
+    offset_range terms = {0, 0};
+    lowered = formula_of_zero(store, lowered);
+    if (lowered->positions && !graph_note(graph, reach_of_terms(graph->job, lowered, &terms)))
+        return SIGNAL_FALSE;
+    int32_t shared = (int32_t)(terms.low > 0 ? terms.low : MIN(terms.high, 0));
+    if (abs(shared) <= MOST_CHEAP_OFFSET)
+        return lower_to_machine(lower, lowered);
+    const formula *centred = formula_replace(store, lowered, 0, term_at(0, -shared));
+    const formula *outside = formula_rewrite(
+        store, formula_replace(store, lowered, 0, term_at(FORMULA_PARAMETER, 0)), undefine, NULL);
+    graph_note(graph, formula_check(store));
+    stream_signal inside = signal_moved(lower_formula(lower, centred), shared);
+    return graph_choose(graph, walk_defined(graph, shared), inside, lower_formula(lower, outside));
 }
 
 static stream_signal lower_count(lowering *lower, const formula *count) {
@@ -126,6 +160,42 @@ static stream_signal lower_parts(lowering *lower, const formula *whole,
     return result;
 }
 
+static bool is_letter_at(const formula *part, formula_term term) {
+    return part->kind == FORMULA_TEST && part->test->kind == LETTER_TEXT && part->test->size == 1 &&
+           part->left.base == term.base && part->left.offset == term.offset;
+}
+
+/* Conjuncts from `*next` on that spell a word, as one test if the scan can search for it. Otherwise
+ * just that conjunct. */
+static const formula *take_word(lowering *lower, const formula *conjunction, uint32_t *next) {
+    const formula *const *parts = conjunction->parts + *next;
+    formula_term start = parts[0]->left;
+    char word[LONGEST_WORD];
+    size_t size = 0, different = 0;
+    for (; size < MIN(conjunction->part_count - *next, sizeof word) &&
+           is_letter_at(parts[size], term_at(start.base, start.offset + (int32_t)size));
+         size++) {
+        word[size] = parts[size]->test->text[0];
+        different += memchr(word, word[size], size + 1) == word + size;
+    }
+    if (different < LEAST_DIFFERENT_LETTERS || !lower->data ||
+        !sequence_finds_starts(lower->data, word, size))
+        return conjunction->parts[(*next)++];
+    *next += (uint32_t)size;
+    const formula *test = formula_test(
+        lower->store, start, &(letter_test){.kind = LETTER_STARTS, .text = word, .size = size});
+    graph_note(lower->graph, formula_check(lower->store));
+    return test;
+}
+
+static stream_signal lower_conjunction(lowering *lower, const formula *conjunction) {
+    stream_signal result = SIGNAL_TRUE;
+    for (uint32_t next = 0; next < conjunction->part_count;)
+        result = graph_and(lower->graph, result,
+                           lower_formula(lower, take_word(lower, conjunction, &next)));
+    return result;
+}
+
 static stream_signal lower_new(lowering *lower, const formula *lowered) {
     stream_graph *graph = lower->graph;
     switch (lowered->kind) {
@@ -142,7 +212,7 @@ static stream_signal lower_new(lowering *lower, const formula *lowered) {
     case FORMULA_NOT:
         return signal_not(lower_formula(lower, lowered->parts[0]));
     case FORMULA_AND:
-        return lower_parts(lower, lowered, graph_and);
+        return lower_conjunction(lower, lowered);
     case FORMULA_OR:
         return lower_parts(lower, lowered, graph_or);
     case FORMULA_IFF:

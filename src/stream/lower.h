@@ -8,9 +8,9 @@
 /* Fill in the first fields and leave the rest zero. */
 typedef struct {
     stream_graph *graph;
-    /* Where automata may build their letters. It can be NULL if all formulas are `bounded`. */
+    /* The formulas' store and the data. Both can be NULL if all formulas are `bounded`. */
     formula_store *store;
-    educe_unit unit;
+    const educe_data *data;
     uint64_t max_states;
 
     map64 known; /* from a formula to its place in `signals` */

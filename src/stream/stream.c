@@ -17,10 +17,8 @@ typedef struct {
 void stream_program_init(stream_program *program, formula_store *store, educe_data *data,
                          uint64_t max_states) {
     *program = (stream_program){.windows.graph.job = store->job, .data = data};
-    program->lower = (lowering){.graph = &program->windows.graph,
-                                .store = store,
-                                .unit = educe_data_get_unit(data),
-                                .max_states = max_states};
+    program->lower = (lowering){
+        .graph = &program->windows.graph, .store = store, .data = data, .max_states = max_states};
 }
 
 void stream_program_release(stream_program *program) {
@@ -51,7 +49,7 @@ static int64_t affordable_margin(educe_unit unit) {
 /* Flags the nodes that a span and its margins decide. */
 static educe_status find_local(educe_job *job, const stream_program *program, bool *local) {
     const stream_graph *graph = &program->windows.graph;
-    int64_t margin = affordable_margin(program->lower.unit);
+    int64_t margin = affordable_margin(educe_data_get_unit(program->data));
     AUTO_FREE window_range *reaches = NULL;
     TRY(ALLOCATE(job, reaches, graph_size(graph)));
     for (uint32_t number = 0; number < graph_size(graph); number++) {

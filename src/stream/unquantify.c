@@ -3,16 +3,20 @@
  * A quantifier moves inward, past the conjuncts that do not mention its variable, into the cases of
  * a disjunction, and past another quantifier if that helps. An equation removes it. When its
  * variable is tied to just one other, by primitive conditions, tether.h turns it into a count.
+ * Failing that, one that is confined to a short range is written out as a disjunction.
  *
  * Cases multiply, so each quantifier has a budget. One that cannot be eliminated stays as it was
  * written, for the automaton. */
 #include "stream/unquantify.h"
 
+#include "stream/reach.h"
 #include "stream/tether.h"
 
 enum {
     BUDGET = 2000,
     MOST_DEPTH = 100,
+    MOST_UNROLLED = 1000,
+    UNROLLING_BUDGET = 50000,
     MOST_RESIDUES = 8
 };
 
@@ -20,6 +24,7 @@ typedef struct {
     formula_store *store;
     formula_memo rewritten, simplified;
     int budget, depth;
+    size_t kept; /* quantifiers that could not be eliminated */
 } eliminator;
 
 /* Whether a quantifier may stay, over primitive conditions, or must go. */
@@ -241,6 +246,48 @@ static const formula *push(eliminator *work, uint32_t variable, const formula *b
     return inside ? formula_and(store, outside, inside) : NULL;
 }
 
+/* The conjunction with its quantifiers moved inward. */
+static const formula *tidied(eliminator *work, const formula *conjunction) {
+    size_t height = work->store->stack.count;
+    for (size_t i = 0; i < conjunct_count(conjunction); i++) {
+        const formula *part = conjunct_at(conjunction, i);
+        bool moves = part->kind == FORMULA_EXISTS && formula_relates(part);
+        formula_push(work->store, moves ? simplify(work, part) : part);
+    }
+    return formula_join_pushed(work->store, FORMULA_AND, height);
+}
+
+/* The disjunction over the places that a witness can have, or NULL. */
+static const formula *unroll(eliminator *work, const formula *quantifier) {
+    offset_range range;
+    if (work->depth >= MOST_DEPTH || !reach_of_witness(work->store, quantifier, &range) ||
+        range.high - range.low >= MOST_UNROLLED ||
+        MAX(-range.low, range.high) > FORMULA_MAX_OFFSET / 2)
+        return NULL;
+    uint32_t anchor = (uint32_t)__builtin_ctzll(quantifier->positions);
+    size_t kept = work->kept, height = work->store->stack.count;
+    work->budget = work->depth++ ? work->budget : UNROLLING_BUDGET;
+    /* Inner quantifiers moved inward, and the nearest place first, let the cases share the most. */
+    const formula *body = tidied(work, quantifier->parts[0]);
+    for (int64_t i = 0; i <= range.high - range.low && work->kept == kept; i++) {
+        int64_t offset = range.high <= 0 ? range.high - i : range.low + i;
+        work->kept += work->budget-- <= 0;
+        formula_push(work->store,
+                     pin(work, quantifier->variable, body, term_at(anchor, (int32_t)offset)));
+    }
+    work->depth--;
+    const formula *cases = formula_join_pushed(work->store, FORMULA_OR, height);
+    return work->kept == kept ? cases : NULL;
+}
+
+static const formula *eliminate(eliminator *work, const formula *quantifier) {
+    work->budget = work->depth ? work->budget : BUDGET;
+    const formula *result = push(work, quantifier->variable, quantifier->parts[0], MUST_GO);
+    result = result ? result : unroll(work, quantifier);
+    work->kept += !result;
+    return result ? result : quantifier;
+}
+
 static const formula *rewrite(eliminator *work, const formula *original) {
     formula_store *store = work->store;
     const formula *result = formula_memo_get(&work->rewritten, original);
@@ -252,11 +299,8 @@ static const formula *rewrite(eliminator *work, const formula *original) {
         formula_push(store, rewrite(work, original->parts[i]));
     result = formula_rebuild_pushed(store, original, height);
     if (result->kind == FORMULA_EXISTS && !formula_relates(result) && !result->sets &&
-        result->positions < formula_bit(FORMULA_PARAMETER)) {
-        work->budget = work->depth ? work->budget : BUDGET;
-        const formula *eliminated = push(work, result->variable, result->parts[0], MUST_GO);
-        result = eliminated ? eliminated : result;
-    }
+        result->positions < formula_bit(FORMULA_PARAMETER))
+        result = eliminate(work, result);
     store->place = outer;
     formula_memo_put(store, &work->rewritten, result, result);
     return formula_memo_put(store, &work->rewritten, original, result);

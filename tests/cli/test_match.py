@@ -166,6 +166,16 @@ class IntervalsTest(MatchTest):
         self.assertEqual(self.match("not x is ' '", text, "-u", "char"), "1\té\n3-7\ta\\tb\\nc\n")
         self.assertEqual(self.match("x > first", text, "-u", "word"), "2-4\ta b c\n")
 
+    def test_long_words(self):
+        draw = random.Random(3)
+        text = "".join(draw.choices(["needle in", " hay", "n", "needle"], k=100000))
+        data, length = self.write("hay", text), len("needle in")
+        expected = [i + 1 for i in range(2, len(text)) if text.startswith("needle inn", i - 2)]
+        formula = f"x - 2 starts 'needle in' and x + {length - 2} is [n]"
+        for unit in "byte", "char":
+            found = self.match(formula, data, "--positions", "--unit", unit)
+            self.assertTrue(list(map(int, found.split())) == expected)
+
     def test_many_positions(self):
         draw = random.Random(2)
         records = {

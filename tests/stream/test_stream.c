@@ -161,6 +161,10 @@ static void automata_agree_with_counts_on_long_data(void **state) {
          "rule(x) = count of 'C' at or before x mod 2 = 1"},
         {"rule(x) = exists S: x in S and forall z: z in S <-> not (z is 'C' <-> z + 1 in S)",
          "rule(x) = count of 'C' at or after x mod 2 = 1"},
+        {"let odd(x) = exists S: x in S and forall z: z in S <-> not (z is 'C' <-> z - 1 in S)\n"
+         "rule(x) = odd(x - 40) and not odd(x + 70)",
+         "rule(x) = count of 'C' at or before x - 40 mod 2 = 1 and "
+         "not count of 'C' at or before x + 70 mod 2 = 1"},
         {"rule(x) = exists z: z + 13 <= x and x - 14 <= z and z is 'C'",
          "rule(x) = x - 14 is 'C' or x - 14 < x and x - 13 is 'C'"},
         {"rule(x) = exists z: x + 13 <= z <= x + 14 and z is 'C'",

@@ -48,6 +48,7 @@ static void everyday_patterns_become_counts(void **state) {
         "'a'",
         "rule(x) = exists u, v, w: u < v < w < x and u is 'a' and v is 'b' and w is 'c'",
         "rule(x) = exists u, v: u < x < v and u is 'b' and v is 'c'",
+        "rule(x) = exists u, v, w: x - 6 <= u < v < w < x and u is 'a' and v is 'b' and w is 'a'",
         "rule(x) = exists z: z is 'c' and exists w: z < w < x and w is 'b'",
         "rule(x) = exists z: z is 'c' and (x - z) mod 3 = 1",
         "rule(x) = exists z: z = first and (x - z) mod 4 = 1",

@@ -4,6 +4,7 @@
 #include "rule/match/explain.h"
 
 #include "rule/match/tuples.h"
+#include "stream/reach.h"
 
 #define NOWHERE UINT64_MAX
 
@@ -54,9 +55,7 @@ static bool has_unary_parts(const formula *node) {
 static educe_status plan_values(educe_job *job, match_explainer *explainer, const formula *node,
                                 tuple_lister *values) {
     formula_store *store = explainer->program->lower.store;
-    if (node->positions)
-        node =
-            formula_replace(store, node, (uint32_t)__builtin_ctzll(node->positions), term_at(0, 0));
+    node = formula_of_zero(store, node);
     uint32_t arity = 1;
     for (; node->kind == FORMULA_EXISTS && arity <= EXPLAIN_MOST_WITNESSES; arity++)
         node = formula_replace(store, node->parts[0], node->variable, term_at(arity, 0));
