@@ -55,18 +55,17 @@ def counter(n: int) -> Rule:
 
 
 def alternation(n: int) -> Rule:
-    """Two players take turns to move one or two letters back, and may not land on their own."""
-    letters = Alphabet(1)
-    body = letters.test(f"p{n}", 1)
+    """Two players take turns to move right, each to a letter of their own. All the quantifiers
+    come first."""
+    letters = Alphabet(2)
+    names = ["x", *(f"p{level}" for level in range(1, n + 1))]
+    body = letters.test(names[n], 1)
     for level in range(n, 0, -1):
-        here, there = f"p{level - 1}" if level > 1 else "x", f"p{level}"
-        near = join("or", [order(Term(there, step), "=", here) for step in (1, 2)])
-        allowed = letters.test(there, 1) if level % 2 else ~letters.test(there, 1)
-        move = join("and", [near, allowed])
-        if level % 2:
-            body = quantify("exists", there, join("and", [move, body]))
-        else:
-            body = quantify("forall", there, join("->", [move, body]))
+        here, there = names[level - 1], names[level]
+        move = join("and", [order(here, "<", there), letters.test(there, 1 + level % 2)])
+        body = join("and" if level % 2 else "->", [move, body])
+    for level in range(n, 0, -1):
+        body = quantify("exists" if level % 2 else "forall", names[level], body)
     return Rule(letters, body)
 
 
@@ -82,7 +81,7 @@ FAMILIES: list[tuple[str, Callable[[int], Rule], int, list[int]]] = [
     ("nested until", partial(nested, "<"), 6, [32, 64, 128, 256]),
     ("nested since", partial(nested, ">"), 6, [32, 64, 128, 256]),
     ("counting modulo n with sets", counter, 16, [128, 256, 512, 1024]),
-    ("quantifier alternation", alternation, 5, [6, 8, 10, 12]),
+    ("quantifier alternation", alternation, 5, [9, 11, 13, 15]),
     ("n intervals", intervals, 2, [4, 5, 6, 7]),
 ]
 
@@ -136,4 +135,4 @@ def run(bench: Bench) -> None:
     ours, _ = commands(bench, intervals(bench.size(8, 3)))
     timing = bench.time([*ours, "--json"], runs=2, status=[0])
     states = json.loads(timing.output)["states"]
-    bench.figure("8 intervals, 16 parameters", timing.seconds, "s", detail=f"{states:,} states")
+    bench.figure("n intervals, n = 8", timing.seconds, "s", detail=f"{states:,} states")

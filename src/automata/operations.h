@@ -28,6 +28,18 @@ enum {
 MUST_USE educe_status automaton_mark_once(automaton_budget *budget, const automaton *source,
                                           uint32_t track_count, automaton *out);
 
+/* Tracks on which an automaton reads a binary number, highest digit first, in place of the bits
+ * that the caller will have there. */
+typedef struct {
+    uint32_t first_track, digits;
+    automaton_node *nodes; /* a decision tree from those bits to the number, children first */
+    uint32_t node_count, root;
+} track_code;
+
+/* Reads the bits themselves. The codes ascend, and no other track lies among a code's. */
+MUST_USE educe_status automaton_decode(automaton_budget *budget, const automaton *source,
+                                       const track_code *codes, size_t code_count, automaton *out);
+
 /* Numbers the states' classes from 0, in a partition that parts accepting states from the others
  * and never parts equivalent ones. It is cheap, and often final. */
 MUST_USE educe_status automaton_fingerprint(automaton_budget *budget, const automaton *source,

@@ -3,12 +3,16 @@
  * Letters that test one position and one column depend on each other: 'a' excludes 'b'. Treated as
  * free bits, n of them could multiply the states by 2^n. So every condition is constrained (see
  * DIAGRAM_CONSTRAIN) to the possible combinations, and minimising then needs no care of its own.
- * Any other letter, such as a window, counts as independent. */
+ * Any other letter, such as a window, counts as independent.
+ *
+ * Telling n such letters apart takes a chain of n decisions. So while compiling, a large group is
+ * read as the number of its combination instead, in binary. */
 #include "logic/core.h"
 
 enum {
     NO_GROUP = INT32_MAX - 1,
     MIXED_GROUPS,
+    FEWEST_CODED_LETTERS = 6,
     /* Only a count of states needs the dependencies of more tests, whose cost is quadratic. */
     MOST_OPTIONAL_TESTS = 1000
 };
@@ -42,6 +46,10 @@ static void analysis_release(analysis *work) {
 void core_alphabet_release(core_alphabet *alphabet) {
     diagram_store_release(&alphabet->diagrams);
     free(alphabet->track_of_letter);
+    free(alphabet->letter_links);
+    for (size_t i = 0; i < alphabet->codes.count; i++)
+        free(alphabet->codes.items[i].nodes);
+    free(alphabet->codes.items);
     free(alphabet->possible.items);
     map_release(&alphabet->translated);
 }
@@ -155,27 +163,106 @@ static educe_status possible_from(analysis *work, size_t member, size_t start, u
     return diagram_node(&work->alphabet->diagrams, track, children[0], children[1], link);
 }
 
+static const uint8_t *row_at(const analysis *work, size_t place) {
+    return work->outcomes.items + work->selected.items[place] * work->members.count;
+}
+
+static int compare_rows(const void *a, const void *b, void *context) {
+    const analysis *work = context;
+    size_t width = work->members.count;
+    return memcmp(work->outcomes.items + *(const uint32_t *)a * width,
+                  work->outcomes.items + *(const uint32_t *)b * width, width);
+}
+
+/* Leaves the different rows selected, in ascending order. Their places are their numbers. */
+static void number_rows(analysis *work) {
+    vec_u32 *rows = &work->selected;
+    qsort_r(rows->items, rows->count, sizeof *rows->items, compare_rows, work);
+    size_t kept = 1;
+    for (size_t i = 1; i < rows->count; i++)
+        if (compare_rows(&rows->items[i], &rows->items[kept - 1], work))
+            rows->items[kept++] = rows->items[i];
+    rows->count = kept;
+}
+
+/* A member's outcome from the digits after `digit`, when those before spell `prefix`. Numbers past
+ * the last row repeat it. */
+static educe_status encode(analysis *work, const track_code *code, size_t member, uint32_t digit,
+                           size_t prefix, uint32_t *link) {
+    if (digit == code->digits) {
+        size_t place = MIN(prefix, work->selected.count - 1);
+        *link = row_at(work, place)[member] == LETTER_HOLDS ? DIAGRAM_TRUE : DIAGRAM_FALSE;
+        return EDUCE_OK;
+    }
+    uint32_t children[2];
+    for (int bit = 0; bit < 2; bit++)
+        TRY(encode(work, code, member, digit + 1, 2 * prefix + bit, &children[bit]));
+    return diagram_node(&work->alphabet->diagrams, code->first_track + digit, children[0],
+                        children[1], link);
+}
+
+/* The tree that tells apart the rows from `first` to `last`, which agree before `member`. */
+static uint32_t add_decoder(const analysis *work, track_code *code, size_t member, size_t first,
+                            size_t last) {
+    if (first == last)
+        return AUTOMATON_LEAF + (uint32_t)first;
+    while (row_at(work, first)[member] == row_at(work, last)[member])
+        member++;
+    size_t holding = last;
+    while (row_at(work, holding - 1)[member] == LETTER_HOLDS)
+        holding--;
+    automaton_node node = {.track = code->first_track + (uint32_t)member};
+    node.low = add_decoder(work, code, member + 1, first, holding - 1);
+    node.high = add_decoder(work, code, member + 1, holding, last);
+    code->nodes[code->node_count] = node;
+    return code->node_count++;
+}
+
+static educe_status add_code(analysis *work) {
+    core_alphabet *alphabet = work->alphabet;
+    number_rows(work);
+    TRY(VEC_PUSH(work->job, alphabet->codes,
+                 (track_code){.first_track = alphabet->track_of_letter[work->members.items[0]]}));
+    track_code *code = &alphabet->codes.items[alphabet->codes.count - 1];
+    while ((work->selected.count - 1) >> code->digits)
+        code->digits++;
+    TRY(ALLOCATE(work->job, code->nodes, work->selected.count));
+    code->root = add_decoder(work, code, 0, 0, work->selected.count - 1);
+    for (size_t member = 0; member < work->members.count; member++)
+        TRY(encode(work, code, member, 0, 0, &alphabet->letter_links[work->members.items[member]]));
+    return EDUCE_OK;
+}
+
+static educe_status relate_members(analysis *work, uint32_t group) {
+    TRY(tabulate(work, group));
+    if (work->members.count >= FEWEST_CODED_LETTERS &&
+        !memchr(work->outcomes.items, LETTER_EITHER, work->outcomes.count))
+        return add_code(work);
+    uint32_t possible;
+    TRY(possible_from(work, 0, 0, &possible));
+    return link_is_leaf(possible) ? EDUCE_OK
+                                  : VEC_PUSH(work->job, work->alphabet->possible, possible);
+}
+
 /* Gives the letters of each group adjacent tracks, which keeps the diagrams narrow. */
 static educe_status assign_tracks(analysis *work) {
     uint32_t *tracks = work->alphabet->track_of_letter, next = TRACK_LETTERS;
     for (size_t first = 0; first < work->letters->count; first++) {
         if (tracks[first])
             continue;
-        uint32_t group = group_of_letter(work, first), possible;
+        uint32_t group = group_of_letter(work, first);
         work->members.count = 0;
         for (size_t letter = first; letter < (group < NO_GROUP ? work->letters->count : first + 1);
              letter++) {
             if (group_of_letter(work, letter) == group) {
                 tracks[letter] = next++;
+                TRY(diagram_node(&work->alphabet->diagrams, tracks[letter], DIAGRAM_FALSE,
+                                 DIAGRAM_TRUE, &work->alphabet->letter_links[letter]));
                 TRY(VEC_PUSH(work->job, work->members, (uint32_t)letter));
             }
         }
-        if (group >= NO_GROUP)
-            continue;
-        TRY(tabulate(work, group));
-        TRY(possible_from(work, 0, 0, &possible));
-        if (!link_is_leaf(possible))
-            TRY(VEC_PUSH(work->job, work->alphabet->possible, possible));
+        if (group < NO_GROUP)
+            TRY(relate_members(work, group));
     }
     return EDUCE_OK;
 }
@@ -186,6 +273,7 @@ educe_status core_alphabet_build(automaton_budget *budget, const formula_list *l
     AUTO(analysis_release) analysis work = {.job = job, .letters = letters, .alphabet = alphabet};
     alphabet->diagrams.budget = budget;
     TRY(ALLOCATE(job, alphabet->track_of_letter, letters->count + 1));
+    TRY(ALLOCATE(job, alphabet->letter_links, letters->count + 1));
     size_t one_position_letters = 0;
     for (size_t i = 0; i < letters->count; i++) {
         TRY(collect(&work, letters->items[i]));
@@ -201,12 +289,11 @@ educe_status core_alphabet_build(automaton_budget *budget, const formula_list *l
 
 static educe_status translate(core_alphabet *alphabet, const formula *node, uint32_t *link) {
     diagram_store *diagrams = &alphabet->diagrams;
-    if (node->kind == FORMULA_TEST || node->kind == FORMULA_MEMBER) {
-        uint32_t track =
-            node->test ? alphabet->track_of_letter[node->test->rank] : TRACK_SETS + node->variable;
-        return diagram_node(diagrams, track, DIAGRAM_FALSE, DIAGRAM_TRUE, link);
-    }
-    *link = map_get(&alphabet->translated, node->id);
+    if (node->kind == FORMULA_MEMBER)
+        return diagram_node(diagrams, TRACK_SETS + node->variable, DIAGRAM_FALSE, DIAGRAM_TRUE,
+                            link);
+    *link = node->test ? alphabet->letter_links[node->test->rank]
+                       : map_get(&alphabet->translated, node->id);
     if (*link != MAP_NONE)
         return EDUCE_OK;
     /* Starting from true, NOT and IFF are both exclusive-ors. The last part usually has the last

@@ -2,7 +2,6 @@
  *
  * Subformulas that differ only in the numbers of their free variables, in the same order, are built
  * once and relabelled. A first pass counts their uses, so that each is released after its last. */
-#include "automata/operations.h"
 #include "logic/core.h"
 
 #include <educe/rule.h>
@@ -197,6 +196,15 @@ static educe_status project_top(compiler *work, const formula *quantifier) {
     return minimise_top(work);
 }
 
+static educe_status decode_top(compiler *work) {
+    AUTO(automaton_release) automaton made = {0};
+    uint64_t bytes = work->budget.bytes;
+    TRY(automaton_decode(&work->budget, top(work), work->alphabet.codes.items,
+                         work->alphabet.codes.count, &made));
+    TRY(replace(work, 1, bytes, &made));
+    return minimise_top(work);
+}
+
 static educe_status push_formula(compiler *work, const formula *node);
 
 static educe_status build(compiler *work, const formula *node) {
@@ -252,6 +260,8 @@ static educe_status build_whole(compiler *work, uint64_t variables, uint64_t max
     TRY(count_uses(work, work->core.root));
     TRY(push_formula(work, work->core.root));
     work->culprit = NULL;
+    if (work->alphabet.codes.count)
+        TRY(decode_top(work));
     uint32_t tracks[TRACK_LETTERS], count = (uint32_t)__builtin_popcountll(variables);
     pair_tracks(tracks, 0, variables, bits_low(count));
     relabel(top(work), tracks, TRACK_LETTERS - count);

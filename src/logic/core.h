@@ -15,6 +15,7 @@
 #define LOGIC_CORE_H
 
 #include "automata/diagram.h"
+#include "automata/operations.h"
 #include "base/map.h"
 #include "logic/compile.h"
 
@@ -51,6 +52,8 @@ bool core_is_condition(core_program *core, const formula *node);
 typedef struct {
     diagram_store diagrams;
     uint32_t *track_of_letter;
+    uint32_t *letter_links; /* what each letter reads while compiling */
+    VEC(track_code) codes;  /* for automaton_decode, at the end */
     vec_u32 possible; /* for each group of letters that depend on each other, what can occur */
     map64 translated;
 } core_alphabet;

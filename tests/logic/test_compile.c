@@ -42,7 +42,7 @@ static void check_on_random_word(rng *random, const educe_rule *rule,
     size_t shortest = rule->variables.count > 0;
     size_t length = shortest + rng_below(random, LONGEST_WORD + 1 - shortest);
     for (size_t i = 0; i < length; i++) {
-        letters[i] = "aabbcd"[rng_below(random, 6)];
+        letters[i] = "aaabbbccdefghi"[rng_below(random, 14)];
         uint32_t change = rng_below(random, 4) == 0;
         records[i] = mode == RECORDS_MANY && i ? records[i - 1] + change : change;
     }
@@ -54,6 +54,29 @@ static void check_on_random_word(rng *random, const educe_rule *rule,
         fail_msg("%s\non \"%s\" with x at %zu", rule->text, letters, marks[0]);
 }
 
+/* False if the automaton is too large. */
+static bool check_rule(educe_job *job, rng *random, const char *text, letter_policy policy,
+                       record_mode mode, int words) {
+    AUTO(rule_release) educe_rule *rule = NULL;
+    AUTO(formula_store_release) formula_store store = {.job = job};
+    AUTO(compiled_formula_release) compiled_formula compiled = {0};
+    const formula *prepared;
+    assert_ok(job, educe_rule_parse(job, text, strlen(text), NULL, &rule));
+    assert_ok(job, rule_prepare(rule, EDUCE_UNIT_BYTE, &store, &prepared));
+    compile_options options = {policy, mode, EDUCE_UNIT_BYTE,
+                               compile_variables(rule->instance_count, rule->parameter_count),
+                               20000};
+    educe_status status = formula_compile(&store, prepared, &options, &compiled);
+    if (status == EDUCE_LIMIT)
+        return false;
+    assert_ok(job, status);
+    assert_true(
+        automaton_is_sound(&compiled.machine, compiled.variable_count + compiled.letters.count));
+    while (words--)
+        check_on_random_word(random, rule, &compiled, mode);
+    return true;
+}
+
 static void check_random_rules(educe_job *job, letter_policy policy, record_mode mode,
                                unsigned rounds) {
     rng random = {policy * 3 + mode};
@@ -62,27 +85,11 @@ static void check_random_rules(educe_job *job, letter_policy policy, record_mode
         random_rule_shape shape = {.instances = mode == RECORDS_ONE ? round % 3 : 1 + round % 2,
                                    .parameters = round / 3 % 3,
                                    .size = round % 7,
+                                   .alphabet = round % 4 ? "abc" : "aabbcdefgh",
                                    .sets = round % 5 == 0,
                                    .no_parameter_offsets = mode == RECORDS_INTERLEAVED};
         AUTO_FREE char *text = random_rule(&random, &shape);
-        AUTO(rule_release) educe_rule *rule = NULL;
-        AUTO(formula_store_release) formula_store store = {.job = job};
-        AUTO(compiled_formula_release) compiled_formula compiled = {0};
-        const formula *prepared;
-        assert_ok(job, educe_rule_parse(job, text, strlen(text), NULL, &rule));
-        assert_ok(job, rule_prepare(rule, EDUCE_UNIT_BYTE, &store, &prepared));
-        compile_options options = {policy, mode, EDUCE_UNIT_BYTE,
-                                   compile_variables(shape.instances, shape.parameters), 20000};
-        educe_status status = formula_compile(&store, prepared, &options, &compiled);
-        if (status == EDUCE_LIMIT) {
-            refused++;
-            continue;
-        }
-        assert_ok(job, status);
-        assert_true(automaton_is_sound(&compiled.machine,
-                                       compiled.variable_count + compiled.letters.count));
-        for (int i = 0; i < WORDS_PER_RULE; i++)
-            check_on_random_word(&random, rule, &compiled, mode);
+        refused += !check_rule(job, &random, text, policy, mode, WORDS_PER_RULE);
     }
     assert_true(refused <= rounds / 50);
 }
@@ -131,6 +138,21 @@ static void sizes_are_the_known_ones(void **state) {
     assert_size(job, LETTERS_TESTS, "rule(x) = x - 10 is 'a'", 1024 + 2, 1);
     assert_size(job, LETTERS_TESTS, "rule(x) = (x - first) mod 100 = 7", 100 + 2, 0);
     assert_size(job, LETTERS_TESTS, "rule(x) = some 'a' within 300 before x", 301 + 2, 1);
+}
+
+/* Groups of many letters are read in binary while compiling. */
+static void many_letters_exclude_each_other(void **state) {
+    enum {
+        LETTERS = 20
+    };
+    educe_job *job = *state;
+    AUTO_FREE text_buffer text = {0};
+    text_add_string(&text, "rule(x) = x is [b-e] and x + 1 is 'i'");
+    for (int letter = 'a'; letter < 'a' + LETTERS; letter++)
+        text_format(&text, " or x is '%c' and previous x is '%c'", letter, letter);
+    assert_size(job, LETTERS_TESTS, text.bytes, LETTERS + 4, LETTERS + 1);
+    rng random = {7};
+    assert_true(check_rule(job, &random, text.bytes, LETTERS_TESTS, RECORDS_MANY, 3000));
 }
 
 static void windows_cost_no_states(void **state) {
@@ -187,6 +209,7 @@ static void allocations_may_fail(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         JOB_TEST(sizes_are_the_known_ones),
+        JOB_TEST(many_letters_exclude_each_other),
         JOB_TEST(windows_cost_no_states),
         JOB_TEST(a_blow_up_names_its_cause),
         JOB_TEST(every_policy_and_mode_agrees_with_the_evaluator),

@@ -17,18 +17,9 @@ const formula *exact_letter_test(formula_store *store, const exact_sample *sampl
     return formula_test(store, term_at(variable, 0), &test);
 }
 
-void exact_sort_points(vec_u64 *points) {
-    VEC_SORT(*points, compare_u64);
-    size_t kept = 0;
-    for (size_t i = 0; i < points->count; i++)
-        if (!kept || points->items[i] != points->items[kept - 1])
-            points->items[kept++] = points->items[i];
-    points->count = kept;
-}
-
 educe_status exact_sample_points(educe_job *job, const exact_sample *sample, vec_u64 *points) {
     TRY(VEC_APPEND(job, *points, sample->positions.items, sample->positions.count));
-    exact_sort_points(points);
+    vec_u64_sort_unique(points);
     return EDUCE_OK;
 }
 

@@ -44,9 +44,6 @@ const formula *exact_letter_test(formula_store *store, const exact_sample *sampl
 MUST_USE educe_status exact_sample_points(educe_job *job, const exact_sample *sample,
                                           vec_u64 *points);
 
-/* Sorts positions and drops repeats. */
-void exact_sort_points(vec_u64 *points);
-
 /* How many of the points lie before a position. */
 uint32_t exact_points_before(const vec_u64 *points, uint64_t position);
 
