@@ -80,16 +80,15 @@ static educe_status number_groups(educe_job *job, arranger *state, key_worker *w
                                   size_t count) {
     TRY(VEC_RESERVE(job, worker->groups, count));
     uint32_t *groups = worker->groups.items;
-    for (size_t item = 0; item < count; item++) {
-        sequence_text key = worker->keys.texts.items[item];
-        uint32_t number = SEQ_NOT_FOUND;
-        if (key.bytes) {
-            seq_entry entry = seq_entry_of(key);
-            number = seq_dictionary_find(&state->keys, &entry);
-            if (number == SEQ_NOT_FOUND)
-                TRY(seq_dictionary_add(job, &state->keys, entry, &number));
+    const sequence_text *keys = worker->keys.texts.items;
+    for (size_t first = 0; first < count; first += SEQ_BATCH) {
+        size_t end = MIN(count, first + SEQ_BATCH);
+        seq_dictionary_find(&state->keys, keys + first, end - first, groups + first);
+        for (size_t item = first; item < end; item++) {
+            if (groups[item] == SEQ_NOT_FOUND && keys[item].bytes)
+                TRY(seq_dictionary_add(job, &state->keys, keys[item], &groups[item]));
+            groups[item]++;
         }
-        groups[item] = number + 1;
     }
     TRY(VEC_RESIZE(job, state->sizes, state->keys.count + 1));
     for (size_t item = 0; item < count; item++)

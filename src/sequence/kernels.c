@@ -75,7 +75,7 @@ SHARED sweep_state sweep_begin(const seq_sweep *sweep) {
     sweep_state state = {.sweep = *sweep};
     if (sweep->sieve)
         state.sieve = *sweep->sieve;
-    state.sweep.hit_count = 0;
+
     return state;
 }
 
@@ -85,10 +85,17 @@ SHARED void sweep_mark(sweep_state *state, size_t w, uint64_t marked) {
     state->sweep.ranks[w + 1] = state->rank;
 }
 
-/* Written whether or not it is a hit, since a branch on that would be mispredicted. */
-SHARED void sweep_sift(sweep_state *state, size_t w, uint64_t starts) {
-    state->sweep.hits[state->sweep.hit_count] = (seq_hit){starts, w};
-    state->sweep.hit_count += starts != 0;
+/* `nonzero` gives a bit for each of eight words. */
+SHARED void sweep_summarise(const seq_sweep *sweep, uint64_t (*nonzero)(const uint64_t *)) {
+    for (size_t w = sweep->words; w % 64; w++)
+        sweep->starts[w] = 0;
+    for (size_t w = 0; w < sweep->words; w += 64) {
+        uint64_t bits = 0;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 64; i += 8)
+            bits |= nonzero(sweep->starts + w + i) << i;
+        sweep->occupied[w / 64] = bits;
+    }
 }
 
 /* Calls the copy of loop(sweep, marks, probes) that is compiled for this kind of sweep. */
@@ -161,14 +168,22 @@ static void sweep_loop_portable(seq_sweep *sweep, bool marks, int probes) {
         for (int i = 0; i < probes && starts; i++)
             starts &= probe_portable(bytes + state.sieve.offsets[i], state.sieve.probes[i]);
         if (probes)
-            sweep_sift(&state, w, starts);
+            state.sweep.starts[w] = starts;
     }
-    sweep->hit_count = state.sweep.hit_count;
     sweep->wide = seen & 0x80 * EACH_BYTE;
+}
+
+static inline uint64_t nonzero_portable(const uint64_t *words) {
+    uint64_t bits = 0;
+    for (int i = 0; i < 8; i++)
+        bits |= (uint64_t)(words[i] != 0) << i;
+    return bits;
 }
 
 static void sweep_portable(seq_sweep *sweep) {
     RUN_SWEEP(sweep_loop_portable, sweep);
+    if (sweep->sieve)
+        sweep_summarise(sweep, nonzero_portable);
 }
 
 static void rank_portable(const uint64_t *mask, size_t words, uint32_t *ranks) {
@@ -258,16 +273,26 @@ TARGET_AVX2 SHARED void sweep_loop_avx2(seq_sweep *sweep, bool marks, int probes
             sweep_mark(&state, w, top_bits(probe_avx2(low, marked), probe_avx2(high, marked)));
         }
         if (probes)
-            sweep_sift(&state, w,
-                       top_bits(sift_32(bytes, &state.sieve, probes),
-                                sift_32(bytes + 32, &state.sieve, probes)));
+            state.sweep.starts[w] = top_bits(sift_32(bytes, &state.sieve, probes),
+                                             sift_32(bytes + 32, &state.sieve, probes));
     }
-    sweep->hit_count = state.sweep.hit_count;
     sweep->wide = _mm256_movemask_epi8(seen);
+}
+
+TARGET_AVX2 static inline uint64_t nonzero_avx2(const uint64_t *words) {
+    uint64_t zeros = 0;
+    for (int i = 0; i < 8; i += 4) {
+        __m256i zero =
+            _mm256_cmpeq_epi64(load_32((const uint8_t *)(words + i)), _mm256_setzero_si256());
+        zeros |= (uint64_t)_mm256_movemask_pd(_mm256_castsi256_pd(zero)) << i;
+    }
+    return zeros ^ 0xff;
 }
 
 TARGET_AVX2 static void sweep_avx2(seq_sweep *sweep) {
     RUN_SWEEP(sweep_loop_avx2, sweep);
+    if (sweep->sieve)
+        sweep_summarise(sweep, nonzero_avx2);
 }
 
 TARGET_AVX2 static void rank_avx2(const uint64_t *mask, size_t words, uint32_t *ranks) {
@@ -316,32 +341,47 @@ TARGET_AVX512 static void mark_set_avx512(const uint8_t *bytes, size_t words,
     }
 }
 
+TARGET_AVX512 SHARED __m512i counting_from(int first) {
+    __m512i counting = _mm512_set_epi64(0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928,
+                                        0x2726252423222120, 0x1f1e1d1c1b1a1918, 0x1716151413121110,
+                                        0x0f0e0d0c0b0a0908, 0x0706050403020100);
+    return _mm512_add_epi8(counting, _mm512_set1_epi8((char)first));
+}
+
+/* Shuffling two words is cheaper than loading across cache lines for each probe. */
 TARGET_AVX512 SHARED void sweep_loop_avx512(seq_sweep *sweep, bool marks, int probes) {
     sweep_state state = sweep_begin(sweep);
     __m512i marked = _mm512_set1_epi8((char)sweep->marked), seen = _mm512_setzero_si512();
+    __m512i next = _mm512_loadu_si512(sweep->bytes);
 #pragma GCC unroll 4
     for (size_t w = 0; w < state.sweep.words; w++) {
-        const uint8_t *bytes = state.sweep.bytes + w * 64;
+        __m512i word = next, misses = _mm512_setzero_si512();
+        next = _mm512_loadu_si512(state.sweep.bytes + w * 64 + 64);
         if (marks) {
-            __m512i word = _mm512_loadu_si512(bytes);
             seen = _mm512_or_si512(seen, word);
             sweep_mark(&state, w, _mm512_cmpeq_epi8_mask(word, marked));
         }
-        __m512i misses = _mm512_setzero_si512();
 #pragma GCC unroll 4
         for (int i = 0; i < probes; i++) {
-            __m512i word = _mm512_loadu_si512(bytes + state.sieve.offsets[i]);
-            misses = _mm512_or_si512(misses, miss_avx512(word, state.sieve.probes[i]));
+            __m512i shifted =
+                _mm512_permutex2var_epi8(word, counting_from(state.sieve.offsets[i]), next);
+            misses = _mm512_or_si512(misses, miss_avx512(shifted, state.sieve.probes[i]));
         }
         if (probes)
-            sweep_sift(&state, w, _mm512_testn_epi8_mask(misses, misses));
+            state.sweep.starts[w] = _mm512_testn_epi8_mask(misses, misses);
     }
-    sweep->hit_count = state.sweep.hit_count;
     sweep->wide = _mm512_movepi8_mask(seen);
+}
+
+TARGET_AVX512 static inline uint64_t nonzero_avx512(const uint64_t *words) {
+    __m512i eight = _mm512_loadu_si512(words);
+    return _mm512_test_epi64_mask(eight, eight);
 }
 
 TARGET_AVX512 static void sweep_avx512(seq_sweep *sweep) {
     RUN_SWEEP(sweep_loop_avx512, sweep);
+    if (sweep->sieve)
+        sweep_summarise(sweep, nonzero_avx512);
 }
 
 TARGET_AVX512 static void squeeze_avx512(const uint8_t *bytes, const uint64_t *keep,
@@ -360,10 +400,7 @@ TARGET_AVX512 static void list_avx512(const uint64_t *mask, const uint32_t *rank
         list_in_steps(mask, ranks, words, offsets, 1);
         return;
     }
-    uint8_t counting[64];
-    for (int i = 0; i < 64; i++)
-        counting[i] = (uint8_t)i;
-    __m512i indexes = _mm512_loadu_si512(counting);
+    __m512i indexes = counting_from(0);
     for (size_t w = 0; w < words; w++) {
         __m512i found = _mm512_mask_compress_epi8(indexes, mask[w], indexes);
         __m512i base = _mm512_set1_epi32((int)(w * 64));

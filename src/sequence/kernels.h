@@ -38,11 +38,6 @@ typedef struct {
     uint8_t count;
 } seq_sieve;
 
-/* A word in which some starts pass a sieve. */
-typedef struct {
-    uint64_t starts, word;
-} seq_hit;
-
 /* One pass that marks a byte and ranks the mask, or sifts, or both. */
 typedef struct {
     const uint8_t *bytes;
@@ -54,8 +49,8 @@ typedef struct {
     bool wide; /* set when marking: some byte is outside ASCII */
 
     const seq_sieve *sieve; /* may be NULL */
-    seq_hit *hits;          /* with room for one in each word */
-    size_t hit_count;
+    uint64_t *starts;       /* the mask of those that pass, with room for a multiple of 64 words */
+    uint64_t *occupied;     /* a bit for each word of that which is not zero */
 } seq_sweep;
 
 typedef struct {

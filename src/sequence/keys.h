@@ -14,7 +14,7 @@ typedef struct {
 
 /* One thread's. {0} is ready. */
 typedef struct {
-    VEC(sequence_text) texts; /* with NULL bytes where a regex finds none; fit for seq_entry_of */
+    VEC(sequence_text) texts; /* with NULL bytes where a regex finds none; fit for a dictionary */
     seq_matcher matcher;
     vec_u8 value;
     arena copies;

@@ -55,21 +55,20 @@ static void check_sweeping(const seq_kernels *kernels, rng *random, const uint8_
         sieve.offsets[i] = (uint8_t)rng_below(random, 64);
         sieve.probes[i] = draw_probe(random, bytes[planted + sieve.offsets[i]]);
     }
-    uint64_t found[WORDS] = {0}, mask[WORDS], kind = rng_below(random, 3);
+    uint64_t found[64] = {0}, occupied = 0, mask[WORDS], kind = rng_below(random, 3);
     uint32_t ranks[WORDS + 1], rank = 0;
-    seq_hit hits[WORDS];
+
     seq_sweep sweep = {.bytes = bytes,
                        .words = bits_words(size),
                        .marked = bytes[planted],
                        .mask = kind == 0 ? NULL : mask,
                        .ranks = ranks,
                        .sieve = kind == 1 ? NULL : &sieve,
-                       .hits = hits};
+                       .starts = found,
+                       .occupied = &occupied};
     kernels->sweep(&sweep);
-    for (size_t i = 0; i < sweep.hit_count; i++) {
-        assert_int_not_equal(hits[i].starts, 0);
-        found[hits[i].word] = hits[i].starts;
-    }
+    for (size_t w = 0; w < 64; w++)
+        assert_int_equal(bits_get(&occupied, w), found[w] != 0);
     bool wide = false;
     for (size_t at = 0; at < sweep.words * 64; at++) {
         bool expected = sweep.sieve;

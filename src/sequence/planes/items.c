@@ -8,7 +8,7 @@
 
 enum {
     FEW_TEXTS = 4,        /* comparing with each is cheaper than hashing */
-    LINES_PER_SEARCH = 16 /* listing that many costs what finding one does */
+    LINES_PER_SEARCH = 48 /* listing that many costs what finding one does */
 };
 
 static educe_status plan_for_column(educe_job *job, sequence_tests *tests, const char *name,
@@ -45,7 +45,7 @@ static educe_status plan_texts(educe_job *job, sequence_tests *tests, seq_column
             continue;
         sequence_text text = {test->text, test->size};
         TRY(seq_pad_text(job, &tests->pool, &text));
-        TRY(seq_dictionary_add(job, &plan->texts, seq_entry_of(text), &number));
+        TRY(seq_dictionary_add(job, &plan->texts, text, &number));
         TRY(VEC_RESIZE(job, plan->last_tests, plan->texts.count));
         tests->items[t].same_text = plan->last_tests.items[number];
         plan->last_tests.items[number] = t + 1;
@@ -207,12 +207,18 @@ static educe_status confirm_regex(column_run *run, size_t test) {
 
 static void look_up_texts(const column_run *run) {
     const seq_column_plan *plan = run->plan;
-    for (size_t item = 0; item < run->piece->count; item++) {
-        seq_entry entry = seq_entry_of(text_at(run, item));
-        uint32_t number = seq_dictionary_find(&plan->texts, &entry);
-        for (uint32_t next = number == SEQ_NOT_FOUND ? 0 : plan->last_tests.items[number]; next;
-             next = run->tests->items[next - 1].same_text)
-            bits_set(plane_of(run, next - 1), item);
+    for (size_t first = 0; first < run->piece->count; first += SEQ_BATCH) {
+        sequence_text texts[SEQ_BATCH];
+        uint32_t numbers[SEQ_BATCH];
+        size_t count = MIN(SEQ_BATCH, run->piece->count - first);
+        for (size_t i = 0; i < count; i++)
+            texts[i] = text_at(run, first + i);
+        seq_dictionary_find(&plan->texts, texts, count, numbers);
+        for (size_t i = 0; i < count; i++)
+            for (uint32_t next = numbers[i] == SEQ_NOT_FOUND ? 0
+                                                             : plan->last_tests.items[numbers[i]];
+                 next; next = run->tests->items[next - 1].same_text)
+                bits_set(plane_of(run, next - 1), first + i);
     }
 }
 

@@ -23,6 +23,7 @@ void seq_piece_release(seq_piece *piece) {
         free(masks[i]->ranks.items);
     }
     free(piece->hits.items);
+    free(piece->occupied.items);
     free(piece->starts.items);
     free(piece->headers.items);
     free(piece->wides.items);
@@ -55,11 +56,14 @@ static educe_status run_sweep(educe_job *job, seq_piece *piece, seq_sweep *sweep
     sweep->bytes = piece->bytes;
     sweep->words = seq_piece_words(piece);
     sweep->sieve = piece->sieve;
-    if (piece->sieve)
-        TRY(VEC_RESERVE(job, piece->hits, sweep->words));
-    sweep->hits = piece->hits.items;
+    if (piece->sieve) {
+        TRY(VEC_RESIZE(job, piece->occupied, bits_words(sweep->words)));
+        TRY(VEC_RESERVE(job, piece->hits, piece->occupied.count * 64));
+    }
+    sweep->starts = piece->hits.items;
+    sweep->occupied = piece->occupied.items;
     piece->kernels->sweep(sweep);
-    piece->hits.count = sweep->hit_count;
+
     piece->sifted = piece->sieve;
     return EDUCE_OK;
 }

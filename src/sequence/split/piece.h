@@ -97,7 +97,7 @@ typedef struct {
     size_t lookahead;       /* how many more bytes of the content follow */
     const seq_sieve *sieve; /* if set before splitting, that may also sift */
     bool sifted;
-    VEC(seq_hit) hits;
+    vec_u64 hits, occupied; /* as a sweep leaves them */
 
     size_t count, lines;
     bool wide;         /* perhaps not ASCII */
@@ -139,22 +139,30 @@ sequence_text seq_piece_find_line(const seq_piece *piece, size_t line);
 MUST_USE educe_status seq_piece_sift(educe_job *job, seq_piece *piece, const seq_sieve *sieve);
 
 typedef struct {
-    const seq_hit *next, *end;
-    seq_hit rest;
+    const uint64_t *hits, *occupied;
+    size_t groups, next_group, word;
+    uint64_t words_left, starts_left; /* in that group of 64 words, and in that word */
 } seq_hit_walk;
 
-static inline bool seq_next_hit(seq_hit_walk *walk, size_t *start) {
-    if (!walk->rest.starts && walk->next == walk->end)
-        return false;
-    if (!walk->rest.starts)
-        walk->rest = *walk->next++;
-    *start = walk->rest.word * 64 + (size_t)__builtin_ctzll(walk->rest.starts);
-    walk->rest.starts &= walk->rest.starts - 1;
-    return true;
+static inline seq_hit_walk seq_walk_hits(const seq_piece *piece) {
+    return (seq_hit_walk){piece->hits.items, piece->occupied.items,
+                          .groups = piece->occupied.count};
 }
 
-static inline seq_hit_walk seq_walk_hits(const seq_piece *piece) {
-    return (seq_hit_walk){piece->hits.items, piece->hits.items + piece->hits.count, {0}};
+static inline bool seq_next_hit(seq_hit_walk *walk, size_t *start) {
+    if (!walk->starts_left) {
+        while (!walk->words_left) {
+            if (walk->next_group == walk->groups)
+                return false;
+            walk->words_left = walk->occupied[walk->next_group++];
+        }
+        walk->word = (walk->next_group - 1) * 64 + (size_t)__builtin_ctzll(walk->words_left);
+        walk->words_left &= walk->words_left - 1;
+        walk->starts_left = walk->hits[walk->word];
+    }
+    *start = walk->word * 64 + (size_t)__builtin_ctzll(walk->starts_left);
+    walk->starts_left &= walk->starts_left - 1;
+    return true;
 }
 
 /* Blames the job's failure on the line that holds this offset, and returns its status. */
