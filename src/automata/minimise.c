@@ -251,7 +251,7 @@ static educe_status refine(refinement *work) {
     const automaton *source = work->source;
     /* Tracing what moved costs more than starting afresh when much did, or when all is small. */
     enum {
-        SMALL = 64
+        SMALL = 100
     };
     bool everything = true;
     do {
@@ -261,8 +261,8 @@ static educe_status refine(refinement *work) {
         lay_out_groups(work);
         TRY(split_blocks(work));
         bool signatures_run_out = work->first_signature >= AUTOMATON_LEAF - source->node_count;
-        everything = work->moved.count > source->state_count / 8 || source->node_count < SMALL ||
-                     signatures_run_out;
+        everything = work->moved.count > source->state_count / 8 ||
+                     source->node_count + source->state_count < SMALL || signatures_run_out;
     } while (work->moved.count && work->blocks.count < source->state_count);
     return EDUCE_OK;
 }

@@ -297,18 +297,22 @@ static void quote(text_buffer *text, const formula_store *store, const formula *
 }
 
 static educe_status blame(const compiler *work, const formula_store *store, const formula *whole,
-                          uint64_t max_states) {
+                          uint64_t variables, uint64_t max_states) {
     const formula *culprit =
         work->culprit && work->culprit->place.line && store->text ? work->culprit : whole;
     AUTO_FREE text_buffer quoted = {0};
+    text_add_char(&quoted, '`');
     quote(&quoted, store, culprit);
+    text_add_char(&quoted, '`');
+    if (!work->culprit && __builtin_popcountll(variables) > 2)
+        text_format(&quoted, ", with %d variables,", __builtin_popcountll(variables));
     TRY(text_finish(store->job, &quoted));
     const char *exceeded = work->budget.exceeded;
     bool states = strcmp(exceeded, "states") == 0;
-    return job_fail_at(
-        store->job, EDUCE_LIMIT, store->source, culprit->place.line, culprit->place.column,
-        "the automaton for `%s` needs more %s than the budget of %" PRIu64 " states%s",
-        quoted.bytes, exceeded, max_states, states ? "" : " allows");
+    return job_fail_at(store->job, EDUCE_LIMIT, store->source, culprit->place.line,
+                       culprit->place.column,
+                       "the automaton for %s needs more %s than the budget of %" PRIu64 " states%s",
+                       quoted.bytes, exceeded, max_states, states ? "" : " allows");
 }
 
 uint64_t compile_variables(size_t instance_count, size_t parameter_count) {
@@ -326,7 +330,7 @@ educe_status formula_compile(formula_store *store, const formula *prepared,
     if (status == EDUCE_OK)
         status = build_whole(&work, variables, max_states);
     if (status != EDUCE_OK)
-        return work.budget.exceeded ? blame(&work, store, prepared, max_states) : status;
+        return work.budget.exceeded ? blame(&work, store, prepared, variables, max_states) : status;
 
     formula_list ordered = {0};
     TRY(VEC_RESIZE(store->job, ordered, letters->count));

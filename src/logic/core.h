@@ -38,6 +38,9 @@ typedef struct {
 
 void core_program_release(core_program *core);
 
+/* reshape.c. */
+const formula *core_reshape(formula_store *store, const formula *prepared, letter_policy policy);
+
 /* lower.c. `core` starts as {0}. */
 MUST_USE educe_status core_lower(formula_store *store, const formula *prepared,
                                  const compile_options *options, core_program *core);

@@ -382,6 +382,7 @@ static const formula *lower(lowering *work, const formula *node) {
 
 educe_status core_lower(formula_store *store, const formula *prepared,
                         const compile_options *options, core_program *core) {
+    prepared = core_reshape(store, prepared, options->letters);
     core->store = (formula_store){.job = store->job, .source = store->source, .text = store->text};
     core->record_start = core->foreign = formula_constant(false);
     core->has_positions = options->variables | prepared->positions;

@@ -5,7 +5,8 @@
 #include "support/testing.h"
 
 enum {
-    LONGEST_WORD = 9,
+    LONGEST_WORD = 15,
+    LONGEST_WITH_SETS = 8,
     WORDS_PER_RULE = 30
 };
 
@@ -40,7 +41,8 @@ static void check_on_random_word(rng *random, const educe_rule *rule,
     uint32_t records[LONGEST_WORD];
     size_t marks[8];
     size_t shortest = rule->variables.count > 0;
-    size_t length = shortest + rng_below(random, LONGEST_WORD + 1 - shortest);
+    size_t longest = strchr(rule->text, 'S') ? LONGEST_WITH_SETS : LONGEST_WORD;
+    size_t length = shortest + rng_below(random, longest + 1 - shortest);
     for (size_t i = 0; i < length; i++) {
         letters[i] = "aaabbbccdefghi"[rng_below(random, 14)];
         uint32_t change = rng_below(random, 4) == 0;
@@ -137,6 +139,9 @@ static void sizes_are_the_known_ones(void **state) {
     assert_size(job, LETTERS_TESTS, "rule(x) = x is 'a' and not x is [a-c]", 1, 2);
     assert_size(job, LETTERS_TESTS, "rule(x) = x - 10 is 'a'", 1024 + 2, 1);
     assert_size(job, LETTERS_TESTS, "rule(x) = (x - first) mod 100 = 7", 100 + 2, 0);
+    assert_size(job, LETTERS_TESTS, "rule(x) = x + 50000 is 'a'", 50000 + 3, 1);
+    assert_size(job, LETTERS_TESTS, "rule(x) = x - 30 starts 'abbbbbbbbbbbbbbbbbbbbbbbbbbbbb'", 33,
+                2);
     assert_size(job, LETTERS_TESTS, "rule(x) = some 'a' within 300 before x", 301 + 2, 1);
 }
 
@@ -155,6 +160,14 @@ static void many_letters_exclude_each_other(void **state) {
     assert_true(check_rule(job, &random, text.bytes, LETTERS_TESTS, RECORDS_MANY, 3000));
 }
 
+static void far_words_are_found(void **state) {
+    rng random = {8};
+    assert_true(
+        check_rule(*state, &random,
+                   "rule(x) = x - 10 is [^c] and x - 7 is [ab] and x - 4 is [^a] and x + 1 is [^b]",
+                   LETTERS_TESTS, RECORDS_ONE, 5000));
+}
+
 static void windows_cost_no_states(void **state) {
     educe_job *job = *state;
     assert_size(job, LETTERS_WINDOWS, "rule(x; y) = y is 'a' and y < x and x is 'b'", 4, 2);
@@ -162,6 +175,8 @@ static void windows_cost_no_states(void **state) {
                 4, 2);
     assert_size(job, LETTERS_WINDOWS, "rule(x) = at least 9 'a' within 500 around x or x = last", 3,
                 1);
+    assert_size(job, LETTERS_WINDOWS, "rule(x) = run of 'a' around x in steps of 3 >= 100", 3, 1);
+    assert_size(job, LETTERS_WINDOWS, "rule(x) = distance to 'a' before x > 500", 4, 2);
     assert_size(job, LETTERS_UNARY, "rule(x) = exists z: z < x and count of 'a' after z = 900", 4,
                 1);
 }
@@ -210,6 +225,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         JOB_TEST(sizes_are_the_known_ones),
         JOB_TEST(many_letters_exclude_each_other),
+        JOB_TEST(far_words_are_found),
         JOB_TEST(windows_cost_no_states),
         JOB_TEST(a_blow_up_names_its_cause),
         JOB_TEST(every_policy_and_mode_agrees_with_the_evaluator),
