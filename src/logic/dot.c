@@ -55,12 +55,12 @@ static educe_status check_size(const drawing *work) {
     return EDUCE_OK;
 }
 
-/* NULL on a variable's track. */
+/* NULL on the track of a variable or a window. */
 static const letter_test *test_on(const drawing *work, uint32_t track) {
     const compiled_formula *compiled = &work->drawn->compiled;
-    return track < compiled->variable_count
-               ? NULL
-               : compiled->letters.items[track - compiled->variable_count]->test;
+    if (track < compiled->variable_count)
+        return NULL;
+    return automaton_plain_test(compiled->letters.items[track - compiled->variable_count]);
 }
 
 static bool same_column(const letter_test *a, const letter_test *b) {
@@ -71,10 +71,10 @@ static bool same_column(const letter_test *a, const letter_test *b) {
 static bool goes_without_saying(const drawing *work, size_t index) {
     const letter_test *test = test_on(work, work->path.items[index].track);
     if (work->path.items[index].bit || !test)
-        return !work->path.items[index].bit;
+        return !work->path.items[index].bit && work->path.items[index].track < work->drawn->compiled.variable_count;
     for (size_t i = work->path.count; i-- > index;) {
         const letter_test *later = test_on(work, work->path.items[i].track);
-        if (work->path.items[i].bit && later->kind == LETTER_TEXT && same_column(test, later))
+        if (work->path.items[i].bit && later && later->kind == LETTER_TEXT && same_column(test, later))
             return true;
     }
     return false;
@@ -90,8 +90,11 @@ static educe_status add_transition(drawing *work, uint32_t target) {
             continue;
         text_add_string(labels, labels->size > start ? ", " : "");
         text_add_string(labels, step.bit ? "" : "not ");
-        if (!test) {
+        uint32_t variables = work->drawn->compiled.variable_count;
+        if (step.track < variables) {
             text_format(labels, "@%s", work->drawn->variable_names[step.track]);
+        } else if (!test) {
+            text_format(labels, "W%u", step.track - variables + 1);
         } else if (!print_literal(labels, test)) {
             text_add_string(labels, "it");
             print_test(labels, test, false);

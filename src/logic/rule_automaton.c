@@ -33,18 +33,22 @@ void educe_automaton_free(educe_automaton *freed) {
     free(freed);
 }
 
-static void release_automaton(educe_automaton **result) {
-    educe_automaton_free(*result);
+void rule_automaton_release(educe_automaton **handle) {
+    educe_automaton_free(*handle);
 }
 
-educe_status educe_rule_compile(educe_job *job, const educe_rule *rule,
-                                const educe_compile_options *options, educe_automaton **out) {
+const letter_test *automaton_plain_test(const formula *letter) {
+    return letter->kind == FORMULA_TEST && !letter->left.offset ? letter->test : NULL;
+}
+
+educe_status rule_automaton_new(educe_job *job, const educe_rule *rule,
+                                const educe_compile_options *options, letter_policy letters, educe_automaton **out) {
     compile_options settings = {
-        .letters = LETTERS_TESTS,
+        .letters = letters,
         .unit = options && options->unit ? options->unit : likely_unit(rule),
         .variables = compile_variables(rule->instance_count, rule->parameter_count),
         .max_states = options ? options->max_states : 0};
-    AUTO(release_automaton) educe_automaton *result = NULL;
+    AUTO(rule_automaton_release) educe_automaton *result = NULL;
     TRY(ALLOCATE(job, result, 1));
     formula_store *store = &result->store;
     store->job = job;
@@ -59,6 +63,11 @@ educe_status educe_rule_compile(educe_job *job, const educe_rule *rule,
     store->job = NULL;
     *out = TAKE(result);
     return EDUCE_OK;
+}
+
+educe_status educe_rule_compile(educe_job *job, const educe_rule *rule,
+                                const educe_compile_options *options, educe_automaton **out) {
+    return rule_automaton_new(job, rule, options, LETTERS_TESTS, out);
 }
 
 educe_automaton_size educe_automaton_measure(const educe_automaton *measured) {

@@ -7,12 +7,22 @@
 
 struct educe_automaton {
     formula_store store;
-    compiled_formula compiled; /* each letter is a FORMULA_TEST */
+    compiled_formula compiled;
     const char **variable_names;
 };
 
+/* educe_rule_compile, with a choice of letters. */
+MUST_USE educe_status rule_automaton_new(educe_job *job, const educe_rule *rule,
+                                         const educe_compile_options *options,
+                                         letter_policy letters, educe_automaton **out);
+/* For AUTO. */
+void rule_automaton_release(educe_automaton **handle);
+
+/* The test, if the letter is one at its own position. NULL for a wider window. */
+const letter_test *automaton_plain_test(const formula *letter);
+
 /* A label has a line for each case: the variables that are marked, as in "@x", and then the tests
- * that hold or fail. Its text is not escaped for any format. */
+ * that hold or fail. Letter n, from 1, is "Wn" if it is more than a test. Its text is not escaped for any format. */
 typedef struct {
     uint32_t from, to;
     const char *label;

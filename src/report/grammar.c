@@ -13,10 +13,10 @@ enum {
 static educe_status add_summary(educe_job *job, text_buffer *page,
                                 const educe_grammar_result *result,
                                 const educe_grammar_summary *size) {
-    report_add_figure(page, size->rules, "rules");
-    report_add_figure(page, size->nonterminals, "nonterminals");
-    report_add_figure(page, result->samples_covered, "samples covered");
-    report_add_figure(page, result->queries, "queries");
+    report_add_figure(page, size->rules, "rule", "rules");
+    report_add_figure(page, size->nonterminals, "nonterminal", "nonterminals");
+    report_add_figure(page, result->samples_covered, "sample covered", "samples covered");
+    report_add_figure(page, result->queries, "query", "queries");
     if (result->precision_trials)
         report_add_share(page,
                          (double)result->precision_accepted / (double)result->precision_trials,
@@ -38,7 +38,7 @@ static educe_status add_diagrams(educe_job *job, text_buffer *page, const educe_
         text_add_string(page, "<p class=\"note\">There are too many rules to draw.</p>\n");
         return EDUCE_OK;
     }
-    text_add_string(page, "<div class=\"wide railroad\">");
+    text_add_string(page, "<div class=\"wide\">");
     educe_status status = educe_grammar_export(job, grammar, "svg", NULL, text_writer(page));
     if (status == EDUCE_BAD_INPUT)
         report_add_element(page, "p", job->error.message);

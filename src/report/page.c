@@ -72,10 +72,10 @@ void report_add_count(text_buffer *page, uint64_t count) {
     text_format(page, count >= 1000 ? ",%03" PRIu64 : "%" PRIu64, count % 1000);
 }
 
-void report_add_figure(text_buffer *page, uint64_t count, const char *caption) {
+void report_add_figure(text_buffer *page, uint64_t count, const char *one, const char *many) {
     text_add_string(page, "<div class=\"figure\"><b>");
     report_add_count(page, count);
-    text_format(page, "</b>%s</div>\n", caption);
+    text_format(page, "</b>%s</div>\n", count == 1 ? one : many);
 }
 
 void report_add_share(text_buffer *page, double share, const char *caption) {

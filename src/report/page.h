@@ -17,7 +17,7 @@ void report_add_element(text_buffer *page, const char *tag, const char *string);
 void report_add_count(text_buffer *page, uint64_t count);
 
 /* The figures in the row at the top of a page. */
-void report_add_figure(text_buffer *page, uint64_t count, const char *caption);
+void report_add_figure(text_buffer *page, uint64_t count, const char *one, const char *many);
 void report_add_share(text_buffer *page, double share, const char *caption);
 
 /* A round distance between the marks of an axis, so that about five of them fit in `range`. */

@@ -1,5 +1,6 @@
 /* The report of a fitted or learned rule: its text, the track, overruled labels and automaton. */
 #include "labels/labels.h"
+#include "report/automaton.h"
 #include "report/track.h"
 #include "rule/match/hits.h"
 
@@ -8,8 +9,7 @@
 enum {
     MAX_CLASSES = 20,
     MAX_OVERRULED = 100,
-    MAX_TEXT_BYTES = 300,
-    MAX_COMPILED_STATES = 10000
+    MAX_TEXT_BYTES = 300
 };
 
 /* What all the rules of a page share. {0} may be released. */
@@ -95,11 +95,11 @@ static educe_status find_labels(educe_job *job, const rule_page *report, rule_vi
 
 static educe_status add_summary(educe_job *job, rule_page *report, const rule_view *view) {
     text_buffer *page = &report->page;
-    report_add_figure(page, view->picture.positions, "positions");
+    report_add_figure(page, view->picture.positions, "position", "positions");
     if (report->examples.arity == 1)
-        report_add_figure(page, view->matches.total, "matches");
-    report_add_figure(page, report->examples.count, "labels");
-    report_add_figure(page, view->overruled_examples.count, "overruled");
+        report_add_figure(page, view->matches.total, "match", "matches");
+    report_add_figure(page, report->examples.count, "label", "labels");
+    report_add_figure(page, view->overruled_examples.count, "overruled", "overruled");
     const educe_learned_rule *learned = view->learned;
     if (learned && learned->validation.found + learned->validation.missed) {
         report_add_share(page, educe_confusion_f1(learned->validation), "F1, cross-validated");
@@ -188,23 +188,6 @@ static educe_status add_overruled(educe_job *job, rule_page *report, const rule_
     return EDUCE_OK;
 }
 
-static educe_status add_automaton(educe_job *job, rule_page *report, const educe_rule *rule) {
-    report_add_element(&report->page, "h2", "The automaton");
-    educe_compile_options options = {educe_data_get_unit(report->data), MAX_COMPILED_STATES};
-    educe_automaton *compiled = NULL;
-    educe_status status = educe_rule_compile(job, rule, &options, &compiled);
-    text_add_string(&report->page, "<div class=\"wide automaton\">");
-    if (status == EDUCE_OK)
-        status = educe_automaton_write_svg(job, compiled, text_writer(&report->page));
-    educe_automaton_free(compiled);
-    text_format(&report->page, "</div>\n<p class=\"note\">%s</p>\n",
-                status == EDUCE_LIMIT
-                    ? "It is too large to draw here. <code>educe rule compile</code> measures it."
-                    : "It reads a record from left to right. @x marks the position of x, each line "
-                      "of a label is one case, and a missing edge rejects.");
-    return status == EDUCE_LIMIT ? EDUCE_OK : status;
-}
-
 static educe_status add_rule(educe_job *job, rule_page *report, rule_view *view) {
     view->picture.positions = sequence_count(report->data);
     if (report->examples.arity == 1)
@@ -216,7 +199,7 @@ static educe_status add_rule(educe_job *job, rule_page *report, rule_view *view)
         add_parameters(&report->page, view->fit);
     if (view->overruled_examples.count)
         TRY(add_overruled(job, report, view));
-    return add_automaton(job, report, view->rule);
+    return report_add_automaton(job, &report->page, view->rule, educe_data_get_unit(report->data));
 }
 
 static educe_status begin(educe_job *job, rule_page *report, const char *what,

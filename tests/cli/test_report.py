@@ -28,7 +28,7 @@ onload = () => seen.textContent = JSON.stringify([...document.querySelectorAll("
     })));
 </script>"""
 SELECTORS = [".matches rect", ".yes rect", ".no rect", ".overruled rect", ".range rect"]
-SELECTORS += [".automaton circle", ".railroad svg", ".quality circle", ".parse span"]
+SELECTORS += [".automaton circle", "svg.railroad", ".quality circle", ".parse span"]
 
 
 class Report(CommandTest):
@@ -69,7 +69,9 @@ class Report(CommandTest):
         self.write("pairs", "1\t2\t1\n901\t902\t0\n3\t5\t1\n")
         pairs = "rule(x, z; y) = z = x + 1 and x < y"
         self.educe("rule", "fit", "-e", pairs, log, "pairs", "--report", "b.html")
-        page, of_pairs = self.view("a.html", "b.html")
+        far_back = "rule(x; y) = x - 40 is 'error' and x > y"
+        self.educe("rule", "fit", "-e", far_back, log, "labels", "--report", "c.html")
+        page, of_pairs, with_window = self.view("a.html", "b.html", "c.html")
 
         self.assertEqual(page["headings"][0], "A rule fitted to <b>.log")
         self.assertIn(f"x is not '{HOSTILE}'", page["text"])
@@ -81,6 +83,7 @@ class Report(CommandTest):
         self.assert_spans(page["shapes"][".range rect"][:1], 0.4, 0.6)
         self.assertGreater(len(page["shapes"][".automaton circle"]), 3)
         self.assert_spans(of_pairs["shapes"][".overruled rect"], 0, 0.005)
+        self.assertIn("W1: it - 40 is 'error'", with_window["text"])
 
     def test_learned_rules_and_grammar(self):
         rows = "".join(
@@ -98,7 +101,7 @@ class Report(CommandTest):
         self.assertEqual(len(rules["shapes"][".matches rect"]), 40)
         self.assertEqual(rules["shapes"][".overruled rect"], [])
         self.assertIn("<b>", grammar["text"])
-        for selector in ".railroad svg", ".quality circle", ".parse span":
+        for selector in "svg.railroad", ".quality circle", ".parse span":
             self.assertTrue(grammar["shapes"][selector], selector)
 
     def test_a_report_replaces_no_other_file(self):

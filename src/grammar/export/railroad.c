@@ -16,12 +16,14 @@ enum {
     TENTHS_PER_LETTER = 79
 };
 
+/* Scoped, since a page or a notebook applies it to all of its pictures. */
 static const char style[] =
     "<style>\n"
-    "text { font: 13px monospace; fill: #1c2530; white-space: pre }\n"
-    "path, rect { fill: none; stroke: #4a5665; stroke-width: 1.5 }\n"
-    ".page { fill: #fff; stroke: none } .title { font-weight: bold } .note { fill: #5d6877 }\n"
-    ".literal { fill: #e3f3e1 } .class { fill: #fdf0d5 } .name { fill: #e1ebfa }\n"
+    ".railroad text { font: 13px monospace; fill: #1c2530; white-space: pre }\n"
+    ".railroad path, .railroad rect { fill: none; stroke: #4a5665; stroke-width: 1.5 }\n"
+    ".railroad .page { fill: #fff; stroke: none } .railroad .title { font-weight: bold }\n"
+    ".railroad .note { fill: #5d6877 } .railroad .literal { fill: #e3f3e1 }\n"
+    ".railroad .class { fill: #fdf0d5 } .railroad .name { fill: #e1ebfa }\n"
     "</style>\n";
 
 typedef struct {
@@ -250,7 +252,7 @@ educe_status export_railroad(educe_job *job, const educe_grammar *grammar, text_
     AUTO(drawing_release) drawing picture = {.plan = &plan, .text = text};
     extent page = lay_page(&picture, false);
     text_format(text,
-                "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%ld\" height=\"%ld\" "
+                "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"railroad\" width=\"%ld\" height=\"%ld\" "
                 "viewBox=\"0 0 %ld %ld\" xml:space=\"preserve\">\n%s<rect class=\"page\" "
                 "width=\"100%%\" height=\"100%%\"/>\n",
                 page.width, page.below, page.width, page.below, style);
