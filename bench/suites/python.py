@@ -13,7 +13,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy
-
 from harness import Bench, Skip, duration
 
 SINCE = "x is 'a' and no 'b' before x since 'c'"
