@@ -182,9 +182,11 @@ static const formula *take_word(lowering *lower, const formula *conjunction, uin
         !sequence_finds_starts(lower->data, word, size))
         return conjunction->parts[(*next)++];
     *next += (uint32_t)size;
-    const formula *test = formula_test(
-        lower->store, start, &(letter_test){.kind = LETTER_STARTS, .text = word, .size = size});
-    graph_note(lower->graph, formula_check(lower->store));
+    formula_store *store = lower->store;
+    letter_test starts = {.kind = LETTER_STARTS, .size = size};
+    formula_note(store, ARENA_DUPLICATE(store->job, &store->pool, starts.text, word, size));
+    const formula *test = formula_test(store, start, &starts);
+    graph_note(lower->graph, formula_check(store));
     return test;
 }
 

@@ -257,13 +257,14 @@ FOR_WIDTH uint64_t spread(uint64_t bits, unsigned width) {
 
 FOR_WIDTH void pack_symbols(uint16_t *symbols, const plane_view *inputs, unsigned planes,
                             size_t first, size_t words, unsigned width) {
+    unsigned group_count = 16 / width;
     for (size_t word = 0; word < words; word++) {
         uint64_t groups[16];
         memset(groups, 0, 128 / width);
         for (unsigned plane = 0; plane < planes; plane++) {
             uint64_t bits = plane_view_word(inputs[plane], first + word);
 #pragma GCC unroll 16
-            for (unsigned group = 0; group < 16 / width; group++)
+            for (unsigned group = 0; group < group_count; group++)
                 groups[group] |= spread(bits >> 4 * width * group, width) << plane * width;
         }
         memcpy(symbols + word * (64 / width), groups, 128 / width);
