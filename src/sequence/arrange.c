@@ -51,8 +51,8 @@ static educe_status find_sort_keys(educe_job *job, key_worker *worker, const seq
     TRY(VEC_RESIZE(job, worker->sort_keys, piece->count));
     for (size_t item = 0; item < piece->count; item++) {
         sequence_text text = worker->keys.texts.items[item];
-        if (text.bytes && seq_parse_sort_key(text, seq_has_decimal_comma(piece->layout),
-                                             &worker->sort_keys.items[item]))
+        if (text.bytes &&
+            seq_parse_sort_key(text, piece->layout->decimal_comma, &worker->sort_keys.items[item]))
             continue;
         if (text.bytes)
             job_fail(job, EDUCE_BAD_INPUT,

@@ -397,3 +397,7 @@ sequence_text sequence_header(const educe_data *data, size_t file) {
 char sequence_separator(const educe_data *data, size_t file) {
     return (char)data->files[file].layout.separator;
 }
+
+bool sequence_has_decimal_comma(const educe_data *data, size_t file) {
+    return data->files[file].layout.decimal_comma;
+}

@@ -71,6 +71,41 @@ static bool is_padded(const seq_piece *piece, size_t row) {
     return cells.count > 0 && piece->layout->separator != '\t';
 }
 
+/* R and pandas may quote a TSV file after all, and then quote its header. */
+static bool quotes_every_cell(const seq_piece *piece, size_t row) {
+    for (size_t column = 0; column <= piece->rows.items[row].count; column++) {
+        bool quoted;
+        sequence_text cell = seq_piece_cell(piece, row, column, &quoted);
+        if (!quoted && (cell.size < 2 || cell.bytes[0] != '"' || cell.bytes[cell.size - 1] != '"'))
+            return false;
+    }
+    return true;
+}
+
+/* Numbers such as 1,5 or 1.5 show which mark is the decimal one. 1,234 and 1.234 do not. */
+static bool has_decimal_comma(const seq_piece *piece) {
+    bool comma = false, point = false, unclear_point = false;
+    for (size_t row = 0; row < piece->count && piece->layout->separator != ','; row++)
+        for (size_t column = 0; column <= piece->rows.items[row].count; column++) {
+            bool quoted;
+            double one, other;
+            sequence_text cell = seq_piece_cell(piece, row, column, &quoted);
+            const char *last_point = memrchr(cell.bytes, '.', cell.size);
+            const char *last_comma = memrchr(cell.bytes, ',', cell.size);
+            if ((!last_point && !last_comma) ||
+                !letter_parse_number(cell.bytes, cell.size, false, &one) ||
+                !letter_parse_number(cell.bytes, cell.size, true, &other))
+                continue;
+            bool ends_with_comma = !last_point || (last_comma && last_comma > last_point);
+            bool decimal = one == other &&
+                           (!ends_with_comma || memchr(cell.bytes, ',', cell.size) == last_comma);
+            comma |= decimal && ends_with_comma;
+            point |= decimal && !ends_with_comma;
+            unclear_point |= !decimal && !ends_with_comma;
+        }
+    return !point && (comma || (piece->layout->separator == ';' && !unclear_point));
+}
+
 static educe_status split_head(educe_job *job, const seq_head *head, const seq_layout *layout,
                                seq_piece *piece) {
     sequence_text rest = seq_head_rest(head);
@@ -108,6 +143,7 @@ static educe_status try_reading(educe_job *job, const seq_head *head, bool may_h
         tried->equal += piece->rows.items[i].count + 1 == tried->width;
     }
     tried->layout.padded = is_padded(piece, header);
+    tried->layout.quoted |= may_have_title && quotes_every_cell(piece, header);
     return EDUCE_OK;
 }
 
@@ -216,6 +252,7 @@ educe_status seq_find_header(educe_job *job, seq_head *head, educe_data_format *
         TRY(read_more(job, head));
     }
     *layout = best.layout;
+    layout->decimal_comma = has_decimal_comma(&piece);
     *format = layout->quoted ? EDUCE_DATA_CSV : EDUCE_DATA_TSV;
     if (options->columns)
         TRY(seq_add_columns(job, head, seq_text_of(options->columns)));

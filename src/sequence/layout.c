@@ -7,6 +7,7 @@
 enum {
     TEXT_HEAD = 4 << 10,
     TABLE_HEAD = 32 << 10,
+    NEWLINE_HEAD = 1 << 20,
     TRACE_TAIL = 64 << 10,
     CONLLU_WIDTH = 10
 };
@@ -76,10 +77,22 @@ static educe_status refuse_other_encodings(educe_job *job, const seq_head *head)
     return EDUCE_OK;
 }
 
-static bool ends_lines_with_cr(const seq_head *head) {
+/* As old Macs did. A lone CR in other text is a character, but a table may have LF in its cells. */
+static educe_status find_newline(educe_job *job, seq_head *head, educe_unit unit) {
     sequence_text text = seq_head_rest(head);
-    return text.size && !memchr(text.bytes, '\n', text.size) &&
-           memchr(text.bytes, '\r', text.size - 1);
+    const char *cr = text.size ? memchr(text.bytes, '\r', text.size - 1) : NULL;
+    if (!cr || cr[1] == '\n' || memchr(text.bytes, '\n', (size_t)(cr - text.bytes)))
+        return EDUCE_OK;
+    TRY(seq_head_read(job, head, NEWLINE_HEAD));
+    text = seq_head_rest(head);
+    size_t returns = 0, feeds = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        returns += text.bytes[i] == '\r';
+        feeds += text.bytes[i] == '\n';
+    }
+    if (unit == EDUCE_UNIT_ROW ? returns > 2 * feeds : !feeds)
+        head->file->layout.newline = '\r';
+    return EDUCE_OK;
 }
 
 static educe_status find_bases(educe_job *job, seq_head *head, educe_data_format *format) {
@@ -177,17 +190,14 @@ educe_status seq_find_layout(educe_job *job, arena *pool, seq_file *file, educe_
     TRY(refuse_other_encodings(job, &head));
     if (seq_text_starts(seq_head_rest(&head), "\xef\xbb\xbf"))
         layout->start = 3;
+    if (unit >= EDUCE_UNIT_LINE)
+        TRY(find_newline(job, &head, unit));
     if (*format == EDUCE_DATA_TEXT) {
         layout->shape = unit == EDUCE_UNIT_CHAR   ? SEQ_CHARS
                         : unit == EDUCE_UNIT_WORD ? SEQ_WORDS
                                                   : SEQ_LINES;
-        if (unit == EDUCE_UNIT_LINE && ends_lines_with_cr(&head))
-            job_notice(job, "%s: a lone CR does not end a line; tr '\\r' '\\n' converts it",
-                       file->source.name);
         return EDUCE_OK;
     }
-    if (ends_lines_with_cr(&head))
-        layout->newline = '\r';
     if (unit == EDUCE_UNIT_BASE)
         return find_bases(job, &head, format);
     if (*format == EDUCE_DATA_CONLL)

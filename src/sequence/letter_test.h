@@ -58,7 +58,7 @@ MUST_USE educe_status letter_test_check(educe_job *job, const letter_test *test,
 MUST_USE educe_status letter_test_holds(educe_job *job, const letter_test *test, educe_unit unit,
                                         const char *text, size_t size, bool *holds);
 
-/* Reads a number as LETTER_NUMBER does. `decimal_comma` settles what 1,234 means. */
+/* Reads a number as LETTER_NUMBER does. `decimal_comma` settles what 1,234 and 1.234 mean. */
 bool letter_parse_number(const char *text, size_t size, bool decimal_comma, double *number);
 
 /* The combinations of outcomes that some position could have. Tests fall into independent groups

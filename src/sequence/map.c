@@ -47,9 +47,11 @@ static uint64_t mix(uint64_t hash, const char *text) {
 /* Of all that decides what the positions are, what the tests say about them, and their order. */
 static uint64_t hash_options(const educe_data *data, const seq_file *file) {
     const seq_layout *layout = &file->layout;
-    uint64_t numbers[] = {layout->shape,       layout->start,     layout->start_line,
-                          layout->newline,     layout->separator, layout->quoted,
-                          layout->padded,      layout->width,     layout->join_picks_starts,
+    uint64_t numbers[] = {layout->shape,         layout->start,
+                          layout->start_line,    layout->newline,
+                          layout->separator,     layout->quoted,
+                          layout->padded,        layout->width,
+                          layout->decimal_comma, layout->join_picks_starts,
                           data->reverse_strand};
     uint64_t hash = hash_bytes(numbers, sizeof numbers);
     hash = mix(mix(mix(hash, data->join.text), data->group.text), data->sort.text);
@@ -165,8 +167,8 @@ static educe_status compare_file(educe_job *job, educe_data *data, seq_file *fil
                  !seq_source_is_stream(source) && !sequence_is_rearranged(data);
     if (source->stamp.size != header->stamp.size && !grown)
         return EDUCE_OK;
-    /* The extended map will vouch for these bytes under the new stamp. */
-    file->prefix_trusted = grown && source->stamp.inode && seq_stamp_settle(&source->stamp);
+    /* A map that is written again will vouch for these bytes under the new stamp. */
+    file->prefix_trusted = source->stamp.inode && seq_stamp_settle(&source->stamp);
     seq_fingerprint sum;
     verdict->hashed = true;
     TRY(hash_prefix(job, data, file, header->stamp.size, &sum));
@@ -225,7 +227,10 @@ static educe_status attach_file(educe_job *job, educe_data *data, seq_file *file
     if (verdict->state == SEQUENCE_MAP_SAME) {
         file->marks.complete = true;
         file->names.table = names;
-        file->identity = (seq_identity){true, !verdict->hashed, header->fingerprint};
+        bool trusted =
+            !verdict->hashed ||
+            (file->prefix_trusted && seq_stamp_is_current(&file->source.stamp, file->source.fd));
+        file->identity = (seq_identity){true, trusted, header->fingerprint};
         return EDUCE_OK;
     }
     size_t page = seq_hash_page(data, file);

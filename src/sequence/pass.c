@@ -40,6 +40,8 @@ typedef struct {
     pass_state *state;
     unsigned number;
     uint64_t ticket;
+    uint64_t offset; /* of its chunk */
+    size_t size;     /* unless the file ends in it */
     uint8_t *buffer;
     vec_u8 long_piece;
     seq_piece piece;
@@ -53,8 +55,19 @@ static void worker_release(pass_worker *worker) {
     seq_piece_release(&worker->piece);
 }
 
-static uint64_t chunk_offset(const pass_worker *worker) {
-    return (worker->state->first_chunk + worker->ticket) * worker->state->chunk_bytes;
+/* The first chunk is one page, so that the others end just past a multiple of their size. A span of
+ * bytes is then complete, margin and all, with little left over to copy. */
+static size_t chunk_shift(const pass_state *state) {
+    return state->chunk_bytes - MIN(state->chunk_bytes, SEQ_HASH_PAGE);
+}
+
+static void take_chunk(pass_worker *worker) {
+    pass_state *state = worker->state;
+    worker->ticket = atomic_fetch_add(&state->next_ticket, 1);
+    uint64_t end =
+        (state->first_chunk + worker->ticket + 1) * state->chunk_bytes - chunk_shift(state);
+    worker->size = MIN(end, state->chunk_bytes);
+    worker->offset = end - worker->size;
 }
 
 static educe_status read_chunk(educe_job *job, pass_worker *worker, size_t *got) {
@@ -64,8 +77,8 @@ static educe_status read_chunk(educe_job *job, pass_worker *worker, size_t *got)
         TRY(memory_allocate_aligned(job, &worker->buffer,
                                     HEADROOM + state->chunk_bytes + SEQ_SLACK));
     uint8_t *bytes = worker->buffer + HEADROOM;
-    uint64_t offset = chunk_offset(worker);
-    TRY(seq_source_read(job, &file->source, offset, bytes, state->chunk_bytes, got));
+    uint64_t offset = worker->offset;
+    TRY(seq_source_read(job, &file->source, offset, bytes, worker->size, got));
     memset(bytes + *got, 0, SEQ_SLACK);
     worker->fingerprint = (seq_fingerprint){0};
     if (state->hashes && offset + *got > file->hashed_pages) {
@@ -107,11 +120,11 @@ static educe_status join_carry(educe_job *job, pass_worker *worker, bool at_end,
 static educe_status cut_piece(educe_job *job, pass_worker *worker, size_t got) {
     pass_state *state = worker->state;
     seq_piece *piece = &worker->piece;
-    uint64_t offset = chunk_offset(worker);
+    uint64_t offset = worker->offset;
     size_t skipped = offset < state->start ? MIN(got, state->start - offset) : 0,
            size = got - skipped;
     uint8_t *bytes = worker->buffer + HEADROOM + skipped;
-    bool at_end = got < state->chunk_bytes;
+    bool at_end = got < worker->size;
     TRY(join_carry(job, worker, at_end, &bytes, &size));
     seq_piece_begin(piece, &state->file->layout, job->kernels, bytes, size, state->section);
     piece->sieve = state->pass->sieve;
@@ -186,7 +199,7 @@ static educe_status advance(educe_job *job, pass_worker *worker) {
     if (state->records_marks)
         file->marks.end = state->reached;
     if (state->forgets)
-        seq_source_forget(&file->source, chunk_offset(worker) + state->chunk_bytes);
+        seq_source_forget(&file->source, worker->offset + worker->size);
     state->fingerprint.pages += worker->fingerprint.pages;
     state->fingerprint.tail += worker->fingerprint.tail;
     return EDUCE_OK;
@@ -228,13 +241,13 @@ static educe_status process_chunk(educe_job *job, pass_worker *worker) {
     TRY(run_stage(job, worker, stages->work));
     TRY(job_progress(job, state->pass->title,
                      state->bytes_before +
-                         seq_source_progress(&state->file->source, chunk_offset(worker)),
+                         seq_source_progress(&state->file->source, worker->offset),
                      state->total_bytes));
     if (!take_turn(worker, COMMIT_GATE))
         return EDUCE_OK;
     TRY(advance(job, worker));
     TRY(run_stage(job, worker, stages->commit));
-    if (got < state->chunk_bytes)
+    if (got < worker->size)
         seq_turns_stop(&state->turns);
     seq_turn_pass(&state->turns, COMMIT_GATE);
     return EDUCE_OK;
@@ -245,7 +258,7 @@ static educe_status run_worker(educe_job *job, void *context, unsigned number, s
     pass_state *state = context;
     AUTO(worker_release) pass_worker worker = {.state = state, .number = number};
     while (!worker.finished && !atomic_load(&state->turns.stopped)) {
-        worker.ticket = atomic_fetch_add(&state->next_ticket, 1);
+        take_chunk(&worker);
         if (worker.ticket > atomic_load(&state->last_ticket))
             break;
         /* A failure waits its turn too: the first in the file is reported, and knows its line. */
@@ -278,7 +291,7 @@ static educe_status find_start(educe_job *job, pass_state *state) {
     state->section = state->reached.section;
     state->start_pending = state->reached.starts_record;
     uint64_t first = state->hashes ? MIN(state->start, state->file->hashed_pages) : state->start;
-    state->first_chunk = first / state->chunk_bytes;
+    state->first_chunk = (first + chunk_shift(state)) / state->chunk_bytes;
     return EDUCE_OK;
 }
 

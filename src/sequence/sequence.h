@@ -52,5 +52,7 @@ size_t sequence_label_column(const educe_data *data);
 /* A file's header as it stands there, without its line end; empty if it has none. */
 sequence_text sequence_header(const educe_data *data, size_t file);
 char sequence_separator(const educe_data *data, size_t file);
+/* For letter_parse_number. */
+bool sequence_has_decimal_comma(const educe_data *data, size_t file);
 
 #endif

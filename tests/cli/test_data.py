@@ -26,6 +26,7 @@ class Logs(DataTest):
         clean = "ok\ncafé down\n\nok café down\n".encode()
         variants = {
             "crlf.log": clean.replace(b"\n", b"\r\n"),
+            "cr.log": clean.replace(b"\n", b"\r"),
             "unended.log": clean[:-1],
             "bom.log": b"\xef\xbb\xbf" + clean,
             "latin1.log": clean.decode().encode("latin-1"),
@@ -73,6 +74,9 @@ class Tables(DataTest):
             (TABLE, "2 4"),
             ("\ufeff" + quoted, "2 4"),
             (TABLE.replace(",", ";").replace(".", ","), "2 4"),
+            (TABLE.replace(",", ";").replace(".", ",").replace("700", "1.700"), "2 4"),
+            (TABLE.replace(",", ";").replace("30", "3.125"), "2 4"),
+            (quoted.replace(",", "\t"), "2 4"),
             (TABLE.replace(",", "\t"), "2 4"),
             (TABLE.replace(",", ", "), "2 4"),
             (TABLE.replace("\n", "\r"), "2 4"),

@@ -120,6 +120,15 @@ static void test_a_fresh_file_gets_a_trusted_stamp(void **state) {
     write_numbers("copy", 1000, SAVE_PLAIN);
     sequence_map_verdict verdict = judge(job, "copy", EDUCE_UNIT_LINE, &map);
     assert_true(verdict.state == SEQUENCE_MAP_SAME && verdict.hashed);
+
+    AUTO(spool_release) spool renewed = {0};
+    AUTO(release_data) educe_data *copy = open_file(job, "copy", EDUCE_UNIT_LINE);
+    void *bytes;
+    assert_ok(job, sequence_map_attach(job, copy, 0, &map, &verdict));
+    assert_ok(job, sequence_map_write(job, copy, 0, &renewed));
+    assert_ok(job, spool_view(job, &renewed, &bytes));
+    assert_false(has_fine_times &&
+                 judge(job, "copy", EDUCE_UNIT_LINE, &(region){bytes, renewed.size, NULL}).hashed);
 }
 
 static educe_status use_all(educe_job *job, educe_data *data, const letter_test *given,

@@ -200,11 +200,13 @@ static void trial_begin(trial *t, educe_job *job, uint64_t seed, bool plain) {
     *t = (trial){.job = job, .random = {seed}, .seed = seed};
     job->threads = 1 + (unsigned)below(t, 3);
     job->kernels = (cpu_kernels)below(t, cpu_best_kernels() + 1);
-    t->chunk_bytes = (size_t)16 << below(t, 10);
-    t->mark_bytes = (size_t)4 << below(t, 8);
+    bool large = seed < DRAW_KINDS; /* in chunks and blocks of the usual order */
+    t->chunk_bytes = large ? 32 << 10 : (size_t)16 << below(t, 10);
+    t->mark_bytes = large ? 8 << 10 : (size_t)4 << below(t, 8);
     draw_data(job, &t->random, (drawn_kind)(seed % DRAW_KINDS),
-              plain ? 1 : 1 + below(t, DRAWN_FILES), (size_t)1 << below(t, 10), &t->drawn);
-    if (!plain)
+              plain ? 1 : 1 + below(t, DRAWN_FILES), large ? 40000 : (size_t)1 << below(t, 10),
+              &t->drawn);
+    if (!plain && !large)
         draw_arrangement(t);
     for (size_t i = 0; i < t->drawn.file_count; i++)
         save_as(PATHS[i], t->drawn.files[i].bytes, t->drawn.files[i].size,
@@ -216,7 +218,7 @@ static void trial_begin(trial *t, educe_job *job, uint64_t seed, bool plain) {
     assert_ok(job, ALLOCATE(job, t->truth, t->count * MAX_TESTS));
     arrange_slowly(t);
     educe_data *data = open_data(t);
-    t->test_count = below(t, below(t, 5) ? 8 : MAX_TESTS);
+    t->test_count = below(t, large || below(t, 5) ? 8 : MAX_TESTS);
     for (size_t i = 0; i < t->test_count; i++) {
         t->tests[i] = draw_test(t);
         judge_slowly(t, educe_data_get_unit(data), i);

@@ -61,9 +61,8 @@ static educe_status add_case(case_search *search) {
 /* `alone`: the text stands only for itself. */
 static educe_status add_text(case_search *search, sequence_text text, bool alone) {
     TRY(seq_normalise(search->job, search->unit, &text, &search->matcher.mended));
-    /* The number in 1,234 depends on the file. */
-    for (int decimal_comma = 0; decimal_comma <= !!memchr(text.bytes, ',', text.size);
-         decimal_comma++) {
+    /* The number in 1,234 or 1.234 depends on the file. */
+    for (int decimal_comma = 0; decimal_comma <= (text.size > 4); decimal_comma++) {
         for (size_t i = 0; i < search->members.count; i++) {
             bool holds;
             TRY(seq_check(search->job, &search->checkers.items[search->members.items[i]],

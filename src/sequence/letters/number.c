@@ -52,10 +52,34 @@ static const char *find_decimal_mark(const char *digits, const char *end, bool d
         }
     if (!last)
         return end;
-    bool may_group = marks > 1 ? *last == ',' || decimal_comma : *last == ',' && !decimal_comma;
+    bool may_group = *last == (decimal_comma ? '.' : ',') || (marks > 1 && *last == ',');
     if (may_group && groups_thousands(digits, end, *last))
         return end;
     return marks == 1 || groups_thousands(digits, last, *last == ',' ? '.' : ',') ? last : NULL;
+}
+
+/* The size of a space or apostrophe that stands between a digit and exactly three more, or 0. */
+static size_t thousands_gap(sequence_text text, size_t at) {
+    static const char *const GAPS[] = {" ", "'", "\u00a0", "\u202f"};
+    for (size_t i = 0; i < COUNT_OF(GAPS) && at && seq_is_digit(text.bytes[at - 1]); i++) {
+        if (!seq_text_starts((sequence_text){text.bytes + at, text.size - at}, GAPS[i]))
+            continue;
+        cursor after = {text.bytes + at + strlen(GAPS[i]), text.bytes + text.size};
+        int group;
+        return read_digits(&after, 3, 3, &group) && !at_digit(&after) ? strlen(GAPS[i]) : 0;
+    }
+    return 0;
+}
+
+static cursor close_gaps(sequence_text text, char *closed) {
+    size_t size = 0;
+    for (size_t at = 0, digits = 0; at < text.size; at++) {
+        size_t gap = digits <= 3 ? thousands_gap(text, at) : 0;
+        at += gap;
+        digits = seq_is_digit(text.bytes[at]) ? (gap ? 0 : digits) + 1 : 0;
+        closed[size++] = text.bytes[at];
+    }
+    return (cursor){closed, closed + size};
 }
 
 /* Rewrites a number as digits and an exponent, which strtod reads the same in every locale. */
@@ -63,7 +87,8 @@ static bool normalise(sequence_text written, bool decimal_comma, char plain[LONG
     written = seq_trim(written);
     if (!written.size || written.size > LONGEST_NUMBER)
         return false;
-    cursor text = {written.bytes, written.bytes + written.size};
+    char closed[LONGEST_NUMBER];
+    cursor text = close_gaps(written, closed);
     if (accept(&text, "+-"))
         *plain++ = text.at[-1];
     const char *digits = text.at, *first = plain;
@@ -84,8 +109,8 @@ static bool normalise(sequence_text written, bool decimal_comma, char plain[LONG
     return text.at == text.end;
 }
 
-/* Short digits with at most a point: one division then rounds correctly. */
-static bool parse_short(const char *text, size_t size, double *number) {
+/* Short digits with at most a decimal mark: one division then rounds correctly. */
+static bool parse_short(const char *text, size_t size, bool decimal_comma, double *number) {
     static const double POWERS[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
     size_t at = text[0] == '-', point = size;
@@ -95,7 +120,7 @@ static bool parse_short(const char *text, size_t size, double *number) {
     for (; at < size; at++) {
         if (seq_is_digit(text[at]))
             digits = digits * 10 + (text[at] - '0');
-        else if (text[at] == '.' && point == size)
+        else if (text[at] == (decimal_comma ? ',' : '.') && point == size)
             point = at;
         else
             return false;
@@ -108,7 +133,7 @@ static bool parse_short(const char *text, size_t size, double *number) {
 bool letter_parse_number(const char *text, size_t size, bool decimal_comma, double *number) {
     if (!size || text[0] > '9')
         return false;
-    if (parse_short(text, size, number))
+    if (parse_short(text, size, decimal_comma, number))
         return true;
     char plain[LONGEST_NUMBER + 16];
     if (!normalise((sequence_text){text, size}, decimal_comma, plain))
@@ -117,10 +142,33 @@ bool letter_parse_number(const char *text, size_t size, bool decimal_comma, doub
     return true;
 }
 
+static bool read_month_name(cursor *text, int *month) {
+    static const char NAMES[] = "janfebmaraprmayjunjulaugsepoctnovdec";
+    for (*month = 1; *month <= 12 && text->end - text->at >= 3; ++*month)
+        if (strncasecmp(text->at, NAMES + 3 * (*month - 1), 3) == 0) {
+            text->at += 3;
+            return true;
+        }
+    return false;
+}
+
+/* 2024-01-31, 31.01.2024 or 31 Jan 2024. With slashes, day and month cannot be told apart. */
+static bool read_day(cursor *text, int *year, int *month, int *day) {
+    const char *first = text->at;
+    if (read_digits(text, 4, 4, year))
+        return accept(text, "-/.") && read_digits(text, 1, 2, month) && accept(text, "-/.") &&
+               read_digits(text, 1, 2, day);
+    text->at = first;
+    if (!read_digits(text, 1, 2, day))
+        return false;
+    bool has_month = accept(text, ".") ? read_digits(text, 1, 2, month)
+                                       : accept(text, " -/") && read_month_name(text, month);
+    return has_month && accept(text, " -/.") && read_digits(text, 4, 4, year);
+}
+
 static bool read_date(cursor *text, long double *seconds) {
     int year, month, day;
-    if (!read_digits(text, 4, 4, &year) || !accept(text, "-/.") ||
-        !read_digits(text, 1, 2, &month) || !accept(text, "-/.") || !read_digits(text, 1, 2, &day))
+    if (!read_day(text, &year, &month, &day))
         return false;
     /* A year that starts in March has its leap day last. */
     int64_t years = year + 400 - (month <= 2), months = (month + 9) % 12;
@@ -163,7 +211,7 @@ static bool parse_moment(sequence_text written, long double *seconds) {
     if (!read_date(&text, seconds)) {
         text.at = written.bytes;
         *seconds = 0;
-    } else if (!accept(&text, "Tt ")) {
+    } else if (!accept(&text, "Tt :")) {
         return text.at == text.end;
     }
     return read_time(&text, seconds) && text.at == text.end;
@@ -171,7 +219,7 @@ static bool parse_moment(sequence_text written, long double *seconds) {
 
 bool seq_parse_sort_key(sequence_text text, bool decimal_comma, long double *key) {
     double number;
-    if (text.size && parse_short(text.bytes, text.size, &number) &&
+    if (text.size && parse_short(text.bytes, text.size, false, &number) &&
         !memchr(text.bytes, '.', text.size)) {
         *key = number;
         return true;

@@ -4,8 +4,8 @@
 
 #include "sequence/sequence.h"
 
-/* A number; or the seconds of a time of day, or of a date that starts with its year and may have a
- * time and a zone. A long double tells nanoseconds apart. */
+/* A number; or the seconds of a time of day, or of a date whose day and month are clear, which may
+ * have a time and a zone. A long double tells nanoseconds apart. */
 bool seq_parse_sort_key(sequence_text text, bool decimal_comma, long double *key);
 
 #endif

@@ -176,7 +176,7 @@ static educe_status view_column(column_run *run) {
 static educe_status check(const column_run *run, size_t test, size_t item, sequence_text text) {
     bool holds;
     if (seq_check(run->job, &run->tests->checkers[test], &run->evaluator->matcher, text,
-                  seq_has_decimal_comma(run->piece->layout), &holds) != EDUCE_OK)
+                  run->piece->layout->decimal_comma, &holds) != EDUCE_OK)
         return seq_piece_blame(run->job, run->piece, seq_piece_offset_of(run->piece, item));
     uint64_t *word = &plane_of(run, test)[item / 64];
     *word = (*word & ~(UINT64_C(1) << item % 64)) | (uint64_t)holds << item % 64;
@@ -225,7 +225,7 @@ static void look_up_texts(const column_run *run) {
 static educe_status parse_numbers(const column_run *run) {
     TRY(VEC_RESERVE(run->job, run->evaluator->numbers, run->piece->count));
     double *numbers = run->evaluator->numbers.items;
-    bool decimal_comma = seq_has_decimal_comma(run->piece->layout);
+    bool decimal_comma = run->piece->layout->decimal_comma;
     for (size_t item = 0; item < run->piece->count; item++) {
         sequence_text text = text_at(run, item);
         if (!letter_parse_number(text.bytes, text.size, decimal_comma, &numbers[item]))

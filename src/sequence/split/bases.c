@@ -49,8 +49,9 @@ educe_status seq_split_fasta(educe_job *job, seq_piece *piece) {
         if (at < end || at >= piece->size || (piece->bytes[at] != '>' && piece->bytes[at] != ';'))
             continue;
         end = bits_next(piece->newlines.bits.items, at, piece->size);
-        const uint8_t *carriage_return = memchr(piece->bytes + at, '\r', end - at);
-        end = carriage_return ? (size_t)(carriage_return - piece->bytes) : end;
+        const uint8_t *other_end =
+            memchr(piece->bytes + at, piece->layout->newline == '\n' ? '\r' : '\n', end - at);
+        end = other_end ? (size_t)(other_end - piece->bytes) : end;
         if (piece->bytes[at] == '>')
             TRY(add_header(job, piece, at, end));
         seq_bits_fill(piece->keep.bits.items, at, end, false);

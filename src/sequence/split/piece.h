@@ -32,8 +32,9 @@ typedef struct {
     uint64_t start, start_line; /* past a byte order mark, a title and a header */
     uint8_t newline;
     uint8_t separator;
-    bool quoted;  /* cells may be */
-    bool padded;  /* blanks around a cell are not part of it */
+    bool quoted; /* cells may be */
+    bool padded; /* blanks around a cell are not part of it */
+    bool decimal_comma;
     size_t width; /* in cells */
     const seq_regex
         *join; /* picks the lines that continue an event, or else those that start one */
@@ -58,10 +59,6 @@ static inline bool seq_has_headers(const seq_layout *layout) {
 
 static inline bool seq_is_numbered_by_line(const seq_layout *layout) {
     return layout->shape >= SEQ_LINES && layout->shape != SEQ_TRACE;
-}
-
-static inline bool seq_has_decimal_comma(const seq_layout *layout) {
-    return layout->separator == ';';
 }
 
 /* A point from which a file can be split, and what precedes it. Marks are stored in maps. */

@@ -120,9 +120,9 @@ static educe_status fail_width(educe_job *job, seq_piece *piece, size_t item) {
     const seq_layout *layout = piece->layout;
     job_fail(job, EDUCE_BAD_INPUT, "this row has %zu cells, but the table has %zu columns%s",
              (size_t)piece->rows.items[item].count + 1, layout->width,
-             layout->shape == SEQ_TABLE ? "; quote the cell that holds a separator, or say where "
-                                          "the header is with --header-line"
-                                        : "");
+             layout->quoted ? "; quote the cell that holds a separator, or say where "
+                              "the header is with --header-line"
+                            : "");
     return seq_piece_blame(job, piece, piece->begins.items[item]);
 }
 
