@@ -2,6 +2,7 @@
  *
  * A learner works under a job of its own, whose progress callback watches the clock and the memory
  * and cancels that job alone. So every loop that reports progress obeys the budgets. */
+#include "grammar/auto/auto.h"
 #include "grammar/learners/equivalence.h"
 #include "grammar/learners/setup.h"
 
@@ -187,8 +188,10 @@ static educe_status salvage(educe_job *job, educe_grammar_learner *learner,
 
 static educe_status run_auto(educe_job *job, learning *run, const educe_samples *samples,
                              educe_grammar_result *result) {
-    (void)run, (void)samples, (void)result;
-    return job_fail(job, EDUCE_BAD_INPUT, "auto is not here yet"); /* AUTO: call auto_learn here */
+    TRY(auto_learn(job, samples, run->oracle, &run->options, result));
+    run->report.end = result->end;
+    memcpy(run->report.reason, result->reason, sizeof result->reason);
+    return EDUCE_OK;
 }
 
 static educe_status fill_result(educe_job *job, const learning *run, educe_grammar_result *result) {

@@ -1,0 +1,57 @@
+#include "grammar/auto/finish.h"
+
+#include "grammar/auto/names.h"
+#include "grammar/auto/publish.h"
+#include "grammar/parse/parser.h"
+
+/* Makes the start a choice between the old one and a new token, and returns the token. */
+static educe_status add_list_of_samples(educe_job *job, educe_grammar *grammar, uint32_t *list) {
+    grammar_item calls[] = {item_call(grammar->start, REPEAT_ONCE), item_call(0, REPEAT_ONCE)};
+    TRY(grammar_add_nonterminal(job, grammar, "UNEXPLAINED", 1, list));
+    grammar->nonterminals.items[*list].lexical = true;
+    calls[1].value = *list;
+    TRY(grammar_add_nonterminal(job, grammar, "input", 1, &grammar->start));
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        TRY(grammar_add_sequence(job, grammar, grammar->start, &calls[i], 1));
+    return EDUCE_OK;
+}
+
+static educe_status add_missed_samples(educe_job *job, const educe_samples *samples,
+                                       educe_grammar *grammar, uint64_t *covered) {
+    AUTO(grammar_parser_release) grammar_parser *parser = NULL;
+    AUTO(interner_release) interner added = {0};
+    AUTO_FREE vec_u32 tokens = {0};
+    AUTO_FREE grammar_items items = {0};
+    uint32_t list = GRAMMAR_NONE;
+    TRY(grammar_parser_new(job, grammar, &parser));
+    *covered = 0;
+    for (size_t i = 0; i < educe_samples_count(samples); i++) {
+        educe_string sample = educe_samples_get(samples, i);
+        bool accepted = false;
+        tokens.count = items.count = 0;
+        TRY(alphabet_encode(job, &grammar->letters, sample.bytes, sample.size, &tokens));
+        TRY(grammar_parser_accepts(job, parser, tokens.items, tokens.count, &accepted));
+        *covered += accepted;
+        if (accepted || intern_find(&added, sample.bytes, sample.size) != INTERN_NONE)
+            continue;
+        TRY(intern(job, &added, sample.bytes, sample.size, &(uint32_t){0}));
+        if (list == GRAMMAR_NONE)
+            TRY(add_list_of_samples(job, grammar, &list));
+        for (size_t k = 0; k < tokens.count; k++)
+            TRY(VEC_PUSH(job, items, item_token(tokens.items[k])));
+        TRY(grammar_add_sequence(job, grammar, list, items.items, items.count));
+    }
+    return EDUCE_OK;
+}
+
+educe_status auto_finish(educe_job *job, const learner *l, const educe_samples *samples,
+                         educe_grammar **out, uint64_t *covered) {
+    AUTO(grammar_release) educe_grammar *plain = NULL;
+    AUTO(grammar_release) educe_grammar *tidy = NULL;
+    TRY(auto_publish(job, l, &plain));
+    TRY(educe_grammar_tidy(job, plain, &tidy));
+    TRY(auto_name_rules(job, tidy));
+    TRY(add_missed_samples(job, samples, tidy, covered));
+    *out = TAKE(tidy);
+    return EDUCE_OK;
+}

@@ -1,0 +1,253 @@
+#include "grammar/auto/learner.h"
+
+#include "grammar/auto/prior.h"
+#include "oracle/oracle.h"
+
+/* Every edit is checked against the evidence, so only short words are kept as such. */
+enum {
+    MAX_POSITIVE_SIZE = 48,
+    MAX_NEGATIVE_SIZE = 32,
+    MAX_EVIDENCE = 6000,
+    PROGRESS_EFFORT = 4096,
+    SIFT_ONE_BY_ONE = 6
+};
+
+educe_status auto_learner_start(learner *l) {
+    TRY(ALLOCATE(l->job, l->model, 1));
+    for (size_t i = 0; i < COPY_COUNT; i++)
+        TRY(ALLOCATE(l->job, l->copies[i], 1));
+    auto_add_slot(l->model, NO_RULE, (site){.example = word_of("")});
+    auto_model_copy(l->copies[COPY_CHECKPOINT], l->model);
+    TRY(auto_chart_new(l->job, l->model, &l->keywords, &l->chart));
+    TRY(auto_chart_new(l->job, l->copies[COPY_EDIT], &l->keywords, &l->chart_before_edit));
+    return auto_prior_new(l->job, &l->prior);
+}
+
+void auto_learner_release(learner *l) {
+    free(l->samples.items);
+    free(l->positives.items);
+    free(l->negatives.items);
+    free(l->faults.items);
+    free(l->query.bytes);
+    free(l->history.items);
+    interner_release(&l->kept);
+    map_release(&l->verdicts);
+    map_release(&l->attempts);
+    map_release(&l->futile_edits);
+    map_release(&l->uses);
+    auto_prior_free(l->prior);
+    auto_chart_free(l->chart);
+    auto_chart_free(l->chart_before_edit);
+    free(l->model);
+    for (size_t i = 0; i < COPY_COUNT; i++)
+        free(l->copies[i]);
+}
+
+static size_t count_rules(const model *grammar) {
+    size_t count = 0;
+    for (size_t r = 0; r < grammar->rule_count; r++)
+        count += grammar->rules[r].alive;
+    return count;
+}
+
+bool auto_is_churning(const learner *l) {
+    if (!l->heeds_churn || l->in_trial || l->in_revision)
+        return false;
+    return l->has_churned;
+}
+
+static bool is_within(learner *l, allowance limit) {
+    if (l->queries >= limit.queries)
+        l->end = EDUCE_LEARNING_OUT_OF_QUERIES;
+    else if (limit.time > 0 && clock_seconds() >= limit.time)
+        l->end = EDUCE_LEARNING_OUT_OF_TIME;
+    else
+        return !auto_stopped(l);
+    return false;
+}
+
+bool auto_may_test(learner *l) {
+    return is_within(l, l->testing);
+}
+
+bool auto_may_grow(learner *l) {
+    if (!auto_model_has_room(l->model))
+        l->end = EDUCE_LEARNING_OUT_OF_MEMORY;
+    else
+        return !auto_is_churning(l) && is_within(l, l->growth);
+    return false;
+}
+
+void auto_checkpoint(learner *l) {
+    if (auto_stopped(l) || l->in_revision)
+        return;
+    auto_save(l, COPY_CHECKPOINT);
+    size_t rules = count_rules(l->model);
+    l->has_churned |= l->repairs + 3 * l->explanations > 40 + 6 * rules;
+    educe_learning_step step = {l->queries, clock_seconds() - l->started, l->samples_covered, rules,
+                                -1};
+    if (!l->history.count ||
+        l->history.items[l->history.count - 1].queries + l->queries / 50 < l->queries)
+        auto_check(l, VEC_PUSH(l->job, l->history, step));
+}
+
+void auto_forget_evidence(learner *l) {
+    l->search_number++;
+    l->positives.count = l->negatives.count = l->faults.count = 0;
+    l->repairs = l->explanations = 0;
+    l->has_churned = false;
+    map_clear(&l->attempts);
+    map_clear(&l->uses);
+}
+
+word auto_keep(learner *l, word w) {
+    static const word_room zeros;
+    uint32_t number;
+    if (!auto_check(l, intern(l->job, &l->kept, w.size ? w.at : zeros.at, w.size, &number)))
+        return (word){zeros.at, MIN(w.size, sizeof zeros.at)};
+    return (word){l->kept.keys.items[number].bytes, w.size};
+}
+
+site auto_keep_site(learner *l, site where) {
+    where.example = auto_keep(l, where.example);
+    return where;
+}
+
+word auto_buffer_word(learner *l, text_buffer *buffer) {
+    if (!auto_check(l, text_finish(l->job, buffer)))
+        return word_of("");
+    return (word){(const uint8_t *)buffer->bytes, buffer->size};
+}
+
+uint32_t auto_count(const map64 *counters, uint64_t key) {
+    uint32_t count = map_get(counters, key);
+    return count == MAP_NONE ? 0 : count;
+}
+
+void auto_count_up(learner *l, map64 *counters, uint64_t key, uint32_t added) {
+    auto_check(l, map_put(l->job, counters, key, auto_count(counters, key) + added));
+}
+
+verdict auto_recall(const learner *l, word w) {
+    return auto_count(&l->verdicts, word_hash(w)) % VERDICT_COUNT;
+}
+
+void auto_record(learner *l, word w, bool accepted) {
+    uint32_t entry =
+        l->search_number * VERDICT_COUNT + (accepted ? VERDICT_ACCEPTED : VERDICT_REJECTED);
+    if (auto_count(&l->verdicts, word_hash(w)) == entry)
+        return;
+    auto_check(l, map_put(l->job, &l->verdicts, word_hash(w), entry));
+    word_list *evidence = accepted ? &l->positives : &l->negatives;
+    if (w.size <= (accepted ? MAX_POSITIVE_SIZE : MAX_NEGATIVE_SIZE) &&
+        evidence->count < MAX_EVIDENCE)
+        auto_check(l, VEC_PUSH(l->job, *evidence, auto_keep(l, w)));
+}
+
+static educe_status ask_oracle(learner *l, word w, bool *accepted) {
+    TRY(job_progress(l->job, "queries", l->queries, 0));
+    l->query.size = 0;
+    auto_letters_decode(&l->letters, w, &l->query);
+    TRY(text_finish(l->job, &l->query));
+    return oracle_ask_one(l->job, l->oracle, l->query.bytes, l->query.size, accepted);
+}
+
+bool auto_ask(learner *l, word w) {
+    if (auto_stopped(l))
+        return false;
+    verdict known = auto_recall(l, w);
+    bool accepted = known == VERDICT_ACCEPTED;
+    if (known == VERDICT_UNKNOWN) {
+        if (!auto_check(l, ask_oracle(l, w, &accepted)))
+            return false;
+        l->queries++;
+    }
+    auto_record(l, w, accepted);
+    return accepted;
+}
+
+bool auto_ask_at(learner *l, site where, word text) {
+    word_room room;
+    return auto_ask(l, auto_plug(l->model, &room, where, text));
+}
+
+byteset auto_sift(learner *l, byteset candidates, group_test passes, const void *context) {
+    size_t count = byteset_count(candidates);
+    if (!count || passes(l, context, candidates))
+        return candidates;
+    byteset chosen = {0};
+    if (count <= SIFT_ONE_BY_ONE) {
+        BYTESET_EACH (member, &candidates)
+            if (passes(l, context, byteset_of(member)))
+                byteset_add(&chosen, member);
+        return chosen;
+    }
+    BYTESET_EACH (member, &candidates)
+        if (byteset_count(chosen) < count / 2)
+            byteset_add(&chosen, member);
+    byteset first_half = auto_sift(l, chosen, passes, context);
+    return byteset_or(first_half, auto_sift(l, byteset_minus(candidates, chosen), passes, context));
+}
+
+bool auto_parses(learner *l, word w) {
+    bool accepted = false;
+    if ((l->effort + w.size) / PROGRESS_EFFORT != l->effort / PROGRESS_EFFORT && !auto_stopped(l))
+        auto_check(l, job_progress(l->job, "queries", l->queries, 0));
+    l->effort += w.size;
+    auto_check(l, auto_chart_parse(l->job, l->chart,
+                                   auto_stopped(l) ? word_part(w, 0, MIN(w.size, SHORT_WORD)) : w,
+                                   &accepted));
+    return accepted;
+}
+
+bool auto_parses_at(learner *l, site where, word text) {
+    word_room room;
+    return auto_parses(l, auto_plug(l->model, &room, where, text));
+}
+
+void auto_changed(learner *l) {
+    auto_chart_reset(l->chart, false);
+}
+
+void auto_save(learner *l, copy_name name) {
+    auto_model_copy(l->copies[name], l->model);
+}
+
+void auto_restore(learner *l, copy_name name) {
+    auto_model_copy(l->model, l->copies[name]);
+    auto_changed(l);
+}
+
+void auto_add_evidence(learner *l, word w) {
+    for (size_t i = 0; i < l->positives.count; i++)
+        if (word_equal(l->positives.items[i], w))
+            return;
+    if (w.size <= SHORT_WORD)
+        auto_check(l, VEC_PUSH(l->job, l->positives, auto_keep(l, w)));
+}
+
+void auto_begin_edit(learner *l) {
+    auto_save(l, COPY_EDIT);
+    auto_chart_reset(l->chart_before_edit, false);
+}
+
+size_t auto_count_losses(learner *l, size_t rule_number, bool awake, size_t limit) {
+    size_t losses = 0;
+    auto_chart_reset(l->chart, awake);
+    for (size_t i = 0; i < l->positives.count && losses <= limit; i++) {
+        word w = l->positives.items[i];
+        bool was_parsed = false;
+        if ((rule_number == NO_RULE || auto_chart_may_use(l->chart_before_edit, rule_number, w)) &&
+            !auto_parses(l, w))
+            auto_check(l, auto_chart_parse(l->job, l->chart_before_edit, w, &was_parsed));
+        losses += was_parsed;
+    }
+    auto_changed(l);
+    return losses;
+}
+
+int auto_compare_words(const void *a, const void *b) {
+    const word *first = a, *second = b;
+    return first->size != second->size ? COMPARE(first->size, second->size)
+                                       : memcmp(first->at, second->at, first->size);
+}

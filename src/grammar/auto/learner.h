@@ -1,0 +1,162 @@
+/* The state that all steps of the `auto` learner share, and its access to the oracle.
+ *
+ * Nearly every line of the search may ask the oracle or allocate, so failures are sticky: the first
+ * one is kept in `status`, every later question is answered with no, and loops that could go on
+ * test auto_stopped. The model may be spoilt by those answers, so the driver returns to its last
+ * checkpoint. */
+#ifndef GRAMMAR_AUTO_LEARNER_H
+#define GRAMMAR_AUTO_LEARNER_H
+
+#include "base/map.h"
+#include "base/random.h"
+#include "grammar/auto/chart.h"
+#include "grammar/auto/letters.h"
+
+#include <educe/grammar_learn.h>
+
+typedef VEC(word) word_list;
+
+typedef enum {
+    VERDICT_UNKNOWN,
+    VERDICT_REJECTED,
+    VERDICT_ACCEPTED,
+    VERDICT_COUNT
+} verdict;
+
+/* Copies of the model, each for one use, so that those uses may nest. */
+typedef enum {
+    COPY_CHECKPOINT,
+    COPY_START,
+    COPY_BEST,
+    COPY_REVISION,
+    COPY_EDIT,
+    COPY_BEFORE_TRIALS,
+    COPY_FIRST_TRIAL,
+    MAX_TRIALS = 6,
+    COPY_COUNT = COPY_FIRST_TRIAL + MAX_TRIALS
+} copy_name;
+
+/* When a kind of work ends. */
+typedef struct {
+    uint64_t queries;
+    double time; /* 0 for never */
+} allowance;
+
+typedef struct {
+    educe_job *job;
+    educe_oracle *oracle;
+    educe_status status;
+    double started;
+    uint64_t queries; /* distinct questions so far */
+    uint64_t effort;  /* letters parsed so far */
+    allowance growth, testing;
+    educe_learning_end end; /* tells whether an allowance ran out */
+    VEC(educe_learning_step) history;
+    uint64_t seed;
+    rng random;
+
+    letter_map letters;
+    word_list samples; /* distinct, shortest first */
+    byteset sample_letters;
+    interner kept;
+    text_buffer query;
+
+    map64 verdicts;      /* by the hash of the word, with the last search that used them */
+    word_list positives; /* short valid words, which the model should parse */
+    word_list negatives; /* short invalid ones, which it must not */
+    word_list faults;    /* the invalid words that repairs were made for */
+    map64 attempts;      /* at explaining a word, by its hash */
+    map64 futile_edits;  /* see shrink.c */
+    map64 uses;          /* see generate.c */
+    size_t repairs, explanations;
+    uint32_t search_number;
+
+    /* The style of the search. */
+    bool cautious; /* only the cells that like slots lead one to expect are filled */
+    bool linear;   /* slots reach to the end of the word or of their brackets, as in an automaton */
+    bool thorough; /* no placement is taken without trying its rivals */
+    bool heeds_churn; /* growth ends when auto_is_churning */
+
+    bool has_churned;
+    size_t samples_covered;
+    bool in_revision;
+    bool in_trial; /* the model is likely to be thrown away */
+
+    keyword_list keywords;
+    struct prior *prior;
+    model *model, *copies[COPY_COUNT];
+    chart *chart, *chart_before_edit;
+} learner;
+
+static inline bool auto_stopped(const learner *l) {
+    return l->status != EDUCE_OK;
+}
+
+/* Whether this search has repaired and relearned much more than the size of its model warrants. */
+bool auto_is_churning(const learner *l);
+
+bool auto_may_grow(learner *l);
+bool auto_may_test(learner *l);
+
+/* Keeps the first failure, and says whether this call succeeded. */
+static inline bool auto_check(learner *l, educe_status status) {
+    if (l->status == EDUCE_OK)
+        l->status = status;
+    return status == EDUCE_OK;
+}
+
+/* Allocates the model and the chart of a learner that is otherwise zero but for its settings. */
+MUST_USE educe_status auto_learner_start(learner *l);
+void auto_learner_release(learner *l);
+
+/* A copy that lasts as long as the learner. After a failure, a word of the same size of zeros. */
+word auto_keep(learner *l, word w);
+site auto_keep_site(learner *l, site where);
+
+/* The letters in a buffer, whose failure is noted. */
+word auto_buffer_word(learner *l, text_buffer *buffer);
+
+/* Counters in a map, which start at zero. */
+uint32_t auto_count(const map64 *counters, uint64_t key);
+void auto_count_up(learner *l, map64 *counters, uint64_t key, uint32_t added);
+
+verdict auto_recall(const learner *l, word w);
+/* Takes the answer for true without asking. */
+void auto_record(learner *l, word w, bool accepted);
+bool auto_ask(learner *l, word w);
+/* Asks about the site's example with another text in its part. */
+bool auto_ask_at(learner *l, site where, word text);
+
+/* The candidates that pass, given a test that a set passes if all its members do. */
+typedef bool (*group_test)(learner *l, const void *context, byteset group);
+byteset auto_sift(learner *l, byteset candidates, group_test passes, const void *context);
+
+/* Leaves the word's phrases in the chart. */
+bool auto_parses(learner *l, word w);
+bool auto_parses_at(learner *l, site where, word text);
+
+/* Must follow each change of the model's rules or allowed cells. */
+void auto_changed(learner *l);
+void auto_save(learner *l, copy_name name);
+void auto_restore(learner *l, copy_name name);
+
+/* Notes the model as the one to fall back on. */
+void auto_checkpoint(learner *l);
+
+/* Begins a new search. Answers are kept, and become evidence again when they are next used. */
+void auto_forget_evidence(learner *l);
+
+/* Makes a valid word evidence even if it is longer than most. */
+void auto_add_evidence(learner *l, word w);
+
+/* Saves the model as COPY_EDIT. */
+void auto_begin_edit(learner *l);
+/* Counts the evidence that was parsed before the edit and is no longer, and stops above `limit`.
+ * The edit must only affect words that use the rule, which may be NO_RULE for any. With `awake`,
+ * dormant cells may make up for it. */
+size_t auto_count_losses(learner *l, size_t rule_number, bool awake, size_t limit);
+
+/* Shortest first, then by their letters. */
+int auto_compare_words(const void *a, const void *b);
+
+#endif

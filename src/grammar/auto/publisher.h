@@ -1,0 +1,36 @@
+/* What the two halves of publishing share: publish.c writes the rules, and publish_tokens.c the
+ * tokens, literals and layout. */
+#ifndef GRAMMAR_AUTO_PUBLISHER_H
+#define GRAMMAR_AUTO_PUBLISHER_H
+
+#include "grammar/auto/learner.h"
+
+typedef struct {
+    educe_job *job;
+    const learner *learner;
+    educe_grammar *grammar;
+    bool skips;     /* the common gap is implicit, and else is written where it stands */
+    uint32_t space; /* derives one piece of a common gap */
+    uint32_t comment;
+    map64 keyword_tokens; /* for keywords in any case, by their hash */
+} publisher;
+
+MUST_USE educe_status auto_publish_nonterminal(publisher *out, const char *name, bool lexical,
+                                               uint32_t *number);
+
+/* Appends the letters, glued together. */
+MUST_USE educe_status auto_publish_literal(publisher *out, word text, bool caseless,
+                                           grammar_items *items);
+
+MUST_USE educe_status auto_publish_token(publisher *out, const rule *source, uint32_t *number);
+
+/* Appends what stands for a gap, beyond the implicit one. */
+MUST_USE educe_status auto_publish_gap(publisher *out, gap kind, grammar_items *items);
+
+/* Whether the implicit gap is right for this one. */
+bool auto_gap_is_implicit(const publisher *out, gap kind);
+
+/* Must come before the others. */
+MUST_USE educe_status auto_publish_layout(publisher *out);
+
+#endif

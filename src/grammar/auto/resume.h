@@ -1,0 +1,10 @@
+/* Continues from a grammar that was saved, and perhaps edited since. */
+#ifndef GRAMMAR_AUTO_RESUME_H
+#define GRAMMAR_AUTO_RESUME_H
+
+#include "grammar/auto/learner.h"
+
+/* Takes the place of auto_study_samples. */
+MUST_USE educe_status auto_resume(learner *l, const educe_grammar *start);
+
+#endif

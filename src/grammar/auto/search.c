@@ -1,0 +1,152 @@
+/* One search covers the samples, shortest first, then explores and tests in rounds. Its choices are
+ * greedy, and a wrong one early on shows later as churn: rules that are made and lost again, and
+ * repairs without end. Such a search is set aside and another begun in a different style, with the
+ * answers so far for free. If all churn, the best one is carried on. */
+#include "grammar/auto/search.h"
+
+#include "grammar/auto/explain.h"
+#include "grammar/auto/explore.h"
+#include "grammar/auto/keywords.h"
+#include "grammar/auto/layout.h"
+#include "grammar/auto/prior.h"
+#include "grammar/auto/repair.h"
+#include "grammar/auto/revise.h"
+#include "grammar/auto/simplify.h"
+#include "grammar/auto/table.h"
+
+enum {
+    MAX_ROUNDS = 5,
+    MAX_REPAIR_ROUNDS = 500,
+    SAMPLE_ATTEMPTS = 2
+};
+
+static bool is_blank_word(word w) {
+    return byteset_within(byteset_of_word(w), byteset_where(is_blank));
+}
+
+static void test_and_repair(learner *l, size_t streak, size_t size) {
+    for (size_t round = 0;
+         round < MAX_REPAIR_ROUNDS && !auto_is_churning(l) && !auto_self_test(l, streak, size);
+         round++) {
+        auto_settle(l);
+        if (!l->cautious)
+            auto_recover(l);
+    }
+}
+
+static void cover_sample(learner *l, word sample) {
+    uint64_t key = word_hash(sample) + 1;
+    size_t explanations = l->explanations;
+    if (auto_count(&l->attempts, key) < SAMPLE_ATTEMPTS && !auto_cover(l, sample))
+        auto_count_up(l, &l->attempts, key, 1);
+    if (l->explanations > explanations + 3)
+        test_and_repair(l, 10, 3);
+}
+
+/* Samples of white space alone come last, when the gaps may have explained them. */
+static void cover_samples(learner *l) {
+    for (int blank = 0; blank < 2; blank++)
+        for (size_t i = 0; i < l->samples.count && auto_may_grow(l); i++)
+            if (is_blank_word(l->samples.items[i]) == blank)
+                cover_sample(l, l->samples.items[i]);
+}
+
+static void note_samples(learner *l) {
+    for (size_t i = 0; i < l->samples.count; i++) {
+        auto_record(l, l->samples.items[i], true);
+        auto_add_evidence(l, l->samples.items[i]);
+    }
+}
+
+void auto_study_samples(learner *l) {
+    for (size_t i = 0; i < l->samples.count; i++)
+        l->sample_letters = byteset_or(l->sample_letters, byteset_of_word(l->samples.items[i]));
+    note_samples(l);
+    l->model->has_empty_word = auto_ask(l, word_of(""));
+    auto_find_layout(l);
+    auto_find_keywords(l);
+    auto_find_fusion(l);
+}
+
+void auto_stabilise(learner *l) {
+    test_and_repair(l, 60 + 4 * MIN(l->repairs, 150), 10);
+    cover_samples(l);
+}
+
+void auto_reject(learner *l, word w) {
+    for (size_t i = 0; i < MAX_ROUNDS && auto_repair(l, auto_shorten_invalid(l, w)); i++)
+        auto_settle(l);
+    auto_recover(l);
+}
+
+static void learn_samples(learner *l) {
+    cover_samples(l);
+    test_and_repair(l, 20, 4);
+    cover_samples(l);
+    if (auto_may_grow(l) && l->repairs >= 12)
+        auto_revise(l);
+    l->cautious = false;
+    auto_recover(l);
+    auto_settle(l);
+}
+
+static void explore_and_test(learner *l) {
+    size_t explanations = SIZE_MAX;
+    for (size_t round = 0;
+         round < MAX_ROUNDS && l->explanations != explanations && auto_may_grow(l); round++) {
+        explanations = l->explanations;
+        auto_explore_examples(l);
+        auto_recover(l);
+        auto_simplify(l);
+        size_t failure_limit = 15 + MIN(l->explanations / 2 + l->repairs, 200);
+        auto_explore_cells(l, failure_limit);
+        auto_explore_crosses(l, failure_limit);
+        cover_samples(l);
+        if (l->explanations != explanations && round + 2 < MAX_ROUNDS)
+            continue;
+        auto_stabilise(l);
+    }
+}
+
+static size_t count_covered(learner *l) {
+    size_t covered = 0;
+    for (size_t i = 0; i < l->samples.count; i++)
+        covered += auto_parses(l, l->samples.items[i]);
+    return covered;
+}
+
+static void begin_afresh(learner *l, size_t style) {
+    auto_restore(l, COPY_START);
+    auto_forget_evidence(l);
+    note_samples(l);
+    l->linear = style == 1;
+    l->cautious = style != 2;
+    l->thorough = style >= 2;
+}
+
+void auto_search(learner *l) {
+    size_t best_covered = 0, styles = 4;
+    auto_save(l, COPY_START);
+    l->heeds_churn = true;
+    for (size_t style = 0; style < styles && !auto_stopped(l); style++) {
+        begin_afresh(l, style);
+        learn_samples(l);
+        explore_and_test(l);
+        if (!auto_is_churning(l))
+            break;
+        size_t covered = count_covered(l) + 1;
+        if (covered > best_covered) {
+            best_covered = covered;
+            auto_save(l, COPY_BEST);
+        }
+    }
+    bool churned = auto_is_churning(l);
+    l->heeds_churn = l->cautious = l->linear = false;
+    if (churned && !auto_stopped(l)) {
+        auto_restore(l, COPY_BEST);
+        auto_forget_evidence(l);
+        note_samples(l);
+        learn_samples(l);
+        explore_and_test(l);
+    }
+}
