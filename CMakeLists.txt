@@ -28,7 +28,8 @@ if(EDUCE_SANITIZE)
   add_link_options(-fsanitize=${EDUCE_SANITIZE})
 endif()
 if(EDUCE_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  # clang objects to NULL + 0, the end of every empty array here.
+  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow)
 endif()
 
 include(GNUInstallDirs)

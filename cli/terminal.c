@@ -51,15 +51,22 @@ static void show_notice(void *user, const char *message) {
     terminal_say("educe: %s", message);
 }
 
+static bool takes_escapes(FILE *stream) {
+    const char *kind = getenv("TERM");
+    return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
+}
+
 void terminal_attach(educe_job *job) {
     running_job = job;
     educe_job_set_notice(job, show_notice, NULL);
-    if (isatty(STDERR_FILENO))
+    if (takes_escapes(stderr))
         educe_job_set_progress(job, show_progress, NULL);
     /* A second signal ends the process at once. */
     struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* as it is under nohup */
+        sigaction(SIGHUP, &action, NULL);
     /* A limit on file sizes is then an error like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
     /* If the parent ignored it, the exit status of an oracle would be lost. */
@@ -99,7 +106,7 @@ int report_failure(const educe_job *job) {
 
 bool terminal_has_colour(FILE *stream) {
     const char *refused = getenv("NO_COLOR");
-    return !(refused && *refused) && isatty(fileno(stream));
+    return !(refused && *refused) && takes_escapes(stream);
 }
 
 int terminal_print_json(json_t *object) {

@@ -16,6 +16,11 @@ foreach(source ${programs})
   target_link_libraries(${name} PRIVATE test_support)
   target_link_options(${name} PRIVATE -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
   add_test(NAME ${name} COMMAND ${name})
+  # ThreadSanitizer is slow, so CI gives it only the tests that speak of threads.
+  file(STRINGS ${source} mentions REGEX "[Tt]hread")
+  if(mentions)
+    set_tests_properties(${name} PROPERTIES LABELS threads)
+  endif()
 endforeach()
 
 # Every cli/test_NAME.py drives the built command as a user would.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from html import escape
 from typing import Any, Union, overload
@@ -62,6 +62,10 @@ class Matches(Sequence[Match]):
             return [self[each] for each in chosen]
         positions = [self._position(chosen * self.arity + k) for k in range(self.arity)]
         return tuple(positions) if self.arity > 1 else positions[0]
+
+    def __iter__(self) -> Iterator[Match]:
+        plain = self.arity == 1 and not any(self._runs[1])
+        return iter(self.numbers) if plain else super().__iter__()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         import numpy

@@ -1,6 +1,5 @@
 /* Writes strings as JSON, for oracle servers and generated samples. */
 #include <educe/samples.h>
-#include <stdio.h>
 #include <utf8proc.h>
 
 enum {
@@ -33,11 +32,12 @@ static bool next_character(educe_encoding encoding, const uint8_t *bytes, size_t
 static bool write_escape(educe_writer writer, utf8proc_int32_t code) {
     static const char short_forms[] = {
         ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't', ['"'] = '"', ['\\'] = '\\'};
-    char escape[12];
-    int size = (size_t)code < sizeof short_forms && short_forms[code]
-                   ? snprintf(escape, sizeof escape, "\\%c", short_forms[code])
-                   : snprintf(escape, sizeof escape, "\\u%04x", (unsigned)code);
-    return writer.write(writer.user, escape, (size_t)size);
+    if ((size_t)code < sizeof short_forms && short_forms[code])
+        return writer.write(writer.user, (char[]){'\\', short_forms[code]}, 2);
+    char escape[] = "\\u0000";
+    for (size_t at = sizeof escape - 1; code; code /= 16)
+        escape[--at] = "0123456789abcdef"[code % 16];
+    return writer.write(writer.user, escape, sizeof escape - 1);
 }
 
 static bool write_range(educe_writer writer, const char *bytes, size_t from, size_t to) {
