@@ -49,8 +49,8 @@ def time_many_tests(bench: Bench, users: list[str], log: Path) -> None:
     wanted = users[:TESTS]
     command = count(bench, " or ".join(f"x is /{user}/" for user in wanted), log)
     patterns = bench.write("patterns", "\n".join(wanted))
-    ours = bench.time(command, keep_output=True)
-    theirs = bench.time(["rg", "-c", "-F", "-f", patterns, log], keep_output=True)
+    ours = bench.time(command)
+    theirs = bench.time(["rg", "-c", "-F", "-f", patterns, log])
     name = f"{TESTS} regexes"
     bench.agree(name, ours.output, theirs.output)
     bench.speedup(name, ours.seconds, "ripgrep", theirs.seconds)

@@ -30,8 +30,8 @@ typedef struct {
 } arranger;
 
 static void arranger_release(arranger *state) {
-    for (key_worker *worker = state->workers; worker != state->workers + state->worker_count;
-         worker++) {
+    for (unsigned i = 0; i < state->worker_count; i++) {
+        key_worker *worker = &state->workers[i];
         seq_keys_release(&worker->keys);
         free(worker->groups.items);
         free(worker->sort_keys.items);
@@ -219,7 +219,7 @@ static educe_status permute_store(educe_job *job, sequence_tests *tests) {
     tests->store = (spool){0};
     TRY(spool_view(job, &by_place, &from));
     TRY(spool_zeroed(job, &tests->store, (planes * words + 1) * sizeof(uint64_t), &to));
-    for (size_t t = 0; t < planes; t++) {
+    for (size_t t = 0; t < planes && count; t++) {
         const uint64_t *stored = (const uint64_t *)from + t;
         uint64_t *plane = (uint64_t *)to + t * words;
         size_t sampled = MIN(words, 64), held = 0;

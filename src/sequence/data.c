@@ -322,7 +322,8 @@ void educe_data_free(educe_data *data) {
     if (!data)
         return;
     sequence_reader_release(&data->reader);
-    for (seq_file *file = data->files; file != data->files + data->file_count; file++) {
+    for (size_t i = 0; i < data->file_count; i++) {
+        seq_file *file = &data->files[i];
         seq_source_release(&file->source);
         seq_marks_release(&file->marks);
         seq_names_release(&file->names);

@@ -104,9 +104,10 @@ static educe_status add_characters(case_search *search) {
         if (test->kind == LETTER_TEXT && test->size &&
             seq_decode(test->text, test->size, &code) == test->size)
             TRY(VEC_APPEND(job, bounds, ((uint32_t[]){code, code + 1}), 2));
-        for (const letter_range *range = test->ranges; range != test->ranges + test->range_count;
-             range++)
-            TRY(VEC_APPEND(job, bounds, ((uint32_t[]){range->first, range->last + 1}), 2));
+        for (size_t r = 0; r < test->range_count; r++) {
+            TRY(VEC_PUSH(job, bounds, test->ranges[r].first));
+            TRY(VEC_PUSH(job, bounds, test->ranges[r].last + 1));
+        }
     }
     TRY(VEC_PUSH(job, bounds, LAST_CODE + 1));
     VEC_SORT(bounds, compare_u32);
