@@ -128,7 +128,8 @@ def make_inputs(bench: Bench) -> dict[str, Path]:
         for i in range(block // 110)
     )
     rows = "".join(
-        f"{1700000000 + i},case{draw.randrange(500)},{action()},{draw.randrange(1000)},{phrase(6)}\n"
+        f"{1700000000 + i},case{draw.randrange(500)},{action()},"
+        f"{draw.randrange(1000)},{phrase(6)}\n"
         for i in range(block // 64)
     )
     wrapped = "".join(f"{bases[i : i + 64]}\n" for i in range(0, block, 64))
@@ -187,7 +188,7 @@ def against_ripgrep(bench: Bench, log: Path) -> None:
 
 
 def against_mawk(bench: Bench, log: Path, table: Path) -> None:
-    jobs = [
+    jobs: list[tuple[str, str, Path, list[str], list[str]]] = [
         ("since, on log lines", SINCE, log, [], [AWK_SINCE]),
         ("the same by process", SINCE, log, ["--group-by", r"/pid=(\d+)/"], [AWK_GROUPED]),
         ("since, on CSV", ROW_SINCE, table, [], ["-F,", AWK_ROWS.format("on")]),
@@ -225,7 +226,7 @@ def against_seqkit(bench: Bench, fasta: Path) -> None:
 
 
 def printing(bench: Bench, inputs: dict[str, Path]) -> None:
-    jobs = [
+    jobs: list[tuple[str, str, Path, list[str]]] = [
         ("positions", "x is 'A' and x + 1 is [CG]", inputs["bases"], ["--unit", "byte"]),
         ("lines", "x is / read /", inputs["log"], []),
     ]

@@ -258,11 +258,11 @@ TARGET_AVX2 static bool latch_avx2(uint64_t *out, const uint64_t *set, const uin
     for (; i + 4 <= words; i += 4) {
         __m256i sets = _mm256_loadu_si256((const __m256i *)(set + i));
         __m256i keeps = _mm256_loadu_si256((const __m256i *)(keep + i));
-        __m256i sum = (sets | keeps) + sets;
+        __m256i sum = _mm256_add_epi64(sets | keeps, sets);
         unsigned generate = (unsigned)_mm256_movemask_pd((__m256d)(sets | (keeps & ~sum)));
         unsigned propagate = (unsigned)_mm256_movemask_pd((__m256d)((keeps & ~sets) == -1));
         unsigned carries = lane_carries(generate, propagate, carry);
-        sum += _mm256_srlv_epi64(_mm256_set1_epi64x(carries), lane) & one;
+        sum = _mm256_add_epi64(sum, _mm256_srlv_epi64(_mm256_set1_epi64x(carries), lane) & one);
         _mm256_storeu_si256((__m256i *)(out + i), sets | (keeps & ~sum));
         carry = carries >> 4;
     }

@@ -189,6 +189,7 @@ static educe_status match_in_every_way(educe_job *job) {
 }
 
 static void allocations_may_fail(void **state) {
+    static const char WORD[] = "rule(x) = x starts 'abcde' or exists u, v: x - 4 < u < v < x";
     static const char SINCE[] = "rule(x; y = 3) = y - 2 is 'a' and exists z: z < x and z is 'b'";
     static const char AROUND[] = "rule(x) = exists u, v: u < x < v and u + 3 < v and v is 'a'";
     static const char PAIR[] = "rule(x, y) = x < y and y is 'a'";
@@ -201,6 +202,7 @@ static void allocations_may_fail(void **state) {
                 {SINCE, EDUCE_UNIT_BYTE, {.after = 1}},
                 {SINCE, EDUCE_UNIT_WORD, {.form = EDUCE_MATCH_TABLE}},
                 {AROUND, EDUCE_UNIT_LINE, {.form = EDUCE_MATCH_JSON_LINES, .explain = true}},
+                {WORD, EDUCE_UNIT_BYTE, {.form = EDUCE_MATCH_BED}},
                 {PAIR, EDUCE_UNIT_LINE, {.form = EDUCE_MATCH_COUNT}},
                 {PAIR, EDUCE_UNIT_BYTE, {.form = EDUCE_MATCH_POSITIONS}}};
     educe_job *job = *state;

@@ -44,8 +44,8 @@ static void everyday_patterns_become_counts(void **state) {
         "rule(x) = exists z: x - 5 <= z <= x + 2 and z != x and z is 'c'",
         "rule(x) = exists z: z < x and z is 'b' and forall w: z < w < x -> not w is 'c'",
         "rule(x) = exists z: z >= x and z is 'b' and not exists w: x <= w and w < z and w is 'c'",
-        "rule(x) = exists z: z + 2 < x and z starts \"ab\" and forall w: z + 1 < w <= x -> w is "
-        "'a'",
+        ("rule(x) = exists z: z + 2 < x and z starts \"ab\" and forall w: z + 1 < w <= x -> w is "
+         "'a'"),
         "rule(x) = exists u, v, w: u < v < w < x and u is 'a' and v is 'b' and w is 'c'",
         "rule(x) = exists u, v: u < x < v and u is 'b' and v is 'c'",
         "rule(x) = exists u, v, w: x - 6 <= u < v < w < x and u is 'a' and v is 'b' and w is 'a'",
@@ -54,11 +54,11 @@ static void everyday_patterns_become_counts(void **state) {
         "rule(x) = exists z: z = first and (x - z) mod 4 = 1",
         "rule(x) = exists z: z < x and (z is 'a' <-> x is 'b') and z + 1 is 'c'",
         "rule(x) = forall z: (z < x and z is 'b') -> exists w: z < w < x and w is 'c'",
-        "rule(x) = exists z: z <= x and z is 'b' and "
-        "forall w: z < w <= x and (w - z) mod 3 = 0 -> not w is 'c'",
-        "let block(z, x) = z < x and forall w: z < w < x -> w is 'a'\n"
-        "rule(x) = x is 'a' and exists z: block(z, x) and (z is 'b' or z is 'c' and z > first + "
-        "3)"};
+        ("rule(x) = exists z: z <= x and z is 'b' and "
+         "forall w: z < w <= x and (w - z) mod 3 = 0 -> not w is 'c'"),
+        ("let block(z, x) = z < x and forall w: z < w < x -> w is 'a'\n"
+         "rule(x) = x is 'a' and exists z: block(z, x) and (z is 'b' or z is 'c' and z > first + "
+         "3)")};
     rng random = {1};
     for (size_t i = 0; i < COUNT_OF(RULES); i++)
         if (!check_rule(*state, &random, RULES[i], 60))
