@@ -4,7 +4,8 @@
 BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkgconf libpcre2-dev libutf8proc-dev zlib1g-dev
     libzstd-dev libjansson-dev libxxhash-dev libpopt-dev libcsv-dev)
 DEMO_PACKAGES=(bowtie-examples)
-TEST_PACKAGES=(libcmocka-dev libhts-dev mona strace graphviz lua5.4 zstd python3 python3-cffi python3-lark
+TEST_PACKAGES=(antlr4 default-jdk-headless
+    libcmocka-dev libhts-dev mona strace graphviz lua5.4 zstd python3 python3-cffi python3-lark
     python3-numpy chromium fonts-dejavu-core "${DEMO_PACKAGES[@]}")
 BENCH_PACKAGES=(mona libhyperscan-dev ripgrep mawk seqkit lua5.4 time python3 python3-cffi
     python3-lark python3-numpy python3-matplotlib "${DEMO_PACKAGES[@]}")

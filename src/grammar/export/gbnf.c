@@ -16,15 +16,24 @@ static void add_letter(text_buffer *text, uint32_t letter, const char *special) 
         printer_add_utf8(text, letter);
 }
 
+/* Nor does it take \x in a literal, so a control character is a class of its own. */
+static bool needs_class(uint32_t letter) {
+    return letter <= UINT8_MAX && !printer_is_visible(letter) && letter != '\n' && letter != '\r' &&
+           letter != '\t';
+}
+
 static void write_literal(grammar_printer *printer, const grammar_item *items, size_t count) {
-    text_add_char(printer->text, '"');
+    text_buffer *text = printer->text;
     for (size_t i = 0; i < count; i++) {
-        if (items[i].value == '"')
-            text_add_string(printer->text, "\\\"");
-        else
-            add_letter(printer->text, items[i].value, "");
+        uint32_t letter = items[i].value;
+        bool is_class = needs_class(letter);
+        if (!i || is_class || needs_class(items[i - 1].value))
+            text_format(text, "%s%c", i ? " " : "", is_class ? '[' : '"');
+        text_add_string(text, letter == '"' ? "\\" : "");
+        add_letter(text, letter, "");
+        if (i + 1 == count || is_class || needs_class(items[i + 1].value))
+            text_add_char(text, is_class ? ']' : '"');
     }
-    text_add_char(printer->text, '"');
 }
 
 static void add_member(text_buffer *text, uint32_t letter) {
@@ -40,6 +49,7 @@ static void write_class(grammar_printer *printer, uint32_t class) {
 static const printer_dialect gbnf = {.empty = "\"\"",
                                      .wrap_end = " |\n",
                                      .wrap_begin = "",
+                                     .splits_literals = true,
                                      .literal = write_literal,
                                      .class = write_class};
 

@@ -1,6 +1,8 @@
 /* Building, copying and indexing grammars. */
 #include "grammar/form/grammar.h"
 
+#include "base/bits.h"
+
 enum {
     LAST_CHARACTER = 0x10ffff,
     FIRST_SURROGATE = 0xd800,
@@ -236,6 +238,8 @@ bool grammar_class_has(grammar_class set, uint32_t token) {
 }
 
 bool grammar_letters_touch(const educe_grammar *grammar, uint32_t left, uint32_t right) {
+    if (grammar->layout.touching && (left | right) < 128)
+        return bits_get(grammar->layout.touching, 128 * left + right);
     for (size_t i = 0; i < grammar->layout.apart.count; i++) {
         grammar_apart pair = grammar->layout.apart.items[i];
         if (grammar_class_has(grammar_class_of(grammar, pair.left), left) &&

@@ -20,7 +20,7 @@
 #ifndef GRAMMAR_FORM_GRAMMAR_H
 #define GRAMMAR_FORM_GRAMMAR_H
 
-#include "grammar/form/alphabet.h"
+#include "grammar/form/lambda.h"
 
 #define GRAMMAR_NONE UINT32_MAX
 
@@ -95,6 +95,7 @@ typedef struct {
     uint32_t skip; /* a lexical nonterminal, or GRAMMAR_NONE */
     VEC(grammar_apart) apart;
     bool glued_start, glued_end; /* no gap at that end of the input */
+    const uint64_t *touching; /* NULL, or bit 128 * left + right for ASCII; set by grammar_lower */
 } grammar_layout;
 
 struct educe_grammar {
@@ -201,6 +202,10 @@ MUST_USE educe_status grammar_validate(educe_job *job, const educe_grammar *gram
 /* The same for one rule, given that the nonterminals are right. */
 MUST_USE educe_status grammar_validate_rule(educe_job *job, const educe_grammar *grammar,
                                             const grammar_rule *rule);
+
+/* The linked term of a lambda rule, for the caller to free also after a failure. */
+MUST_USE educe_status grammar_rule_term(educe_job *job, const grammar_rule *rule,
+                                        lambda_node **nodes);
 
 typedef struct {
     uint32_t dimension;

@@ -1,6 +1,5 @@
 /* Checks the demands of grammar.h. The text reader adds a place to these messages. */
 #include "grammar/form/grammar.h"
-#include "grammar/form/lambda.h"
 
 #include <utf8proc.h>
 
@@ -81,18 +80,17 @@ static educe_status validate_variables(educe_job *job, const educe_grammar *gram
     return EDUCE_OK;
 }
 
-static educe_status validate_term(educe_job *job, const grammar_rule *rule) {
+educe_status grammar_rule_term(educe_job *job, const grammar_rule *rule, lambda_node **nodes) {
     AUTO_FREE uint32_t *term = NULL;
-    AUTO_FREE lambda_node *nodes = NULL;
     TRY(ALLOCATE(job, term, rule->item_count + 1));
-    TRY(ALLOCATE(job, nodes, rule->item_count + 1));
+    TRY(ALLOCATE(job, *nodes, rule->item_count + 1));
     for (size_t i = 0; i < rule->item_count; i++) {
         grammar_item item = rule->items[i];
         REQUIRE(job, !item.repeat && (item.kind == ITEM_TOKEN || item.kind == ITEM_CALL),
                 "a lambda rule holds only a term and nonterminals");
         term[i] = item.kind == ITEM_TOKEN ? item.value : TOKEN_UNKNOWN;
     }
-    return lambda_link(job, term, rule->item_count, nodes);
+    return lambda_link(job, term, rule->item_count, *nodes);
 }
 
 educe_status grammar_validate_rule(educe_job *job, const educe_grammar *grammar,
@@ -113,7 +111,9 @@ educe_status grammar_validate_rule(educe_job *job, const educe_grammar *grammar,
                 dimension == 1 && !grammar_rule_copies(grammar, rule) &&
                     !grammar_rule_has(rule, ITEM_AND),
                 "%%skip and %%apart are for context-free grammars only");
-    return grammar->letters.unit == EDUCE_GRAMMAR_LAMBDA ? validate_term(job, rule) : EDUCE_OK;
+    AUTO_FREE lambda_node *term = NULL;
+    return grammar->letters.unit == EDUCE_GRAMMAR_LAMBDA ? grammar_rule_term(job, rule, &term)
+                                                         : EDUCE_OK;
 }
 
 static bool is_lexical(const educe_grammar *grammar, uint32_t nonterminal) {

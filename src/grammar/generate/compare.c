@@ -102,6 +102,8 @@ static educe_status compare_texts(comparison *work) {
     work->sides[0]->comment = work->sides[1]->comment = NULL;
     TRY(educe_grammar_write(work->job, work->sides[0], text_writer(&first)));
     TRY(educe_grammar_write(work->job, work->sides[1], text_writer(&second)));
+    TRY(text_finish(work->job, &first));
+    TRY(text_finish(work->job, &second));
     work->result.exact = !strcmp(first.bytes, second.bytes);
     return EDUCE_OK;
 }

@@ -2,9 +2,9 @@
 
 /* One letter of a class in this many is any member, and not one of ASCII text. */
 enum {
-    RARE_LETTER = 32,
-    SMALL_SLACK = 8,
-    RARE_LONG_GAP = 8
+    RARE_LETTER = 64,
+    SMALL_SLACK = 12,
+    RARE_LONG_GAP = 16
 };
 
 void derivation_release(derivation *work) {
@@ -195,21 +195,28 @@ static educe_status write_variable(educe_job *job, derivation *work, uint32_t tu
     return push_line(job, work, tuple, component);
 }
 
-static inline educe_status call(educe_job *job, derivation *work, uint32_t nonterminal,
-                                uint32_t slack, uint32_t turn) {
+static educe_status call_as_tuple(educe_job *job, derivation *work, uint32_t rule, uint32_t slack,
+                                  uint32_t turn) {
+    uint32_t tuple = work->tuples.count;
+    TRY(add_tuple(job, work, work->menu.grammar->rules.items[rule].head));
+    work->tuples.items[tuple].slack = slack;
+    work->tuples.items[tuple].turn = turn;
+    TRY(begin_tuple(job, work, tuple, rule));
+    return push_line(job, work, tuple, 0);
+}
+
+static inline __attribute__((always_inline)) educe_status
+call(educe_job *job, derivation *work, uint32_t nonterminal, uint32_t slack, uint32_t turn) {
     uint32_t number = pick_rule(work, nonterminal, &slack, turn);
     const menu_rule *rule = &work->menu.rules[number];
     TRY(note_rule(job, work, number));
-    if (rule->is_plain)
-        return VEC_PUSH(job, work->frames,
-                        (derive_frame){rule->items, rule->items + rule->item_count, slack,
-                                       rule->sharers, .turn = turn, .span = GRAMMAR_NONE});
-    uint32_t tuple = work->tuples.count;
-    TRY(add_tuple(job, work, nonterminal));
-    work->tuples.items[tuple].slack = slack;
-    work->tuples.items[tuple].turn = turn;
-    TRY(begin_tuple(job, work, tuple, number));
-    return push_line(job, work, tuple, 0);
+    if (!rule->is_plain)
+        return call_as_tuple(job, work, number, slack, turn);
+    TRY(VEC_RESERVE(job, work->frames, work->frames.count + 1));
+    work->frames.items[work->frames.count++] = (derive_frame){
+        rule->items,         rule->items + rule->item_count, slack, rule->sharers, .turn = turn,
+        .span = GRAMMAR_NONE};
+    return EDUCE_OK;
 }
 
 static inline educe_status write_letters(educe_job *job, derivation *work, const menu_item *item,
@@ -226,7 +233,10 @@ static inline educe_status repeat_call(educe_job *job, derivation *work, derive_
     bool is_last = !--frame->repetitions;
     frame->at += is_last;
     uint32_t turn = is_last ? within_route(work, turn_at(work, frame->turn, item)) : 0;
-    return call(job, work, item->value, frame->slack_each, turn);
+    uint32_t slack = frame->slack_each;
+    /* A frame with nothing left to do need not be returned to. */
+    work->frames.count -= (frame->at == frame->end) & (frame->span == GRAMMAR_NONE);
+    return call(job, work, item->value, slack, turn);
 }
 
 /* Goes on with the top frame until it ends or pushes another. */
@@ -243,6 +253,8 @@ static inline educe_status run_frame(educe_job *job, derivation *work) {
         if (item->kind == ITEM_TOKEN && !item->repeat) {
             TRY(VEC_PUSH(job, work->tokens, item->value));
         } else if (item->kind == ITEM_BOUNDARY) {
+            TRY(VEC_PUSH(job, work->boundaries, (uint32_t)work->tokens.count));
+        } else if (item->slack == SLACK_GAP && work->is_tight) {
             TRY(VEC_PUSH(job, work->boundaries, (uint32_t)work->tokens.count));
         } else if (item->kind == ITEM_VARIABLE) {
             frame->at++;

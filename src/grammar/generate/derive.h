@@ -38,6 +38,7 @@ typedef struct {
     size_t max_length;
     VEC(derive_turn) route; /* choices that are forced, from the top down */
     bool notes_rules;
+    bool is_tight; /* gaps are left empty */
     /* What derivations append to: */
     vec_u32 tokens, boundaries, rules_used;
     size_t effort; /* lines begun; the caller resets it */

@@ -26,6 +26,8 @@ MUST_USE educe_status grammar_sampler_new(educe_job *job, const educe_grammar *g
                                           uint64_t seed, size_t max_length, grammar_sampler **out);
 MUST_USE educe_status grammar_sampler_next(educe_job *job, grammar_sampler *sampler,
                                            token_string *string);
+/* Goes on as a new sampler with this seed would. */
+void grammar_sampler_restart(grammar_sampler *sampler, uint64_t seed);
 /* A string that uses a rule which no earlier one of these did, until `found` is false. */
 MUST_USE educe_status grammar_sampler_cover(educe_job *job, grammar_sampler *sampler,
                                             token_string *string, bool *found);

@@ -18,7 +18,7 @@ enum {
     DRAWS = 3,
     REMEMBERED = 1 << 14,
     RESERVE_COUNT = 1000,
-    RESERVE_STORED = 1000000,
+    RESERVE_STORED = 100000,
     RESERVE_LENGTH = 256 /* over the least that a string can have */
 };
 
@@ -54,6 +54,13 @@ void grammar_sampler_release(grammar_sampler **sampler) {
     free(TAKE(*sampler));
 }
 
+void grammar_sampler_restart(grammar_sampler *sampler, uint64_t seed) {
+    sampler->work.random.state = hash_u64(seed);
+    sampler->scale = LEAST_SCALE;
+    sampler->has_failed = false;
+    memset(sampler->remembered, 0, sizeof sampler->remembered);
+}
+
 educe_status grammar_sampler_new(educe_job *job, const educe_grammar *grammar, uint64_t seed,
                                  size_t max_length, grammar_sampler **out) {
     AUTO(grammar_sampler_release) grammar_sampler *sampler = NULL;
@@ -69,8 +76,7 @@ educe_status grammar_sampler_new(educe_job *job, const educe_grammar *grammar, u
     if (least > LONGEST)
         return job_fail(job, EDUCE_LIMIT, "the grammar's strings have over %d letters", LONGEST);
     work->max_length = MIN(MIN(max_length, USUAL_MAX_LENGTH + 8 * least), LONGEST);
-    work->random.state = hash_u64(seed);
-    sampler->scale = LEAST_SCALE;
+    grammar_sampler_restart(sampler, seed);
     TRY(grammar_copy(job, grammar, &sampler->source));
     TRY(VEC_RESERVE(job, work->tokens, 1));
     TRY(VEC_RESERVE(job, sampler->string, 1));
@@ -107,7 +113,8 @@ static educe_status add_skip(educe_job *job, grammar_sampler *sampler, uint32_t 
 static educe_status part_letters(educe_job *job, grammar_sampler *sampler, bool *parted) {
     derivation *work = &sampler->work;
     size_t copied = 0;
-    for (size_t i = 0; i < work->boundaries.count && *parted; i++) {
+    for (size_t i = 0;
+         i < work->boundaries.count && *parted && work->menu.grammar->layout.apart.count; i++) {
         size_t at = work->boundaries.items[i];
         const uint32_t *tokens = work->tokens.items;
         if (at == copied || at == work->tokens.count ||
@@ -211,6 +218,7 @@ static bool remember(grammar_sampler *sampler, token_string string) {
 educe_status grammar_sampler_next(educe_job *job, grammar_sampler *sampler, token_string *string) {
     rng *random = &sampler->work.random;
     sampler->work.notes_rules = false;
+    sampler->work.is_tight = rng_below(random, 2);
     TRY(job_check(job));
     for (size_t i = 0; i < DRAWS; i++) {
         uint32_t slack = rng_below(random, sampler->scale);
@@ -220,9 +228,11 @@ educe_status grammar_sampler_next(educe_job *job, grammar_sampler *sampler, toke
             return EDUCE_OK;
         }
     }
+    /* A long derivation seldom satisfies the other conjuncts, so more slack would not help. */
+    if (sampler->parser)
+        return draw_from_reserve(job, sampler, string);
     sampler->scale = MIN(sampler->scale + sampler->scale / 8, MOST_SCALE);
-    /* A long derivation seldom satisfies the other conjuncts, so more slack may not help. */
-    return sampler->parser ? draw_from_reserve(job, sampler, string) : EDUCE_OK;
+    return EDUCE_OK;
 }
 
 /* The goals are each rule, and each optional letter, in breadth-first order. */
@@ -289,6 +299,7 @@ educe_status grammar_sampler_cover(educe_job *job, grammar_sampler *sampler, tok
     if (!sampler->covered)
         TRY(find_goals(job, sampler));
     sampler->work.notes_rules = true;
+    sampler->work.is_tight = false;
     *found = false;
     while (sampler->goals.count && !*found) {
         derive_turn goal = sampler->goals.items[--sampler->goals.count];

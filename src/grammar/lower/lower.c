@@ -1,19 +1,53 @@
 /* Spells out gaps and repeats. */
 #include "grammar/lower/lower.h"
 
-static educe_status add_gap(educe_job *job, educe_grammar *grammar, uint32_t *gap) {
-    uint32_t piece = grammar->layout.skip;
+#include "base/bits.h"
+
+/* One skip: its class, if it is just that. */
+static grammar_item skip_item(const educe_grammar *source) {
+    grammar_item call = item_call(source->layout.skip, REPEAT_ONCE), letters = call;
+    size_t rules = 0;
+    for (size_t i = 0; i < source->rules.count; i++) {
+        const grammar_rule *rule = &source->rules.items[i];
+        rules += rule->head == call.value;
+        if (rule->head == call.value && rule->item_count == 1 && rule->items->kind <= ITEM_CLASS)
+            letters = (grammar_item){.kind = rule->items->kind, .value = rule->items->value};
+    }
+    return rules == 1 ? letters : call;
+}
+
+/* Whether a boundary after this skip could ever fail. */
+static bool may_touch(const educe_grammar *grammar, grammar_item skip) {
+    if (skip.kind == ITEM_CALL)
+        return grammar->layout.apart.count;
+    grammar_range token;
+    grammar_class letters = grammar_item_letters(grammar, skip, &token);
+    for (size_t i = 0; i < grammar->layout.apart.count; i++) {
+        grammar_class left = grammar_class_of(grammar, grammar->layout.apart.items[i].left);
+        for (size_t k = 0; k < left.count * letters.count; k++)
+            if (left.ranges[k % left.count].first <= letters.ranges[k / left.count].last &&
+                letters.ranges[k / left.count].first <= left.ranges[k % left.count].last)
+                return true;
+    }
+    return false;
+}
+
+static educe_status add_gap(educe_job *job, educe_grammar *grammar, grammar_item skip,
+                            uint32_t *gap) {
     grammar_item items[2];
     size_t count = 0;
+    bool has_skip = grammar->layout.skip != GRAMMAR_NONE;
     if (grammar->layout.apart.count)
         items[count++] = item_mark(ITEM_BOUNDARY);
-    if (count && piece != GRAMMAR_NONE) {
-        grammar_item checked[] = {item_call(piece, REPEAT_ONCE), item_mark(ITEM_BOUNDARY)};
-        TRY(grammar_add_group(job, grammar, true, &piece));
-        TRY(grammar_add_sequence(job, grammar, piece, checked, COUNT_OF(checked)));
+    if (has_skip && may_touch(grammar, skip)) {
+        grammar_item checked[] = {skip, item_mark(ITEM_BOUNDARY)};
+        skip = item_call(0, REPEAT_ONCE);
+        TRY(grammar_add_group(job, grammar, true, &skip.value));
+        TRY(grammar_add_sequence(job, grammar, skip.value, checked, COUNT_OF(checked)));
     }
-    if (piece != GRAMMAR_NONE)
-        items[count++] = item_call(piece, REPEAT_STAR);
+    skip.repeat = REPEAT_STAR;
+    if (has_skip)
+        items[count++] = skip;
     TRY(grammar_add_nonterminal(job, grammar, "ws", 1, gap));
     grammar->nonterminals.items[*gap].lexical = true;
     return grammar_add_sequence(job, grammar, *gap, items, count);
@@ -105,11 +139,33 @@ bool grammar_glues_rules(const educe_grammar *grammar) {
     return false;
 }
 
+static educe_status tabulate_touching(educe_job *job, educe_grammar *grammar) {
+    enum {
+        ASCII = 128
+    };
+    uint64_t *table = NULL;
+    TRY(ARENA_ALLOCATE(job, &grammar->pool, table, bits_words(ASCII * ASCII)));
+    memset(table, 0, bits_words(ASCII * ASCII) * sizeof *table);
+    for (size_t i = 0; i < grammar->layout.apart.count; i++) {
+        grammar_apart pair = grammar->layout.apart.items[i];
+        uint64_t row[ASCII / 64] = {0};
+        for (uint32_t right = 0; right < ASCII; right++)
+            if (grammar_class_has(grammar_class_of(grammar, pair.right), right))
+                bits_set(row, right);
+        for (size_t word = 0; word < bits_words(ASCII * ASCII); word++)
+            if (grammar_class_has(grammar_class_of(grammar, pair.left), word / COUNT_OF(row)))
+                table[word] |= row[word % COUNT_OF(row)];
+    }
+    grammar->layout.touching = table;
+    return EDUCE_OK;
+}
+
 static educe_status spell_gaps(educe_job *job, const educe_grammar *source, educe_grammar **out,
                                uint32_t *gap) {
     AUTO(grammar_release) educe_grammar *grammar = NULL;
     TRY(grammar_copy_without_rules(job, source, &grammar));
-    TRY(add_gap(job, grammar, gap));
+    TRY(add_gap(job, grammar, skip_item(source), gap));
+    TRY(tabulate_touching(job, grammar));
     AUTO(gap_writer_release)
     gap_writer writer = {job, grammar, .gap = item_call(*gap, REPEAT_ONCE)};
     bool ends_are_gaps = !grammar_glues_rules(source);

@@ -26,11 +26,15 @@ educe_status chart_init(educe_job *job, chart *work, const educe_grammar *gramma
 
 void chart_release(chart *work) {
     parse_tables_release(&work->tables);
-    void *arrays[] = {work->arrived.items, work->agenda.items,    work->shifted.items,
-                      work->calls.items,   work->details.items,   work->waiters.items,
-                      work->links.items,   work->step_marks,      work->slot_marks,
-                      work->seen,          work->prediction_rows, work->predictions.items,
-                      work->results.items, work->scratch.items,   work->delayed.items};
+    void *arrays[] = {work->arrived.items,      work->agenda.items,
+                      work->shifted.items,      work->calls.items,
+                      work->details.items,      work->waiters.items,
+                      work->links.items,        work->step_marks,
+                      work->slot_marks,         work->seen,
+                      work->prediction_rows,    work->predictions.items,
+                      work->results.items,      work->scratch.items,
+                      work->delayed.items,      work->spare_calls.items,
+                      work->spare_waiters.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     interner_release(&work->arguments);
@@ -383,6 +387,7 @@ static educe_status begin(educe_job *job, chart *work) {
         work->tick = work->seen_capacity = 0;
     }
     work->position = 0;
+    work->collect_at = work->has_details ? SIZE_MAX : CHART_FIRST_COLLECTION;
     work->arrived.count = work->agenda.count = work->calls.count = work->details.count = 0;
     work->waiters.count = work->links.count = work->results.count = 0;
     work->delayed.count = work->delayed_count = 0;
@@ -412,6 +417,8 @@ educe_status chart_run(educe_job *job, chart *work, const uint32_t *tokens, size
             return EDUCE_OK;
         }
         TRY(move_on(job, work));
+        if (work->waiters.count > work->collect_at)
+            TRY(chart_collect(job, work));
     }
 }
 

@@ -64,6 +64,8 @@ typedef struct {
 } seen_item;
 
 typedef VEC(chart_item) chart_items;
+typedef VEC(chart_call) chart_calls;
+typedef VEC(chart_waiter) chart_waiters;
 
 typedef struct {
     parse_tables tables;
@@ -74,9 +76,10 @@ typedef struct {
     uint32_t first_call_here;
     uint64_t effort; /* items, over all runs */
     chart_items arrived, agenda, shifted;
-    VEC(chart_call) calls;
+    chart_calls calls, spare_calls;
     VEC(call_detail) details;
-    VEC(chart_waiter) waiters;
+    chart_waiters waiters, spare_waiters;
+    size_t collect_at; /* so many waiters */
     VEC(chart_link) links;
     chart_mark *step_marks; /* the first item at each step, and the call of each slot */
     chart_mark *slot_marks;
@@ -108,11 +111,15 @@ MUST_USE educe_status chart_expected(educe_job *job, chart *work, vec_u32 *steps
 /* After an acceptance by a chart for trees. */
 MUST_USE educe_status chart_write_tree(educe_job *job, const chart *work, text_buffer *text);
 
-/* Between chart.c and results.c. */
+/* Between the parts of the parser. */
 
 enum {
-    ROOT_CALL = 1
+    ROOT_CALL = 1,
+    CHART_FIRST_COLLECTION = 1 << 12
 };
+
+/* Between two positions, in a chart without details. */
+MUST_USE educe_status chart_collect(educe_job *job, chart *work);
 
 MUST_USE educe_status chart_new_call(educe_job *job, chart *work, uint32_t slot, uint32_t *call);
 MUST_USE educe_status chart_wait(educe_job *job, chart *work, uint32_t call, chart_item item);

@@ -73,7 +73,8 @@ static bool is_short_group(const grammar_plan *plan, uint32_t nonterminal) {
         !unit_is_text(plan->grammar->letters.unit) || plan_rule_count(plan, nonterminal) != 1)
         return false;
     const grammar_rule *rule = plan_rule(plan, nonterminal, 0);
-    return rule->item_count && plan_literal_size(plan->grammar, rule, 0) == rule->item_count;
+    return rule->item_count && !rule->items->repeat &&
+           plan_literal_size(plan->grammar, rule, 0) == rule->item_count;
 }
 
 static educe_status define(planner *planning, uint32_t nonterminal) {

@@ -1,5 +1,6 @@
 /* Reads a grammar's statements: directives and the heads of definitions. */
 #include "base/file.h"
+#include "grammar/lower/lower.h"
 #include "grammar/text/reader.h"
 
 enum {
@@ -101,6 +102,39 @@ static uint32_t dimension_of(const lexeme *name) {
     return commas + (is_clause(name) ? 1 : 2);
 }
 
+static educe_status read_type(grammar_reader *reader, text_buffer *type) {
+    TRY(reader_descend(reader));
+    for (;; reader->at++) {
+        if (reader_take(reader, '(')) {
+            text_add_char(type, '(');
+            TRY(read_type(reader, type));
+            TRY(reader_expect(reader, ')', "\")\""));
+            text_add_char(type, ')');
+        } else {
+            text_add(type, reader->at->text, reader->at->size);
+            TRY(reader_expect(reader, LEXEME_NAME, "a type"));
+        }
+        if (!lexeme_is(reader->at, "->") && !lexeme_is(reader->at, "→"))
+            break;
+        text_add_string(type, " -> ");
+    }
+    reader->depth--;
+    return text_finish(reader->job, type);
+}
+
+/* Reads ": type", if that is next. */
+static educe_status state_type(grammar_reader *reader, uint32_t head) {
+    if (reader->grammar->letters.unit != EDUCE_GRAMMAR_LAMBDA || !reader_take(reader, ':'))
+        return EDUCE_OK;
+    const lexeme *place = reader->at;
+    const char **stated = &reader->grammar->nonterminals.items[head].type;
+    AUTO_FREE text_buffer type = {0};
+    TRY(read_type(reader, &type));
+    if (*stated && strcmp(*stated, type.bytes) != 0)
+        return reader_fail(reader, place, "this nonterminal has the type %s elsewhere", *stated);
+    return grammar_set_text(reader->job, reader->grammar, stated, type.bytes);
+}
+
 static educe_status declare(grammar_reader *reader) {
     const lexeme *name = reader->at;
     TRY(reader_expect(reader, LEXEME_NAME, "a rule, such as S = \"a\" S | \"b\""));
@@ -122,27 +156,7 @@ static educe_status declare(grammar_reader *reader) {
     if (known->dimension != dimension)
         return reader_fail(reader, name, "%s has another number of components or holes earlier",
                            known->name);
-    return EDUCE_OK;
-}
-
-static educe_status read_type(grammar_reader *reader, text_buffer *type) {
-    TRY(reader_descend(reader));
-    for (;; reader->at++) {
-        if (reader_take(reader, '(')) {
-            text_add_char(type, '(');
-            TRY(read_type(reader, type));
-            TRY(reader_expect(reader, ')', "\")\""));
-            text_add_char(type, ')');
-        } else {
-            text_add(type, reader->at->text, reader->at->size);
-            TRY(reader_expect(reader, LEXEME_NAME, "a type"));
-        }
-        if (!lexeme_is(reader->at, "->") && !lexeme_is(reader->at, "→"))
-            break;
-        text_add_string(type, " -> ");
-    }
-    reader->depth--;
-    return text_finish(reader->job, type);
+    return state_type(reader, number);
 }
 
 static educe_status read_exception(grammar_reader *reader, uint32_t head, size_t earlier_rules) {
@@ -180,12 +194,7 @@ static educe_status read_definition(grammar_reader *reader) {
         return reader_clause(reader, head);
     if (unit_is_tree(unit))
         TRY(reader_holes(reader));
-    if (unit == EDUCE_GRAMMAR_LAMBDA && reader_take(reader, ':')) {
-        AUTO_FREE text_buffer type = {0};
-        TRY(read_type(reader, &type));
-        TRY(grammar_set_text(reader->job, grammar, &grammar->nonterminals.items[head].type,
-                             type.bytes));
-    }
+    TRY(state_type(reader, head));
     TRY(reader_expect(reader, LEXEME_DEFINES,
                       reader->at->kind == '(' ? "\"=\" (holes need %unit tree)" : "\"=\""));
     reader_take(reader, '|');
@@ -235,6 +244,15 @@ static educe_status choose_start(grammar_reader *reader) {
     return EDUCE_OK;
 }
 
+/* So that a difference that cannot be worked out is found now, and not at the first use. */
+static educe_status try_exceptions(const grammar_reader *reader) {
+    if (!grammar_has_exceptions(reader->grammar))
+        return EDUCE_OK;
+    AUTO(grammar_release) educe_grammar *lowered = NULL;
+    return reader_locate(reader, &(lexeme){0},
+                         grammar_lower(reader->job, reader->grammar, &lowered, &(uint32_t){0}));
+}
+
 educe_status educe_grammar_read(educe_job *job, const char *name, const char *text, size_t size,
                                 educe_grammar **out) {
     AUTO_FREE lexeme_list lexemes = {0};
@@ -252,6 +270,7 @@ educe_status educe_grammar_read(educe_job *job, const char *name, const char *te
             TRY(choose_start(&reader));
     }
     TRY(reader_locate(&reader, &(lexeme){0}, grammar_validate(job, reader.grammar)));
+    TRY(try_exceptions(&reader));
     *out = TAKE(reader.grammar);
     return EDUCE_OK;
 }

@@ -1,6 +1,8 @@
 /* Messages, names and rules: the reader's common ground. */
 #include "grammar/text/reader.h"
 
+#include "grammar/text/types.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -90,5 +92,7 @@ educe_status reader_add_rule(grammar_reader *reader, const lexeme *place, uint32
     grammar_rule rule = {head, items->count, with_children ? reader->children.count : 0,
                          items->items, reader->children.items};
     TRY(reader_locate(reader, place, grammar_validate_rule(reader->job, reader->grammar, &rule)));
+    if (reader->grammar->letters.unit == EDUCE_GRAMMAR_LAMBDA)
+        TRY(reader_locate(reader, place, types_check_rule(reader->job, reader->grammar, &rule)));
     return grammar_add_rule(reader->job, reader->grammar, rule);
 }
