@@ -66,7 +66,9 @@ def tasks(bench: Bench, formulas: dict[str, list[str]]) -> Iterator[Task]:
 def draw(task: Task, style: str, seed: int) -> tuple[dict[str, bool], set[str]]:
     """The labels, and the positions to score."""
     rng, half = random.Random(seed), len(task.positions) // 2
-    known = task.positions[seed % 2 :: 2] if task.has_parameter else task.positions[:half]
+    known = task.positions[:half]
+    if task.has_parameter:
+        known = [task.positions[i] for i in sorted(random.Random(0).sample(range(2 * half), half))]
     width = len(known) // 15
     for _ in range(1000):
         seen = known

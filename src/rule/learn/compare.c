@@ -21,6 +21,12 @@ void learn_shortlist_add(learn_shortlist *list, const learn_candidate *candidate
     list->items[place] = *candidate;
 }
 
+learn_candidate learn_candidate_of(const learn_space *space, learn_id id) {
+    learn_node node = learn_node_of(space, id);
+    bool negated = node.kind == NODE_NOT;
+    return (learn_candidate){negated ? learn_node_of(space, node.left) : node, negated, 0};
+}
+
 educe_status learn_candidate_make(learn_space *space, const learn_candidate *candidate,
                                   learn_id *out) {
     TRY(learn_make(space, candidate->atom, out));

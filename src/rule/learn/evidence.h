@@ -14,70 +14,92 @@ typedef struct {
     bool yes;
     float weight;
     uint32_t run;  /* shared by neighbours that say the same, and are hardly separate evidence */
+    float focus;   /* 1 near the ends of its run, and less further in */
     uint32_t slot; /* in the universe */
 } learn_label;
 
 typedef VEC(learn_label) learn_labels;
 
+/* runs.c. Sets the run and the focus of ascending labels. */
+MUST_USE educe_status learn_find_runs(educe_job *job, const learn_excerpt *excerpt,
+                                      learn_labels *labels);
+
+/* What a rule picks: the weight of the yeses and of the noes, and the mass of the labelled region,
+ * in which a sampled position counts as 1. */
+typedef struct {
+    float yes, no, mass;
+} learn_outcome;
+
+/* A label, and the part of the universe that is nearer to it than to another. */
+typedef struct {
+    uint32_t end; /* slot */
+    float mass;
+    /* Scratch, about the rule that is being scored. */
+    float picked_mass;
+    bool is_picked;
+    uint8_t from[3];
+} learn_cell;
+
 typedef struct {
     learn_labels labels; /* ascending */
-    float yes_weight, no_weight;
-    bool whole_records; /* the universe holds only first positions */
+    bool whole_records;  /* the universe holds only first positions */
+
     learn_places universe;
-    size_t words;               /* of a bit set over the universe */
-    uint64_t *seen, *elsewhere; /* the unlabelled sample, inside and outside the labelled region */
-    float seen_count, elsewhere_count;
-    float label_share; /* what one label counts for in the sample of the region */
+    size_t words;                 /* of a bit set over the universe */
+    uint64_t *inside, *elsewhere; /* the unlabelled sample, in and out of the labelled region */
+    float inside_count, elsewhere_count;
+    float label_mass;
+    learn_cell *cells;
+
+    /* Of the rule that picks everything; and the same with each cell times its label's focus. */
+    learn_outcome whole, focused;
+    float mass_near_yeses;
+
+    /* The bits of gain that a bit of a rule's cost must bring; and a bit of the letters that it
+     * tests at the position itself. */
+    float price, plain_price;
 } learn_evidence;
 
-/* Finds the runs among ascending labels, and lowers the weights in long ones. */
-MUST_USE educe_status learn_weigh_runs(educe_job *job, const learn_excerpt *excerpt,
-                                       learn_labels *labels);
-
-/* `evidence` starts as {0} but for its labels and `whole_records`, and is released even after a
+/* universe.c. `evidence` starts as {0} but for its first two fields, and is released even after a
  * failure. */
 MUST_USE educe_status learn_evidence_prepare(educe_job *job, const learn_excerpt *excerpt,
                                              learn_evidence *evidence);
 void learn_evidence_release(learn_evidence *evidence);
 
-static inline float learn_seen_total(const learn_evidence *evidence) {
-    return evidence->seen_count + evidence->label_share * (float)evidence->labels.count;
-}
-
-/* What a rule picks. */
 typedef struct {
-    float yes, no; /* the weight of such labels */
-    float seen;    /* positions of the region's sample, labels included */
-    float elsewhere;
+    learn_outcome whole, focused;
+    float inside, elsewhere; /* the shares of the two samples */
     uint32_t errors;
 } learn_tally;
 
+/* Also leaves the details in the cells. */
 learn_tally learn_tally_of(const learn_evidence *evidence, const uint64_t *picked);
 
-/* The gain of a label in each of the four cases, for a rule that picks `seen`. */
+/* The gain of the rule that was tallied last. */
+float learn_gain(const learn_evidence *evidence, learn_tally tally);
+/* patches.c. A part of that. */
+float learn_patched_gain(const learn_evidence *evidence, learn_outcome unpatched);
+
+/* The gain of a label in each of the four cases, for a rule that picks so much of `all`. */
 typedef struct {
     float right_yes, right_no, wrong_yes, wrong_no;
 } learn_rewards;
 
-learn_rewards learn_rewards_for(const learn_evidence *evidence, float seen);
+learn_rewards learn_rewards_for(const learn_outcome *all, float mass);
 
 /* The bits, below 0, that it takes to say which labels of one class are wrong. */
 float learn_error_bits(float wrong, float total);
 
 /* `error_bits` is the sum for both classes. */
-static inline float learn_gain_from(const learn_evidence *evidence, float yes, float no,
+static inline float learn_gain_from(const learn_outcome *all, float yes, float no,
                                     const learn_rewards *rewards, float error_bits) {
     /* A rule that has it backwards would gain from its errors. */
-    if (yes * evidence->no_weight < no * evidence->yes_weight)
-        return -(evidence->yes_weight + evidence->no_weight) - 100;
+    if (yes * all->no < no * all->yes * 0.999F)
+        return -(all->yes + all->no) - 100;
     return error_bits + yes * rewards->right_yes + no * rewards->wrong_no +
-           (evidence->yes_weight - yes) * rewards->wrong_yes +
-           (evidence->no_weight - no) * rewards->right_no;
+           (all->yes - yes) * rewards->wrong_yes + (all->no - no) * rewards->right_no;
 }
 
-float learn_gain(const learn_evidence *evidence, learn_tally tally);
-
-/* The bits of gain that a bit of a rule's cost must bring. */
-float learn_price(void);
+float learn_outcome_gain(const learn_outcome *all, learn_outcome picked);
 
 #endif

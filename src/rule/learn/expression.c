@@ -13,18 +13,21 @@ static float number_cost(int32_t number) {
     float size = (float)abs(number);
     if (size <= 20)
         return 1 + 1.2F * log2f(1 + size);
-    return 6.3F + 0.5F * log2f(size / 20) +
+    return 6.3F + TUNE("BIG", 0.7) * log2f(size / 20) +
            (number % 100 == 0  ? -1.0F
             : number % 10 == 0 ? 0
                                : 2.0F);
 }
 
 static float look_cost(const learn_node *atom) {
-    return (atom->look & LOOK_AHEAD ? 1.0F : 0) + (atom->look & LOOK_HERE ? 0.25F : 0);
+    return (atom->look & LOOK_AHEAD ? TUNE("AHEAD", 2) : 0) + (atom->look & LOOK_HERE ? 0.25F : 0);
 }
 
 float learn_measure_cost(const learn_space *space, const learn_node *atom) {
     float events = learn_cost(space, atom->left) + learn_cost(space, atom->right);
+    if (learn_node_of(space, atom->left).kind == NODE_NOT &&
+        atom->size + atom->measure != MEASURE_OFFSET && atom->measure != MEASURE_RUN)
+        events += TUNE("NEGEV", 1.5);
     switch ((learn_measure)atom->measure) {
     case MEASURE_OFFSET:
         return events + (atom->size ? 3 + 1.5F * log2f((float)abs(atom->size)) : 0);
@@ -41,7 +44,10 @@ float learn_measure_cost(const learn_space *space, const learn_node *atom) {
     case MEASURE_AROUND:
         return events + 5.5F + number_cost(atom->size);
     case MEASURE_RUN:
-        return events + (atom->size == 1 ? 4.5F : 6.0F);
+        return events + (atom->size == 3 && space->excerpt->unit == EDUCE_UNIT_BASE
+                             ? TUNE("FRAME", 2)
+                         : atom->size == 1 ? 4.5F
+                                           : 6.0F);
     case MEASURE_GRADE:
         break;
     }
@@ -61,11 +67,12 @@ float learn_test_cost(const learn_space *space, const learn_node *atom) {
     case TEST_AT_MOST:
         return atom->bound == LEARN_FAR - 1 ? 0 : number_cost(atom->bound);
     case TEST_EQUAL:
-        return 1.5F + number_cost(atom->bound);
+        return TUNE("EQ", 2.5) + number_cost(atom->bound);
     case TEST_REMAINDER:
         break;
     }
-    return 1 + 2.2F * log2f((float)atom->modulus);
+    return TUNE("MOD", 3) + (atom->measure == MEASURE_DISTANCE ? 1.0F : 0) +
+           2.2F * log2f((float)atom->modulus);
 }
 
 static uint16_t operands_in(const learn_space *space, learn_id id, learn_node_kind chain) {
@@ -90,6 +97,28 @@ static float repetition_saving(const learn_space *space, const learn_node *node)
     return MAX(0, learn_cost(space, node->left) - REPEATED_EVENT_COST);
 }
 
+static bool differ_in_one_letter(const learn_space *space, learn_id first, learn_id second) {
+    const learn_letter *a = learn_letter_of(space, first), *b = learn_letter_of(space, second);
+    if (!a || !b || a->form != LEARN_STARTS || b->form != LEARN_STARTS || a->shift != b->shift ||
+        a->test.size != b->test.size)
+        return false;
+    size_t differences = 0;
+    for (size_t i = 0; i < a->test.size; i++)
+        differences += a->test.text[i] != b->test.text[i];
+    return differences == 1;
+}
+
+/* A variant of a string that the chain of ors already has is named by its one change. */
+static float variant_saving(const learn_space *space, learn_id chain, learn_id added) {
+    learn_node node = learn_node_of(space, chain);
+    if (node.kind == NODE_OR)
+        return MAX(variant_saving(space, node.left, added),
+                   variant_saving(space, node.right, added));
+    return differ_in_one_letter(space, chain, added)
+               ? MAX(0, learn_cost(space, added) - TUNE("VARIANT", 3))
+               : 0;
+}
+
 static learn_expression describe(const learn_space *space, learn_node node) {
     learn_expression made = {.node = node, .operands = 1};
     const learn_expression *left = &space->expressions.items[node.left];
@@ -108,7 +137,8 @@ static learn_expression describe(const learn_space *space, learn_node node) {
         float orders =
             log2_factorial(made.operands) - log2_factorial(first) - log2_factorial(second);
         made.cost = left->cost + right->cost + MAX(CONNECTIVE_COST - orders, 0.5F) -
-                    repetition_saving(space, &node);
+                    (node.kind == NODE_AND ? repetition_saving(space, &node)
+                                           : variant_saving(space, node.left, node.right));
     }
     return made;
 }

@@ -96,6 +96,12 @@ static inline learn_node learn_node_of(const learn_space *space, learn_id id) {
     return space->expressions.items[id].node;
 }
 
+/* NULL if the expression is no letter. */
+static inline const learn_letter *learn_letter_of(const learn_space *space, learn_id id) {
+    bool is_letter = learn_node_of(space, id).kind == NODE_LETTER;
+    return is_letter ? &space->vocabulary->letters.items[id - LEARN_FIRST_LETTER] : NULL;
+}
+
 static inline float learn_cost(const learn_space *space, learn_id id) {
     return space->expressions.items[id].cost;
 }

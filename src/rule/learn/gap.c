@@ -48,7 +48,7 @@ educe_status learn_gap_new(learn_space *space, const learn_evidence *evidence, l
     TRY(ALLOCATE(space->job, gap->tickets_at, (size_t)space->excerpt->size));
     gap->space = space;
     gap->evidence = evidence;
-    gap->price = learn_price();
+    gap->price = TUNE("GLAM", 0.7);
     gap->probes.at = gap->probe_room;
     list_bounds(gap);
     *out = TAKE(gap);
@@ -82,6 +82,11 @@ static void start_dealing(ticket_dealer *dealer, uint32_t most_probes) {
 }
 
 static uint32_t deal(ticket_dealer *dealer, float weight) {
+    if (!dealer->tickets) {
+        dealer->members++;
+        dealer->total += weight;
+        return 0;
+    }
     uint32_t before = dealer->dealt;
     for (dealer->passed += weight;
          dealer->next < dealer->passed && dealer->dealt < dealer->tickets;) {
@@ -91,47 +96,33 @@ static uint32_t deal(ticket_dealer *dealer, float weight) {
     return dealer->dealt - before;
 }
 
-static void weigh_members(const learn_evidence *evidence, const uint64_t *without,
-                          const uint64_t *with, ticket_dealer *dealers) {
-    ticket_dealer *data = &dealers[DATA_TICKETS];
-    for (size_t i = 0; i < evidence->words; i++)
-        data->members += (uint32_t)__builtin_popcountll(with[i] & ~without[i] & evidence->seen[i]);
-    data->total = data->members;
-    for (size_t i = 0; i < evidence->labels.count; i++) {
-        const learn_label *label = &evidence->labels.items[i];
-        if (!bits_get(with, label->slot) || bits_get(without, label->slot))
-            continue;
-        ticket_dealer *own = &dealers[label->yes ? YES_TICKETS : NO_TICKETS];
-        own->members++;
-        own->total += label->weight;
-        data->members++;
-        data->total += evidence->label_share;
-    }
+static void add_probe(learn_gap *gap, size_t slot, uint32_t tickets) {
+    int32_t position = gap->evidence->universe.at[slot];
+    gap->tickets_at[position] = gap->tickets[gap->probes.count] = tickets;
+    gap->probes.at[gap->probes.count++] = position;
+    gap->all_tickets += tickets;
 }
 
-static void choose_probes(learn_gap *gap, const uint64_t *without, const uint64_t *with,
-                          ticket_dealer *dealers) {
+/* Passes the positions that the filling decides to the dealers. Before they have started, they
+ * only count them. */
+static void pass_members(learn_gap *gap, const uint64_t *without, const uint64_t *with,
+                         ticket_dealer *dealers) {
     const learn_evidence *evidence = gap->evidence;
-    const learn_label *label = evidence->labels.items, *end = label + evidence->labels.count;
+    size_t cell = 0;
     for (size_t word = 0; word < evidence->words; word++) {
         uint64_t open = with[word] & ~without[word] & ~evidence->elsewhere[word];
         for (; open; open &= open - 1) {
             size_t slot = word * 64 + (size_t)__builtin_ctzll(open);
-            while (label < end && label->slot < slot)
-                label++;
-            bool labelled = label < end && label->slot == slot;
-            uint32_t tickets = deal(&dealers[DATA_TICKETS], labelled ? evidence->label_share : 1)
-                               << DATA_TICKETS * TICKET_BITS;
-            if (labelled) {
-                unsigned kind = label->yes ? YES_TICKETS : NO_TICKETS;
-                tickets |= deal(&dealers[kind], label->weight) << kind * TICKET_BITS;
-            }
-            if (!tickets)
-                continue;
-            int32_t position = evidence->universe.at[slot];
-            gap->tickets_at[position] = gap->tickets[gap->probes.count] = tickets;
-            gap->probes.at[gap->probes.count++] = position;
-            gap->all_tickets += tickets;
+            while (evidence->cells[cell].end <= slot)
+                cell++;
+            const learn_label *label = &evidence->labels.items[cell];
+            float mass = label->focus * (label->slot == slot ? evidence->label_mass : 1);
+            uint32_t tickets = deal(&dealers[DATA_TICKETS], mass) << DATA_TICKETS * TICKET_BITS;
+            unsigned kind = label->yes ? YES_TICKETS : NO_TICKETS;
+            if (label->slot == slot)
+                tickets |= deal(&dealers[kind], label->focus * label->weight) << kind * TICKET_BITS;
+            if (tickets)
+                add_probe(gap, slot, tickets);
         }
     }
 }
@@ -153,21 +144,21 @@ void learn_gap_open(learn_gap *gap, const uint64_t *without, const uint64_t *wit
     gap->all_tickets = 0;
 
     ticket_dealer dealers[TICKET_KINDS] = {0}, *data = &dealers[DATA_TICKETS];
-    weigh_members(evidence, without, with, dealers);
+    pass_members(gap, without, with, dealers);
     start_dealing(&dealers[YES_TICKETS], (uint32_t)TUNE("LPROBES", 200));
     start_dealing(&dealers[NO_TICKETS], (uint32_t)TUNE("LPROBES", 200));
     start_dealing(data, (uint32_t)TUNE("UPROBES", 300));
-    choose_probes(gap, without, with, dealers);
+    pass_members(gap, without, with, dealers);
 
-    learn_tally base = learn_tally_of(evidence, without);
-    tabulate_class(gap->yes, &dealers[YES_TICKETS], base.yes, evidence->yes_weight, true);
-    tabulate_class(gap->no, &dealers[NO_TICKETS], base.no, evidence->no_weight, false);
+    learn_outcome base = learn_tally_of(evidence, without).focused;
+    tabulate_class(gap->yes, &dealers[YES_TICKETS], base.yes, evidence->focused.yes, true);
+    tabulate_class(gap->no, &dealers[NO_TICKETS], base.no, evidence->focused.no, false);
     /* A sample that shows none of something does not prove that there is none. */
     uint32_t doubt = data->samples;
     for (uint32_t tickets = 0; tickets <= data->dealt; tickets++) {
         double share = (double)(tickets + doubt) / MAX(data->dealt + 2 * doubt, 1);
         gap->rewards[tickets] =
-            learn_rewards_for(evidence, base.seen + (float)(data->total * share));
+            learn_rewards_for(&evidence->focused, base.mass + (float)(data->total * share));
     }
     gap->space->work += 100 * TICKET_VALUES + 4 * (uint64_t)data->members;
 }

@@ -54,7 +54,7 @@ void learn_gap_open(learn_gap *gap, const uint64_t *without, const uint64_t *wit
 static inline float learn_gap_gain(const learn_gap *gap, uint32_t tickets) {
     learn_class_outcome yes = gap->yes[tickets % TICKET_VALUES];
     learn_class_outcome no = gap->no[(tickets >> TICKET_BITS) % TICKET_VALUES];
-    return learn_gain_from(gap->evidence, yes.weight, no.weight,
+    return learn_gain_from(&gap->evidence->focused, yes.weight, no.weight,
                            &gap->rewards[tickets >> 2 * TICKET_BITS],
                            yes.error_bits + no.error_bits);
 }
@@ -95,6 +95,7 @@ MUST_USE educe_status learn_try(learn_gap *gap, learn_node atom, learn_moduli mo
 MUST_USE educe_status learn_try_offsets(learn_gap *gap, learn_id event, int32_t reach,
                                         learn_shortlist *list);
 
+learn_candidate learn_candidate_of(const learn_space *space, learn_id id);
 MUST_USE educe_status learn_candidate_make(learn_space *space, const learn_candidate *candidate,
                                            learn_id *out);
 

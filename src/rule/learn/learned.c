@@ -4,6 +4,7 @@
 #include "base/bits.h"
 #include "logic/rule.h"
 
+#include <educe/match.h>
 #include <math.h>
 
 enum {
@@ -101,6 +102,32 @@ static educe_status keep_excerpt(presenter *out, uint64_t ordinal, const char **
     return keep_text(out, kept);
 }
 
+typedef struct {
+    const educe_data *data;
+    learn_lesson *lesson;
+
+} label_matcher;
+
+static bool mark_labels(void *user, const educe_match_batch *batch) {
+    label_matcher *matcher = user;
+    const vec_u64 *ordinals = &matcher->lesson->all_labels->ordinals;
+    for (size_t i = 0; i < batch->count; i++) {
+        uint64_t ordinal = sequence_ordinal_at_place(matcher->data, batch->indices[i]);
+        const uint64_t *label =
+            bsearch(&ordinal, ordinals->items, ordinals->count, sizeof ordinal, compare_u64);
+        if (label)
+            bits_set(matcher->lesson->picked.items, (size_t)(label - ordinals->items));
+    }
+    return true;
+}
+
+/* The search saw only parts of the data, so the rule is judged by running it on all. */
+static educe_status match_labels(presenter *out, const educe_rule *rule) {
+    label_matcher matcher = {out->data, out->lesson};
+    TRY(VEC_RESIZE(out->job, out->lesson->picked, bits_words(out->lesson->all_labels->count)));
+    return educe_match_positions(out->job, rule, out->data, NULL, mark_labels, &matcher);
+}
+
 static educe_status judge_labels(presenter *out, educe_learned_rule *result) {
     const label_set *labels = out->lesson->all_labels;
     educe_learn_overruled *overruled;
@@ -143,7 +170,7 @@ static void summarise(const learn_lesson *lesson, educe_learned_rule *result) {
     uint64_t yeses = judged.found + judged.missed, noes = judged.false_alarms + judged.passed;
     result->baseline_f1 = educe_confusion_f1((educe_confusion){yeses, 0, noes, 0});
     result->baseline_accuracy = (double)MAX(yeses, noes) / (double)(yeses + noes);
-    result->works = lesson->compresses && beats_chance(judged);
+    result->works = lesson->pays && beats_chance(judged);
 }
 
 educe_status learn_add_result(educe_job *job, educe_data *data, learn_lesson *lesson,
@@ -160,7 +187,8 @@ educe_status learn_add_result(educe_job *job, educe_data *data, learn_lesson *le
         TRY(keep_text(&out, &result->class_name));
     }
     TRY(make_rule(&out, &lesson->wording, (educe_rule **)&result->rule, &result->text));
-    TRY(VEC_RESIZE(job, lesson->picked, bits_words(lesson->all_labels->count)));
+    if (lesson->excerpt->reach)
+        TRY(match_labels(&out, result->rule));
     TRY(judge_labels(&out, result));
     summarise(lesson, result);
     return add_rivals(&out, result);

@@ -4,12 +4,10 @@
 #include "base/bits.h"
 #include "rule/learn/temporal.h"
 
+#include <math.h>
 #include <stdio.h>
 
-/* In bits of score. A rule that fits every record is preferred to a better one by up to the first,
- * and a rival is at most the second behind. */
-#define SEPARATION_MARGIN TUNE("SEP", 25)
-#define RIVAL_MARGIN 8.0F
+#define RIVAL_MARGIN 8.0F /* bits of score */
 #define RIVAL_DISAGREEMENT 0.02F
 
 void learn_debug(learn_search *search, const char *tag, learn_scored rule);
@@ -21,11 +19,9 @@ void learn_debug(learn_search *search, const char *tag, learn_scored rule) {
         return;
     fprintf(stderr, "%s %4luM s %.1f c %.1f y %.1f/%.1f n %.1f/%.1f e %u q %.4f %.4f %s", tag,
             search->space.work / 1000000, rule.score, learn_cost(&search->space, rule.rule),
-            rule.tally.yes, search->evidence.yes_weight, rule.tally.no, search->evidence.no_weight,
-            rule.tally.errors,
-            rule.tally.seen / (search->evidence.seen_count +
-                               search->evidence.label_share * search->evidence.labels.count),
-            rule.tally.elsewhere / search->evidence.elsewhere_count, w.text.bytes + 10);
+            rule.tally.focused.yes, search->evidence.focused.yes, rule.tally.focused.no,
+            search->evidence.focused.no, rule.tally.errors, rule.tally.inside, rule.tally.elsewhere,
+            w.text.bytes + 10);
 }
 
 static bool labels_whole_records(const learn_excerpt *excerpt, const learn_labels *labels) {
@@ -72,12 +68,12 @@ educe_status learn_lesson_prepare(educe_job *job, const vec_u32 *examples, learn
         uint32_t example = examples->items[i];
         learn_label label = {learn_excerpt_find(lesson->excerpt, all->ordinals.items[example]),
                              all->marks.items[example].category == lesson->category,
-                             (float)(label_weight(all, example) / mean), .run = i};
+                             (float)(label_weight(all, example) / mean), .focus = 1, .run = i};
         TRY(VEC_PUSH(job, lesson->labels, label));
     }
     lesson->whole_records = labels_whole_records(lesson->excerpt, &lesson->labels);
     if (!lesson->whole_records)
-        TRY(learn_weigh_runs(job, lesson->excerpt, &lesson->labels));
+        TRY(learn_find_runs(job, lesson->excerpt, &lesson->labels));
     return deal_folds(job, lesson);
 }
 
@@ -89,10 +85,10 @@ static educe_status search_without(educe_job *job, const learn_lesson *lesson, s
             TRY(VEC_PUSH(job, search->evidence.labels, lesson->labels.items[i]));
     search->evidence.whole_records = lesson->whole_records;
     TRY(learn_search_init(job, lesson->excerpt, lesson->vocabulary, search));
-    if (search->evidence.yes_weight == 0)
+    if (search->evidence.whole.yes == 0)
         return EDUCE_OK;
     learn_effort effort = {(size_t)TUNE("BEAM", 3), (size_t)TUNE("SEEDS", 6),
-                           (uint64_t)(TUNE("WORK", 1000) * 1e6)};
+                           (uint64_t)(TUNE("WORK", 700) * 1e6)};
     if (fold < LEARN_FOLDS)
         effort = (learn_effort){1, 3, effort.work / 4};
     bool separated = false;
@@ -103,20 +99,6 @@ static educe_status search_without(educe_job *job, const learn_lesson *lesson, s
     return learn_search_run(search, effort);
 }
 
-/* Records are mostly classified by a program, whose verdicts are not slips. */
-static learn_scored choose(const learn_search *search, const vec_u32 *order) {
-    const learn_scored *pool = search->pool.items;
-    learn_scored best = pool[order->items[0]];
-    if (search->evidence.yes_weight == 0)
-        return pool[0];
-    for (size_t i = 0; i < order->count && search->evidence.whole_records; i++) {
-        learn_scored rule = pool[order->items[i]];
-        if (!rule.tally.errors && rule.score >= best.score - SEPARATION_MARGIN)
-            return rule;
-    }
-    return best;
-}
-
 static educe_status find_telling(learn_search *search, learn_id chosen, learn_id rival,
                                  uint64_t *ordinal, bool *found) {
     const learn_evidence *evidence = &search->evidence;
@@ -125,7 +107,8 @@ static educe_status find_telling(learn_search *search, learn_id chosen, learn_id
     TRY(learn_picks_of(search, rival, &second));
     *found = false;
     for (size_t i = 0; i < evidence->words && !*found; i++) {
-        uint64_t differing = (first[i] ^ second[i]) & (evidence->seen[i] | evidence->elsewhere[i]);
+        uint64_t differing =
+            (first[i] ^ second[i]) & (evidence->inside[i] | evidence->elsewhere[i]);
         *found = differing != 0;
         if (*found) {
             int32_t at = evidence->universe.at[64 * i + (size_t)__builtin_ctzll(differing)];
@@ -179,25 +162,22 @@ static educe_status apply_to_all_labels(learn_search *search, learn_id rule, lea
 }
 
 static double share_picked(const learn_search *search, learn_tally tally) {
-    const learn_evidence *evidence = &search->evidence;
     const learn_excerpt *excerpt = search->space.excerpt;
-    double inside = tally.seen / learn_seen_total(evidence);
-    if (evidence->elsewhere_count == 0)
-        return inside;
     double region = (double)excerpt->seen.size / (double)sequence_count(excerpt->data);
-    return region * inside + (1 - region) * tally.elsewhere / evidence->elsewhere_count;
+    return region * tally.inside + (1 - region) * tally.elsewhere;
 }
 
 educe_status learn_lesson_search(educe_job *job, learn_lesson *lesson) {
     AUTO(learn_search_release) learn_search search = {0};
     AUTO_FREE vec_u32 order = {0};
     TRY(search_without(job, lesson, LEARN_FOLDS, &search));
+    learn_scored chosen;
+    TRY(learn_choose(&search, &chosen, &lesson->pays));
     TRY(learn_rank_pool(&search, &order));
-    learn_scored chosen = choose(&search, &order);
     for (size_t i = 0; i < MIN(order.count, (size_t)TUNE("VERB", 0)); i++)
         learn_debug(&search, "final", search.pool.items[order.items[i]]);
     lesson->share = share_picked(&search, chosen.tally);
-    lesson->compresses = chosen.rule > LEARN_TRUE;
+
     TRY(learn_word(&search.space, chosen.rule, lesson->whole_records, &lesson->wording));
     TRY(list_rivals(&search, &order, chosen, lesson));
     return lesson->excerpt->reach ? EDUCE_OK : apply_to_all_labels(&search, chosen.rule, lesson);
@@ -205,14 +185,15 @@ educe_status learn_lesson_search(educe_job *job, learn_lesson *lesson) {
 
 educe_status learn_lesson_validate(educe_job *job, learn_lesson *lesson, size_t fold) {
     AUTO(learn_search_release) learn_search search = {0};
-    AUTO_FREE vec_u32 order = {0};
     AUTO_FREE VEC(int32_t) held = {0};
     TRY(search_without(job, lesson, fold, &search));
-    TRY(learn_rank_pool(&search, &order));
     for (size_t i = 0; i < lesson->labels.count; i++)
         if (lesson->folds.items[i] == fold)
             TRY(VEC_PUSH(job, held, lesson->labels.items[i].position));
-    TRY(learn_truth_at(&search.space, choose(&search, &order).rule,
+    learn_scored chosen;
+    bool pays;
+    TRY(learn_choose(&search, &chosen, &pays));
+    TRY(learn_truth_at(&search.space, chosen.rule,
                        (learn_places){held.items, (int32_t)held.count}));
     const int32_t *picked = search.space.values;
     for (size_t i = 0; i < lesson->labels.count; i++)

@@ -32,9 +32,9 @@ typedef struct {
     bool whole_records, can_validate;
 
     learn_wording wording;
-    double share;    /* of the positions, or of the records, that the rule picks */
-    bool compresses; /* it gains more than it costs */
-    vec_u64 picked;  /* a bit for each of all_labels, if the excerpt is complete */
+    double share;   /* of the positions, or of the records, that the rule picks */
+    bool pays;      /* it gains more than it costs */
+    vec_u64 picked; /* a bit for each of all_labels, if the excerpt is complete */
     learn_rival rivals[LEARN_MOST_RIVALS];
     size_t rival_count;
     educe_confusion held_out[LEARN_FOLDS];

@@ -29,15 +29,35 @@ static void count_below(learn_places sorted, learn_places keys, int32_t shift,
         found[i] += at[found[i]] < key[i] + shift;
 }
 
-void learn_rank(learn_space *space, learn_places events, learn_places probes, int32_t shift,
-                int32_t *ranks) {
-    int32_t fewer = MIN(events.count, probes.count), more = MAX(events.count, probes.count);
-    space->work += (uint64_t)fewer * (uint64_t)(32 - __builtin_clz((unsigned)more | 1)) / 2 +
-                   2 * (uint64_t)probes.count;
-    if (events.count >= probes.count) {
-        count_below(events, probes, shift, ranks);
-        return;
+static inline int32_t count_bits(uint32_t word) {
+    word -= word >> 1 & 0x55555555;
+    word = (word & 0x33333333) + (word >> 2 & 0x33333333);
+    return (int32_t)(((word + (word >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24);
+}
+
+/* For long lists: a bit set of the events, with the count before each of its words. */
+static void rank_by_bits(learn_space *space, learn_places events, learn_places probes,
+                         int32_t shift, int32_t *restrict ranks) {
+    int32_t size = space->excerpt->size, words = size / 32 + 1;
+    int32_t *before = space->scratch[SEARCHED];
+    uint32_t *bits = (uint32_t *)before + words;
+    memset(bits, 0, (size_t)words * sizeof *bits);
+    uint32_t word = 0;
+    for (int32_t i = 0; i < events.count; i++) {
+        uint32_t at = (uint32_t)events.at[i];
+        word = (word & -(uint32_t)((at ^ (uint32_t)events.at[i - 1]) < 32)) | 1U << at % 32;
+        bits[at / 32] = word;
     }
+    for (int32_t i = 0, count = 0; i < words; count += count_bits(bits[i++]))
+        before[i] = count;
+    for (int32_t i = 0; i < probes.count; i++) {
+        uint32_t at = (uint32_t)MAX(0, MIN(probes.at[i] + shift, size));
+        ranks[i] = before[at / 32] + count_bits(bits[at / 32] & ((1U << at % 32) - 1));
+    }
+}
+
+static void rank_few_events(learn_space *space, learn_places events, learn_places probes,
+                            int32_t shift, int32_t *restrict ranks) {
     int32_t *first_probe_past = space->scratch[SEARCHED];
     count_below(probes, events, 1 - shift, first_probe_past);
     memset(ranks, 0, ((size_t)probes.count + 1) * sizeof *ranks);
@@ -45,6 +65,20 @@ void learn_rank(learn_space *space, learn_places events, learn_places probes, in
         ranks[first_probe_past[i]] = i + 1;
     for (int32_t i = 0, highest = 0; i < probes.count; i++)
         ranks[i] = highest = MAX(highest, ranks[i]);
+}
+
+void learn_rank(learn_space *space, learn_places events, learn_places probes, int32_t shift,
+                int32_t *ranks) {
+    int64_t fewer = MIN(events.count, probes.count), more = MAX(events.count, probes.count);
+    int64_t by_search = fewer * (64 - __builtin_clzll((uint64_t)more | 1)) / 2 + probes.count / 2;
+    int64_t by_bits = events.count / 2 + probes.count + space->excerpt->size / 32;
+    space->work += (uint64_t)(MIN(by_search, by_bits) + probes.count);
+    if (by_bits < by_search)
+        rank_by_bits(space, events, probes, shift, ranks);
+    else if (events.count < probes.count)
+        rank_few_events(space, events, probes, shift, ranks);
+    else
+        count_below(events, probes, shift, ranks);
 }
 
 static void measure_offset(learn_space *space, learn_places events, int32_t offset,
@@ -281,9 +315,15 @@ educe_status learn_places_of(learn_space *space, learn_id id, learn_places *plac
         return EDUCE_OK;
     int32_t count;
     TRY(find_places(space, id, &count));
+    TRY(learn_remember(space, id, space->values, count));
+    *places = space->expressions.items[id].places;
+    return EDUCE_OK;
+}
+
+educe_status learn_remember(learn_space *space, learn_id id, const int32_t *at, int32_t count) {
+    learn_places *places = &space->expressions.items[id].places;
     TRY(learn_places_new(space->job, NULL, count, places));
-    memcpy(places->at, space->values, (size_t)count * sizeof *places->at);
-    space->expressions.items[id].places = *places;
+    memcpy(places->at, at, (size_t)count * sizeof *at);
     space->places_held += (uint64_t)count;
     return EDUCE_OK;
 }

@@ -8,6 +8,9 @@
 
 /* Where an expression holds. The list lasts until it is forgotten or the space is tidied. */
 MUST_USE educe_status learn_places_of(learn_space *space, learn_id id, learn_places *places);
+/* Spares that call its work, for an expression whose list is not known yet. */
+MUST_USE educe_status learn_remember(learn_space *space, learn_id id, const int32_t *at,
+                                     int32_t count);
 void learn_forget(learn_space *space, learn_id id);
 /* Forgets all lists if they have grown large. */
 void learn_tidy(learn_space *space);

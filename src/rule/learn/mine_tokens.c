@@ -173,7 +173,7 @@ static column_style find_style(const learn_excerpt *excerpt, const learn_column 
     bool is_prose = spaced * 10 > count;
     bool lines = excerpt->unit == EDUCE_UNIT_LINE;
     return (column_style){lines || is_prose || compound * 5 > count, is_prose,
-                          !is_prose && count > FEW_VALUES};
+                          !is_prose && count > FEW_VALUES && numbers * 2 < count};
 }
 
 educe_status learn_mine_tokens(learn_miner *miner, const learn_column *column) {

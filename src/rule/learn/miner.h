@@ -74,6 +74,8 @@ MUST_USE educe_status learn_mine_letters(learn_miner *miner, const learn_column 
 /* shapes.c: fixed classes and regexes. */
 MUST_USE educe_status learn_mine_shapes(learn_miner *miner, const learn_column *column);
 letter_test learn_shape_test(unsigned shape);
+/* Its part of the prior, relative to the others. */
+float learn_shape_mass(unsigned shape);
 
 /* spelling.c */
 

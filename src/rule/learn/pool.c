@@ -2,6 +2,8 @@
 #include "rule/learn/search.h"
 
 #include "base/bits.h"
+#include "rule/learn/tune.h"
+#include <math.h>
 
 educe_status learn_search_init(educe_job *job, const learn_excerpt *excerpt,
                                const learn_vocabulary *vocabulary, learn_search *search) {
@@ -69,14 +71,30 @@ educe_status learn_picks_of(learn_search *search, learn_id id, const uint64_t **
     return VEC_PUSH(job, search->picks, made);
 }
 
+/* The cost of the letters that are tested at the position itself. */
+static float plain_cost(const learn_space *space, learn_id id) {
+    learn_node node = learn_node_of(space, id);
+    if (node.kind == NODE_ATOM || node.kind == NODE_FIXED)
+        return 0;
+    if (node.kind == NODE_LETTER)
+        return learn_cost(space, id) + TUNE("PCONN", 2);
+    return plain_cost(space, node.left) + plain_cost(space, node.right);
+}
+
+float learn_price_of(const learn_search *search, learn_id rule) {
+    const learn_space *space = &search->space;
+    float plain = learn_unit_is_letter(space->excerpt->unit) ? 0 : plain_cost(space, rule);
+    return search->evidence.plain_price * plain +
+           search->evidence.price * (learn_cost(space, rule) - plain);
+}
+
 educe_status learn_offer(learn_search *search, learn_id rule, learn_scored *scored) {
     const learn_evidence *evidence = &search->evidence;
     const uint64_t *picks;
     TRY(learn_picks_of(search, rule, &picks));
     learn_scored offered = {rule, 0, learn_tally_of(evidence, picks), false};
-    offered.score =
-        learn_gain(evidence, offered.tally) - learn_price() * learn_cost(&search->space, rule);
-    search->space.work += 8 * (evidence->words + evidence->labels.count);
+    offered.score = learn_gain(evidence, offered.tally) - learn_price_of(search, rule);
+    search->space.work += 8 * evidence->words + 50 * evidence->labels.count;
     if (scored)
         *scored = offered;
     uint64_t key = hash_bytes(picks, evidence->words * sizeof *picks);
@@ -116,5 +134,17 @@ educe_status learn_disagreement(learn_search *search, learn_id first, learn_id s
         one += __builtin_popcountll(a[i] ^ b[i]);
     }
     *share = (float)one / (float)MAX(either, 1);
+    return EDUCE_OK;
+}
+
+educe_status learn_is_novel(learn_search *search, const learn_scored *rule,
+                            const learn_rules *others, float share, bool *novel) {
+    *novel = true;
+    for (size_t i = 0; i < others->count && *novel; i++) {
+        float disagreement = 1;
+        if (others->items[i].score >= rule->score)
+            TRY(learn_disagreement(search, rule->rule, others->items[i].rule, &disagreement));
+        *novel = disagreement >= share;
+    }
     return EDUCE_OK;
 }

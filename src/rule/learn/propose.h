@@ -41,4 +41,7 @@ unsigned learn_family_of(const learn_node *atom);
 MUST_USE educe_status learn_refine(learn_gap *gap, learn_node atom, const vec_u32 *promising,
                                    learn_candidates *found);
 
+/* Appends the rule with each nearby constant, if the site holds a comparison by size. */
+MUST_USE educe_status learn_vary_constant(learn_gap *gap, learn_site site, vec_u32 *rules);
+
 #endif

@@ -7,12 +7,14 @@
 enum {
     FAR_OFFSETS = 64,
     DEEPEST = 12,
+    NEARBY_CUTS = 8,
     FEWEST_QUALIFIERS = 6,
+    NEGLIGIBLE = 100, /* a qualifier must move more than one in so many */
     MOST_COMPANIONS = 1500
 };
 
 /* The steps that the changes of one kind to one event may take. */
-#define WORK_PER_SITE TUNE("SITEWORK", 200000)
+#define WORK_PER_SITE TUNE("SITEWORK", 80000)
 
 typedef struct {
     learn_gap *gap;
@@ -21,9 +23,14 @@ typedef struct {
     learn_node atom;
     learn_moduli moduli;
     learn_shortlist forms, events;
-    learn_id *slot;   /* the atom's event that is being changed */
-    learn_id context; /* that event, with a hole at the part that is */
+    learn_id *slot;      /* the atom's event that is being changed */
+    learn_id context;    /* that event, with a hole at the part that is */
+    VEC(int32_t) halves; /* of a part, by a qualifier */
 } refiner;
+
+static void release_refiner(refiner *search) {
+    free(search->halves.items);
+}
 
 static educe_status try_form(refiner *search, learn_node atom) {
     learn_candidate found;
@@ -146,27 +153,38 @@ static educe_status widen(refiner *search, learn_id part, learn_places places) {
     return EDUCE_OK;
 }
 
+static educe_status try_narrowed(refiner *search, learn_id part, learn_id test, const int32_t *at,
+                                 int32_t count) {
+    learn_space *space = search->space;
+    learn_id narrowed;
+    TRY(learn_join(space, NODE_AND, part, test, &narrowed));
+    if (count < 2 || space->expressions.items[narrowed].places.at)
+        return count < 2 ? EDUCE_OK : try_part(search, narrowed);
+    TRY(learn_remember(space, narrowed, at, count));
+    TRY(try_part(search, narrowed));
+    learn_forget(space, narrowed);
+    return EDUCE_OK;
+}
+
 /* Tries the part where the qualifier holds, and where it does not, if that makes a difference. */
 static educe_status qualify(refiner *search, learn_id part, learn_node qualifier) {
     learn_space *space = search->space;
-    learn_id test, narrowed;
+    learn_id test;
     learn_places places;
     TRY(learn_make(space, qualifier, &test));
     TRY(learn_places_of(space, part, &places));
     TRY(learn_truth_at(space, test, places));
-    int32_t passing = 0;
-    for (int32_t i = 0; i < places.count; i++)
-        passing += space->values[i];
-    if (!passing || passing == places.count)
-        return EDUCE_OK;
-    for (int negated = 0; negated < 2; negated++) {
-        if (negated)
-            TRY(learn_negate(space, test, &test));
-        TRY(learn_join(space, NODE_AND, part, test, &narrowed));
-        if ((negated ? places.count - passing : passing) > 1)
-            TRY(try_part(search, narrowed));
+    TRY(VEC_RESERVE(space->job, search->halves, 2 * (size_t)places.count + 1));
+    int32_t *passing = search->halves.items, *failing = passing + places.count, passed = 0;
+    for (int32_t i = 0; i < places.count; i++) {
+        passing[passed] = failing[i - passed] = places.at[i];
+        passed += space->values[i];
     }
-    return EDUCE_OK;
+    if (MIN(passed, places.count - passed) <= places.count / NEGLIGIBLE)
+        return EDUCE_OK;
+    TRY(try_narrowed(search, part, test, passing, passed));
+    TRY(learn_negate(space, test, &test));
+    return try_narrowed(search, part, test, failing, places.count - passed);
 }
 
 /* The more promising the other event, the more ways are tried. */
@@ -270,6 +288,7 @@ static educe_status change_event(refiner *search, learn_id *slot) {
 
 educe_status learn_refine(learn_gap *gap, learn_node atom, const vec_u32 *promising,
                           learn_candidates *found) {
+    AUTO(release_refiner)
     refiner search = {gap,         gap->space,      promising,       atom,
                       MODULI_NONE, .forms.room = 4, .events.room = 5};
     if (atom.test == TEST_REMAINDER)
@@ -283,4 +302,28 @@ educe_status learn_refine(learn_gap *gap, learn_node atom, const vec_u32 *promis
         TRY(change_event(&search, &search.atom.right));
     TRY(VEC_APPEND(gap->space->job, *found, search.events.items, search.events.count));
     return VEC_APPEND(gap->space->job, *found, search.forms.items, search.forms.count);
+}
+
+educe_status learn_vary_constant(learn_gap *gap, learn_site site, vec_u32 *rules) {
+    learn_space *space = gap->space;
+    learn_candidate changed = learn_candidate_of(space, site.part);
+    learn_node atom = changed.atom;
+    if (atom.kind != NODE_ATOM || learn_is_yes_or_no(&atom) || atom.test > TEST_AT_MOST ||
+        atom.bound == LEARN_FAR - 1)
+        return EDUCE_OK;
+    bool is_cut = atom.measure == MEASURE_GRADE;
+    int32_t count =
+        is_cut ? (int32_t)space->vocabulary->scales.items[atom.size].cuts.count : gap->bound_count;
+    for (int32_t i = !is_cut; i < count; i++) {
+        int32_t bound = (is_cut ? i : gap->bounds[i]) + (atom.test == TEST_AT_LEAST);
+        if (is_cut ? abs(bound - atom.bound) > NEARBY_CUTS
+                   : 2 * bound < atom.bound || bound > 3 * atom.bound)
+            continue;
+        learn_id rule;
+        changed.atom.bound = bound;
+        TRY(learn_candidate_make(space, &changed, &rule));
+        TRY(learn_fill(space, site.context, rule, &rule));
+        TRY(VEC_PUSH(space->job, *rules, rule));
+    }
+    return EDUCE_OK;
 }

@@ -66,7 +66,7 @@ static bool find_states(const learn_excerpt *excerpt, const learn_labels *labels
     return best.change > 0;
 }
 
-educe_status learn_weigh_runs(educe_job *job, const learn_excerpt *excerpt, learn_labels *labels) {
+educe_status learn_find_runs(educe_job *job, const learn_excerpt *excerpt, learn_labels *labels) {
     AUTO_FREE uint8_t *states = NULL;
     TRY(ALLOCATE(job, states, labels->count));
     bool has_runs = find_states(excerpt, labels, states);
@@ -78,7 +78,9 @@ educe_status learn_weigh_runs(educe_job *job, const learn_excerpt *excerpt, lear
         float share = powf(MIN(1, TUNE("RUNC", 3) / (float)(end - begin)), TUNE("GAMMA", 0.5));
         for (size_t i = begin; i < end; i++) {
             labels->items[i].run = run;
-            labels->items[i].weight *= share;
+            float depth = (float)MIN(i - begin, end - 1 - i) + 1;
+            labels->items[i].focus =
+                TUNE("EDGE", 2) ? powf(MIN(1, TUNE("EDGE", 2) / depth), TUNE("EDGEP", 1)) : share;
         }
     }
     return EDUCE_OK;

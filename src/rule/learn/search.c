@@ -8,13 +8,16 @@ enum {
     PATIENCE = 2,       /* rounds without a better rule */
     SCORED_EXACTLY = 8, /* of a gap's candidates, besides plain letters */
     SEED_STEPS = 4,
+
     MOST_ATOMS = 12
 };
 
 /* Rules closer than this to a better one that was expanded are passed over. */
 #define NOVELTY TUNE("FAR", 0.1)
 /* No atom costs less, so a gap that cannot gain its price is left alone. */
-#define CHEAPEST_ATOM 4.0F
+#define CHEAPEST_ATOM 2.0F
+
+void learn_debug(learn_search *search, const char *tag, learn_scored rule);
 
 typedef struct {
     const uint64_t *without, *with;
@@ -90,6 +93,22 @@ educe_status learn_propose_whole(learn_search *search, const learn_proposal **pr
     return propose_once(search, bounds, proposal);
 }
 
+/* An atom that picks nearly what its event does is no more than that event. */
+static educe_status is_disguised_event(learn_search *search, const learn_candidate *candidate,
+                                       bool *disguised) {
+    learn_id atom, parts[] = {candidate->atom.left, candidate->atom.right, 0, 0};
+    TRY(learn_candidate_make(&search->space, candidate, &atom));
+    TRY(learn_negate(&search->space, parts[0], &parts[2]));
+    TRY(learn_negate(&search->space, parts[1], &parts[3]));
+    *disguised = false;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        float share;
+        TRY(learn_disagreement(search, atom, parts[i], &share));
+        *disguised |= parts[i] > LEARN_TRUE && share < TUNE("DISG", 0.3);
+    }
+    return EDUCE_OK;
+}
+
 /* The right kind of atom may look poor until its events are right, so the best of several families
  * get a head start. */
 static educe_status plant_seeds(learn_search *search, learn_effort effort) {
@@ -104,8 +123,17 @@ static educe_status plant_seeds(learn_search *search, learn_effort effort) {
             continue;
         if (search->space.work > effort.work / 2)
             break;
+        bool disguised;
+        TRY(is_disguised_event(search, &seed, &disguised));
+        if (disguised)
+            continue;
         planted[family] = true;
         seeds++;
+        {
+            learn_scored s;
+            TRY(offer_filling(search, LEARN_HOLE, &seed, &s));
+            learn_debug(search, "seed", s);
+        }
         TRY(climb(search, LEARN_HOLE, seed, &proposal->promising, SEED_STEPS));
         TRY(job_progress(search->space.job, "searching", 0, 0));
     }
@@ -124,18 +152,37 @@ static educe_status fill_hole(learn_search *search, const learn_scored *parent, 
     gap_bounds bounds;
     TRY(find_bounds(search, context, &bounds));
     learn_gap_open(search->gap, bounds.without, bounds.with);
-    float needed = learn_gain(&search->evidence, parent->tally) + learn_price() * CHEAPEST_ATOM;
+    float needed =
+        learn_outcome_gain(&search->evidence.focused, parent->tally.focused) + CHEAPEST_ATOM;
     if (!search->gap->probes.count || (!present && greatest_gain(search->gap) < needed))
         return EDUCE_OK;
     const learn_proposal *proposal;
     TRY(propose_once(search, bounds, &proposal));
     TRY(offer_proposal(search, context, proposal));
-    learn_candidate current = {.atom = learn_node_of(&search->space, present)};
-    if (current.atom.kind == NODE_NOT)
-        current = (learn_candidate){learn_node_of(&search->space, current.atom.left), true, 0};
+    learn_candidate current = learn_candidate_of(&search->space, present);
     if (current.atom.kind == NODE_ATOM)
         TRY(climb(search, context, current, &proposal->promising, 1));
     return job_progress(search->space.job, "searching", 0, 0);
+}
+
+/* An atom may be no more than a roundabout way to say its event. */
+static educe_status offer_events(learn_search *search, learn_site site) {
+    learn_node atom = learn_candidate_of(&search->space, site.part).atom;
+    for (int way = 0; way < 4 && atom.kind == NODE_ATOM; way++) {
+        learn_id event = way & 1 ? atom.right : atom.left;
+        learn_candidate plain = {learn_atom(MEASURE_OFFSET, 0, 0, event, LEARN_FALSE), way & 2, 0};
+        TRY(offer_filling(search, site.context, &plain, NULL));
+    }
+    return EDUCE_OK;
+}
+
+/* The probes only estimate the score, so constants are also tried out exactly. */
+static educe_status sweep_constant(learn_search *search, learn_site site) {
+    AUTO_FREE vec_u32 variants = {0};
+    TRY(learn_vary_constant(search->gap, site, &variants));
+    for (size_t i = 0; i < variants.count; i++)
+        TRY(learn_offer(search, variants.items[i], NULL));
+    return EDUCE_OK;
 }
 
 static educe_status expand_site(learn_search *search, const learn_scored *rule, learn_site site,
@@ -148,8 +195,11 @@ static educe_status expand_site(learn_search *search, const learn_scored *rule, 
                        &changed));
         TRY(learn_offer(search, changed, NULL));
     }
-    if (kind != NODE_AND && kind != NODE_OR)
+    if (kind != NODE_AND && kind != NODE_OR) {
+        TRY(offer_events(search, site));
+        TRY(sweep_constant(search, site));
         TRY(fill_hole(search, rule, site.context, site.part));
+    }
     for (learn_node_kind joint = NODE_AND; joint <= NODE_OR && may_grow; joint++) {
         if (joint == site.parent)
             continue;
@@ -168,30 +218,16 @@ static educe_status expand(learn_search *search, learn_scored rule, uint64_t mos
     return EDUCE_OK;
 }
 
-typedef VEC(learn_scored) rule_list;
-
-static educe_status is_novel(learn_search *search, const learn_scored *rule,
-                             const rule_list *expanded, bool *novel) {
-    *novel = true;
-    for (size_t i = 0; i < expanded->count && *novel; i++) {
-        float share = 1;
-        if (expanded->items[i].score >= rule->score)
-            TRY(learn_disagreement(search, rule->rule, expanded->items[i].rule, &share));
-        *novel = share >= NOVELTY;
-    }
-    return EDUCE_OK;
-}
-
 /* Appends the next rules to expand. */
 static educe_status choose_beam(learn_search *search, const vec_u32 *order, size_t width,
-                                rule_list *expanded) {
+                                learn_rules *expanded) {
     for (size_t i = 0; i < order->count && width; i++) {
         learn_scored *rule = &search->pool.items[order->items[i]];
         bool novel = true;
         if (rule->expanded || rule->rule <= LEARN_TRUE)
             continue;
         if (i)
-            TRY(is_novel(search, rule, expanded, &novel));
+            TRY(learn_is_novel(search, rule, expanded, NOVELTY, &novel));
         if (!novel)
             continue;
         rule->expanded = true;
@@ -201,11 +237,27 @@ static educe_status choose_beam(learn_search *search, const vec_u32 *order, size
     return EDUCE_OK;
 }
 
+/* A letter alone may score far below some contrivance, and yet be half of the true rule. */
+static educe_status choose_plain_letter(learn_search *search, const vec_u32 *order,
+                                        learn_rules *expanded) {
+    for (size_t i = 0; i < order->count; i++) {
+        learn_scored *rule = &search->pool.items[order->items[i]];
+        learn_node node = learn_node_of(&search->space, rule->rule);
+        if (node.kind != NODE_LETTER && node.measure != MEASURE_GRADE)
+            continue;
+        if (rule->expanded)
+            break;
+        rule->expanded = true;
+        return VEC_PUSH(search->space.job, *expanded, *rule);
+    }
+    return EDUCE_OK;
+}
+
 void learn_debug(learn_search *search, const char *tag, learn_scored rule);
 
 educe_status learn_search_run(learn_search *search, learn_effort effort) {
     AUTO_FREE vec_u32 order = {0};
-    AUTO_FREE rule_list expanded = {0};
+    AUTO_FREE learn_rules expanded = {0};
     effort.work += search->space.work;
     TRY(plant_seeds(search, effort));
     float best = -INFINITY;
@@ -219,6 +271,8 @@ educe_status learn_search_run(learn_search *search, learn_effort effort) {
             break;
         size_t next = expanded.count;
         TRY(choose_beam(search, &order, effort.beam, &expanded));
+        if (!round)
+            TRY(choose_plain_letter(search, &order, &expanded));
         for (; next < expanded.count; next++) {
             learn_debug(search, "expand", expanded.items[next]);
             TRY(expand(search, expanded.items[next], effort.work));

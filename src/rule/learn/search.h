@@ -13,6 +13,8 @@ typedef struct {
     bool expanded;
 } learn_scored;
 
+typedef VEC(learn_scored) learn_rules;
+
 typedef struct {
     learn_space space;
     learn_evidence evidence;
@@ -20,7 +22,7 @@ typedef struct {
     learn_events events;
 
     /* Of the rules that pick the same part of the universe, the best. */
-    VEC(learn_scored) pool;
+    learn_rules pool;
     map64 pool_places;
 
     map64 pick_places; /* by expression */
@@ -43,11 +45,17 @@ void learn_search_release(learn_search *search);
 MUST_USE educe_status learn_picks_of(learn_search *search, learn_id id, const uint64_t **picks);
 /* Scores a rule exactly and puts it into the pool. `scored` may be NULL. */
 MUST_USE educe_status learn_offer(learn_search *search, learn_id rule, learn_scored *scored);
+/* What the score takes off for the rule's cost. */
+float learn_price_of(const learn_search *search, learn_id rule);
 /* Places in the pool, best first. */
 MUST_USE educe_status learn_rank_pool(const learn_search *search, vec_u32 *order);
 /* Of the positions that either rule picks, the share that only one does. */
 MUST_USE educe_status learn_disagreement(learn_search *search, learn_id first, learn_id second,
                                          float *share);
+
+/* Whether the rule disagrees by at least `share` with each of the others that scores as well. */
+MUST_USE educe_status learn_is_novel(learn_search *search, const learn_scored *rule,
+                                     const learn_rules *others, float share, bool *novel);
 
 typedef struct {
     size_t beam, seeds;
@@ -59,5 +67,8 @@ MUST_USE educe_status learn_propose_whole(learn_search *search, const learn_prop
 
 /* Leaves what it finds in the pool. */
 MUST_USE educe_status learn_search_run(learn_search *search, learn_effort effort);
+
+/* choose.c. `pays` says whether the rule gains more than it costs. */
+MUST_USE educe_status learn_choose(learn_search *search, learn_scored *chosen, bool *pays);
 
 #endif

@@ -15,6 +15,7 @@ typedef struct {
     unsigned units;
     const char *regex;
     letter_range ranges[4];
+    bool is_unusual;
 } shape;
 
 /* Of two shapes that pick the same positions, the earlier is used. */
@@ -26,10 +27,10 @@ static const shape SHAPES[] = {
     {FOR_ASCII, .ranges = {{'0', '9'}, {'A', 'Z'}, {'a', 'z'}}},
     {FOR_ASCII, .ranges = {{'0', '9'}, {'A', 'Z'}, {'_', '_'}, {'a', 'z'}}},
     {FOR_ASCII, .ranges = {{' ', ' '}, {'\t', '\n'}, {'\r', '\r'}}},
-    {FOR_ASCII, .ranges = {{'!', '/'}, {':', '@'}, {'[', '`'}, {'{', '~'}}},
+    {FOR_ASCII, .ranges = {{'!', '/'}, {':', '@'}, {'[', '`'}, {'{', '~'}}, .is_unusual = true},
     {FOR_ASCII | FOR_TEXTS, .ranges = {{'.', '.'}, {'!', '!'}, {'?', '?'}}},
-    {FOR_ASCII | FOR_TEXTS, .ranges = {{'(', '('}, {'[', '['}, {'{', '{'}}},
-    {FOR_ASCII | FOR_TEXTS, .ranges = {{')', ')'}, {']', ']'}, {'}', '}'}}},
+    {FOR_ASCII | FOR_TEXTS, .ranges = {{'(', '('}, {'[', '['}, {'{', '{'}}, .is_unusual = true},
+    {FOR_ASCII | FOR_TEXTS, .ranges = {{')', ')'}, {']', ']'}, {'}', '}'}}, .is_unusual = true},
     {FOR_CHARS | FOR_TEXTS, .ranges = {{'"', '"'}, {0x201c, 0x201e}, {0xab, 0xab}, {0xbb, 0xbb}}},
     {FOR_CHARS | FOR_TEXTS, .ranges = {{'\'', '\''}, {0x2018, 0x2019}}},
     {FOR_CHARS | FOR_TEXTS, .ranges = {{0x2018, 0x2018}, {0x201c, 0x201c}, {0xab, 0xab}}},
@@ -41,8 +42,8 @@ static const shape SHAPES[] = {
     {FOR_BASES, .ranges = {{'A', 'A'}, {'T', 'T'}}},
     {FOR_BASES, .ranges = {{'A', 'A'}, {'G', 'G'}}},
     {FOR_BASES, .ranges = {{'C', 'C'}, {'T', 'T'}}},
-    {FOR_BASES, .ranges = {{'A', 'A'}, {'C', 'C'}}},
-    {FOR_BASES, .ranges = {{'G', 'G'}, {'T', 'T'}}},
+    {FOR_BASES, .ranges = {{'A', 'A'}, {'C', 'C'}}, .is_unusual = true},
+    {FOR_BASES, .ranges = {{'G', 'G'}, {'T', 'T'}}, .is_unusual = true},
     {FOR_TEXTS, .regex = "^[A-Z]"},
     {FOR_TEXTS, .regex = "^[a-z]"},
     {FOR_TEXTS, .regex = "^\\p{Lu}"},
@@ -56,6 +57,10 @@ static const shape SHAPES[] = {
     {FOR_TEXTS, .regex = "\\p{P}$"},
     {FOR_TEXTS, .regex = "[.!?]$"},
 };
+
+float learn_shape_mass(unsigned number) {
+    return SHAPES[number].is_unusual ? 0.2F : 1;
+}
 
 letter_test learn_shape_test(unsigned number) {
     const shape *chosen = &SHAPES[number];

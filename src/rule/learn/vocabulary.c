@@ -14,7 +14,7 @@ enum {
     GROUPS = MINED_KINDS + 8 /* strings of each length have a share of their own */
 };
 
-#define EDGE_COST 4.0F
+#define EDGE_COST TUNE("EDGEC", 5.5)
 
 static const float SHARES[MINED_KINDS] = {
     [MINED_VALUE] = 4,      [MINED_SHAPE] = 1.2F, [MINED_FOLDED] = 0.5F, [MINED_PREFIX] = 0.3F,
@@ -68,15 +68,31 @@ static bool is_usable(const learn_miner *miner, const mined_test *test, uint32_t
     return !test->is_key && count > !may_be_single && count < (uint32_t)miner->excerpt->size;
 }
 
+/* Text is structured by its punctuation and its spaces. */
+static bool is_delimiter(const learn_miner *miner, const mined_test *test) {
+    if (!learn_unit_is_letter(miner->excerpt->unit) && miner->excerpt->unit != EDUCE_UNIT_WORD)
+        return false;
+    for (size_t i = 0; i < test->size; i++)
+        if ((uint8_t)test->text[i] >= 0x80 || learn_is_word_character((uint8_t)test->text[i]))
+            return false;
+    return true;
+}
+
 /* What occurs in one burst, like the name of a file, is less likely to be what a person means than
  * what keeps coming back. */
-static float mass_of(const mined_test *test, const test_census *entry) {
+static float mass_of(const learn_miner *miner, const mined_test *test, const test_census *entry) {
     if (test->kind == MINED_SHAPE)
-        return 1;
+        return learn_shape_mass(test->detail);
     float count = (float)entry->count;
     float by_chance = BLOCKS * (1 - powf(1 - 1.0F / BLOCKS, count));
     float spread = MIN(1, (float)__builtin_popcountll(entry->blocks) / by_chance);
-    return powf(count, TUNE("ALPHA", 0.7)) * powf(spread, TUNE("SPREAD", 1));
+    /* Among a few values a person picks freely; among many, the common ones come to mind. */
+    float values = (float)miner->tracks.items[test->track].column->values.keys.count;
+    float bias = learn_unit_is_letter(miner->excerpt->unit)
+                     ? TUNE("LALPHA", 1)
+                     : TUNE("ALPHA", 0.7) * MIN(1, log2f(values) / 8);
+    return powf(count, bias) * powf(spread, TUNE("SPREAD", 1)) *
+           (is_delimiter(miner, test) ? TUNE("DELIM", 5) : 1);
 }
 
 static size_t group_of(const learn_miner *miner, const mined_test *test) {
@@ -85,8 +101,15 @@ static size_t group_of(const learn_miner *miner, const mined_test *test) {
     return column * GROUPS + (test->kind == MINED_GRAM ? MINED_KINDS + test->detail : test->kind);
 }
 
-static float share_of(const mined_test *test) {
-    return SHARES[test->kind] / (float)(test->kind == MINED_GRAM ? test->detail - 1 : 1);
+/* A person names one of a column's few values in full, not by a part. */
+static float share_of(const learn_miner *miner, const mined_test *test) {
+    if (test->kind == MINED_GRAM)
+        return SHARES[MINED_GRAM] / (float)(test->detail - 1) *
+               powf(TUNE("LONG", 0.3), (float)MAX(test->detail - 3, 0));
+    size_t values = miner->tracks.items[test->track].column->values.keys.count;
+    bool is_category = values * 20 < (size_t)miner->excerpt->size && values < 200;
+    bool is_part = test->kind > MINED_SHAPE && test->kind < MINED_GRAM;
+    return SHARES[test->kind] * (is_category && is_part ? 0.1F : 1);
 }
 
 /* Each column has an equal part of the prior, and splits it among the kinds that it has. */
@@ -100,15 +123,15 @@ static educe_status assign_priors(const learn_miner *miner, test_census *census)
         if (!is_usable(miner, test, census[i].count))
             continue;
         size_t group = group_of(miner, test);
-        shares[group / GROUPS] += masses[group] == 0 ? share_of(test) : 0;
-        masses[group] += census[i].prior = mass_of(test, &census[i]);
+        shares[group / GROUPS] += masses[group] == 0 ? share_of(miner, test) : 0;
+        masses[group] += census[i].prior = mass_of(miner, test, &census[i]);
     }
     for (size_t i = 0; i < miner->tests.count; i++) {
         const mined_test *test = &miner->tests.items[i];
         size_t group = group_of(miner, test);
         if (census[i].prior > 0)
-            census[i].prior *=
-                (float)(share_of(test) / masses[group] / shares[group / GROUPS] / (double)columns);
+            census[i].prior *= (float)(share_of(miner, test) / masses[group] /
+                                       shares[group / GROUPS] / (double)columns);
     }
     return EDUCE_OK;
 }

@@ -256,16 +256,24 @@ static const formula *word_run(formula_store *store, const learn_node *atom, for
                          formula_constant(false));
 }
 
+/* Whether the expression's formula is false beyond the ends of a record. */
+static bool needs_position(const learn_space *space, learn_id id) {
+    learn_node node = learn_node_of(space, id);
+    if (node.kind == NODE_AND || node.kind == NODE_OR) {
+        int count = needs_position(space, node.left) + needs_position(space, node.right);
+        return count > (node.kind == NODE_OR);
+    }
+    if (node.kind == NODE_ATOM && node.measure == MEASURE_GRADE)
+        return node.test == TEST_AT_LEAST ||
+               space->vocabulary->scales.items[node.size].kind == SCALE_NUMBER;
+    return node.kind == NODE_LETTER || (node.kind == NODE_ATOM && node.measure != MEASURE_OFFSET);
+}
+
 static educe_status word_offset(writer *out, const learn_node *atom, formula_term at,
                                 const formula **made) {
     formula_term there = term_at(at.base, at.offset + atom->size);
     TRY(word(out, atom->left, there, made));
-    /* Unlike a letter, a negation or a further offset may hold beyond the end of the record. */
-    const formula *first = (*made)->kind == FORMULA_AND ? (*made)->parts[0] : *made;
-    bool is_guarded = (first->kind == FORMULA_TEST || first->kind == FORMULA_COUNT ||
-                       first->kind == FORMULA_ORDER) &&
-                      first->left.offset == there.offset;
-    if (!is_guarded && learn_node_of(out->space, atom->left).kind != NODE_LETTER)
+    if (!needs_position(out->space, atom->left))
         *made = formula_and(&out->store, formula_defined(&out->store, there), *made);
     return EDUCE_OK;
 }
