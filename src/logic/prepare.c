@@ -1,7 +1,6 @@
 /* Makes a parsed formula ready for data of one unit. */
 #include "logic/formula.h"
-
-#include <utf8proc.h>
+#include "sequence/letters/characters.h"
 
 static const formula *spell_out(formula_store *store, const formula *starts, educe_unit unit) {
     if (unit != EDUCE_UNIT_BYTE && unit != EDUCE_UNIT_CHAR && unit != EDUCE_UNIT_BASE)
@@ -15,12 +14,8 @@ static const formula *spell_out(formula_store *store, const formula *starts, edu
     size_t height = store->stack.count;
     for (size_t at = 0; at < whole->size && store->status == EDUCE_OK; term.offset++) {
         letter_test letter = {.kind = LETTER_TEXT, .text = whole->text + at, .size = 1};
-        if (unit == EDUCE_UNIT_CHAR) {
-            utf8proc_int32_t code;
-            utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)letter.text,
-                                                     (utf8proc_ssize_t)(whole->size - at), &code);
-            letter.size = (size_t)MAX(size, 1);
-        }
+        if (unit == EDUCE_UNIT_CHAR)
+            letter.size = seq_decode(letter.text, whole->size - at, &(uint32_t){0});
         formula_push(store, formula_test(store, term, &letter));
         at += letter.size;
     }

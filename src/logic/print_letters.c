@@ -1,9 +1,9 @@
 /* Writes letter tests as the scanner reads them. */
 #include "logic/print.h"
+#include "sequence/letters/characters.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <utf8proc.h>
 
 /* Controls, invisible marks and unusual spaces are escaped. */
 static bool is_visible(uint32_t code) {
@@ -23,25 +23,16 @@ static void print_character(text_buffer *text, uint32_t code, const char *specia
         text_add(text, bytes, (size_t)utf8proc_encode_char((utf8proc_int32_t)code, bytes));
 }
 
-/* The size of the character at the start of the bytes, or 0 for a stray byte. */
-static size_t decode(const char *bytes, size_t size, uint32_t *code) {
-    utf8proc_int32_t decoded;
-    utf8proc_ssize_t used =
-        utf8proc_iterate((const uint8_t *)bytes, (utf8proc_ssize_t)size, &decoded);
-    *code = used > 0 ? (uint32_t)decoded : (uint8_t)*bytes;
-    return (size_t)MAX(used, 0);
-}
-
 void print_quoted(text_buffer *text, const char *bytes, size_t size, char quote) {
     text_add_char(text, quote);
     for (size_t at = 0; at < size;) {
         uint32_t code;
-        size_t used = decode(bytes + at, size - at, &code);
-        if (used)
+        size_t used = seq_decode(bytes + at, size - at, &code);
+        if (used > 1 || code < 0x80)
             print_character(text, code, (const char[]){'\\', quote, 0});
         else
             text_format(text, "\\x%02x", code);
-        at += MAX(used, 1);
+        at += used;
     }
     text_add_char(text, quote);
 }

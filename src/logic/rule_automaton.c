@@ -1,13 +1,10 @@
 /* A rule's minimal automaton, for people to look at. */
 #include "logic/rule_automaton.h"
 
-#include <utf8proc.h>
+#include "sequence/letters/characters.h"
 
 static bool is_one_character(const letter_test *test) {
-    utf8proc_int32_t code;
-    return test->size == 1 || (test->size && utf8proc_iterate((const uint8_t *)test->text,
-                                                              (utf8proc_ssize_t)test->size,
-                                                              &code) == (ssize_t)test->size);
+    return test->size && seq_decode(test->text, test->size, &(uint32_t){0}) == test->size;
 }
 
 static educe_unit likely_unit(const educe_rule *rule) {
@@ -42,7 +39,8 @@ const letter_test *automaton_plain_test(const formula *letter) {
 }
 
 educe_status rule_automaton_new(educe_job *job, const educe_rule *rule,
-                                const educe_compile_options *options, letter_policy letters, educe_automaton **out) {
+                                const educe_compile_options *options, letter_policy letters,
+                                educe_automaton **out) {
     compile_options settings = {
         .letters = letters,
         .unit = options && options->unit ? options->unit : likely_unit(rule),

@@ -1,10 +1,11 @@
 /* Tokens and literals of the rule language, with their lines and columns. */
 #include "logic/scanner.h"
 
+#include "sequence/letters/characters.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <utf8proc.h>
 
 enum {
     NO_BREAK_SPACE = 0xa0,
@@ -17,17 +18,10 @@ void literal_buffers_release(literal_buffers *buffers) {
     free(buffers->ranges.items);
 }
 
-/* A stray byte stands for its Latin-1 character. */
 static uint32_t decode(const char *at, const char *end, size_t *size) {
-    utf8proc_int32_t code = (uint8_t)*at;
-    utf8proc_ssize_t used =
-        code < 0x80 ? 1 : utf8proc_iterate((const uint8_t *)at, end - at, &code);
-    *size = used > 0 ? (size_t)used : 1;
-    return used > 0 ? (uint32_t)code : (uint8_t)*at;
-}
-
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
+    uint32_t code;
+    *size = seq_decode(at, (size_t)(end - at), &code);
+    return code;
 }
 
 static bool is_line_end(char c) {
@@ -112,13 +106,14 @@ char scanner_peek(const scanner *in) {
 static size_t name_size(const scanner *in, const char *others) {
     size_t size = 0, step;
     for (char c; (c = peek_at(in, size)); size += step)
-        if (!is_letter(decode(in->at + size, in->end, &step)) && !is_digit(c) && !strchr(others, c))
+        if (!is_letter(decode(in->at + size, in->end, &step)) && !seq_is_digit(c) &&
+            !strchr(others, c))
             break;
     return size;
 }
 
 scanned_word scanner_peek_word(const scanner *in) {
-    return (scanned_word){in->at, is_digit(scanner_peek(in)) ? 0 : name_size(in, "")};
+    return (scanned_word){in->at, seq_is_digit(scanner_peek(in)) ? 0 : name_size(in, "")};
 }
 
 bool word_is(scanned_word word, const char *text) {
@@ -216,7 +211,7 @@ uint64_t scanner_integer(scanner *in, uint64_t least, uint64_t most) {
     uint64_t value = 0;
     size_t size = 0;
     bool overflow = false;
-    for (; is_digit(peek_at(in, size)); size++)
+    for (; seq_is_digit(peek_at(in, size)); size++)
         overflow |= __builtin_mul_overflow(value, 10, &value) ||
                     __builtin_add_overflow(value, in->at[size] - '0', &value);
     if (!size)
@@ -229,7 +224,7 @@ uint64_t scanner_integer(scanner *in, uint64_t least, uint64_t most) {
 
 static size_t skip_signed_digits(const scanner *in, size_t at) {
     at += peek_at(in, at) == '-' || peek_at(in, at) == '+';
-    while (is_digit(peek_at(in, at)) || peek_at(in, at) == '.')
+    while (seq_is_digit(peek_at(in, at)) || peek_at(in, at) == '.')
         at++;
     return at;
 }
@@ -256,9 +251,9 @@ static size_t read_hex(const scanner *in, size_t at, size_t most, uint32_t *valu
     size_t count = 0;
     for (*value = 0; count < most; count++) {
         char c = peek_at(in, at + count), lower = (char)(c | ' ');
-        if (!is_digit(c) && (lower < 'a' || lower > 'f'))
+        if (!seq_is_digit(c) && (lower < 'a' || lower > 'f'))
             break;
-        *value = *value * 16 + (uint32_t)(is_digit(c) ? c - '0' : lower - 'a' + 10);
+        *value = *value * 16 + (uint32_t)(seq_is_digit(c) ? c - '0' : lower - 'a' + 10);
     }
     return count;
 }
