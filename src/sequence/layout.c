@@ -100,7 +100,7 @@ static educe_status find_bases(educe_job *job, seq_head *head, educe_data_format
     sequence_text rest = seq_head_rest(head), line = {0};
     while (rest.size && !line.size)
         line = seq_next_line(&rest, layout->newline);
-    if (line.size && !memchr(">;@", line.bytes[0], 3))
+    if (line.size && line.bytes[0] != '>' && line.bytes[0] != ';' && line.bytes[0] != '@')
         return job_fail_at(job, EDUCE_BAD_INPUT, head->file->source.name, 0, 0,
                            "neither FASTA nor FASTQ: it should start with '>' or '@', not '%.*s'",
                            SEQ_EXCERPT(line));
