@@ -97,7 +97,7 @@ static educe_status copy_test(formula_store *store, const letter_test *test, let
     TRY(ARENA_DUPLICATE(job, &store->pool, copy, test, 1));
     if (test->column)
         TRY(ARENA_DUPLICATE(job, &store->pool, copy->column, test->column, strlen(test->column)));
-    if (test->kind == LETTER_TEXT || test->kind == LETTER_REGEX)
+    if (test->size || test->kind == LETTER_TEXT || test->kind == LETTER_REGEX)
         TRY(ARENA_DUPLICATE(job, &store->pool, copy->text, test->size ? test->text : "",
                             test->size));
     if (test->range_count)
