@@ -10,6 +10,7 @@
 #include "stream/tape.h"
 
 enum {
+    WORDS_BETWEEN_RESTS = 256 << 10,
     ROUND_WORDS = 8 << 10 /* when much is decided at once, it moves on in pieces of this size */
 };
 
@@ -37,6 +38,7 @@ struct stream_flow {
     uint64_t positions; /* fed so far */
     int64_t delivered;  /* in words */
     bool ended;
+    size_t touched; /* words, since the tapes last rested */
 };
 
 static stage *stage_of(const stream_flow *flow, stream_signal signal) {
@@ -149,9 +151,22 @@ static void keep(stream_flow *flow, const stream_signal *signals, size_t count, 
     }
 }
 
+/* Keeps small the resident part of the tapes that are in files. */
+static void touch(stream_flow *flow, size_t words) {
+    flow->touched += words;
+    if (flow->touched < WORDS_BETWEEN_RESTS)
+        return;
+    flow->touched = 0;
+    for (size_t i = 0; i < flow->stages.count; i++)
+        tape_rest(&flow->stages.items[i].output);
+}
+
 /* The words before the last reset, or before enough events that more could make no difference. */
-static size_t settle_tally(const graph_node *node, const plane_view inputs[2], size_t words) {
+static size_t settle_tally(stream_flow *flow, const graph_node *node, size_t words) {
+    const plane_view *inputs = flow->views.items;
     for (uint64_t events = 0; words-- > 0;) {
+        if (words % ROUND_WORDS == 0)
+            touch(flow, ROUND_WORDS);
         uint64_t word = node->modulus ? 0 : plane_view_word(inputs[0], words);
         events += word ? (uint64_t)__builtin_popcountll(word) : 0;
         if (~plane_view_word(inputs[1], words) || (!node->modulus && events >= node->number))
@@ -172,8 +187,23 @@ static educe_status settle(educe_job *job, stream_flow *flow, stage *step, size_
     if (step->runner)
         TRY(machine_settle(job, step->runner, flow->views.items, ended, words));
     else if (!ended)
-        *words = settle_tally(step->node, flow->views.items, pending);
+        *words = settle_tally(flow, step->node, pending);
     step->undecided = pending - *words;
+    return EDUCE_OK;
+}
+
+static educe_status tally_backwards(educe_job *job, stream_flow *flow, const graph_node *node,
+                                    uint64_t *out, size_t words) {
+    for (uint64_t count = 0; words > 0;) {
+        size_t size = MIN(words, (size_t)ROUND_WORDS);
+        words -= size;
+        plane_view inputs[] = {plane_view_moved(flow->views.items[0], 64 * (int64_t)words),
+                               plane_view_moved(flow->views.items[1], 64 * (int64_t)words)};
+        count =
+            graph_apply(stream_kernels_for(job->kernels), node, out + words, inputs, size, count);
+        touch(flow, size);
+        TRY(job_check(job));
+    }
     return EDUCE_OK;
 }
 
@@ -193,9 +223,11 @@ static educe_status advance(educe_job *job, stream_flow *flow, stage *step, bool
     uint64_t *out = tape_at(&step->output, step->output.end);
     if (step->runner)
         TRY(machine_run(job, step->runner, flow->views.items, words, out));
+    else if (ahead)
+        TRY(tally_backwards(job, flow, node, out, known));
     else
         step->count = graph_apply(stream_kernels_for(job->kernels), node, out, flow->views.items,
-                                  known, ahead ? 0 : step->count);
+                                  known, step->count);
     step->output.end += (int64_t)words;
     *moved = true;
     return EDUCE_OK;
@@ -250,6 +282,7 @@ static educe_status run_rounds(educe_job *job, stream_flow *flow) {
         }
         TRY(deliver(job, flow, &moved));
         drop_what_was_read(flow);
+        touch(flow, ROUND_WORDS);
         TRY(job_check(job));
     }
     return EDUCE_OK;

@@ -85,13 +85,19 @@ educe_status tape_append(educe_job *job, tape *queue, const uint64_t *words, siz
     return EDUCE_OK;
 }
 
-/* Moves no more than it drops, and leaves the end on a cache line. */
+/* Moves no more than it drops or than memory would hold, and leaves the end on a cache line. */
 void tape_drop(tape *queue, int64_t word) {
     int64_t kept = (queue->end - MIN(word, queue->end) + LINE_WORDS - 1) / LINE_WORDS * LINE_WORDS;
-    if (2 * kept > queue->end - queue->begin || !queue->words)
+    if (2 * kept > queue->end - queue->begin || !queue->words ||
+        (queue->spilled && (size_t)kept > queue->memory_words))
         return;
     memmove(queue->words, tape_at(queue, queue->end - kept), (size_t)kept * sizeof *queue->words);
     queue->begin = queue->end - kept;
+}
+
+void tape_rest(const tape *queue) {
+    if (queue->spilled)
+        madvise(queue->words, queue->capacity * sizeof *queue->words, MADV_DONTNEED);
 }
 
 void tape_release(tape *queue) {

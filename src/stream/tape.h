@@ -29,6 +29,8 @@ MUST_USE educe_status tape_append(educe_job *job, tape *queue, const uint64_t *w
 
 /* The words before this one will not be read again. Earlier pointers become invalid. */
 void tape_drop(tape *queue, int64_t word);
+/* Lets the system have the memory of a tape in a file, until its words are next used. */
+void tape_rest(const tape *queue);
 void tape_release(tape *queue);
 
 #endif

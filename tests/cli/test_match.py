@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import itertools
 import json
 import os
 import pty
@@ -68,6 +69,14 @@ class LinesTest(MatchTest):
         packed = self.write("long.gz", gzip.compress(text.encode(), 1))
         self.assertEqual(self.match(formula, packed), expected)
 
+    def test_a_verdict_that_waits_for_the_last_byte(self):
+        with (self.folder / "sparse").open("wb") as file:
+            file.write(b"ab")
+            file.seek(100_000_000)
+            file.write(b"ab")
+        formula = "x is 'a' and count of 'b' after x mod 2 = 0"
+        self.assertEqual(self.match(formula, "sparse", "-u", "byte"), "1\ta\n")
+
     def test_groups_come_in_file_order(self):
         data = self.write("trace", "p1 open\np2 open\np2 read\np1 close\np1 read\np2 read\n")
         formula = "x is /read/ and no /close/ before x since /open/ or x is /close/"
@@ -108,6 +117,24 @@ class LinesTest(MatchTest):
         found = json.loads(self.match(formula, self.log, "--json", head="x, y"))
         self.assertEqual(found["positions"], [[1, 3], [5, 1]])
         self.assertIn("one instance variable", self.refusal("true", self.log, "--bed", head="x, y"))
+
+    def test_tuples_across_long_distances(self):
+        draw = random.Random(4)
+        letters = {at: draw.choice("bc") for at in draw.sample(range(1, 300001), 70)}
+        data = self.write("far", "".join(letters.get(at, "a") for at in range(1, 300001)))
+        expected = [
+            f"{x}\t{y}\t{z}"
+            for x, y, z in itertools.product(sorted(letters), repeat=3)
+            if letters[x] == "b" and letters[y] != letters[z] and (x - y) % 3 == (z - y) % 2 == 1
+        ]
+        formula = (
+            "x is 'b' and y is [bc] and z is [bc] and (y is 'b' <-> z is 'c') and "
+            "(x - y) mod 3 = 1 and (z - y) mod 2 = 1"
+        )
+        found = self.match(formula, data, "-u", "byte", "--positions", head="x, y, z")
+        self.assertTrue(found.splitlines() == expected)
+        count = self.match(formula, data, "-u", "byte", "--count", head="x, y, z")
+        self.assertEqual(int(count), len(expected))
 
     def test_tuples_stay_in_file_order_after_a_sort(self):
         data = self.write("times", "t=3\nt=1\nt=2\n")
