@@ -63,11 +63,11 @@ static void gather_reversed(const sequence_tests *tests, const seq_buffer *buffe
     }
 }
 
-static void copy_permuted(const sequence_tests *tests, const seq_buffer *buffer, uint64_t begin,
-                          uint64_t end) {
+static void copy_permuted(const seq_kernels *kernels, const sequence_tests *tests,
+                          const seq_buffer *buffer, uint64_t begin, uint64_t end) {
     size_t words = bits_words(tests->data->arrangement.count);
     for (size_t t = 0; t < tests->count; t++)
-        seq_bits_append(seq_buffer_plane(buffer, t), begin - (uint64_t)buffer->base,
+        seq_bits_append(kernels, seq_buffer_plane(buffer, t), begin - (uint64_t)buffer->base,
                         tests->stored_words + t * words, begin, end - begin);
 }
 
@@ -79,8 +79,10 @@ educe_status seq_arranged_planes(educe_job *job, const sequence_tests *tests, se
         memset(seq_buffer_plane(buffer, p), 0, bits_words(bits) * sizeof(uint64_t));
     uint64_t begin = (uint64_t)MAX(buffer->base, 0);
     uint64_t end = MIN(order->count, (uint64_t)MAX(buffer->base + (int64_t)bits, 0));
-    if (begin < end && tests->count)
-        (tests->data->reverse_strand ? gather_reversed : copy_permuted)(tests, buffer, begin, end);
+    if (begin < end && tests->count && tests->data->reverse_strand)
+        gather_reversed(tests, buffer, begin, end);
+    else if (begin < end)
+        copy_permuted(seq_kernels_for(job->kernels), tests, buffer, begin, end);
     for (const uint64_t *first = order->records + record_at(order, begin); *first < end; first++)
         if (*first >= begin)
             bits_set(seq_buffer_plane(buffer, tests->count), *first - (uint64_t)buffer->base);

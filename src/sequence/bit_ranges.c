@@ -6,17 +6,8 @@ static uint64_t word_at(const uint64_t *set, size_t start) {
     return set[start / 64] >> (start % 64) | set[start / 64 + 1] << 1 << (63 - start % 64);
 }
 
-static void copy_words(uint64_t *restrict to, const uint64_t *restrict from, size_t shift,
-                       size_t words) {
-    if (!shift) {
-        memcpy(to, from, words * sizeof *to);
-        return;
-    }
-    for (size_t w = 0; w < words; w++)
-        to[w] = from[w] >> shift | from[w + 1] << (64 - shift);
-}
-
-void seq_bits_append(uint64_t *to, size_t at, const uint64_t *from, size_t start, size_t count) {
+void seq_bits_append(const seq_kernels *kernels, uint64_t *to, size_t at, const uint64_t *from,
+                     size_t start, size_t count) {
     size_t head = MIN(count, -at % 64);
     if (head) {
         uint64_t bits = word_at(from, start) & bits_low(head);
@@ -25,7 +16,10 @@ void seq_bits_append(uint64_t *to, size_t at, const uint64_t *from, size_t start
     at += head;
     start += head;
     count -= head;
-    copy_words(to + at / 64, from + start / 64, start % 64, bits_words(count));
+    if (start % 64)
+        kernels->shift(to + at / 64, from + start / 64, start % 64, bits_words(count));
+    else
+        memcpy(to + at / 64, from + start / 64, bits_words(count) * sizeof *to);
     if (count % 64)
         to[(at + count) / 64] &= bits_low(count % 64);
 }

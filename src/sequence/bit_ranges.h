@@ -2,10 +2,11 @@
 #ifndef SEQUENCE_BIT_RANGES_H
 #define SEQUENCE_BIT_RANGES_H
 
-#include "base/bits.h"
+#include "sequence/kernels.h"
 
 /* Copies `count` bits, and clears the rest of the last word written. Reads one word past them. */
-void seq_bits_append(uint64_t *to, size_t at, const uint64_t *from, size_t start, size_t count);
+void seq_bits_append(const seq_kernels *kernels, uint64_t *to, size_t at, const uint64_t *from,
+                     size_t start, size_t count);
 
 void seq_bits_fill(uint64_t *set, size_t begin, size_t end, bool value);
 

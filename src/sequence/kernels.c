@@ -64,6 +64,12 @@ SHARED void squeeze_runs(const uint8_t *bytes, const uint64_t *keep, const uint3
     }
 }
 
+SHARED void shift_words(uint64_t *restrict to, const uint64_t *restrict from, size_t shift,
+                        size_t words) {
+    for (size_t w = 0; w < words; w++)
+        to[w] = from[w] >> shift | from[w + 1] << (64 - shift);
+}
+
 /* A sweep's loop works on a copy, which the compiler keeps in registers. */
 typedef struct {
     seq_sweep sweep;
@@ -195,6 +201,11 @@ static void list_portable(const uint64_t *mask, const uint32_t *ranks, size_t wo
     list_words(mask, ranks, words, offsets);
 }
 
+static void shift_portable(uint64_t *restrict to, const uint64_t *restrict from, size_t shift,
+                           size_t words) {
+    shift_words(to, from, shift, words);
+}
+
 static void squeeze_portable(const uint8_t *bytes, const uint64_t *keep, const uint32_t *ranks,
                              size_t words, uint8_t *kept) {
     squeeze_runs(bytes, keep, ranks, words, kept);
@@ -304,6 +315,11 @@ TARGET_AVX2 static void list_avx2(const uint64_t *mask, const uint32_t *ranks, s
     list_words(mask, ranks, words, offsets);
 }
 
+TARGET_AVX2 static void shift_avx2(uint64_t *restrict to, const uint64_t *restrict from,
+                                   size_t shift, size_t words) {
+    shift_words(to, from, shift, words);
+}
+
 TARGET_AVX2 static void squeeze_avx2(const uint8_t *bytes, const uint64_t *keep,
                                      const uint32_t *ranks, size_t words, uint8_t *kept) {
     squeeze_runs(bytes, keep, ranks, words, kept);
@@ -384,6 +400,11 @@ TARGET_AVX512 static void sweep_avx512(seq_sweep *sweep) {
         sweep_summarise(sweep, nonzero_avx512);
 }
 
+TARGET_AVX512 static void shift_avx512(uint64_t *restrict to, const uint64_t *restrict from,
+                                       size_t shift, size_t words) {
+    shift_words(to, from, shift, words);
+}
+
 TARGET_AVX512 static void squeeze_avx512(const uint8_t *bytes, const uint64_t *keep,
                                          const uint32_t *ranks, size_t words, uint8_t *kept) {
 #pragma GCC unroll 4
@@ -419,10 +440,12 @@ TARGET_AVX512 static void list_avx512(const uint64_t *mask, const uint32_t *rank
 const seq_kernels *seq_kernels_for(cpu_kernels level) {
     static const seq_kernels versions[] = {
         {mark_probe_portable, mark_set_portable, sweep_portable, rank_portable, list_portable,
-         squeeze_portable},
+         squeeze_portable, shift_portable},
 #if CPU_X86
-        {mark_probe_avx2, mark_set_avx2, sweep_avx2, rank_avx2, list_avx2, squeeze_avx2},
-        {mark_probe_avx512, mark_set_avx512, sweep_avx512, rank_avx2, list_avx512, squeeze_avx512},
+        {mark_probe_avx2, mark_set_avx2, sweep_avx2, rank_avx2, list_avx2, squeeze_avx2,
+         shift_avx2},
+        {mark_probe_avx512, mark_set_avx512, sweep_avx512, rank_avx2, list_avx512, squeeze_avx512,
+         shift_avx512},
 #endif
     };
     return &versions[level];

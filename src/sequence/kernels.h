@@ -67,6 +67,8 @@ typedef struct {
     /* Copies the bytes that `keep` selects, and up to 64 more that mean nothing. */
     void (*squeeze)(const uint8_t *bytes, const uint64_t *keep, const uint32_t *ranks, size_t words,
                     uint8_t *kept);
+    /* Copies words that start `shift` bits, from 1 to 63, into those of `from`. */
+    void (*shift)(uint64_t *restrict to, const uint64_t *restrict from, size_t shift, size_t words);
 } seq_kernels;
 
 const seq_kernels *seq_kernels_for(cpu_kernels level);

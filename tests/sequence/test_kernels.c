@@ -144,7 +144,8 @@ static void test_ranges_of_bits(void **state) {
         memcpy(filled, before, sizeof before);
         size_t at = rng_below(&random, 130), start = rng_below(&random, 130),
                count = rng_below(&random, 200);
-        seq_bits_append(appended, at, from, start, count);
+        seq_bits_append(seq_kernels_for(round % (cpu_best_kernels() + 1)), appended, at, from,
+                        start, count);
         seq_bits_fill(filled, at, at + count, round % 2);
         for (size_t i = 0; i < at + count; i++)
             assert_int_equal(bits_get(appended, i),

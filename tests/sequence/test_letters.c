@@ -163,7 +163,9 @@ static void test_straight_regexes_agree_with_pcre2(void **state) {
             continue;
         assert_ok(job, seq_straight_compile(job, &regex, &straight));
         for (int i = 0; i < 100 && straight.usable; i++) {
-            draw_text(&random, LETTERS, COUNT_OF(LETTERS), 8, &text);
+            draw_text(&random, LETTERS, COUNT_OF(LETTERS), 14, &text);
+            text_add_string(&text, "aaaaaaaa");
+            text.size -= 8;
             sequence_text subject = {text.bytes, text.size}, ours;
             const uint8_t *bytes = (const uint8_t *)text.bytes;
             const uint8_t *prefix = memmem(bytes, text.size, straight.prefix, straight.prefix_size);

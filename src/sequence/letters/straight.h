@@ -32,8 +32,22 @@ typedef struct {
 MUST_USE educe_status seq_straight_compile(educe_job *job, const seq_regex *regex,
                                            seq_straight *out);
 
+/* Eight bytes at a time, so that the length of a short run is not a branch. Reads past the limit.
+ */
+static inline const uint8_t *seq_step_run(const seq_step *step, const uint8_t *at,
+                                          const uint8_t *limit) {
+    for (int run = 8; run == 8 && at < limit; at += run) {
+        unsigned taken = 0;
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++)
+            taken |= (unsigned)step->takes[at[i]] << i;
+        run = __builtin_ctz(~taken);
+    }
+    return MIN(at, limit);
+}
+
 /* `at` follows the first occurrence of the prefix, which starts the subject if the regex is
- * anchored. Returns false if PCRE2 must decide. */
+ * anchored. Eight bytes past the end must be readable. Returns false if PCRE2 must decide. */
 static inline bool seq_straight_capture(const seq_straight *regex, const uint8_t *at,
                                         const uint8_t *end, sequence_text *capture) {
     const uint8_t *bounds[SEQ_STRAIGHT_STEPS + 1];
@@ -41,8 +55,7 @@ static inline bool seq_straight_capture(const seq_straight *regex, const uint8_t
     for (size_t i = 0; i < regex->count; i++) {
         const seq_step *step = &regex->steps[i];
         const uint8_t *limit = at + MIN(step->most, (size_t)(end - at));
-        while (at < limit && step->takes[*at])
-            at++;
+        at = seq_step_run(step, at, limit);
         if (at - bounds[i] < step->fewest || (at < limit && *at >= 0x80))
             return false;
         bounds[i + 1] = at;

@@ -19,22 +19,22 @@ typedef struct seq_entry {
     uint32_t stored; /* the number plus one, or 0 in a free slot */
 } seq_entry;
 
-static inline seq_entry entry_of(sequence_text text) {
-    seq_entry entry = {.size = (uint32_t)text.size};
+static inline void fill_entry(seq_entry *entry, sequence_text text) {
+    entry->size = (uint32_t)text.size;
     if (text.size > SEQ_SHORT_TEXT) {
-        entry.head = hash_bytes(text.bytes, text.size);
-        entry.bytes = text.bytes;
-    } else if (text.bytes) {
-        size_t head_size = MIN(text.size, 8);
-        entry.head = seq_load_eight(text.bytes) & seq_first_bytes(head_size);
-        entry.tail = seq_load_eight(text.bytes + 8) & seq_first_bytes(text.size - head_size);
+        entry->head = hash_bytes(text.bytes, text.size);
+        entry->bytes = text.bytes;
+        return;
     }
-    return entry;
+    size_t head_size = MIN(text.size, 8);
+    entry->head = seq_load_eight(text.bytes) & seq_first_bytes(head_size);
+    entry->tail = seq_load_eight(text.bytes + 8) & seq_first_bytes(text.size - head_size);
 }
 
 static inline size_t home_of(const seq_dictionary *table, const seq_entry *entry) {
     uint64_t tail = entry->size <= SEQ_SHORT_TEXT ? entry->tail : 0;
-    return hash_u64(entry->head + tail * 0x9e3779b97f4a7c15U) >> (64 - table->slot_bits);
+    uint64_t mixed = entry->head * 0xbf58476d1ce4e5b9U + tail * 0x94d049bb133111ebU;
+    return (mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15U >> (64 - table->slot_bits);
 }
 
 static inline bool same_text(const seq_entry *a, const seq_entry *b) {
@@ -55,18 +55,22 @@ static seq_entry *slot_of(const seq_dictionary *table, const seq_entry *entry) {
 
 void seq_dictionary_find(const seq_dictionary *table, const sequence_text *texts, size_t count,
                          uint32_t *restrict numbers) {
+    memset(numbers, 0xff, count * sizeof *numbers);
+    const seq_dictionary own = *table;
+    if (!own.slots)
+        return;
     seq_entry entries[SEQ_BATCH];
     size_t homes[SEQ_BATCH];
-    for (size_t i = 0; i < count && table->slots; i++) {
-        entries[i] = entry_of(texts[i]);
-        homes[i] = home_of(table, &entries[i]);
-        __builtin_prefetch(&table->slots[homes[i]].head);
-        __builtin_prefetch(&table->slots[homes[i]].stored);
+    for (size_t i = 0; i < count; i++) {
+        if (!texts[i].bytes)
+            continue;
+        fill_entry(&entries[i], texts[i]);
+        homes[i] = home_of(&own, &entries[i]);
+        __builtin_prefetch(&own.slots[homes[i]]);
     }
     for (size_t i = 0; i < count; i++)
-        numbers[i] = table->slots && texts[i].bytes
-                         ? probe(table, &entries[i], homes[i])->stored - 1
-                         : SEQ_NOT_FOUND;
+        if (texts[i].bytes)
+            numbers[i] = probe(&own, &entries[i], homes[i])->stored - 1;
 }
 
 static bool is_crowded(const seq_dictionary *table) {
@@ -89,7 +93,8 @@ static educe_status grow(educe_job *job, seq_dictionary *table) {
 
 educe_status seq_dictionary_add(educe_job *job, seq_dictionary *table, sequence_text text,
                                 uint32_t *number) {
-    seq_entry entry = entry_of(text);
+    seq_entry entry;
+    fill_entry(&entry, text);
     if (is_crowded(table))
         TRY(grow(job, table));
     seq_entry *slot = slot_of(table, &entry);

@@ -7,6 +7,7 @@
 #include "sequence/split/splitters.h"
 
 enum {
+    HITS_PER_MATCH = 4,   /* following up that many hits costs what a call of PCRE2 does */
     FEW_TEXTS = 4,        /* comparing with each is cheaper than hashing */
     LINES_PER_SEARCH = 48 /* listing that many costs what finding one does */
 };
@@ -24,11 +25,32 @@ static educe_status plan_for_column(educe_job *job, sequence_tests *tests, const
     return EDUCE_OK;
 }
 
+/* A literal such as a space is in every line, many times over. */
+static educe_status drop_common_literals(educe_job *job, sequence_tests *tests,
+                                         seq_literals *literals) {
+    const seq_layout *layout = &tests->data->files->layout;
+    size_t hits = 0, count, lines;
+    for (size_t i = 0; i < literals->count && !literals->anchored && layout->shape >= SEQ_LINES;
+         i++)
+        if (literals->items[i].size <= 2) {
+            TRY(seq_sample_count(job, &tests->sample, literals->items[i], &count));
+            hits += count;
+        }
+    if (!hits)
+        return EDUCE_OK;
+    TRY(seq_sample_count(job, &tests->sample, (sequence_text){(const char *)&layout->newline, 1},
+                         &lines));
+    if (hits > HITS_PER_MATCH * (lines + 1))
+        *literals = (seq_literals){0};
+    return EDUCE_OK;
+}
+
 static educe_status plan_regex(educe_job *job, sequence_tests *tests, seq_column_plan *plan,
                                uint32_t t) {
     const seq_regex *regex = &tests->checkers[t].regex;
     seq_literals *literals = &tests->items[t].literals;
     TRY(seq_literals_find(job, &tests->pool, (sequence_text){regex->text, regex->size}, literals));
+    TRY(drop_common_literals(job, tests, literals));
     for (size_t i = 0; i < literals->count && !literals->anchored; i++)
         TRY(seq_needles_add(job, &plan->needles, literals->items[i], literals->caseless, t));
     return EDUCE_OK;

@@ -83,9 +83,10 @@ void seq_evaluator_copy(const seq_evaluator *evaluator, const sequence_tests *te
                         size_t at) {
     for (size_t t = 0; t < tests->count; t++)
         if (seq_test_reads_text(&tests->checkers[t].test))
-            seq_bits_append(seq_buffer_plane(to, t), at, seq_buffer_plane(&evaluator->planes, t),
-                            start, count);
-    seq_bits_append(seq_buffer_plane(to, tests->count), at, piece->starts.items, start, count);
+            seq_bits_append(piece->kernels, seq_buffer_plane(to, t), at,
+                            seq_buffer_plane(&evaluator->planes, t), start, count);
+    seq_bits_append(piece->kernels, seq_buffer_plane(to, tests->count), at, piece->starts.items,
+                    start, count);
 }
 
 void seq_evaluator_release(seq_evaluator *evaluator) {
