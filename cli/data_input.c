@@ -51,11 +51,19 @@ static int choose(const char *option, const char *word, const char *const *names
     return report_error("unknown %s '%s'; did you mean '%s'?", option, word, names[nearest]);
 }
 
-int data_input_read_options(educe_data_options *options) {
+int data_input_read_unit(const char *name, educe_unit *unit) {
     static const char *const UNITS[] = {"byte", "char", "word", "line", "row", "base"};
+    int number;
+    int status = choose("unit", name, UNITS, sizeof UNITS / sizeof *UNITS, &number);
+    *unit = (educe_unit)number;
+    return status;
+}
+
+int data_input_read_options(educe_data_options *options) {
     static const char *const FORMATS[] = {"text", "csv", "tsv", "conll", "trace", "fasta", "fastq"};
-    int unit, format;
-    if (choose("unit", given.unit, UNITS, sizeof UNITS / sizeof *UNITS, &unit) ||
+    educe_unit unit;
+    int format;
+    if (data_input_read_unit(given.unit, &unit) ||
         choose("data format", given.format, FORMATS, sizeof FORMATS / sizeof *FORMATS, &format))
         return EXIT_TROUBLE;
     const char *separator = given.separator;
@@ -66,7 +74,7 @@ int data_input_read_options(educe_data_options *options) {
     if (given.header_line < 0)
         return report_error("--header-line cannot be negative");
     *options = given.texts;
-    options->unit = (educe_unit)unit;
+    options->unit = unit;
     options->format = (educe_data_format)format;
     options->separator = separator ? separator[0] : '\0';
     options->header_line = (uint64_t)given.header_line;

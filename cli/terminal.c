@@ -2,6 +2,7 @@
 
 #include "command.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -11,6 +12,7 @@
 
 static educe_job *running_job;
 static bool progress_shown;
+static int output_errno;
 
 static void interrupt(int signal_number) {
     (void)signal_number;
@@ -19,7 +21,10 @@ static void interrupt(int signal_number) {
 
 static bool write_stream(void *stream, const char *bytes, size_t size) {
     terminal_clear_progress();
-    return fwrite(bytes, 1, size, stream) == size;
+    bool written = fwrite(bytes, 1, size, stream) == size;
+    if (!written && stream == stdout)
+        output_errno = errno;
+    return written;
 }
 
 educe_writer terminal_writer(FILE *stream) {
@@ -101,6 +106,8 @@ int report_error(const char *format, ...) {
 }
 
 int report_failure(const educe_job *job) {
+    if (output_errno)
+        return report_error("cannot write the result: %s", strerror(output_errno));
     return report_error("%s", educe_job_error(job)->message);
 }
 

@@ -1,8 +1,8 @@
+#include "data_input.h"
 #include "rule_input.h"
 #include "terminal.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 DEFINE_AUTO(educe_automaton)
 
@@ -20,14 +20,6 @@ static struct poptOption options[] = {
     {"max-states", 0, POPT_ARG_LONGLONG | POPT_ARGFLAG_SHOW_DEFAULT, &max_states, 0,
      "the budget, which bounds time and memory too", "N"},
     POPT_TABLEEND};
-
-static int read_unit(const char *name, educe_unit *unit) {
-    static const char *const NAMES[] = {"byte", "char", "word", "line", "row", "base"};
-    for (size_t i = 0; name && i < sizeof NAMES / sizeof NAMES[0]; i++)
-        if (strcmp(name, NAMES[i]) == 0)
-            *unit = (educe_unit)(EDUCE_UNIT_BYTE + i);
-    return !name || *unit ? 0 : report_error("unknown unit '%s'; --help lists them", name);
-}
 
 static int print_size(educe_automaton_size size) {
     if (as_json)
@@ -52,7 +44,7 @@ static int run(educe_job *job, arguments given) {
         return report_error("--max-states must be at least 1");
     educe_compile_options settings = {.max_states = (uint64_t)max_states};
     AUTO(auto_educe_rule) educe_rule *rule = NULL;
-    if (read_unit(unit_name, &settings.unit) || rule_input_read(job, &given, &rule))
+    if (data_input_read_unit(unit_name, &settings.unit) || rule_input_read(job, &given, &rule))
         return EXIT_TROUBLE;
     if (given.count)
         return report_error("unexpected argument '%s': compile takes one rule and no data",

@@ -67,9 +67,12 @@ class Help(CommandTest):
         self.assertIn("unknown command 'frobnicate'", self.educe_error("frobnicate"))
 
     def test_output_that_cannot_be_written_is_an_error(self):
-        with open("/dev/full", "w") as full:
-            done = subprocess.run([EDUCE, "--help"], stdout=full, stderr=subprocess.PIPE)
-        self.assertEqual(done.returncode, 2)
+        log = self.folder / self.write("a.log", "a\n" * 100_000)
+        for words in ["--help"], ["rule", "match", "-e", "rule(x) = true", log]:
+            with open("/dev/full", "w") as full:
+                done = subprocess.run([EDUCE, *words], stdout=full, stderr=subprocess.PIPE)
+            self.assertEqual(done.returncode, 2)
+            self.assertIn(b"No space left", done.stderr)
 
 
 class Terminal(CommandTest):
