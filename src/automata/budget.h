@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 
-/* A step is about a nanosecond or two of work; a look-up in a large table counts as several. */
+/* A step is about a nanosecond or two of work; a look-up in a table counts as several. */
 enum {
     BUDGET_LOOKUP = 12
 };

@@ -56,7 +56,7 @@ educe_status automaton_fingerprint(automaton_budget *budget, const automaton *so
     for (size_t before = 0, classes = 1; classes > before + before / 8 && classes < states;) {
         before = classes;
         classes = hash_round(&work, source);
-        TRY(budget_spend(budget, 2 * links));
+        TRY(budget_spend(budget, 4 * links));
     }
 
     AUTO(node_table_release) node_table classes = {0};

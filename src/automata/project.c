@@ -86,7 +86,7 @@ static bool is_in_hand(const projection *work, uint32_t number) {
 
 static educe_status intern_set(projection *work, uint32_t *number) {
     tuple_table *sets = &work->sets;
-    work->budget->steps += 2 * work->size;
+    work->budget->steps += 4 * work->size;
     TRY(table_index_prepare(work->budget, &sets->index, sets->ends.count));
     uint32_t hash = (uint32_t)work->hash;
     for (size_t at = hash;; at++) {

@@ -6,6 +6,10 @@
 #include "automata/automaton.h"
 #include "automata/budget.h"
 
+enum {
+    TABLE_CACHED_SLOTS = 1 << 17 /* a look-up in a larger table waits for memory */
+};
+
 /* A slot keeps its key's hash, so that neither a miss nor growing touches the keys. */
 typedef struct {
     uint32_t hash;
@@ -31,7 +35,8 @@ static inline MUST_USE educe_status table_index_reserve(automaton_budget *budget
 /* Before each look-up. */
 static inline MUST_USE educe_status table_index_prepare(automaton_budget *budget,
                                                         table_index *index, size_t keys) {
-    TRY(budget_spend(budget, BUDGET_LOOKUP));
+    bool cached = index->size <= TABLE_CACHED_SLOTS;
+    TRY(budget_spend(budget, cached ? BUDGET_LOOKUP : 4 * BUDGET_LOOKUP));
     return table_index_reserve(budget, index, keys);
 }
 
