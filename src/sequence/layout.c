@@ -68,7 +68,7 @@ static educe_status refuse_other_encodings(educe_job *job, const seq_head *head)
         {"\xfd\x37zXZ", "this is an xz archive; pipe it through xz -dc"},
         {"BZh91AY&SY", "this is a bzip2 archive; pipe it through bzip2 -dc"},
         {"PK\x03\x04", "this is a zip archive or a spreadsheet; unpack it, or save it as CSV"},
-        {"\x1f\x8b\x08", "this archive holds another; unpack one of them first"},
+        {"\x1f\x8b\x08", "this is gzip data, in memory or in another archive; unpack it first"},
     };
     for (size_t i = 0; i < COUNT_OF(KNOWN); i++)
         if (seq_text_starts(seq_head_rest(head), KNOWN[i].magic))

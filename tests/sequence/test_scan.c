@@ -69,6 +69,11 @@ static letter_test draw_test(trial *t) {
         "5\"",
         "(?i)^WARNING",
         "warning connection|connection error|error warning|ERROR warning",
+        "a|b|k|17|ab|or|ng|é|on|-3|4|5\"|ca|RO|wa|1e|R |n |g |r |ca|fé|a |b |k "
+        "|ti|io|ec|ne|nn|co|in|"
+        "ni|rn|ar|rr|er|ER|RR|OR| a| b",
+        "warning error|error connection|connection a|connection b|warning 17|warning 4|"
+        "ERROR error|error error|ab warning|k connection|17 connection|4 warning",
         "error|ERROR|warn|conn|tion|café|日本|ning|rror|nect|a b |b ab"};
     static const letter_range RANGES[] = {{'a', 'c'}, {'0', '5'}, {0xe0, 0x65e5}};
     letter_test test = {.kind = (letter_kind) "\0\0\0\1\2\2\2\2\3\5\6\7"[below(t, 12)]};

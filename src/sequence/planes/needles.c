@@ -2,10 +2,12 @@
 
 enum {
 
-    FILTER_BITS = 15,
+    FILTER_BITS = 18,
     SLOT_BITS = 12,
     LONGEST_STEP = 4,
-    SIFTS_PER_HASHING = 20 /* how many sifts cost what hashing every offset does */
+    NARROW = 4,            /* a shorter fragment is in most text */
+    CROWDED = 8,           /* needles that share one fragment */
+    SIFTS_PER_HASHING = 40 /* how many sifts cost what hashing every offset does */
 };
 
 /* Needles are hashed in classes by length, since the shortest sets the width of the fragments. */
@@ -33,13 +35,20 @@ static uint64_t fragment_at(const seq_fragment_table *table, const seq_needle *n
                          seq_first_bytes(table->width));
 }
 
+static size_t count_sharing(const seq_fragment_table *table, uint64_t bytes) {
+    uint32_t next = *slot_of(table, bytes);
+    while (next && table->fragments.items[next - 1].bytes != bytes)
+        next = table->fragments.items[next - 1].next;
+    return next ? table->fragments.items[next - 1].sharing : 0;
+}
+
 /* Needles often share a stem, so each takes the fragments that fewest others have taken. */
 static size_t choose_fragments(const seq_fragment_table *table, const seq_needle *needle) {
     size_t best = 0, lowest = SIZE_MAX;
     for (size_t at = 0; at + table->width + table->step - 1 <= MIN(needle->text.size, 256); at++) {
         size_t cost = 0;
         for (size_t i = at; i < at + table->step; i++)
-            cost += table->filter[filter_index(fragment_at(table, needle, i))];
+            cost += count_sharing(table, fragment_at(table, needle, i));
         if (cost <= lowest) {
             lowest = cost;
             best = at;
@@ -48,18 +57,46 @@ static size_t choose_fragments(const seq_fragment_table *table, const seq_needle
     return best;
 }
 
-static educe_status add_fragments(educe_job *job, seq_fragment_table *table,
-                                  const seq_needles *needles, uint32_t index) {
-    const seq_needle *needle = &needles->all.items[index];
-    size_t first = choose_fragments(table, needle);
-    for (size_t at = first; at < first + table->step; at++) {
-        uint64_t bytes = fragment_at(table, needle, at);
-        uint32_t *slot = slot_of(table, bytes);
-        TRY(VEC_PUSH(job, table->fragments, (seq_fragment){bytes, index, (uint32_t)at, *slot}));
-        *slot = (uint32_t)table->fragments.count;
-        uint8_t *load = &table->filter[filter_index(bytes)];
-        *load += *load < UINT8_MAX;
+static educe_status fill_table(educe_job *job, seq_fragment_table *table,
+                               const seq_needles *needles, const vec_u32 *members, bool *crowded) {
+    memset(table->slots, 0, sizeof *table->slots << SLOT_BITS);
+    table->fragments.count = 0;
+    *crowded = false;
+    for (size_t i = 0; i < members->count; i++) {
+        const seq_needle *needle = &needles->all.items[members->items[i]];
+        size_t first = choose_fragments(table, needle);
+        for (size_t at = first; at < first + table->step; at++) {
+            uint64_t bytes = fragment_at(table, needle, at);
+            uint32_t *slot = slot_of(table, bytes),
+                     sharing = (uint32_t)count_sharing(table, bytes) + 1;
+            TRY(VEC_PUSH(job, table->fragments,
+                         (seq_fragment){bytes, members->items[i], (uint32_t)at, *slot, sharing}));
+            *slot = (uint32_t)table->fragments.count;
+            *crowded |= sharing > CROWDED;
+        }
     }
+    return EDUCE_OK;
+}
+
+static size_t longest_step(size_t shortest) {
+    return shortest > NARROW ? MIN(shortest - NARROW + 1, LONGEST_STEP) : 1;
+}
+
+/* A longer step is faster, but leaves narrower fragments, which tell the needles apart less well.
+ */
+static educe_status build_table(educe_job *job, seq_fragment_table *table,
+                                const seq_needles *needles, const vec_u32 *members,
+                                size_t shortest) {
+    TRY(ALLOCATE(job, table->slots, 1 << SLOT_BITS));
+    TRY(ALLOCATE(job, table->filter, bits_words(1 << FILTER_BITS)));
+    bool crowded = true;
+    for (size_t step = longest_step(shortest); step && crowded; step--) {
+        table->step = step;
+        table->width = MIN(shortest - step + 1, sizeof(uint64_t));
+        TRY(fill_table(job, table, needles, members, &crowded));
+    }
+    for (size_t i = 0; i < table->fragments.count; i++)
+        bits_set(table->filter, filter_index(table->fragments.items[i].bytes));
     return EDUCE_OK;
 }
 
@@ -75,17 +112,10 @@ educe_status seq_needles_finish(educe_job *job, seq_needles *needles, seq_sample
                 shortest = MIN(shortest, size);
             }
         }
-        seq_fragment_table *table = &needles->tables[t];
-        table->width = MIN(shortest, sizeof(uint64_t));
-        table->step = MIN(shortest - table->width + 1, LONGEST_STEP);
-        if (members.count * table->step <= SIFTS_PER_HASHING) {
+        if (members.count * longest_step(shortest) > SIFTS_PER_HASHING)
+            TRY(build_table(job, &needles->tables[t], needles, &members, shortest));
+        else
             TRY(VEC_APPEND(job, needles->sifted, members.items, members.count));
-            continue;
-        }
-        TRY(ALLOCATE(job, table->slots, 1 << SLOT_BITS));
-        TRY(ALLOCATE(job, table->filter, 1 << FILTER_BITS));
-        for (size_t i = 0; i < members.count; i++)
-            TRY(add_fragments(job, table, needles, members.items[i]));
     }
     for (size_t i = 0; i < needles->sifted.count; i++)
         TRY(seq_needle_tune(job, &needles->all.items[needles->sifted.items[i]], sample));
@@ -135,15 +165,22 @@ educe_status seq_mark_starts(educe_job *job, const seq_needle *needle, seq_piece
     return EDUCE_OK;
 }
 
+/* The first offset from `at` on whose fragment passes the filter, or one past the end. */
+__attribute__((noinline)) static size_t
+next_candidate(const seq_fragment_table *table, const uint8_t *bytes, size_t at, size_t end) {
+    uint64_t width_mask = seq_first_bytes(table->width);
+    while (at < end && !bits_get(table->filter, filter_index(fold_fragment(
+                                                    seq_load_eight(bytes + at), width_mask))))
+        at += table->step;
+    return at;
+}
+
 static void search_table(const seq_needles *needles, const seq_fragment_table *table,
                          const seq_view *view, const seq_buffer *planes) {
-    const uint8_t *bytes = view->piece->bytes, *filter = table->filter;
-    uint64_t width_mask = seq_first_bytes(table->width);
-    size_t item = 0, step = table->step, end = view->piece->size;
-    for (size_t at = 0; at < end; at += step) {
-        uint64_t seen = fold_fragment(seq_load_eight(bytes + at), width_mask);
-        if (__builtin_expect(!filter[filter_index(seen)], 1))
-            continue;
+    const uint8_t *bytes = view->piece->bytes;
+    size_t item = 0, end = view->piece->size;
+    for (size_t at = 0; (at = next_candidate(table, bytes, at, end)) < end; at += table->step) {
+        uint64_t seen = fold_fragment(seq_load_eight(bytes + at), seq_first_bytes(table->width));
         for (uint32_t next = *slot_of(table, seen); next;) {
             const seq_fragment *fragment = &table->fragments.items[next - 1];
             const seq_needle *needle = &needles->all.items[fragment->needle];

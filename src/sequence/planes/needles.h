@@ -19,13 +19,14 @@ typedef struct {
 typedef struct {
     uint64_t bytes;
     uint32_t needle, offset;
-    uint32_t next; /* in its slot, plus one */
+    uint32_t next;    /* in its slot, plus one */
+    uint32_t sharing; /* how many with these bytes there are up to it */
 } seq_fragment;
 
 typedef struct {
     size_t width, step;
-    uint32_t *slots; /* the first fragment, plus one */
-    uint8_t *filter; /* finer than the slots, and small enough for the cache */
+    uint32_t *slots;  /* the first fragment, plus one */
+    uint64_t *filter; /* finer than the slots, and small enough for the cache */
     VEC(seq_fragment) fragments;
 } seq_fragment_table;
 
