@@ -144,7 +144,7 @@ static stream_signal lower_by_automaton(lowering *lower, const formula *lowered)
 }
 
 static stream_signal lower_count(lowering *lower, const formula *count) {
-    if ((count->parts[0]->positions | count->parts[1]->positions) & ~formula_bit(count->variable))
+    if (!formula_counts_alone(count))
         return lower_by_automaton(lower, count);
     stream_signal event = lower_formula(lower, count->parts[0]);
     stream_signal stop = lower_formula(lower, count->parts[1]);

@@ -14,6 +14,12 @@ static inline const formula *formula_of_zero(formula_store *store, const formula
     return formula_replace(store, unary, variable, term_at(0, 0));
 }
 
+/* Whether a count's event and stop speak only of their own position. */
+static inline bool formula_counts_alone(const formula *count) {
+    uint64_t inside = count->parts[0]->positions | count->parts[1]->positions;
+    return !(inside & ~formula_bit(count->variable));
+}
+
 /* The offsets from the free variable at which an `exists` can have its witness, as far as the
  * comparisons that it and the quantifiers directly inside it require tell. Returns false if they
  * leave it unbounded. */

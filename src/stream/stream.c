@@ -4,7 +4,7 @@
 
 enum {
     LETTER_MARGIN = 1024,
-    WORKING_BITS = 256 << 20 /* in one span of all the tapes together */
+    WORKING_BITS = 256 << 20 /* in one span of all the tapes or outputs together */
 };
 
 typedef struct {
@@ -100,7 +100,8 @@ static educe_status commit(educe_job *job, void *context, unsigned worker,
 
 static size_t choose_span_size(const stream_pass *pass, const sequence_tests *tests) {
     size_t size = sequence_span_size(tests, pass->windows->before, pass->windows->after, 512);
-    while (pass->flow && size > 512 && size * flow_stage_count(pass->flow) > WORKING_BITS)
+    size_t planes = pass->flow ? flow_stage_count(pass->flow) : pass->windows->outputs.count;
+    while (size > 512 && size * planes > WORKING_BITS)
         size /= 2;
     return size;
 }

@@ -120,16 +120,19 @@ static void tuples_whose_positions_lie_far_apart(void **state) {
     static const char MIX[] = "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"
                               "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaabbcd";
     static const char *const PAIRS[] = {
-        "rule(x, y) = y is 'c'", "rule(x, y) = x is 'b' and (x - y) mod 3 = 1",
+        "rule(x, y) = y is 'c'",
+        "rule(x, y) = x - 9 <= y < x + 70 and y is [bc] and forall w: x < w < y -> w is 'a'",
+        "rule(x, y) = x is 'b' and (x - y) mod 3 = 1",
         "rule(x, y) = y is [bc] and x is 'b' and x < y and not exists w: x < w < y and w is 'b'",
         "rule(x, y) = x is [bd] and y is [bc] and y < x and exists w: y < w < x and w is [bd]"};
     static const char *const TRIPLES[] = {
+        "rule(x, y, z) = y - 3 < x < z <= y + 5 and x - 7 < y < x + 9 and x is 'a' and z is [bc]",
         "rule(x, y, z) = x is 'b' and y is [bc] and x < z < y and (z - x) mod 5 = 0",
         "rule(x, y, z) = x is [bd] and z is [bc] and y < z <= x and (z - y) mod 7 = 0"};
     rng random = {2};
     for (unsigned round = 0; round < 2 * COUNT_OF(PAIRS); round++) {
         AUTO(release_sample) sample input;
-        make_sample(*state, &random, 450 + 31 * round, MIX, round % 2, &input);
+        make_sample(*state, &random, 400 + 24 * round, MIX, round % 2, &input);
         check_rule(*state, &random, PAIRS[round / 2], &input);
     }
     for (unsigned round = 0; round < COUNT_OF(TRIPLES); round++) {
@@ -203,6 +206,7 @@ static void allocations_may_fail(void **state) {
                 {SINCE, EDUCE_UNIT_WORD, {.form = EDUCE_MATCH_TABLE}},
                 {AROUND, EDUCE_UNIT_LINE, {.form = EDUCE_MATCH_JSON_LINES, .explain = true}},
                 {WORD, EDUCE_UNIT_BYTE, {.form = EDUCE_MATCH_BED}},
+                {"rule(x, y) = x < y < x + 3", EDUCE_UNIT_BYTE, {.form = EDUCE_MATCH_COUNT}},
                 {PAIR, EDUCE_UNIT_LINE, {.form = EDUCE_MATCH_COUNT}},
                 {PAIR, EDUCE_UNIT_BYTE, {.form = EDUCE_MATCH_POSITIONS}}};
     educe_job *job = *state;

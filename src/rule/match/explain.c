@@ -46,8 +46,7 @@ static part_plan *plan_of(const match_explainer *explainer, const formula *part)
 
 static bool has_unary_parts(const formula *node) {
     if (node->kind == FORMULA_COUNT)
-        return !((node->parts[0]->positions | node->parts[1]->positions) &
-                 ~formula_bit(node->variable));
+        return formula_counts_alone(node);
     return node->kind != FORMULA_EXISTS && node->kind != FORMULA_EXISTS_SET;
 }
 

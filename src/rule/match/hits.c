@@ -2,6 +2,7 @@
  * rearranged data need random access, so their planes are stored first. */
 #include "rule/match/hits.h"
 
+#include "rule/match/shapes.h"
 #include "rule/match/tuples.h"
 #include "sequence/reader.h"
 
@@ -28,22 +29,35 @@ static void release_finder(hit_finder *finder) {
     stored_release(&finder->planes);
 }
 
-static educe_status add_bits(educe_job *job, void *total, uint64_t first, size_t count,
+typedef struct {
+    size_t plane_count;
+    match_total total;
+} bit_counter;
+
+static educe_status add_bits(educe_job *job, void *context, uint64_t first, size_t count,
                              const uint64_t *const *planes) {
     (void)first;
-    uint64_t tail = count % 64 ? planes[0][count / 64] & bits_low(count % 64) : 0;
-    *(match_total *)total += stream_kernels_for(job->kernels)->count(planes[0], count / 64) +
-                             (uint64_t)__builtin_popcountll(tail);
+    bit_counter *counter = context;
+    for (size_t i = 0; i < counter->plane_count; i++) {
+        uint64_t tail = count % 64 ? planes[i][count / 64] & bits_low(count % 64) : 0;
+        counter->total += stream_kernels_for(job->kernels)->count(planes[i], count / 64) +
+                          (uint64_t)__builtin_popcountll(tail);
+    }
     return EDUCE_OK;
 }
 
 educe_status match_count(educe_job *job, match_query *query, match_total *total) {
-    if (query->arity > 1)
+    AUTO_FREE formula_list shapes = {0};
+    TRY(query->arity == 1 ? VEC_PUSH(job, shapes, query->body)
+                          : match_find_shapes(&query->store, query->body, query->arity, &shapes));
+    if (!shapes.count)
         return match_count_tuples(job, query, total);
-    *total = 0;
-    TRY(stream_add(&query->program, query->body));
-    return stream_run(job, &query->program,
-                      &(stream_request){.sink = {add_bits, total}, .span_size = query->span_size});
+    for (size_t i = 0; i < shapes.count; i++)
+        TRY(stream_add(&query->program, shapes.items[i]));
+    bit_counter counter = {.plane_count = shapes.count};
+    TRY(stream_run(job, &query->program, &(stream_request){.sink = {add_bits, &counter}}));
+    *total = counter.total;
+    return EDUCE_OK;
 }
 
 educe_status match_plane(educe_job *job, const educe_rule *rule, educe_data *data,
@@ -113,7 +127,7 @@ static educe_status list_stored(educe_job *job, hit_finder *finder, const uint64
     return EDUCE_OK;
 }
 
-static educe_status find_stored(educe_job *job, hit_finder *finder, stream_request request) {
+static educe_status find_stored(educe_job *job, hit_finder *finder) {
     match_query *query = finder->query;
     stream_program *program = &query->program;
     const formula *firsts;
@@ -123,8 +137,7 @@ static educe_status find_stored(educe_job *job, hit_finder *finder, stream_reque
     TRY(stream_add(program, firsts));
     if (finder->sink.explain)
         TRY(explainer_new(job, program, query->body, &finder->batch.explainer));
-    request.map = true;
-    TRY(stored_evaluate(job, program, request, &finder->planes));
+    TRY(stored_evaluate(job, program, (stream_request){.map = true}, &finder->planes));
     TRY(sequence_reader_new(job, query->data, NULL, &finder->batch.reader));
     TRY(tuples_attach(job, &finder->tuples, &finder->planes));
     if (finder->sink.explain)
@@ -132,12 +145,11 @@ static educe_status find_stored(educe_job *job, hit_finder *finder, stream_reque
     return list_stored(job, finder, stored_plane(&finder->planes, output));
 }
 
-static educe_status find_streaming(educe_job *job, hit_finder *finder, stream_request request) {
+static educe_status find_streaming(educe_job *job, hit_finder *finder) {
     match_query *query = finder->query;
     TRY(stream_add(&query->program, query->body));
     TRY(sequence_reader_new(job, query->data, NULL, &finder->batch.reader));
-    request.reader = finder->batch.reader;
-    request.sink = (stream_sink){take_places, finder};
+    stream_request request = {.sink = {take_places, finder}, .reader = finder->batch.reader};
     return stream_run(job, &query->program, &request);
 }
 
@@ -146,8 +158,7 @@ educe_status match_each(educe_job *job, match_query *query, match_sink sink) {
     TRY(ALLOCATE(job, finder.places, BATCH_PLACES));
     finder.batch = (match_batch){.places = finder.places, .arity = query->arity};
     finder.streaming = query->arity == 1 && !sink.explain && !sequence_is_rearranged(query->data);
-    TRY((finder.streaming ? find_streaming : find_stored)(
-        job, &finder, (stream_request){.span_size = query->span_size}));
+    TRY((finder.streaming ? find_streaming : find_stored)(job, &finder));
     finder.batch.last = true;
     return sink.take(job, sink.context, &finder.batch, &(uint64_t){0});
 }

@@ -14,7 +14,6 @@ typedef struct {
     const formula *body; /* of the variables below `arity`, without parameters */
     uint32_t arity;      /* at least 1 */
     stream_program program;
-    size_t span_size; /* 0 but in tests */
 } match_query;
 
 /* `options` may be NULL. Release the query even after a failure. */
