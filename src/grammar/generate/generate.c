@@ -161,6 +161,9 @@ educe_status educe_grammar_generate(educe_job *job, const educe_grammar *grammar
         TRY(grammar_sampler_cover(job, sampler, &string, &found));
         if (found)
             TRY(write_string(&writer, string));
+        else if (grammar_sampler_missed(sampler))
+            job_notice(job, "found no string for %zu of the rules",
+                       grammar_sampler_missed(sampler));
     }
     uint64_t bytes_before = writer.bytes;
     while (writer.written < writer.wanted && writer.bytes - bytes_before < FIRST_STRETCH) {

@@ -308,8 +308,9 @@ educe_status grammar_sampler_cover(educe_job *job, grammar_sampler *sampler, tok
         *string = (token_string){sampler->string.items, sampler->string.count};
         *found = *found && remember(sampler, *string);
     }
-    if (!*found && sampler->missed)
-        job_notice(job, "found no string for %zu of the rules", sampler->missed);
-    sampler->missed = *found ? sampler->missed : 0;
     return EDUCE_OK;
+}
+
+size_t grammar_sampler_missed(const grammar_sampler *sampler) {
+    return sampler->missed;
 }

@@ -31,6 +31,7 @@ struct deriver {
     vec_u32 fit_ends;  /* for each key, where its part of `fits` ends */
     vec_u32 fits;      /* rules, each followed by its children's places in their kinds */
 
+    vec_u8 usable; /* by function */
     map64 node_of_value;
     VEC(node) nodes;
     vec_u32 edges; /* functions, each followed by the nodes of its arguments */
@@ -52,6 +53,7 @@ void deriver_release(deriver **slot) {
     interner_release(&parser->kinds);
     interner_release(&parser->fit_keys);
     map_release(&parser->node_of_value);
+    free(parser->usable.items);
     free(parser->fit_ends.items);
     free(parser->fits.items);
     free(parser->nodes.items);
@@ -110,7 +112,8 @@ static educe_status decompose(educe_job *job, deriver *parser, token_string obje
         TRY(node_for(job, parser, parser->wholes.items[i], &(uint32_t){0}));
     for (size_t i = 0; i < parser->nodes.count; i++) {
         parser->nodes.items[i].first_edge = (uint32_t)parser->edges.count;
-        TRY(signature_split(job, sig, parser->nodes.items[i].value, add_edge, parser));
+        TRY(signature_split(job, sig, parser->nodes.items[i].value, parser->usable.items, add_edge,
+                            parser));
         parser->nodes.items[i].edge_end = (uint32_t)parser->edges.count;
         if (i % 256 == 255)
             TRY(job_progress(job, "parsing", i, 0));
@@ -280,8 +283,21 @@ static void forget_draft(deriver *parser) {
     parser->fit_ends.count = parser->fits.count = 0;
 }
 
+static educe_status mark_usable(educe_job *job, deriver *parser, deriver_scope scope) {
+    const draft *grammar = parser->grammar;
+    parser->usable.count = 0;
+    TRY(VEC_RESIZE(job, parser->usable, signature_function_count(grammar->sig)));
+    for (size_t i = 0; i < grammar->rules.count; i++) {
+        const draft_rule *rule = &grammar->rules.items[i];
+        if (rule->function != DRAFT_UNIT && (rule->chosen || scope == ANY_FUNCTION))
+            parser->usable.items[rule->function] = true;
+    }
+    return EDUCE_OK;
+}
+
 educe_status deriver_find(educe_job *job, deriver *parser, const draft *grammar,
-                          token_string object, derivation_item *root, bool *found) {
+                          deriver_scope scope, token_string object, derivation_item *root,
+                          bool *found) {
     /* A call that failed may have left a node or a key half done. */
     if (parser->fingerprint != grammar->fingerprint ||
         parser->fit_keys.keys.count != parser->fit_ends.count)
@@ -292,6 +308,7 @@ educe_status deriver_find(educe_job *job, deriver *parser, const draft *grammar,
     parser->grammar = grammar;
     parser->fingerprint = grammar->fingerprint;
     TRY(VEC_RESIZE(job, parser->best, MAX(parser->best.count, grammar->shapes.count)));
+    TRY(mark_usable(job, parser, scope));
     TRY(decompose(job, parser, object));
     TRY(settle_all(job, parser));
     const entry *cheapest = NULL;

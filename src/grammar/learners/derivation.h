@@ -17,9 +17,16 @@ MUST_USE educe_status deriver_new(educe_job *job, deriver **out);
 void deriver_release(deriver **parser);
 size_t deriver_bytes(const deriver *parser);
 
+/* Most of the time goes into splitting, so it pays to leave functions out. */
+typedef enum {
+    ANY_FUNCTION,
+    CHOSEN_FUNCTIONS /* those of the chosen rules */
+} deriver_scope;
+
 /* Takes time in proportion to signature_split_cost. The draft may change between calls. */
 MUST_USE educe_status deriver_find(educe_job *job, deriver *parser, const draft *grammar,
-                                   token_string object, derivation_item *root, bool *found);
+                                   deriver_scope scope, token_string object, derivation_item *root,
+                                   bool *found);
 
 uint32_t derivation_rule(const deriver *parser, derivation_item item);
 uint32_t derivation_value(const deriver *parser, derivation_item item);

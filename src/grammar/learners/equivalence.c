@@ -58,6 +58,16 @@ static educe_status ask_batch(educe_job *job, trial *strings) {
     return job_progress(job, "checking the hypothesis", strings->asked, 0);
 }
 
+static educe_status judge_by_oracle(educe_job *job, void *user, token_string object, bool *member) {
+    learning *run = user;
+    educe_string text;
+    TRY(learning_write(job, run, object, &text));
+    uint64_t before = educe_oracle_get_stats(run->oracle).queries;
+    educe_status status = oracle_ask_one(job, run->oracle, text.bytes, text.size, member);
+    run->report.check_queries += educe_oracle_get_stats(run->oracle).queries - before;
+    return status;
+}
+
 static educe_status try_string(educe_job *job, trial *strings, token_string input) {
     text_buffer *text = &strings->run->text;
     text->size = 0;
@@ -122,48 +132,69 @@ static void report_bound(learning *run, educe_equivalence kind, uint64_t checked
     run->report.checked_length = checked_below ? checked_below - 1 : 0;
 }
 
-static educe_status ask_teacher(educe_job *job, learning *run, const educe_grammar *grammar,
-                                counterexamples *found) {
+/* Random strings tend to be as long as they may, and a short counterexample is worth more. So past
+ * the length to which all strings were tried, their bound rises by steps. */
+static size_t next_bound(size_t bound, size_t length) {
+    return MIN(bound + bound / 4 + 2, length);
+}
+
+static educe_status compare(educe_job *job, learning *run, const educe_grammar *grammar,
+                            educe_compare_options options, educe_comparison *comparison,
+                            counterexamples *found) {
     const educe_grammar *target;
     TRY(teacher_grammar(job, run->tutor, &target));
-    size_t length = check_length(run);
-    educe_compare_options options = {.max_length = length,
-                                     .max_strings =
-                                         run->options.check_length ? 0 : COMPARED_STRINGS,
-                                     .random_strings = RANDOM_STRINGS,
-                                     .random_length = length};
-    educe_comparison comparison;
-    TRY(educe_grammar_compare(job, target, grammar, &options, &comparison));
-    AUTO_FREE char *difference = comparison.difference;
+    TRY(educe_grammar_compare(job, target, grammar, &options, comparison));
+    AUTO_FREE char *difference = comparison->difference;
     AUTO_FREE vec_u32 object = {0};
-    found->positive = comparison.in_first;
+    found->positive = comparison->in_first;
     found->both_regular = teacher_is_regular(run->tutor);
-    if (difference)
-        return keep_counterexample(job, run, (educe_string){difference, comparison.difference_size},
-                                   &object, found);
-    if (comparison.exact)
+    educe_string text = {difference, comparison->difference_size};
+    return difference ? keep_counterexample(job, run, text, &object, found) : EDUCE_OK;
+}
+
+static educe_status ask_teacher(educe_job *job, learning *run, const educe_grammar *grammar,
+                                counterexamples *found) {
+    size_t length = check_length(run);
+    educe_compare_options all = {length, run->options.check_length ? 0 : COMPARED_STRINGS, 1, 1};
+    educe_comparison listed, sampled;
+    TRY(compare(job, run, grammar, all, &listed, found));
+    for (size_t bound = listed.checked_below;
+         !listed.exact && bound <= length && !found->objects.keys.count; bound++) {
+        bound = next_bound(bound, length);
+        educe_compare_options some = {1, 1, RANDOM_STRINGS, bound};
+        TRY(compare(job, run, grammar, some, &sampled, found));
+    }
+    if (found->objects.keys.count)
+        return EDUCE_OK;
+    report_bound(run, EDUCE_EQUIVALENCE_BOUNDED, listed.checked_below);
+    if (listed.exact)
         run->report.equivalence = EDUCE_EQUIVALENCE_EXACT;
-    else
-        report_bound(run, EDUCE_EQUIVALENCE_BOUNDED, comparison.checked_below);
     return EDUCE_OK;
 }
 
-educe_status equivalence_check(educe_job *job, learning *run, counterexamples *found) {
+educe_status equivalence_check(educe_job *job, learning *run, bool whole_draft,
+                               counterexamples *found) {
     AUTO(trial_release) trial strings = {.run = run, .batch_size = FIRST_BATCH, .found = found};
     AUTO(grammar_release) educe_grammar *whole = NULL, *pruned = NULL;
     size_t length = check_length(run), checked_below;
     run->report.equivalence_queries++;
-    TRY(draft_lower(job, &run->guess->grammar, &run->letters, false, &whole));
-    TRY(try_shortest(job, &strings, whole, length, GLANCE_STRINGS, GLANCE_STORED, &checked_below));
+    if (whole_draft) {
+        TRY(draft_lower(job, &run->guess->grammar, &run->letters, false, &whole));
+        TRY(try_shortest(job, &strings, whole, length, GLANCE_STRINGS, GLANCE_STORED,
+                         &checked_below));
+    }
     if (is_refuted(&strings))
         return EDUCE_OK;
-    TRY(learning_lower(job, run, &pruned));
+    TRY(learning_lower(job, run, &(hypothesis_judge){judge_by_oracle, run}, &pruned));
+    found->from_chosen = true;
     if (run->tutor && run->kind->taught)
         return ask_teacher(job, run, pruned, found);
     TRY(try_shortest(job, &strings, pruned, length,
                      run->kind->taught ? TAUGHT_STRINGS : VERIFIED_STRINGS, 0, &checked_below));
-    if (checked_below <= length)
-        TRY(try_random(job, &strings, pruned, length, RANDOM_STRINGS));
+    for (size_t bound = checked_below; bound <= length && !is_refuted(&strings); bound++) {
+        bound = next_bound(bound, length);
+        TRY(try_random(job, &strings, pruned, bound, RANDOM_STRINGS));
+    }
     if (!is_refuted(&strings))
         report_bound(run, EDUCE_EQUIVALENCE_SOUND, checked_below);
     return EDUCE_OK;

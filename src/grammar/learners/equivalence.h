@@ -9,6 +9,7 @@ typedef struct {
     interner objects;
     bool positive;     /* they are in the language, and the hypothesis lacks them */
     bool both_regular; /* the teacher and the hypothesis are */
+    bool from_chosen;  /* negative ones come from the chosen rules alone */
 } counterexamples;
 
 static inline void counterexamples_release(counterexamples *found) {
@@ -16,8 +17,10 @@ static inline void counterexamples_release(counterexamples *found) {
 }
 
 /* `found` starts as {0}, and stays empty if the hypothesis passes. The report then says how far it
- * was checked. */
-MUST_USE educe_status equivalence_check(educe_job *job, learning *run, counterexamples *found);
+ * was checked. The hypothesis is the pruned draft, but with `whole_draft` the shortest strings of
+ * all the rules are checked first, which saves pruning drafts that are plainly wrong. */
+MUST_USE educe_status equivalence_check(educe_job *job, learning *run, bool whole_draft,
+                                        counterexamples *found);
 
 /* Puts random strings of the grammar to the oracle, and reports how many it accepts. */
 MUST_USE educe_status equivalence_measure_precision(educe_job *job, learning *run,

@@ -18,4 +18,9 @@ typedef struct {
 MUST_USE educe_status growth_add(educe_job *job, observations *table, growth_request request,
                                  bool *fitted);
 
+/* shrink.c. Looks for a shorter member that the hypothesis misses as it does the object, and adds
+ * that to the run's objects. The table must be presuming. */
+MUST_USE educe_status growth_shrink(educe_job *job, observations *table, token_string object,
+                                    bool *found);
+
 #endif

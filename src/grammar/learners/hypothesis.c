@@ -97,14 +97,15 @@ static educe_status choose_derivation(educe_job *job, hypothesis *guess, derivat
 educe_status hypothesis_derive(educe_job *job, hypothesis *guess, token_string object,
                                bool *derived) {
     derivation_item root;
-    TRY(deriver_find(job, guess->derivations, &guess->grammar, object, &root, derived));
+    TRY(deriver_find(job, guess->derivations, &guess->grammar, ANY_FUNCTION, object, &root,
+                     derived));
     return *derived ? choose_derivation(job, guess, root) : EDUCE_OK;
 }
 
 /* Pruning chooses by short strings the rules that long ones need too. */
 static educe_status cover_long(educe_job *job, hypothesis *guess, token_string object,
                                bool *covered) {
-    TRY(hypothesis_prune(job, guess));
+    TRY(hypothesis_prune(job, guess, NULL));
     drop_parser(guess);
     return hypothesis_recognises(job, guess, object, covered);
 }
@@ -117,4 +118,13 @@ educe_status hypothesis_covers(educe_job *job, hypothesis *guess, token_string o
                 ? hypothesis_derive(job, guess, object, covered)
                 : cover_long(job, guess, object, covered));
     return *covered ? intern_tokens(job, &guess->tests, object, &(uint32_t){0}) : EDUCE_OK;
+}
+
+educe_status hypothesis_order_by_length(educe_job *job, const interner *objects, size_t from,
+                                        size_t to, vec_u64 *order) {
+    for (size_t i = from; i < to; i++)
+        TRY(VEC_PUSH(job, *order,
+                     map_pair((uint32_t)interned_tokens(objects, i).count, (uint32_t)i)));
+    VEC_SORT(*order, compare_u64);
+    return EDUCE_OK;
 }

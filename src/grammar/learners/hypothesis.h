@@ -16,6 +16,7 @@ typedef struct {
     size_t parser_misses;   /* objects that it rejected since */
     interner tests;         /* objects that the chosen rules must derive */
     uint64_t pruned;        /* the fingerprint of the draft that was last pruned */
+    bool unasked; /* it comes from samples alone, whose every accident is part of its language */
     vec_u32 input;
 } hypothesis;
 
@@ -42,7 +43,20 @@ bool hypothesis_can_derive(const hypothesis *guess, size_t length);
 void hypothesis_choose(hypothesis *guess, uint32_t rule, bool chosen);
 void hypothesis_choose_all(hypothesis *guess, bool chosen);
 
-/* prune.c. Chooses afresh as few rules as derive all the strings of the draft that it can find. */
-MUST_USE educe_status hypothesis_prune(educe_job *job, hypothesis *guess);
+/* Objects are shown to a hypothesis shortest first. Fills the empty `order` with the numbers of a
+ * range of them, as the low halves of pairs. */
+MUST_USE educe_status hypothesis_order_by_length(educe_job *job, const interner *objects,
+                                                 size_t from, size_t to, vec_u64 *order);
+
+/* Knows the target language. */
+typedef struct {
+    educe_status (*accepts)(educe_job *job, void *user, token_string object, bool *member);
+    void *user;
+} hypothesis_judge;
+
+/* prune.c. Chooses afresh as few rules as derive all the strings of the draft that it can find, or
+ * with a judge, which may be NULL, all those that are members. It does so once for a draft. */
+MUST_USE educe_status hypothesis_prune(educe_job *job, hypothesis *guess,
+                                       const hypothesis_judge *judge);
 
 #endif

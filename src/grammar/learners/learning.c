@@ -3,7 +3,8 @@
 #include <stdio.h>
 
 enum {
-    MAX_QUOTED = 80
+    MAX_QUOTED = 80,
+    MAX_SPLITS = 20000000
 };
 
 void learning_forget(learning *run) {
@@ -11,6 +12,7 @@ void learning_forget(learning *run) {
         run->kind->method->release(TAKE(run->state));
     hypothesis_release(&run->guess);
     run->covered = 0;
+    run->verbatim.count = 0;
     run->pruned = false;
 }
 
@@ -52,24 +54,41 @@ educe_status learning_quote(educe_job *job, learning *run, token_string object,
 }
 
 educe_status learning_find_missed(educe_job *job, learning *run, size_t count, size_t *missed) {
+    AUTO_FREE vec_u64 order = {0};
+    TRY(hypothesis_order_by_length(job, &run->objects, 0, count, &order));
     run->covered = 0;
-    for (*missed = 0; *missed < count; ++*missed) {
+    for (size_t i = 0; i < count; i++) {
+        *missed = (uint32_t)order.items[i];
         bool covered = false;
         if (run->guess)
             TRY(hypothesis_covers(job, run->guess, learning_object(run, *missed), &covered));
         if (!covered)
-            break;
+            return EDUCE_OK;
         run->covered += run->weights.items[*missed];
+        TRY(job_progress(job, "checking the samples", i, count));
     }
+    *missed = count;
     return EDUCE_OK;
 }
 
+educe_status learning_check_splits(educe_job *job, const learning *run, token_string object) {
+    size_t bound = run->options.max_substructure ? run->options.max_substructure : SIZE_MAX;
+    if (run->options.max_context ||
+        signature_split_cost(run->sig, MIN(object.count, bound)) <= MAX_SPLITS)
+        return EDUCE_OK;
+    return job_fail(job, EDUCE_LIMIT,
+                    "a sample of %zu letters can be split in over %d million ways; try shorter "
+                    "samples, words as the unit, or a bound on substructures",
+                    object.count, MAX_SPLITS / 1000000);
+}
+
+uint64_t learning_all_queries(const learning *run) {
+    return run->oracle ? educe_oracle_get_stats(run->oracle).queries - run->oracle_before.queries
+                       : 0;
+}
+
 uint64_t learning_queries(const learning *run) {
-    if (!run->oracle)
-        return 0;
-    educe_oracle_stats stats = educe_oracle_get_stats(run->oracle);
-    return stats.queries - run->oracle_before.queries - run->report.probe_queries -
-           run->report.check_queries;
+    return learning_all_queries(run) - run->report.probe_queries - run->report.check_queries;
 }
 
 educe_status learning_note_step(educe_job *job, learning *run) {
@@ -85,13 +104,14 @@ educe_status learning_note_step(educe_job *job, learning *run) {
     return VEC_PUSH(job, run->history, step);
 }
 
-educe_status learning_lower(educe_job *job, learning *run, educe_grammar **out) {
+educe_status learning_lower(educe_job *job, learning *run, const hypothesis_judge *judge,
+                            educe_grammar **out) {
     if (!run->guess)
         TRY(hypothesis_new(job, run->sig, &run->letters, &run->guess));
     if (run->options.all_rules)
         hypothesis_choose_all(run->guess, true);
     else if (!run->pruned)
-        TRY(hypothesis_prune(job, run->guess));
+        TRY(hypothesis_prune(job, run->guess, judge));
     return draft_lower(job, &run->guess->grammar, &run->letters, true, out);
 }
 

@@ -50,6 +50,7 @@ struct learning {
     void *state;
     hypothesis *guess; /* NULL before the first */
     uint64_t covered;  /* samples that it is known to derive */
+    vec_u32 verbatim;  /* objects that the grammar is to list beside it */
     bool pruned;       /* the learner has chosen the rules itself */
 
     educe_grammar_result report; /* but for the grammar, the names and the history */
@@ -93,19 +94,26 @@ MUST_USE educe_status learning_write(educe_job *job, learning *run, token_string
 MUST_USE educe_status learning_quote(educe_job *job, learning *run, token_string object,
                                      text_buffer *quoted);
 
-/* The first of the first `count` objects that the hypothesis misses, or else `count`. Also counts
- * the samples that it covers. */
+/* The shortest of the first `count` objects that the hypothesis misses, or else `count`. Also
+ * counts the samples that it covers up to there. */
 MUST_USE educe_status learning_find_missed(educe_job *job, learning *run, size_t count,
                                            size_t *missed);
+
+/* The learners without queries make a rule of every split, so they refuse an object with too many,
+ * as EDUCE_LIMIT. */
+MUST_USE educe_status learning_check_splits(educe_job *job, const learning *run,
+                                            token_string object);
 
 /* Adds the present state to the history. */
 MUST_USE educe_status learning_note_step(educe_job *job, learning *run);
 
-/* The learner's own queries so far. */
+/* The queries so far, with and without those for probes and checks. */
+uint64_t learning_all_queries(const learning *run);
 uint64_t learning_queries(const learning *run);
 
 /* The hypothesis without its redundant rules, in the one rule form. */
-MUST_USE educe_status learning_lower(educe_job *job, learning *run, educe_grammar **out);
+MUST_USE educe_status learning_lower(educe_job *job, learning *run, const hypothesis_judge *judge,
+                                     educe_grammar **out);
 
 /* Ends learning as outside the class. `symptom` comes before the object in the message. */
 MUST_USE educe_status learning_give_up(educe_job *job, learning *run, const char *symptom,

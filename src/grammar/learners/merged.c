@@ -4,18 +4,23 @@
  * A large sample has tens of millions of decompositions, so only their 64-bit fingerprints are
  * kept, dealt into buckets by context so that each bucket is searched within the cache. Its rules
  * would be more still. Past a first instalment they are taken only from the samples that the rules
- * so far miss, shortest first, and only as far as one derivation needs them. */
+ * so far miss, shortest first, and only as far as one derivation needs them. If nearly every
+ * long sample is missed, they share too little to learn from, and the rest are kept as they are. */
 #include "grammar/learners/learning.h"
 
 enum {
     BUCKET_BITS = 10,
     BUCKETS = 1 << BUCKET_BITS,
     BLOCK_PAIRS = 255,
-    SPARE_RULES = 50000 /* rules that are kept without being chosen */
+    MIN_WINDOW = 100,
+    SPARE_RULES = 4000 /* rules that are kept without being chosen */
 };
 
 /* In splits. A sample of this size gets all its rules. */
 static const double WHOLE_SAMPLE_COST = 1e6;
+/* Each time that missed samples have cost so much, their share among the samples is looked at.
+ * Short ones do not count against it, since a large vocabulary takes many. */
+static const double WINDOW_COST = 2e5, SHORT_SAMPLE_COST = 100, HOPELESS_SHARE = 0.8;
 
 typedef struct {
     uint64_t context, value;
@@ -37,6 +42,8 @@ typedef struct {
     map64 split_values; /* those whose rules are in the draft */
     vec_u32 unsplit;
     uint32_t splitting;
+    size_t window_samples, window_misses;
+    double window_cost;
 } merger;
 
 static uint64_t fingerprint_of(token_string string) {
@@ -151,7 +158,7 @@ static educe_status add_rules(educe_job *job, merger *state, token_string object
     TRY(signature_decompose(job, sig, object, note_value, state));
     for (size_t i = 0; i < state->unsplit.count; i++) {
         TRY(nonterminal_of(job, state, state->unsplit.items[i], &state->splitting));
-        TRY(signature_split(job, sig, state->unsplit.items[i], add_split, state));
+        TRY(signature_split(job, sig, state->unsplit.items[i], NULL, add_split, state));
         if (i % 256 == 255)
             TRY(job_progress(job, "making rules", state->run->guess->grammar.rules.count, 0));
     }
@@ -163,8 +170,12 @@ static educe_status cover_frugally(educe_job *job, merger *state, token_string o
                                    bool *covered) {
     hypothesis *guess = state->run->guess;
     TRY(hypothesis_recognises(job, guess, object, covered));
+    state->window_samples++;
     if (*covered)
         return EDUCE_OK;
+    double cost = signature_split_cost(state->run->sig, object.count);
+    state->window_misses += cost > SHORT_SAMPLE_COST;
+    state->window_cost += cost;
     if (guess->grammar.rules.count > 2 * guess->chosen_count + SPARE_RULES) {
         TRY(draft_keep_chosen(job, &guess->grammar));
         map_clear(&state->split_values);
@@ -173,14 +184,36 @@ static educe_status cover_frugally(educe_job *job, merger *state, token_string o
     return hypothesis_derive(job, guess, object, covered);
 }
 
+static bool is_hopeless(merger *state) {
+    if (state->window_cost < WINDOW_COST || state->window_samples < MIN_WINDOW)
+        return false;
+    bool hopeless = (double)state->window_misses > HOPELESS_SHARE * (double)state->window_samples;
+    state->window_misses = state->window_samples = 0;
+    state->window_cost = 0;
+    return hopeless;
+}
+
+static educe_status keep_as_they_are(educe_job *job, learning *run, const uint64_t *order,
+                                     size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        TRY(VEC_PUSH(job, run->verbatim, (uint32_t)order[i]));
+        run->covered += run->weights.items[(uint32_t)order[i]];
+    }
+    job_notice(job,
+               "the samples share too few contexts to generalise from, so the %zu longest are kept "
+               "as they are; short samples that differ in one place teach the most",
+               count);
+    return EDUCE_OK;
+}
+
 /* `missed` is left alone if every sample is derived. */
 static educe_status make_needed_rules(educe_job *job, merger *state, size_t *missed) {
     learning *run = state->run;
     AUTO_FREE vec_u64 order = {0};
-    for (uint32_t i = 0; i < learning_object_count(run); i++)
-        TRY(VEC_PUSH(job, order, map_pair((uint32_t)learning_object(run, i).count, i)));
-    VEC_SORT(order, compare_u64);
+    TRY(hypothesis_order_by_length(job, &run->objects, 0, learning_object_count(run), &order));
     for (size_t i = 0; i < order.count; i++) {
+        if (is_hopeless(state))
+            return keep_as_they_are(job, run, order.items + i, order.count - i);
         uint32_t index = (uint32_t)order.items[i];
         bool covered;
         TRY(cover_frugally(job, state, learning_object(run, index), &covered));
@@ -220,12 +253,14 @@ static educe_status advance(educe_job *job, learning *run) {
     size_t count = learning_object_count(run), missed = count;
     double cost = 0;
     for (size_t i = 0; i < count; i++) {
+        TRY(learning_check_splits(job, run, learning_object(run, i)));
         TRY(signature_decompose(job, run->sig, learning_object(run, i), deal, state));
         cost += signature_split_cost(run->sig, learning_object(run, i).count);
         TRY(job_progress(job, "decomposing", i, count));
     }
     TRY(merge_classes(job, state));
     TRY(hypothesis_new(job, run->sig, &run->letters, &run->guess));
+    run->guess->unasked = true;
     run->pruned = cost > WHOLE_SAMPLE_COST && !run->options.all_rules;
     if (run->pruned) {
         TRY(make_needed_rules(job, state, &missed));

@@ -3,7 +3,10 @@
 enum {
     CELL_WANTED = ORACLE_ACCEPTED + 1,
     ROW_HEADER = sizeof(uint32_t),
-    MAX_BATCH = 1 << 16
+    MAX_BATCH = 8192,
+    /* A table is large when it has asked so much, or is about to look at so many cells. */
+    LARGE_QUERIES = 20000,
+    LARGE_EFFORT = 300000
 };
 
 void observations_release(observations *table) {
@@ -20,6 +23,7 @@ void observations_release(observations *table) {
     map_release(&table->places);
     arena_release(&table->row_pool);
     oracle_batch_release(&table->batch);
+    neighbours_release(&table->known);
 }
 
 size_t observations_bytes(const observations *table) {
@@ -62,6 +66,42 @@ bool observations_has(const observations *table, learner_side side, uint32_t ite
     return place != MAP_NONE && (!naming || place % 2);
 }
 
+static double naming_of_shape(const observations *table, uint32_t shape) {
+    size_t count = 0;
+    for (uint32_t sort = shape; sort < table->sorts.count; sort++)
+        if (signature_shape_of(table->run->sig, sort) == shape)
+            count += table->sorts.items[sort].values.naming.count +
+                     table->sorts.items[sort].contexts.naming.count;
+    return (double)count;
+}
+
+static double effort(const observations *table) {
+    double cells = (double)table->naming_count * (double)table->test_count;
+    for (uint32_t number = 0; number < signature_function_count(table->run->sig); number++) {
+        signature_function function = signature_function_of(table->run->sig, number);
+        double rules = naming_of_shape(table, function.shape);
+        for (size_t i = 0; i < function.arity; i++)
+            rules *= naming_of_shape(table, function.argument_shapes[i]);
+        cells += rules;
+    }
+    return cells;
+}
+
+/* The rows hold presumptions beside answers, and the oracle remembers the answers. */
+educe_status observations_presume(educe_job *job, observations *table, bool large) {
+    if (table->run->options.exhaustive ||
+        !(large || table->presuming || effort(table) > LARGE_EFFORT))
+        return EDUCE_OK;
+    size_t allowed = neighbours_allowed_count(&table->known);
+    TRY(neighbours_update(job, &table->known, table->run));
+    if (table->presuming && neighbours_allowed_count(&table->known) > allowed) {
+        table->rows.count = 0;
+        arena_release(&table->row_pool);
+    }
+    table->presuming = true;
+    return EDUCE_OK;
+}
+
 static uint32_t row_length(const uint8_t *row) {
     uint32_t length = 0;
     if (row)
@@ -88,48 +128,78 @@ static educe_status find_cell(educe_job *job, observations *table, uint32_t valu
     return EDUCE_OK;
 }
 
-static educe_status write_query(educe_job *job, learning *run, uint32_t context, uint32_t value,
-                                educe_string *text) {
+static uint32_t context_of(const observations *table, table_cell cell) {
+    uint32_t sort = signature_value_sort(table->run->sig, cell.value);
+    return table->sorts.items[sort].contexts.items.items[cell.column];
+}
+
+static educe_status fill_cell(educe_job *job, observations *table, table_cell cell,
+                              uint8_t *state) {
+    learning *run = table->run;
     token_string object;
-    TRY(signature_plug(job, run->sig, context, value, &object));
-    return learning_write(job, run, object, text);
+    educe_string text;
+    TRY(signature_plug(job, run->sig, context_of(table, cell), cell.value, &object));
+    if (table->presuming && !neighbours_allow_object(&table->known, run->sig, object)) {
+        *state = ORACLE_REJECTED;
+        return EDUCE_OK;
+    }
+    TRY(learning_write(job, run, object, &text));
+    *state = oracle_recall(run->oracle, text.bytes, text.size);
+    if (*state == ORACLE_ACCEPTED)
+        return neighbours_note_member(job, &table->known, run->sig, object);
+    if (*state == ORACLE_REJECTED)
+        return EDUCE_OK;
+    *state = CELL_WANTED;
+    TRY(oracle_batch_add(job, &table->batch, text.bytes, text.size));
+    return VEC_PUSH(job, table->wanted, cell);
 }
 
 educe_status observations_ask(educe_job *job, observations *table, uint32_t value, uint32_t column,
                               oracle_verdict *verdict) {
-    learning *run = table->run;
-    uint8_t *cell;
-    TRY(find_cell(job, table, value, column, &cell));
-    if (*cell == ORACLE_UNKNOWN) {
-        const sort_table *sort = &table->sorts.items[signature_value_sort(run->sig, value)];
-        educe_string text;
-        TRY(write_query(job, run, sort->contexts.items.items[column], value, &text));
-        *cell = oracle_recall(run->oracle, text.bytes, text.size);
-        if (*cell == ORACLE_UNKNOWN) {
-            TRY(oracle_batch_add(job, &table->batch, text.bytes, text.size));
-            TRY(VEC_PUSH(job, table->wanted, (table_cell){value, column}));
-            *cell = CELL_WANTED;
-        }
-    }
-    *verdict = *cell == CELL_WANTED ? ORACLE_UNKNOWN : *cell;
+    uint8_t *state;
+    TRY(find_cell(job, table, value, column, &state));
+    if (*state == ORACLE_UNKNOWN)
+        TRY(fill_cell(job, table, (table_cell){value, column}, state));
+    *verdict = *state == CELL_WANTED ? ORACLE_UNKNOWN : *state;
     return table->wanted.count < MAX_BATCH ? EDUCE_OK : observations_fetch(job, table);
+}
+
+static educe_status note_member(educe_job *job, observations *table, uint32_t context,
+                                uint32_t value) {
+    token_string object;
+    TRY(signature_plug(job, table->run->sig, context, value, &object));
+    return neighbours_note_member(job, &table->known, table->run->sig, object);
+}
+
+/* Answers from a cache file count, so that a resumed run takes the same path. */
+static uint64_t answers(const learning *run) {
+    educe_oracle_stats stats = educe_oracle_get_stats(run->oracle);
+    return stats.queries + stats.cached - run->oracle_before.queries - run->oracle_before.cached;
 }
 
 educe_status observations_fetch(educe_job *job, observations *table) {
     TRY(oracle_batch_ask(job, table->run->oracle, &table->batch));
     for (size_t i = 0; i < table->wanted.count; i++) {
         table_cell cell = table->wanted.items[i];
+        bool accepted = table->batch.accepted.items[i];
         table->rows.items[cell.value][ROW_HEADER + cell.column] =
-            table->batch.accepted.items[i] ? ORACLE_ACCEPTED : ORACLE_REJECTED;
+            accepted ? ORACLE_ACCEPTED : ORACLE_REJECTED;
+        if (accepted)
+            TRY(note_member(job, table, context_of(table, cell), cell.value));
     }
     table->wanted.count = 0;
     oracle_batch_release(&table->batch);
+    if (!table->presuming && table->run->kind->method->asks && answers(table->run) > LARGE_QUERIES)
+        TRY(observations_presume(job, table, true));
     return job_progress(job, "queries", learning_queries(table->run), 0);
 }
 
 educe_status observations_accepts(educe_job *job, observations *table, uint32_t context,
                                   uint32_t value, bool *accepted) {
+    token_string object;
     educe_string text;
-    TRY(write_query(job, table->run, context, value, &text));
-    return oracle_ask_one(job, table->run->oracle, text.bytes, text.size, accepted);
+    TRY(signature_plug(job, table->run->sig, context, value, &object));
+    TRY(learning_write(job, table->run, object, &text));
+    TRY(oracle_ask_one(job, table->run->oracle, text.bytes, text.size, accepted));
+    return *accepted ? note_member(job, table, context, value) : EDUCE_OK;
 }

@@ -4,7 +4,7 @@
 #ifndef GRAMMAR_LEARNERS_OBSERVATIONS_H
 #define GRAMMAR_LEARNERS_OBSERVATIONS_H
 
-#include "grammar/learners/learning.h"
+#include "grammar/learners/neighbours.h"
 
 /* The values or the contexts of a sort. All are tests, and some also name nonterminals. */
 typedef struct {
@@ -29,6 +29,8 @@ typedef struct {
     arena row_pool;
     VEC(table_cell) wanted;
     oracle_batch batch;
+    neighbours known;
+    bool presuming; /* what `known` does not allow is rejected without asking */
 } observations;
 
 void observations_release(observations *table);
@@ -41,6 +43,15 @@ MUST_USE educe_status observations_add_context(educe_job *job, observations *tab
                                                uint32_t context, bool naming);
 
 bool observations_has(const observations *table, learner_side side, uint32_t item, bool naming);
+
+/* Starts presuming if the table is large or the caller says so, unless the run is exhaustive. After
+ * that, brings the presumption up to date with the members that are known now. */
+MUST_USE educe_status observations_presume(educe_job *job, observations *table, bool large);
+
+/* Whether every context is presumed to reject the value. */
+static inline bool observations_rule_out(const observations *table, uint32_t value) {
+    return table->presuming && !neighbours_allow_value(&table->known, table->run->sig, value);
+}
 
 /* `column` is a place among the contexts of the value's sort. If the verdict is ORACLE_UNKNOWN,
  * the next fetch brings it. */

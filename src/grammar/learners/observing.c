@@ -13,7 +13,7 @@
 #include "grammar/learners/growth.h"
 
 enum {
-    LITERAL_NAMING = 250,
+    LITERAL_NAMING = 150,
     LITERAL_TESTS = 800,
     FIRST_INSTALMENT = 32,
     SPARE_COUNTEREXAMPLES = 10,
@@ -25,17 +25,37 @@ typedef struct {
     construction built;
     size_t built_from; /* the count of tests, naming items and functions at that time */
     size_t presented;  /* objects */
+    size_t tested;     /* objects that have topped up the tests */
     size_t named;      /* objects that have given all their nonterminals */
     size_t surprises;  /* objects in a row that needed new nonterminals, but no new function */
     bool frugal;
+    vec_u32 unfinished;        /* missed objects that have not yet given all their nonterminals */
+    counterexamples negatives; /* the last ones, as long as they refute something */
 } observer;
 
 static size_t table_size(const learning *run, const observer *state) {
-    return state->table.test_count + state->table.naming_count + signature_function_count(run->sig);
+    return learning_object_count(run) + state->table.test_count + state->table.naming_count +
+           signature_function_count(run->sig) + neighbours_allowed_count(&state->table.known);
+}
+
+static size_t room(const learning *run, size_t bound, size_t used) {
+    return run->options.exhaustive ? SIZE_MAX : bound - MIN(bound, used);
+}
+
+/* A test from a sample does the work of many witnesses, so a large table is topped up with them. */
+static educe_status update_presumption(educe_job *job, learning *run, observer *state) {
+    TRY(observations_presume(job, &state->table, state->frugal));
+    if (!state->table.presuming || state->tested == state->presented)
+        return EDUCE_OK;
+    growth_request tests = {state->tested, state->presented, .partly = true,
+                            .allowance = room(run, LITERAL_TESTS, state->table.test_count)};
+    state->tested = state->presented;
+    return tests.allowance ? growth_add(job, &state->table, tests, &(bool){false}) : EDUCE_OK;
 }
 
 /* An unchanged draft keeps its choice of rules and its parser. */
 static educe_status rebuild(educe_job *job, learning *run, observer *state) {
+    TRY(update_presumption(job, run, state));
     if (run->guess && state->built_from == table_size(run, state))
         return EDUCE_OK;
     AUTO(hypothesis_release) hypothesis *guess = NULL;
@@ -55,10 +75,6 @@ static educe_status rebuild(educe_job *job, learning *run, observer *state) {
     return EDUCE_OK;
 }
 
-static size_t room(const learning *run, size_t bound, size_t used) {
-    return run->options.exhaustive ? SIZE_MAX : bound - MIN(bound, used);
-}
-
 /* The step of Algorithms 2 and 4 for a missed sample. */
 static educe_status grow_from_all(educe_job *job, learning *run, observer *state) {
     growth_request request = {state->named, state->presented, .naming = true,
@@ -71,22 +87,45 @@ static educe_status grow_from_all(educe_job *job, learning *run, observer *state
     return EDUCE_OK;
 }
 
-/* Tries the cheapest remedy that is left: new functions, then the object's own nonterminals, and
- * then, unless the paper's teacher learners are meant, those of the other samples. */
+static size_t shortest_unfinished(const learning *run, const observer *state) {
+    const uint32_t *objects = state->unfinished.items;
+    size_t shortest = 0;
+    for (size_t i = 1; i < state->unfinished.count; i++)
+        if (learning_object(run, objects[i]).count < learning_object(run, objects[shortest]).count)
+            shortest = i;
+    return shortest;
+}
+
+/* Tries the cheapest remedy that is left: new functions, then the nonterminals of missed objects,
+ * and then, unless the paper's teacher learners are meant, those of the other samples. */
 static educe_status grow_from_one(educe_job *job, learning *run, observer *state, size_t missed) {
     size_t before = table_size(run, state), naming = state->table.naming_count;
     TRY(signature_add_functions(job, run->sig, learning_object(run, missed)));
     bool fitted = false;
     growth_request request = {missed, missed + 1, .naming = true,
                               .allowance = room(run, LITERAL_NAMING, naming)};
-    if (!state->frugal)
+    if (!state->frugal && !state->table.presuming)
         TRY(growth_add(job, &state->table, request, &fitted));
     state->frugal = !fitted;
     if (fitted || (naming && table_size(run, state) > before))
         return EDUCE_OK;
+    bool shrunk;
+    TRY(update_presumption(job, run, state));
+    TRY(growth_shrink(job, &state->table, learning_object(run, missed), &shrunk));
+    state->presented = learning_object_count(run);
+    if (shrunk)
+        return EDUCE_OK;
     request.partly = true;
     request.allowance = MAX(FIRST_INSTALMENT, naming / 2);
-    TRY(growth_add(job, &state->table, request, &fitted));
+    TRY(VEC_PUSH(job, state->unfinished, (uint32_t)missed));
+    while (state->unfinished.count && state->table.naming_count == naming) {
+        size_t shortest = shortest_unfinished(run, state);
+        request.from = state->unfinished.items[shortest];
+        request.to = request.from + 1;
+        TRY(growth_add(job, &state->table, request, &fitted));
+        if (fitted)
+            state->unfinished.items[shortest] = state->unfinished.items[--state->unfinished.count];
+    }
     if (state->table.naming_count > naming || run->kind->taught)
         return EDUCE_OK;
     request.from = 0;
@@ -112,6 +151,7 @@ static educe_status present(educe_job *job, learning *run, observer *state) {
 
 static educe_status learn_missed(educe_job *job, learning *run, observer *state, size_t missed) {
     size_t before = table_size(run, state);
+    TRY(update_presumption(job, run, state));
     if (!run->kind->taught && !state->frugal)
         TRY(grow_from_all(job, run, state));
     if (table_size(run, state) == before)
@@ -123,44 +163,48 @@ static educe_status learn_missed(educe_job *job, learning *run, observer *state,
 }
 
 /* Within the class, each positive counterexample reveals a nonterminal or a function of the target
- * (Lemmas 8 and 13). A finite automaton has finitely many of those, whatever its size. */
+ * (Lemmas 8 and 13), so many more of them than the teacher has rules are a bad sign. An automaton
+ * may be far larger than its grammar, but it is finite. */
 static educe_status learn_positive(educe_job *job, learning *run, observer *state,
                                    const counterexamples *found) {
     token_string object = interned_tokens(&found->objects, 0);
     size_t known = learning_object_count(run), functions = signature_function_count(run->sig);
     TRY(learning_add_object(job, run, object, 0));
-    if (learning_must_restart(run))
-        return EDUCE_OK;
     state->presented = learning_object_count(run);
-    TRY(signature_add_functions(job, run->sig, object));
-    state->surprises += functions == signature_function_count(run->sig);
-    bool bounded = signature_traits_of(run->sig).regular && found->both_regular;
-    if (learning_object_count(run) == known ||
-        (!bounded && state->surprises > SPARE_COUNTEREXAMPLES + teacher_size(run->tutor)))
+    bool covered = learning_must_restart(run);
+    if (!covered)
+        TRY(hypothesis_covers(job, run->guess, object, &covered));
+    if (covered && state->presented > known)
+        return EDUCE_OK; /* it was only lost in pruning */
+    bool finite = signature_traits_of(run->sig).regular && found->both_regular;
+    if (state->presented == known ||
+        (!finite && state->surprises >= SPARE_COUNTEREXAMPLES + teacher_size(run->tutor)))
         return learning_give_up(job, run, "the teacher keeps finding strings that it misses, now",
                                 object);
-    bool covered;
-    TRY(hypothesis_covers(job, run->guess, object, &covered));
-    return covered ? EDUCE_OK : learn_missed(job, run, state, known);
+    TRY(learn_missed(job, run, state, known));
+    state->surprises += functions == signature_function_count(run->sig);
+    return EDUCE_OK;
 }
 
-static educe_status learn_negative(educe_job *job, learning *run, observer *state,
-                                   const interner *objects) {
+/* Refutes a rule in a derivation of each of the negative counterexamples that has one. */
+static educe_status refute(educe_job *job, learning *run, observer *state, bool *progress) {
     size_t before = table_size(run, state);
     hypothesis *guess = run->guess;
-    for (size_t i = 0; i < objects->keys.count; i++) {
-        token_string object = interned_tokens(objects, i);
+    deriver_scope scope = state->negatives.from_chosen ? CHOSEN_FUNCTIONS : ANY_FUNCTION;
+    state->negatives.from_chosen = false; /* the next hypothesis has its own choice */
+    for (size_t i = 0; i < state->negatives.objects.keys.count; i++) {
+        token_string object = interned_tokens(&state->negatives.objects, i);
         derivation_item root;
         bool found = false;
         if (hypothesis_can_derive(guess, object.count))
-            TRY(deriver_find(job, guess->derivations, &guess->grammar, object, &root, &found));
+            TRY(deriver_find(job, guess->derivations, &guess->grammar, scope, object, &root,
+                             &found));
         if (found)
             TRY(construction_refute(job, &state->built, guess, root));
     }
-    if (table_size(run, state) > before)
-        return EDUCE_OK;
-    return learning_give_up(job, run, "no test keeps it from deriving the non-member",
-                            interned_tokens(objects, 0));
+    TRY(update_presumption(job, run, state));
+    *progress = table_size(run, state) > before;
+    return EDUCE_OK;
 }
 
 /* With some contexts missing from the tests, incorrect primal rules could stay for ever. */
@@ -168,24 +212,41 @@ static bool checks_itself(const learning *run, const observer *state) {
     bool tests_lack = signature_traits_of(run->sig).restricted_values ||
                       (run->kind->sides & BY_KERNELS && run->options.max_context) ||
                       (run->kind->sides & BY_CONTEXTS && run->options.max_substructure);
-    return run->kind->taught || run->options.verify || state->frugal || tests_lack;
+    return run->kind->taught || run->options.verify || state->table.presuming || tests_lack;
+}
+
+static educe_status check(educe_job *job, learning *run, observer *state, bool *done) {
+    AUTO(counterexamples_release) counterexamples found = {0};
+    TRY(equivalence_check(job, run, !state->table.presuming, &found));
+    *done = !found.objects.keys.count;
+    if (*done)
+        return EDUCE_OK;
+    if (found.positive)
+        return learn_positive(job, run, state, &found);
+    state->negatives = found;
+    found = (counterexamples){0};
+    bool progress;
+    TRY(refute(job, run, state, &progress));
+    return progress ? EDUCE_OK
+                    : learning_give_up(job, run, "no test keeps it from deriving the non-member",
+                                       interned_tokens(&state->negatives.objects, 0));
 }
 
 static educe_status improve(educe_job *job, learning *run, observer *state, bool *done) {
-    size_t missed;
     TRY(rebuild(job, run, state));
+    bool progress = false;
+    if (!state->table.presuming)
+        TRY(refute(job, run, state, &progress));
+    if (progress)
+        return EDUCE_OK;
+    counterexamples_release(&state->negatives);
+    size_t missed;
     TRY(learning_find_missed(job, run, state->presented, &missed));
     TRY(learning_note_step(job, run));
     if (missed < state->presented)
         return learn_missed(job, run, state, missed);
-    AUTO(counterexamples_release) counterexamples found = {0};
-    if (checks_itself(run, state))
-        TRY(equivalence_check(job, run, &found));
-    *done = !found.objects.keys.count;
-    if (*done)
-        return EDUCE_OK;
-    return found.positive ? learn_positive(job, run, state, &found)
-                          : learn_negative(job, run, state, &found.objects);
+    *done = !checks_itself(run, state);
+    return *done ? EDUCE_OK : check(job, run, state, done);
 }
 
 static educe_status advance(educe_job *job, learning *run) {
@@ -217,6 +278,8 @@ static void release(void *opaque) {
     observer *state = opaque;
     observations_release(&state->table);
     construction_release(&state->built);
+    counterexamples_release(&state->negatives);
+    free(state->unfinished.items);
     free(state);
 }
 

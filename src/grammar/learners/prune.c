@@ -4,24 +4,34 @@
  * a string through every rule, and random strings. Shortest first, each test that the chosen rules
  * miss brings in the derivation with the fewest new rules. Then every rule that the tests can spare
  * is dropped, and new random strings are tried until a whole round passes. If that does not come
- * about, all the rules stay. Rules are only ever left out, so no string is gained. */
+ * about, all the rules stay. Rules are only ever left out, so no string is gained.
+ *
+ * A learner that checks its hypothesis has no use for a test that is not in the language. Leaving
+ * those out leaves out most incorrect rules, which then need not be refuted one by one. */
 #include "grammar/learners/hypothesis.h"
 
 enum {
     SHORT_TESTS = 1000,
     SHORT_TESTS_STORED = 20000, /* the effort for those, in strings of all nonterminals */
-    RANDOM_TESTS = 150,         /* in a round */
+    RANDOM_TESTS = 240,         /* in a round */
     MAX_ROUNDS = 8,
+    CONJUNCTIVE_EFFORT = 5,
+    THOROUGH_EFFORT = 25, /* times as many tests, for a choice of more than so many rules: */
+    TRUSTED_RULES = 16,
+    TRUSTED_RULES_UNASKED = 7,
     MAX_RULES_TO_SPARE = 400,
     TESTS_TO_SPARE = 200 /* the first tests, on which a rule is dropped until all are tried again */
 };
 
 typedef struct {
     hypothesis *guess;
+    const hypothesis_judge *judge;
     educe_grammar *whole;
-    grammar_sampler *sampler; /* NULL if it finds no string */
-    size_t max_length;
+    /* Of long strings, and of ones about as long as the samples; NULL if there are none. */
+    grammar_sampler *sampler, *short_sampler;
+    size_t max_length, short_length;
     size_t tests_done;
+    vec_u32 passed;   /* the tests that the chosen rules derive */
     vec_u32 decisive; /* the tests that brought in rules */
     vec_u32 object;
     bool failed; /* a test is too long to derive */
@@ -30,6 +40,8 @@ typedef struct {
 static void pruning_release(pruning *work) {
     grammar_release(&work->whole);
     grammar_sampler_release(&work->sampler);
+    grammar_sampler_release(&work->short_sampler);
+    free(work->passed.items);
     free(work->decisive.items);
     free(work->object.items);
 }
@@ -47,13 +59,12 @@ static educe_status add_test(educe_job *job, pruning *work, token_string input) 
     return intern_tokens(job, &work->guess->tests, tokens_of(&work->object), &(uint32_t){0});
 }
 
-static educe_status add_short_tests(educe_job *job, pruning *work) {
+static educe_status add_short_tests(educe_job *job, pruning *work, size_t effort) {
     AUTO(grammar_enumerator_release) grammar_enumerator *strings = NULL;
-    size_t effort = signature_traits_of(work->guess->grammar.sig).partial ? 5 : 1;
     TRY(grammar_enumerator_new(job, work->whole, work->max_length, effort * SHORT_TESTS_STORED,
                                &strings));
     bool found = true;
-    for (size_t count = 0; found && count < SHORT_TESTS; count++) {
+    for (size_t count = 0; found && count < effort * SHORT_TESTS; count++) {
         token_string string;
         TRY(grammar_enumerator_next(job, strings, &string, &found));
         if (found)
@@ -70,7 +81,7 @@ static educe_status add_test_for_each_rule(educe_job *job, pruning *work) {
         if (found)
             TRY(add_test(job, work, string));
     }
-    return EDUCE_OK;
+    return grammar_sampler_new(job, work->whole, 2, work->short_length, &work->short_sampler);
 }
 
 /* Random derivations seldom satisfy a conjunction, so there the short tests go further instead. */
@@ -79,30 +90,36 @@ static educe_status add_random_tests(educe_job *job, pruning *work) {
         return EDUCE_OK;
     for (size_t count = 0; work->sampler && count < RANDOM_TESTS; count++) {
         token_string string;
-        TRY(grammar_sampler_next(job, work->sampler, &string));
+        bool short_one = work->short_sampler && count % 3;
+        TRY(grammar_sampler_next(job, short_one ? work->short_sampler : work->sampler, &string));
         TRY(add_test(job, work, string));
     }
     return EDUCE_OK;
 }
 
-static educe_status pass_new_tests(educe_job *job, pruning *work) {
+static educe_status pass_test(educe_job *job, pruning *work, uint32_t number) {
     hypothesis *guess = work->guess;
+    token_string test = interned_tokens(&guess->tests, number);
+    size_t chosen = guess->chosen_count;
+    bool passed, member = true;
+    TRY(hypothesis_recognises(job, guess, test, &passed));
+    if (!passed && work->judge)
+        TRY(work->judge->accepts(job, work->judge->user, test, &member));
+    work->failed = !passed && member && !hypothesis_can_derive(guess, test.count);
+    if (!passed && member && !work->failed)
+        TRY(hypothesis_derive(job, guess, test, &passed));
+    if (guess->chosen_count > chosen)
+        TRY(VEC_PUSH(job, work->decisive, number));
+    return passed ? VEC_PUSH(job, work->passed, number) : EDUCE_OK;
+}
+
+static educe_status pass_new_tests(educe_job *job, pruning *work) {
+    const interner *tests = &work->guess->tests;
     AUTO_FREE vec_u64 order = {0};
-    for (; work->tests_done < guess->tests.keys.count; work->tests_done++) {
-        uint32_t length = (uint32_t)interned_tokens(&guess->tests, work->tests_done).count;
-        TRY(VEC_PUSH(job, order, map_pair(length, (uint32_t)work->tests_done)));
-    }
-    VEC_SORT(order, compare_u64);
+    TRY(hypothesis_order_by_length(job, tests, work->tests_done, tests->keys.count, &order));
+    work->tests_done = tests->keys.count;
     for (size_t i = 0; i < order.count && !work->failed; i++) {
-        token_string test = interned_tokens(&guess->tests, (uint32_t)order.items[i]);
-        size_t chosen = guess->chosen_count;
-        bool passed;
-        TRY(hypothesis_recognises(job, guess, test, &passed));
-        work->failed = !passed && !hypothesis_can_derive(guess, test.count);
-        if (!passed && !work->failed)
-            TRY(hypothesis_derive(job, guess, test, &passed));
-        if (guess->chosen_count > chosen)
-            TRY(VEC_PUSH(job, work->decisive, (uint32_t)order.items[i]));
+        TRY(pass_test(job, work, (uint32_t)order.items[i]));
         TRY(job_progress(job, "pruning the grammar", i, order.count));
     }
     return EDUCE_OK;
@@ -113,8 +130,8 @@ static educe_status passes_all(educe_job *job, pruning *work, bool *passed) {
     hypothesis *guess = work->guess;
     size_t decisive = work->decisive.count;
     *passed = true;
-    for (size_t i = 0; *passed && i < decisive + MIN(work->tests_done, TESTS_TO_SPARE); i++) {
-        uint32_t test = i < decisive ? work->decisive.items[i] : (uint32_t)(i - decisive);
+    for (size_t i = 0; *passed && i < decisive + MIN(work->passed.count, TESTS_TO_SPARE); i++) {
+        uint32_t test = i < decisive ? work->decisive.items[i] : work->passed.items[i - decisive];
         TRY(hypothesis_recognises(job, guess, interned_tokens(&guess->tests, test), passed));
         if (!*passed && i >= decisive)
             TRY(VEC_PUSH(job, work->decisive, test));
@@ -140,20 +157,33 @@ static educe_status drop_spare_rules(educe_job *job, pruning *work) {
 }
 
 /* A rule joins two values and a context, none longer than the longest test. */
-static size_t test_length(const hypothesis *guess) {
+static void set_lengths(pruning *work) {
+    const hypothesis *guess = work->guess;
     size_t longest = 0;
     for (size_t i = 0; i < guess->tests.keys.count; i++)
         longest = MAX(longest, interned_tokens(&guess->tests, i).count);
     size_t length = 0;
     while (length < 3 * longest + 8 && hypothesis_can_derive(guess, length + 1))
         length++;
-    return length;
+    work->max_length = length;
+    work->short_length = MIN(longest + 3, length);
+}
+
+/* A language that needs many rules is irregular, and may need one more for a rare string. */
+static bool is_doubtful(const pruning *work) {
+    const draft *grammar = &work->guess->grammar;
+    size_t joining = 0;
+    for (const draft_rule *rule = grammar->rules.items;
+         rule < grammar->rules.items + grammar->rules.count; rule++)
+        joining += rule->chosen && rule->function != DRAFT_UNIT && rule->arity;
+    return !work->judge && joining > (work->guess->unasked ? TRUSTED_RULES_UNASKED : TRUSTED_RULES);
 }
 
 static educe_status choose_by_tests(educe_job *job, pruning *work) {
     hypothesis *guess = work->guess;
     TRY(draft_lower(job, &guess->grammar, guess->letters, false, &work->whole));
-    TRY(unless_given_up(add_short_tests(job, work)));
+    bool partial = signature_traits_of(guess->grammar.sig).partial;
+    TRY(unless_given_up(add_short_tests(job, work, partial ? CONJUNCTIVE_EFFORT : 1)));
     TRY(unless_given_up(add_test_for_each_rule(job, work)));
     TRY(unless_given_up(add_random_tests(job, work)));
     hypothesis_choose_all(guess, false);
@@ -165,6 +195,12 @@ static educe_status choose_by_tests(educe_job *job, pruning *work) {
         work->tests_done = 0;
         TRY(pass_new_tests(job, work));
     }
+    if (!work->failed && is_doubtful(work)) {
+        TRY(unless_given_up(add_short_tests(job, work, THOROUGH_EFFORT)));
+        for (size_t round = 0; round < THOROUGH_EFFORT / 2; round++)
+            TRY(unless_given_up(add_random_tests(job, work)));
+        TRY(pass_new_tests(job, work));
+    }
     for (size_t round = 0; round < MAX_ROUNDS && !work->failed; round++) {
         size_t chosen = guess->chosen_count;
         TRY(unless_given_up(add_random_tests(job, work)));
@@ -172,14 +208,15 @@ static educe_status choose_by_tests(educe_job *job, pruning *work) {
         if (guess->chosen_count == chosen)
             return EDUCE_OK;
     }
-    work->failed = true;
+    work->failed |= !work->judge;
     return EDUCE_OK;
 }
 
-educe_status hypothesis_prune(educe_job *job, hypothesis *guess) {
+educe_status hypothesis_prune(educe_job *job, hypothesis *guess, const hypothesis_judge *judge) {
     if (guess->pruned == guess->grammar.fingerprint)
         return EDUCE_OK;
-    AUTO(pruning_release) pruning work = {.guess = guess, .max_length = test_length(guess)};
+    AUTO(pruning_release) pruning work = {.guess = guess, .judge = judge};
+    set_lengths(&work);
     TRY(choose_by_tests(job, &work));
     if (work.failed)
         hypothesis_choose_all(guess, true);

@@ -236,6 +236,8 @@ static educe_status pursue(educe_job *job, rule_search *search, candidate *next,
             TRY(job_progress(job, "queries", learning_queries(search->built->table->run), 0));
         if (value == SIGNATURE_NONE)
             continue;
+        if (observations_rule_out(search->built->table, value))
+            return EDUCE_OK;
         uint32_t sort = signature_value_sort(search->sig, value);
         if (next->heads == UNDECIDED)
             next->heads = sort < search->all_heads.count ? search->all_heads.items[sort] : NO_HEADS;

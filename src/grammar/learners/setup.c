@@ -108,6 +108,7 @@ void setup_release(educe_grammar_learner **slot) {
     alphabet_release(&run->letters);
     interner_release(&run->objects);
     free(run->weights.items);
+    free(run->verbatim.items);
     free(run->history.items);
     free(run->input.items);
     free(run->text.bytes);

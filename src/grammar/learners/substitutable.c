@@ -108,13 +108,14 @@ static educe_status add_split(educe_job *job, void *user, uint32_t function,
 
 static educe_status absorb(educe_job *job, substitutions *state, token_string object) {
     signature *sig = state->run->sig;
+    TRY(learning_check_splits(job, state->run, object));
     TRY(signature_add_all_functions(job, sig, object));
     TRY(signature_decompose(job, sig, object, absorb_decomposition, state));
     for (size_t i = 0; i < state->unsplit.count; i++) {
         value_nonterminals *own;
         TRY(nonterminals_of(job, state, state->unsplit.items[i], &own));
         state->splitting = own->split;
-        TRY(signature_split(job, sig, state->unsplit.items[i], add_split, state));
+        TRY(signature_split(job, sig, state->unsplit.items[i], NULL, add_split, state));
         if (i % 64 == 0)
             TRY(job_progress(job, "learning", state->absorbed, learning_object_count(state->run)));
     }
@@ -142,6 +143,7 @@ static educe_status advance(educe_job *job, learning *run) {
     if (!run->state) {
         TRY(memory_allocate(job, &run->state, 1, sizeof(substitutions)));
         TRY(hypothesis_new(job, run->sig, &run->letters, &run->guess));
+        run->guess->unasked = true;
     }
     substitutions *state = run->state;
     state->run = run;

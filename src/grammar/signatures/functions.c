@@ -135,22 +135,18 @@ educe_status signature_add_all_functions(educe_job *job, signature *sig, token_s
     return EDUCE_OK;
 }
 
-static educe_status match_chain(educe_job *job, signature *sig, uint64_t key, uint32_t value,
-                                split_visit visit, void *user) {
-    uint32_t function = map_get(&sig->last_function, key);
-    for (; function != MAP_NONE; function = sig->functions.items[function].next)
-        TRY(template_match(job, sig, &sig->functions.items[function], function, value, visit,
-                           user));
-    return EDUCE_OK;
-}
-
-educe_status signature_split(educe_job *job, signature *sig, uint32_t value, split_visit visit,
-                             void *user) {
+educe_status signature_split(educe_job *job, signature *sig, uint32_t value, const uint8_t *usable,
+                             split_visit visit, void *user) {
     uint32_t shape = signature_shape_of(sig, signature_value_sort(sig, value));
-    uint32_t first = first_token(symbols_of(&sig->values, value));
-    if (first != SYMBOL_VARIABLE)
-        TRY(match_chain(job, sig, map_pair(shape, first), value, visit, user));
-    return match_chain(job, sig, map_pair(shape, SYMBOL_VARIABLE), value, visit, user);
+    uint32_t firsts[] = {first_token(symbols_of(&sig->values, value)), SYMBOL_VARIABLE};
+    for (size_t i = firsts[0] == firsts[1]; i < COUNT_OF(firsts); i++) {
+        uint32_t function = map_get(&sig->last_function, map_pair(shape, firsts[i]));
+        for (; function != MAP_NONE; function = sig->functions.items[function].next)
+            if (!usable || usable[function])
+                TRY(template_match(job, sig, &sig->functions.items[function], function, value,
+                                   visit, user));
+    }
+    return EDUCE_OK;
 }
 
 size_t signature_function_count(const signature *sig) {

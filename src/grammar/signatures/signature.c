@@ -229,6 +229,21 @@ educe_status signature_add_context(educe_job *job, signature *sig, token_string 
     return intern_tokens(job, &sig->contexts, string, context);
 }
 
+educe_status signature_close_up(educe_job *job, const signature *sig, const decomposition *found,
+                                vec_u32 *rest, bool *well_formed) {
+    rest->count = 0;
+    for (size_t i = 1; i < found->context.count; i++)
+        if (symbol_is_token(found->context.tokens[i]))
+            TRY(VEC_PUSH(job, *rest, found->context.tokens[i]));
+    /* A tree stays one if each fragment that goes has one hole, whose filler takes its place. */
+    const value_shape *form = &sig->sorts.items[found->context.tokens[0]].form;
+    *well_formed = form->dimension % 2 == 0;
+    for (uint8_t atom = 0; atom < form->dimension; atom++)
+        *well_formed &= form->depths[atom] == atom;
+    *well_formed |= !sig->parts[form->part].kind->trees;
+    return EDUCE_OK;
+}
+
 typedef struct {
     signature *sig;
     vec_u32 *values;
@@ -283,4 +298,14 @@ bool signature_is_identity(const signature *sig, uint32_t context) {
 
 uint32_t signature_shape_of(const signature *sig, uint32_t sort) {
     return sig->sorts.items[sort].shape;
+}
+
+uint32_t signature_letter(const signature *sig, uint32_t token) {
+    return sig->with_binders && term_is_numbered(token) ? token & TERM_KIND_BITS : token;
+}
+
+bool signature_may_replace(const signature *sig, uint32_t token, uint32_t other) {
+    if (sig->with_binders && (term_is_numbered(token) || term_is_numbered(other)))
+        return false;
+    return !sig->parts[0].kind->trees || tree_token_rank(sig, token) == tree_token_rank(sig, other);
 }

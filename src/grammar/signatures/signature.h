@@ -107,6 +107,11 @@ MUST_USE educe_status signature_add_value(educe_job *job, signature *sig, token_
 MUST_USE educe_status signature_add_context(educe_job *job, signature *sig, token_string string,
                                             uint32_t *context);
 
+/* Replaces `rest` with the tokens of the context alone, which need not make a tree or a term. */
+MUST_USE educe_status signature_close_up(educe_job *job, const signature *sig,
+                                         const decomposition *found, vec_u32 *rest,
+                                         bool *well_formed);
+
 /* The object as a value, once for each member of a direct union. Replaces `values`. */
 MUST_USE educe_status signature_whole_values(educe_job *job, signature *sig, token_string object,
                                              vec_u32 *values);
@@ -120,9 +125,10 @@ MUST_USE educe_status signature_add_all_functions(educe_job *job, signature *sig
 typedef educe_status (*split_visit)(educe_job *job, void *user, uint32_t function,
                                     const uint32_t *arguments);
 
-/* Every way in which one of the functions gives the value. A visit may not split in turn. */
+/* Every way in which one of the functions gives the value. A visit may not split in turn.
+ * `usable` has a flag for each function, or is NULL for all. */
 MUST_USE educe_status signature_split(educe_job *job, signature *sig, uint32_t value,
-                                      split_visit visit, void *user);
+                                      const uint8_t *usable, split_visit visit, void *user);
 
 /* Composing */
 
@@ -165,6 +171,12 @@ bool signature_is_identity(const signature *sig, uint32_t context);
 
 /* A shape is a sort too. */
 uint32_t signature_shape_of(const signature *sig, uint32_t sort);
+
+/* A token apart from the name of its variable, or SIGNATURE_NONE for a mark in a value's string. */
+uint32_t signature_letter(const signature *sig, uint32_t token);
+
+/* Whether an object stays well formed when one of these tokens replaces the other. */
+bool signature_may_replace(const signature *sig, uint32_t token, uint32_t other);
 
 /* For people. */
 void signature_describe_value(const signature *sig, uint32_t value, text_buffer *text);
