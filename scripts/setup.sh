@@ -33,6 +33,9 @@ install_packages() {
 
 # usage: build_preset NAME [TARGET...]   Builds in build/NAME.
 build_preset() {
+    local quiet=()
+    [[ -t 2 ]] || quiet=(--quiet)
+    echo "Building in $root/build/$1" >&2
     cmake -S "$root" --preset "$1" --log-level=WARNING >/dev/null
-    ninja -C "$root/build/$1" "${@:2}" >&2
+    ninja "${quiet[@]}" -C "$root/build/$1" "${@:2}" >&2
 }

@@ -47,11 +47,9 @@ class Limits(CommandTest):
         self.refused_rule("1000000", "rule(x) = x + 2000000 is 'a'")
         parameters = ", ".join(f"y{i}" for i in range(40))
         self.refused_rule("32 parameters", f"rule(x; {parameters}) = true")
-        doubling = "".join(
-            f"let f{i + 1}(x) = (exists z: z < x and f{i}(z + 1)) or f{i}(x + {2**i % 999})\n"
-            for i in range(60)
-        )
-        self.refused_rule("more than", f"let f0(x) = x is 'a'\n{doubling}rule(x) = f60(x)")
+        lets = ["let f0(x) = x is 'a' or x is 'b' or x is 'c'"]
+        lets += [f"let f{i + 1}(x) = f{i}(x) <-> f{i}(x + {2**i})" for i in range(19)]
+        self.refused_rule("subformulas", "\n".join([*lets, "rule(x) = f19(x)"]))
 
     def test_states(self):
         self.refused_rule("budget of 1000000 states", "rule(x) = x - 30 is 'a'")
