@@ -16,11 +16,13 @@ typedef struct {
     uint64_t span;  /* of the numbers that have this head: TAIL_VALUES, or 0 */
 } head;
 
-/* Splits a number below 10,000 into digits, in all lanes at once. The first is the lowest byte. */
-static uint32_t tail_digits(uint32_t number) {
-    uint32_t hundreds = number * 5243 >> 19, pairs = hundreds | (number - 100 * hundreds) << 16;
-    uint32_t tens = (pairs * 103 >> 10) & 0x000f000f;
-    return (tens | (pairs - 10 * tens) << 8) + 0x30303030;
+/* The four digits of each tail, the first in the lowest byte. */
+static educe_status spell_tails(educe_job *job, match_printer *printer) {
+    TRY(ALLOCATE(job, printer->tails, TAIL_VALUES));
+    for (uint32_t tail = 0; tail < TAIL_VALUES; tail++)
+        printer->tails[tail] = 0x30303030 + (tail / 1000 | tail / 100 % 10 << 8 |
+                                             tail / 10 % 10 << 16 | tail % 10 << 24);
+    return EDUCE_OK;
 }
 
 static void add_and_remember(match_printer *printer, const educe_position *position, head *known) {
@@ -33,21 +35,24 @@ static void add_and_remember(match_printer *printer, const educe_position *posit
         memcpy(known->bytes, printer->out.bytes + start, known->size);
 }
 
-/* Prints the entries from `at` on while their heads are known, and returns where it stopped. */
+/* Prints the entries from `at` on while their heads are known, and returns where it stopped. Each
+ * head is copied as `copied` bytes. It is inlined so that this and the arity can be constants. */
 static inline __attribute__((always_inline)) size_t add_quickly(match_printer *printer,
-                                                                const uint64_t *restrict numbers,
-                                                                size_t arity, size_t at, size_t end,
-                                                                const head *restrict heads) {
+                                                                const uint64_t *numbers, size_t at,
+                                                                size_t end, const head *heads,
+                                                                size_t arity, size_t copied) {
     char chunk[CHUNK_ENTRIES * (HEAD_BYTES + TAIL_DIGITS + 1) + sizeof(uint64_t)], *next = chunk;
+    const uint32_t *tails = printer->tails;
+    head only = heads[0];
     end = MIN(end, at + CHUNK_ENTRIES);
     for (size_t column = at % arity; at < end; at++) {
-        const head *known = &heads[column];
+        const head *known = arity == 1 ? &only : &heads[column];
         uint64_t tail = numbers[at] - known->least;
         if (tail >= known->span)
             break;
         column = column + 1 < arity ? column + 1 : 0;
-        uint64_t ending = tail_digits((uint32_t)tail) | (uint64_t)(column ? '\t' : '\n') << 32;
-        memcpy(next, known->bytes, HEAD_BYTES);
+        uint64_t ending = tails[tail] | (uint64_t)(column ? '\t' : '\n') << 32;
+        memcpy(next, known->bytes, copied);
         memcpy(next + known->size, &ending, sizeof ending);
         next += known->size + TAIL_DIGITS + 1;
     }
@@ -59,6 +64,8 @@ educe_status match_print_positions(educe_job *job, match_printer *printer,
                                    const match_batch *batch) {
     educe_match_batch numbered;
     TRY(match_number(job, &printer->numbering, batch, &numbered));
+    if (!printer->tails)
+        TRY(spell_tails(job, printer));
     head heads[FORMULA_MAX_LOCALS];
     size_t at = 0;
     for (size_t i = 0; i < numbered.run_count; i++) {
@@ -68,9 +75,11 @@ educe_status match_print_positions(educe_job *job, match_printer *printer,
             educe_position position = {run->file, run->record, numbered.numbers[at]};
             add_and_remember(printer, &position, &heads[at % batch->arity]);
             text_add_char(&printer->out, ++at % batch->arity ? '\t' : '\n');
-            at = batch->arity == 1
-                     ? add_quickly(printer, numbered.numbers, 1, at, run->end, heads)
-                     : add_quickly(printer, numbered.numbers, batch->arity, at, run->end, heads);
+            at =
+                batch->arity == 1 && heads[0].size <= HEAD_BYTES / 2
+                    ? add_quickly(printer, numbered.numbers, at, run->end, heads, 1, HEAD_BYTES / 2)
+                    : add_quickly(printer, numbered.numbers, at, run->end, heads, batch->arity,
+                                  HEAD_BYTES);
         }
     }
     return EDUCE_OK;

@@ -8,6 +8,7 @@ void printer_release(match_printer *printer) {
     free(printer->out.bytes);
     free(printer->spelling.record.bytes);
     free(printer->spelling.text.bytes);
+    free(printer->tails);
     free(printer->letters.bytes);
     free(printer->ends.items);
     match_numbering_release(&printer->numbering);

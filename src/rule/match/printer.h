@@ -25,6 +25,7 @@ typedef struct {
     educe_writer writer;
     text_buffer out;
     position_spelling spelling;
+    uint32_t *tails; /* the last digits of numbers, once they are needed */
     match_numbering numbering;
     vec_u64 witnesses;
 
