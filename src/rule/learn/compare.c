@@ -40,7 +40,7 @@ typedef struct {
 
 static inline void enter(contest *race, float gain, float cost, learn_test test, int32_t bound,
                          bool negated) {
-    float score = gain - race->gap->price * (cost + (float)negated);
+    float score = gain - LEARN_PRICE * (cost + (float)negated);
     if (score <= race->best.score)
         return;
     race->best.score = score;
@@ -59,7 +59,7 @@ static void enter_both_ways(contest *race, uint32_t tickets, float cost, learn_t
 static learn_candidate winner(contest *race) {
     if (race->best.atom.test != TEST_REMAINDER)
         race->best.atom.modulus = 0;
-    race->best.score -= race->gap->price * learn_measure_cost(race->gap->space, &race->best.atom);
+    race->best.score -= LEARN_PRICE * learn_measure_cost(race->gap->space, &race->best.atom);
     return race->best;
 }
 
@@ -178,12 +178,11 @@ educe_status learn_try(learn_gap *gap, learn_node atom, learn_moduli moduli, lea
     return EDUCE_OK;
 }
 
-educe_status learn_try_offsets(learn_gap *gap, learn_id event, int32_t reach,
-                               learn_shortlist *list) {
+educe_status learn_try_offsets(learn_gap *gap, learn_id event, learn_shortlist *list) {
     learn_space *space = gap->space;
     learn_places events;
     TRY(learn_places_of(space, event, &events));
-    reach = MIN(reach, MAX_OFFSET);
+    int32_t reach = space->excerpt->reach ? MIN(space->excerpt->reach, MAX_OFFSET) : MAX_OFFSET;
     uint32_t histogram[2 * MAX_OFFSET + 1] = {0};
     learn_rank(space, events, gap->probes, -reach, space->values);
     for (int32_t i = 0; i < gap->probes.count; i++) {

@@ -27,14 +27,16 @@ float learn_error_bits(float wrong, float total) {
 learn_rewards learn_rewards_for(const learn_outcome *all, float mass) {
     float total = all->mass, share = (MIN(mass, total) + 0.5F) / (total + 1);
     float picked = -log2f(share), left = -log2f(1 - share);
-    return (learn_rewards){picked, left, MIN(left, MOST_FOR_AN_ERROR),
+    /* Noes are often near misses that were sought out, so that they too lie in a small set. */
+    float for_a_no = MIN(left, TUNE("NOCAP", 1.5) + 0.15F * (left - TUNE("NOCAP", 1.5)));
+    return (learn_rewards){picked, for_a_no, MIN(left, MOST_FOR_AN_ERROR),
                            MIN(picked, MOST_FOR_AN_ERROR)};
 }
 
 float learn_outcome_gain(const learn_outcome *all, learn_outcome picked) {
     learn_rewards rewards = learn_rewards_for(all, picked.mass);
-    float error_bits =
-        learn_error_bits(all->yes - picked.yes, all->yes) + learn_error_bits(picked.no, all->no);
+    float error_bits = learn_error_bits(all->yes - picked.yes, all->yes) +
+                       learn_false_alarm_bits(picked.no, all->no);
     return learn_gain_from(all, picked.yes, picked.no, &rewards, error_bits);
 }
 
@@ -44,10 +46,9 @@ static void add_to(learn_outcome *outcome, const learn_label *label, const learn
     outcome->mass += factor * cell->picked_mass;
 }
 
-learn_tally learn_tally_of(const learn_evidence *evidence, const uint64_t *picked) {
-    learn_tally tally = {0};
+static void fill_cells(const learn_evidence *evidence, const uint64_t *picked) {
     size_t word = 0;
-    int before_word = 0, inside = 0, elsewhere = 0;
+    int before_word = 0, inside = 0;
     for (size_t i = 0; i < evidence->labels.count; i++) {
         const learn_label *label = &evidence->labels.items[i];
         learn_cell *cell = &evidence->cells[i];
@@ -59,24 +60,55 @@ learn_tally learn_tally_of(const learn_evidence *evidence, const uint64_t *picke
         cell->picked_mass =
             (float)(through_cell - inside) + (cell->is_picked ? evidence->label_mass : 0);
         inside = through_cell;
-        tally.errors += cell->is_picked != label->yes;
-        add_to(&tally.whole, label, cell, 1);
-        add_to(&tally.focused, label, cell, label->focus);
     }
-    for (word = 0; word < evidence->words; word++)
-        elsewhere += __builtin_popcountll(picked[word] & evidence->elsewhere[word]);
-    tally.inside = (tally.whole.mass + 0.5F) / (evidence->whole.mass + 1);
-    tally.elsewhere = ((float)elsewhere + tally.inside) / (evidence->elsewhere_count + 1);
+}
+
+/* Whoever takes the first fifty hits of a search leaves the later ones unlabelled, which does not
+ * make them noes. So picks beyond the outermost yes count against a rule only if a no is among
+ * them. */
+static void excuse_fringe(const learn_evidence *evidence, ptrdiff_t from, ptrdiff_t step) {
+    ptrdiff_t end = from, count = (ptrdiff_t)evidence->labels.count;
+    for (; end >= 0 && end < count && !evidence->labels.items[end].yes; end += step)
+        if (evidence->cells[end].is_picked)
+            return;
+    for (; from != end; from += step)
+        evidence->cells[from].picked_mass = 0;
+}
+
+learn_tally learn_tally_of(const learn_evidence *evidence, const uint64_t *picked) {
+    learn_tally tally = {0};
+    float mass = 0, elsewhere = 0;
+    fill_cells(evidence, picked);
+    for (size_t i = 0; i < evidence->labels.count; i++)
+        mass += evidence->cells[i].picked_mass;
+    if (!evidence->whole_records) {
+        excuse_fringe(evidence, 0, 1);
+        excuse_fringe(evidence, (ptrdiff_t)evidence->labels.count - 1, -1);
+    }
+    for (size_t i = 0; i < evidence->labels.count; i++) {
+        const learn_label *label = &evidence->labels.items[i];
+        tally.errors += evidence->cells[i].is_picked != label->yes;
+        add_to(&tally.whole, label, &evidence->cells[i], 1);
+        add_to(&tally.focused, label, &evidence->cells[i], label->focus);
+    }
+    for (size_t word = 0; word < evidence->words; word++)
+        elsewhere += (float)__builtin_popcountll(picked[word] & evidence->elsewhere[word]);
+    tally.inside = mass > 0 ? mass / MAX(evidence->whole.mass, mass) : 0;
+    tally.elsewhere =
+        evidence->elsewhere_count > 0 ? elsewhere / evidence->elsewhere_count : tally.inside;
     return tally;
 }
 
 /* People label a part because they expect more of the same in the rest. A rule that picks a very
  * different share there has probably learned the part by heart. */
-static float drift_bits(learn_tally tally) {
-    float here = tally.inside,
-          there = tally.elsewhere + TUNE("DFLOOR", 0.02) * (here - tally.elsewhere);
+static float drift_bits(const learn_evidence *evidence, learn_tally tally) {
+    float here = (tally.inside * evidence->whole.mass + 0.5F) / (evidence->whole.mass + 1);
+    float doubt = 1 + TUNE("DFLOOR", 0.02) * evidence->elsewhere_count;
+    float there = (tally.elsewhere * evidence->elsewhere_count + here * doubt) /
+                  (evidence->elsewhere_count + doubt);
     float odds_ratio = fabsf(log2f(here / (1 - here) * (1 - there) / there));
-    return TUNE("DRIFT", 2) * MAX(0, odds_ratio - TUNE("DFREE", 1));
+    return TUNE("DRIFT", 2) * MIN(3 * evidence->unseen_share, 1) *
+           MAX(0, odds_ratio - TUNE("DFREE", 1));
 }
 
 /* No label vouches for what a rule picks elsewhere. So of two rules that are alike on the labelled
@@ -91,5 +123,5 @@ float learn_gain(const learn_evidence *evidence, learn_tally tally) {
     float gain = learn_outcome_gain(&evidence->focused, tally.focused);
     if (!evidence->whole_records)
         gain += TUNE("PATCH", 0.8) * (learn_patched_gain(evidence, tally.whole) - gain);
-    return gain - drift_bits(tally) - daring_bits(evidence, tally);
+    return gain - drift_bits(evidence, tally) - daring_bits(evidence, tally);
 }

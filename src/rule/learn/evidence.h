@@ -8,6 +8,11 @@
 #define RULE_LEARN_EVIDENCE_H
 
 #include "rule/learn/excerpt.h"
+#include "rule/learn/tune.h"
+
+/* The bits of gain that a bit of a rule's cost must bring. It is below 1 because many rules say
+ * nearly the same. */
+#define LEARN_PRICE TUNE("LAM", 0.8)
 
 typedef struct {
     int32_t position;
@@ -44,10 +49,13 @@ typedef struct {
     learn_labels labels; /* ascending */
     bool whole_records;  /* the universe holds only first positions */
 
-    learn_places universe;
+    size_t sample_size; /* at most, inside the labelled region */
+
+    learn_places labelled, universe;
     size_t words;                 /* of a bit set over the universe */
     uint64_t *inside, *elsewhere; /* the unlabelled sample, in and out of the labelled region */
-    float inside_count, elsewhere_count;
+    float elsewhere_count;
+    float unseen_share; /* of the data, outside that region */
     float label_mass;
     learn_cell *cells;
 
@@ -55,12 +63,9 @@ typedef struct {
     learn_outcome whole, focused;
     float mass_near_yeses;
 
-    /* The bits of gain that a bit of a rule's cost must bring; and a bit of the letters that it
-     * tests at the position itself. */
-    float price, plain_price;
 } learn_evidence;
 
-/* universe.c. `evidence` starts as {0} but for its first two fields, and is released even after a
+/* universe.c. `evidence` starts as {0} but for its first three fields, and is released even after a
  * failure. */
 MUST_USE educe_status learn_evidence_prepare(educe_job *job, const learn_excerpt *excerpt,
                                              learn_evidence *evidence);
@@ -90,14 +95,22 @@ learn_rewards learn_rewards_for(const learn_outcome *all, float mass);
 /* The bits, below 0, that it takes to say which labels of one class are wrong. */
 float learn_error_bits(float wrong, float total);
 
+/* The same for the noes. Past half, more of them would be cheaper, and a rule would seek them. */
+static inline float learn_false_alarm_bits(float wrong, float total) {
+    return learn_error_bits(MIN(wrong, total / 2), total) - 0.25F * MAX(wrong - total / 2, 0);
+}
+
 /* `error_bits` is the sum for both classes. */
 static inline float learn_gain_from(const learn_outcome *all, float yes, float no,
                                     const learn_rewards *rewards, float error_bits) {
     /* A rule that has it backwards would gain from its errors. */
     if (yes * all->no < no * all->yes * 0.999F)
         return -(all->yes + all->no) - 100;
-    return error_bits + yes * rewards->right_yes + no * rewards->wrong_no +
-           (all->yes - yes) * rewards->wrong_yes + (all->no - no) * rewards->right_no;
+    /* Only so many errors can be slips. */
+    float slipped_yes = MIN(all->yes - yes, 0.15F * all->yes),
+          slipped_no = MIN(no, 0.15F * all->no);
+    return error_bits + yes * rewards->right_yes + slipped_no * rewards->wrong_no +
+           slipped_yes * rewards->wrong_yes + (all->no - no) * rewards->right_no;
 }
 
 float learn_outcome_gain(const learn_outcome *all, learn_outcome picked);

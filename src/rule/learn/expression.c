@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define NEGATION_COST 1.0F
+#define NEGATION_COST 1.5F /* of a letter */
 #define CONNECTIVE_COST TUNE("CONN", 3.5)
 #define REPEATED_EVENT_COST 1.5F
 
@@ -27,7 +27,7 @@ float learn_measure_cost(const learn_space *space, const learn_node *atom) {
     float events = learn_cost(space, atom->left) + learn_cost(space, atom->right);
     if (learn_node_of(space, atom->left).kind == NODE_NOT &&
         atom->size + atom->measure != MEASURE_OFFSET && atom->measure != MEASURE_RUN)
-        events += TUNE("NEGEV", 1.5);
+        events += TUNE("NEGEV", 1);
     switch ((learn_measure)atom->measure) {
     case MEASURE_OFFSET:
         return events + (atom->size ? 3 + 1.5F * log2f((float)abs(atom->size)) : 0);
@@ -42,7 +42,7 @@ float learn_measure_cost(const learn_space *space, const learn_node *atom) {
                (atom->look & LOOK_NEEDS_STOP ? 0.5F : 0) +
                (atom->size ? number_cost(atom->size) : 0);
     case MEASURE_AROUND:
-        return events + 5.5F + number_cost(atom->size);
+        return events + 3.5F + number_cost(atom->size);
     case MEASURE_RUN:
         return events + (atom->size == 3 && space->excerpt->unit == EDUCE_UNIT_BASE
                              ? TUNE("FRAME", 2)
@@ -126,9 +126,11 @@ static learn_expression describe(const learn_space *space, learn_node node) {
     made.has_hole = left->has_hole || right->has_hole;
     made.depth = (uint16_t)(MAX(left->depth, right->depth) + 1);
     if (node.kind == NODE_NOT) {
-        made.cost = left->cost + NEGATION_COST;
+        made.cost = left->cost + (left->node.kind == NODE_ATOM ? 1
+                                  : left->operands > 1         ? 3.5F
+                                                               : NEGATION_COST);
     } else if (node.kind == NODE_ATOM) {
-        made.cost = learn_measure_cost(space, &node) + learn_test_cost(space, &node);
+        made.cost = learn_atom_cost(space, &node);
     } else {
         /* The order of a chain's operands says nothing, so its bits are given back. */
         unsigned first = operands_in(space, node.left, node.kind);
@@ -143,9 +145,20 @@ static learn_expression describe(const learn_space *space, learn_node node) {
     return made;
 }
 
+learn_id learn_opposite_of(const learn_space *space, learn_id id) {
+    const learn_letter *letter = learn_letter_of(space, id);
+    if (!letter || letter->opposite == MAP_NONE)
+        return LEARN_FALSE;
+    learn_id opposite = LEARN_FIRST_LETTER + letter->opposite;
+    return learn_cost(space, opposite) <= letter->cost + NEGATION_COST ? opposite : LEARN_FALSE;
+}
+
 /* Whether the node is just a simpler expression. */
 static bool folds(const learn_space *space, learn_node node, learn_id *out) {
     if (node.kind == NODE_NOT) {
+        *out = learn_opposite_of(space, node.left);
+        if (*out)
+            return true;
         learn_node inner = learn_node_of(space, node.left);
         *out = node.left <= LEARN_TRUE ? !node.left : inner.left;
         return node.left <= LEARN_TRUE || inner.kind == NODE_NOT;
@@ -163,9 +176,18 @@ static bool folds(const learn_space *space, learn_node node, learn_id *out) {
     return node.left == *out || node.right == *out;
 }
 
+static bool is_offset(const learn_node *node) {
+    return node->kind == NODE_ATOM && node->measure == MEASURE_OFFSET;
+}
+
 educe_status learn_make(learn_space *space, learn_node node, learn_id *out) {
     if (folds(space, node, out))
         return EDUCE_OK;
+    learn_node inner = learn_node_of(space, node.left);
+    if (is_offset(&node) && is_offset(&inner) && (node.size > 0) == (inner.size > 0)) {
+        node.size += inner.size;
+        node.left = inner.left;
+    }
     size_t unlisted = LEARN_FIRST_LETTER + space->vocabulary->letters.count;
     uint32_t number;
     TRY(intern(space->job, &space->nodes, &node, sizeof node, &number));

@@ -33,7 +33,7 @@ typedef enum {
     MEASURE_SINCE,    /* 1 if there is an event and no `right` is nearer, and otherwise 0 */
     MEASURE_DISTANCE, /* to the nearest event */
     MEASURE_COUNT,    /* of events, up to `right`, and within `size` positions unless that is 0 */
-    MEASURE_AROUND,   /* the events within `size` positions on either side */
+    MEASURE_AROUND,   /* the same on both sides, without `right` */
     MEASURE_RUN,      /* the length of the run without an event, in steps of `size` */
     MEASURE_GRADE     /* on the scale with the number `size` */
 } learn_measure;
@@ -116,6 +116,11 @@ static inline learn_node learn_within(learn_id event, unsigned look, int32_t dis
     return (learn_node){NODE_ATOM, MEASURE_DISTANCE, look, TEST_AT_MOST, 0, distance, 0, event, 0};
 }
 
+static inline bool learn_is_parameter(const learn_space *space, const learn_node *node) {
+    return node->measure == MEASURE_GRADE &&
+           space->vocabulary->scales.items[node->size].kind == SCALE_RANK;
+}
+
 /* Whether the atom is just its event. */
 static inline bool learn_is_plain(const learn_node *atom) {
     return atom->measure == MEASURE_OFFSET && atom->size == 0;
@@ -128,6 +133,13 @@ static inline bool learn_is_yes_or_no(const learn_node *atom) {
 /* An atom's cost is the sum of these two. */
 float learn_measure_cost(const learn_space *space, const learn_node *atom);
 float learn_test_cost(const learn_space *space, const learn_node *atom);
+
+static inline float learn_atom_cost(const learn_space *space, const learn_node *atom) {
+    return learn_measure_cost(space, atom) + learn_test_cost(space, atom);
+}
+
+/* A letter that says the same as the negation of this one, and no more dearly; or LEARN_FALSE. */
+learn_id learn_opposite_of(const learn_space *space, learn_id id);
 
 /* The builders fold constants and double negations. */
 MUST_USE educe_status learn_make(learn_space *space, learn_node node, learn_id *out);

@@ -48,7 +48,7 @@ educe_status learn_gap_new(learn_space *space, const learn_evidence *evidence, l
     TRY(ALLOCATE(space->job, gap->tickets_at, (size_t)space->excerpt->size));
     gap->space = space;
     gap->evidence = evidence;
-    gap->price = TUNE("GLAM", 0.7);
+
     gap->probes.at = gap->probe_room;
     list_bounds(gap);
     *out = TAKE(gap);
@@ -131,8 +131,9 @@ static void tabulate_class(learn_class_outcome *table, const ticket_dealer *deal
                            float total, bool picks_are_right) {
     for (uint32_t tickets = 0; tickets <= dealer->dealt; tickets++) {
         float weight = base + (float)(dealer->total * tickets / MAX(dealer->dealt, 1));
-        float wrong = picks_are_right ? total - weight : weight;
-        table[tickets] = (learn_class_outcome){weight, learn_error_bits(wrong, total)};
+        float bits = picks_are_right ? learn_error_bits(total - weight, total)
+                                     : learn_false_alarm_bits(weight, total);
+        table[tickets] = (learn_class_outcome){weight, bits};
     }
 }
 

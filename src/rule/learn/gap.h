@@ -27,7 +27,6 @@ typedef struct {
 typedef struct {
     learn_space *space;
     const learn_evidence *evidence;
-    float price;
 
     /* The constants that are tried, and for each number the first that is not below it. */
     int32_t bounds[LEARN_MAX_BOUNDS], bound_count;
@@ -91,9 +90,8 @@ learn_candidate learn_best_test(const learn_gap *gap, learn_node atom, const int
 MUST_USE educe_status learn_try(learn_gap *gap, learn_node atom, learn_moduli moduli,
                                 learn_candidate *out);
 
-/* Lists the event at the best offsets up to `reach` either way, but for 0. */
-MUST_USE educe_status learn_try_offsets(learn_gap *gap, learn_id event, int32_t reach,
-                                        learn_shortlist *list);
+/* Lists the event at the best offsets nearby, but for 0. */
+MUST_USE educe_status learn_try_offsets(learn_gap *gap, learn_id event, learn_shortlist *list);
 
 learn_candidate learn_candidate_of(const learn_space *space, learn_id id);
 MUST_USE educe_status learn_candidate_make(learn_space *space, const learn_candidate *candidate,

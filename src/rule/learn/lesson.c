@@ -7,7 +7,13 @@
 #include <math.h>
 #include <stdio.h>
 
-#define RIVAL_MARGIN 8.0F /* bits of score */
+enum {
+    USUAL_SAMPLE = 16000,
+    LARGE_SAMPLE = 128000,
+    FEWEST_SAMPLED_PICKS = 100
+};
+
+#define RIVAL_MARGIN 6.0F /* bits of score */
 #define RIVAL_DISAGREEMENT 0.02F
 
 void learn_debug(learn_search *search, const char *tag, learn_scored rule);
@@ -79,7 +85,8 @@ educe_status learn_lesson_prepare(educe_job *job, const vec_u32 *examples, learn
 
 /* Searches on the labels outside a fold, or on all for LEARN_FOLDS. */
 static educe_status search_without(educe_job *job, const learn_lesson *lesson, size_t fold,
-                                   learn_search *search) {
+                                   size_t sample_size, learn_search *search) {
+    search->evidence.sample_size = sample_size;
     for (size_t i = 0; i < lesson->labels.count; i++)
         if (lesson->folds.items[i] != fold)
             TRY(VEC_PUSH(job, search->evidence.labels, lesson->labels.items[i]));
@@ -95,7 +102,7 @@ static educe_status search_without(educe_job *job, const learn_lesson *lesson, s
     if (lesson->whole_records)
         TRY(learn_search_temporal(search, &separated));
     if (separated)
-        effort = (learn_effort){1, 2, (uint64_t)(TUNE("SEPWORK", 10) * 1e6)};
+        effort = (learn_effort){1, 2, effort.work / 20};
     return learn_search_run(search, effort);
 }
 
@@ -162,17 +169,23 @@ static educe_status apply_to_all_labels(learn_search *search, learn_id rule, lea
 }
 
 static double share_picked(const learn_search *search, learn_tally tally) {
-    const learn_excerpt *excerpt = search->space.excerpt;
-    double region = (double)excerpt->seen.size / (double)sequence_count(excerpt->data);
-    return region * tally.inside + (1 - region) * tally.elsewhere;
+    return tally.inside + search->evidence.unseen_share * (tally.elsewhere - tally.inside);
 }
 
 educe_status learn_lesson_search(educe_job *job, learn_lesson *lesson) {
     AUTO(learn_search_release) learn_search search = {0};
     AUTO_FREE vec_u32 order = {0};
-    TRY(search_without(job, lesson, LEARN_FOLDS, &search));
     learn_scored chosen;
+    TRY(search_without(job, lesson, LEARN_FOLDS, USUAL_SAMPLE, &search));
     TRY(learn_choose(&search, &chosen, &lesson->pays));
+    /* The yeses are so rare that the sample cannot tell rules apart by what they pick. */
+    if (chosen.tally.whole.mass < FEWEST_SAMPLED_PICKS && search.evidence.label_mass < 0.7F &&
+        lesson->pays) {
+        learn_search_release(&search);
+        search = (learn_search){0};
+        TRY(search_without(job, lesson, LEARN_FOLDS, LARGE_SAMPLE, &search));
+        TRY(learn_choose(&search, &chosen, &lesson->pays));
+    }
     TRY(learn_rank_pool(&search, &order));
     for (size_t i = 0; i < MIN(order.count, (size_t)TUNE("VERB", 0)); i++)
         learn_debug(&search, "final", search.pool.items[order.items[i]]);
@@ -186,7 +199,7 @@ educe_status learn_lesson_search(educe_job *job, learn_lesson *lesson) {
 educe_status learn_lesson_validate(educe_job *job, learn_lesson *lesson, size_t fold) {
     AUTO(learn_search_release) learn_search search = {0};
     AUTO_FREE VEC(int32_t) held = {0};
-    TRY(search_without(job, lesson, fold, &search));
+    TRY(search_without(job, lesson, fold, USUAL_SAMPLE, &search));
     for (size_t i = 0; i < lesson->labels.count; i++)
         if (lesson->folds.items[i] == fold)
             TRY(VEC_PUSH(job, held, lesson->labels.items[i].position));

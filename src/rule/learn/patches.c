@@ -82,7 +82,7 @@ static float gain_of(const learn_evidence *evidence, const patching *patched) {
     float labels = (float)evidence->labels.count, changes = patched->changes;
     float where = -learn_error_bits(changes, labels + 2) + learn_error_bits(0, labels + 2);
     return learn_outcome_gain(&evidence->whole, patched->outcome) -
-           (changes > 0 ? TUNE("PFIRST", 4) + where + changes * TUNE("PEACH", 1) : 0);
+           (changes > 0 ? TUNE("PFIRST", 15) + where + changes * TUNE("PEACH", 1) : 0);
 }
 
 float learn_patched_gain(const learn_evidence *evidence, learn_outcome unpatched) {

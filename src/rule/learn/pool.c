@@ -5,6 +5,8 @@
 #include "rule/learn/tune.h"
 #include <math.h>
 
+#define LOWEST_PRICE TUNE("PFLOOR", 0.3)
+
 educe_status learn_search_init(educe_job *job, const learn_excerpt *excerpt,
                                const learn_vocabulary *vocabulary, learn_search *search) {
     TRY(learn_space_init(job, excerpt, vocabulary, &search->space));
@@ -71,33 +73,88 @@ educe_status learn_picks_of(learn_search *search, learn_id id, const uint64_t **
     return VEC_PUSH(job, search->picks, made);
 }
 
-/* The cost of the letters that are tested at the position itself. */
-static float plain_cost(const learn_space *space, learn_id id) {
+/* Among the parts of a rule's ands and ors. */
+typedef struct {
+    bool has_atom;
+    float parameter_cost;
+} rule_makeup;
+
+static void survey(const learn_space *space, learn_id id, rule_makeup *makeup) {
     learn_node node = learn_node_of(space, id);
-    if (node.kind == NODE_ATOM || node.kind == NODE_FIXED)
-        return 0;
-    if (node.kind == NODE_LETTER)
-        return learn_cost(space, id) + TUNE("PCONN", 2);
-    return plain_cost(space, node.left) + plain_cost(space, node.right);
+    if (node.kind == NODE_AND || node.kind == NODE_OR || node.kind == NODE_NOT) {
+        survey(space, node.left, makeup);
+        survey(space, node.right, makeup);
+    }
+    makeup->has_atom |= node.kind == NODE_ATOM;
+    makeup->parameter_cost += learn_is_parameter(space, &node) ? learn_cost(space, id) : 0;
 }
 
+/* Labels in long runs are easy to fit by looking far away, so that gets dearer. But they say no
+ * less about what stands at the position itself, although patches then compete with its letters. A
+ * parameter is a patch that is written out, and keeps the usual price. */
 float learn_price_of(const learn_search *search, learn_id rule) {
     const learn_space *space = &search->space;
-    float plain = learn_unit_is_letter(space->excerpt->unit) ? 0 : plain_cost(space, rule);
-    return search->evidence.plain_price * plain +
-           search->evidence.price * (learn_cost(space, rule) - plain);
+    const learn_evidence *evidence = &search->evidence;
+    float focus =
+        (evidence->focused.yes + evidence->focused.no) / (evidence->whole.yes + evidence->whole.no);
+    float cost = learn_cost(space, rule);
+    rule_makeup makeup = {0};
+    survey(space, rule, &makeup);
+    if (!makeup.has_atom && !learn_unit_is_letter(space->excerpt->unit))
+        return cost * MAX(LEARN_PRICE * focus * focus, LOWEST_PRICE);
+    return LEARN_PRICE *
+           (makeup.parameter_cost + (cost - makeup.parameter_cost) * powf(focus, -0.3F));
+}
+
+/* Whether most labels of a class lie the same whole number of periods after the one before. */
+static bool keeps_step(const learn_labels *labels, const int32_t *values, bool yes,
+                       int32_t period) {
+    int32_t step = 0, lead = 0, agreeing = 0, steps = 0;
+    for (int counting = 0; counting < 2; counting++)
+        for (size_t i = 0, last = SIZE_MAX; i < labels->count; i++) {
+            if (labels->items[i].yes != yes)
+                continue;
+            int32_t difference = last == SIZE_MAX ? 0 : abs(values[i] - values[last]);
+            last = i;
+            /* The first pass is Boyer and Moore's vote for the majority. */
+            step = counting || lead ? step : difference;
+            lead += difference == step ? 1 : -1;
+            agreeing += counting && difference == step;
+            steps += counting;
+        }
+    return step > 0 && step % period == 0 && 2 * agreeing > steps;
+}
+
+/* People label every tenth line or every third hit, and a remainder would learn just that. Where
+ * the labels keep such a step, it gets no credit for how little it picks. */
+static educe_status stride_bits(learn_search *search, learn_id id, float *bits) {
+    const learn_evidence *evidence = &search->evidence;
+    learn_node node = learn_node_of(&search->space, id);
+    if (node.kind == NODE_AND || node.kind == NODE_OR || node.kind == NODE_NOT) {
+        TRY(stride_bits(search, node.left, bits));
+        return stride_bits(search, node.right, bits);
+    }
+    if (node.test != TEST_REMAINDER)
+        return EDUCE_OK;
+    TRY(learn_measure_at(&search->space, &node, evidence->labelled, search->space.values));
+    for (int yes = 0; yes < 2; yes++)
+        if (keeps_step(&evidence->labels, search->space.values, yes, node.modulus))
+            *bits += (yes ? evidence->whole.yes : evidence->whole.no) * log2f((float)node.modulus);
+    return EDUCE_OK;
 }
 
 educe_status learn_offer(learn_search *search, learn_id rule, learn_scored *scored) {
     const learn_evidence *evidence = &search->evidence;
     const uint64_t *picks;
+    float stride = 0;
     TRY(learn_picks_of(search, rule, &picks));
+    TRY(stride_bits(search, rule, &stride));
     learn_scored offered = {rule, 0, learn_tally_of(evidence, picks), false};
-    offered.score = learn_gain(evidence, offered.tally) - learn_price_of(search, rule);
+    offered.score = learn_gain(evidence, offered.tally) - stride - learn_price_of(search, rule);
     search->space.work += 8 * evidence->words + 50 * evidence->labels.count;
     if (scored)
         *scored = offered;
-    uint64_t key = hash_bytes(picks, evidence->words * sizeof *picks);
+    uint64_t key = hash_bytes(picks, search->evidence.words * sizeof *picks);
     uint32_t place = map_get(&search->pool_places, key);
     if (place == MAP_NONE) {
         TRY(map_put(search->space.job, &search->pool_places, key, (uint32_t)search->pool.count));

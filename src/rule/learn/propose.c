@@ -14,13 +14,14 @@
 enum {
     CUTS_AS_EVENTS = 8,
     OPPOSITES = 24,
-    NEAR_OFFSETS = 16,
+
     PER_FAMILY = 3
 };
 
 enum {
     FAMILY_HERE,
     FAMILY_GRADE,
+    FAMILY_PARAMETER,
     FAMILY_OFFSET,
     FAMILY_REMAINDER,
     FAMILY_WINDOW,
@@ -95,7 +96,7 @@ educe_status learn_list_events(learn_space *space, learn_events *events) {
         learn_id id = (learn_id)(LEARN_FIRST_LETTER + i);
         TRY(add_event(space, events, id));
         bool is_common = letter->places.count > space->excerpt->size / 16;
-        if (letter->form == LEARN_PASSES && is_common && !letter->has_opposite &&
+        if (letter->form == LEARN_PASSES && is_common && !learn_opposite_of(space, id) &&
             opposites++ < OPPOSITES) {
             TRY(learn_negate(space, id, &id));
             TRY(add_event(space, events, id));
@@ -130,7 +131,9 @@ static void release_proposer(proposer *search) {
 }
 
 static void record(proposer *search, learn_event *event, const learn_candidate *found) {
-    learn_shortlist_add(&search->lists[learn_family_of(&found->atom)], found);
+    bool is_parameter = learn_is_parameter(search->space, &found->atom);
+    learn_shortlist_add(
+        &search->lists[is_parameter ? FAMILY_PARAMETER : learn_family_of(&found->atom)], found);
     if (event)
         event->merit = MAX(event->merit, found->score);
 }
@@ -198,8 +201,7 @@ static educe_status screen(proposer *search) {
     for (size_t i = 0; i < search->space->vocabulary->scales.count; i++) {
         learn_node atom = learn_atom(MEASURE_GRADE, 0, (int32_t)i, LEARN_FALSE, LEARN_FALSE);
         /* Records come in any order, often all the yeses first. */
-        if (search->space->vocabulary->scales.items[i].kind != SCALE_RANK ||
-            !search->gap->evidence->whole_records)
+        if (!learn_is_parameter(search->space, &atom) || !search->gap->evidence->whole_records)
             TRY(try_atom(search, NULL, atom, MODULI_NONE));
     }
     if (events->screened)
@@ -230,6 +232,29 @@ static educe_status try_runs(proposer *search, learn_event *event) {
     return EDUCE_OK;
 }
 
+static bool has_records(const proposer *search) {
+    const learn_excerpt *excerpt = search->space->excerpt;
+    return excerpt->record_last[0] < excerpt->size - 1;
+}
+
+/* A bound on the nearer of the two distances is a window with some event in it. */
+static void try_either_side(proposer *search, learn_event *event, size_t middle) {
+    learn_space *space = search->space;
+    const int32_t *back = distances_of(search, middle, 0), *ahead = distances_of(search, middle, 1);
+    for (int32_t i = 0; i < search->gap->probes.count; i++)
+        space->values[i] = MIN(back[i], ahead[i]);
+    learn_node distance = learn_atom(MEASURE_DISTANCE, LOOK_HERE, 0, event->id, LEARN_FALSE);
+    learn_candidate found = learn_best_test(search->gap, distance, space->values, MODULI_NONE);
+    int32_t reach = space->excerpt->reach ? space->excerpt->reach : LEARN_LARGEST_BOUND;
+    if (found.atom.test != TEST_AT_MOST || found.atom.bound > reach)
+        return;
+    learn_node window = learn_atom(MEASURE_AROUND, 0, found.atom.bound, event->id, LEARN_FALSE);
+    window.test = found.negated ? TEST_AT_MOST : TEST_AT_LEAST;
+    window.bound = !found.negated;
+    float dearer = learn_atom_cost(space, &window) - learn_atom_cost(space, &found.atom);
+    record(search, event, &(learn_candidate){window, false, found.score - LEARN_PRICE * dearer});
+}
+
 static educe_status try_middle(proposer *search, const vec_u32 *middle) {
     learn_gap *gap = search->gap;
     search->distances.width = (size_t)gap->probes.count + 1;
@@ -244,8 +269,12 @@ static educe_status try_middle(proposer *search, const vec_u32 *middle) {
             TRY(learn_measure_at(search->space, &atom, gap->probes, distances));
             learn_candidate found = learn_best_test(gap, atom, distances, MODULI_SMALL);
             record(search, event, &found);
-            TRY(try_measure(search, event, MEASURE_COUNT, ahead, 0, MODULI_SMALL));
+            unsigned here = gap->evidence->whole_records ? LOOK_HERE : 0;
+            TRY(try_measure(search, event, MEASURE_COUNT, ahead | here, 0, MODULI_SMALL));
         }
+        try_either_side(search, event, i);
+        if (has_records(search))
+            TRY(try_measure(search, event, MEASURE_AROUND, 0, 0, MODULI_NONE));
         TRY(try_runs(search, event));
     }
     return EDUCE_OK;
@@ -263,7 +292,7 @@ static educe_status try_first_occurrence(proposer *search, learn_id event) {
 static educe_status try_top(proposer *search, learn_event *event) {
     static const int32_t windows[] = {4, 10, 30, 100};
     const learn_excerpt *excerpt = search->space->excerpt;
-    TRY(learn_try_offsets(search->gap, event->id, NEAR_OFFSETS, &search->lists[FAMILY_OFFSET]));
+    TRY(learn_try_offsets(search->gap, event->id, &search->lists[FAMILY_OFFSET]));
     TRY(try_measure(search, event, MEASURE_COUNT, LOOK_HERE, 0, MODULI_ALL));
     TRY(try_measure(search, event, MEASURE_DISTANCE, 0, 0, MODULI_ALL));
     for (size_t i = 0; i < COUNT_OF(windows); i++) {
@@ -275,8 +304,9 @@ static educe_status try_top(proposer *search, learn_event *event) {
     }
     learn_places places;
     TRY(learn_places_of(search->space, event->id, &places));
-    bool has_records = excerpt->record_last[0] < excerpt->size - 1;
-    return has_records && places.count < 20000 ? try_first_occurrence(search, event->id) : EDUCE_OK;
+
+    return has_records(search) && places.count < 20000 ? try_first_occurrence(search, event->id)
+                                                       : EDUCE_OK;
 }
 
 static void try_since(proposer *search, const vec_u32 *middle, size_t first, size_t second) {

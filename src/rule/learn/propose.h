@@ -32,7 +32,7 @@ void learn_proposal_release(learn_proposal *proposal);
 
 /* Atoms of one family differ only in their events and constants. */
 enum {
-    LEARN_FAMILIES = 14
+    LEARN_FAMILIES = 15
 };
 
 unsigned learn_family_of(const learn_node *atom);

@@ -5,7 +5,7 @@
 #include "rule/learn/tune.h"
 
 enum {
-    FAR_OFFSETS = 64,
+
     DEEPEST = 12,
     NEARBY_CUTS = 8,
     FEWEST_QUALIFIERS = 6,
@@ -91,7 +91,7 @@ static unsigned choices_of(const learn_node *atom) {
 static educe_status change_form(refiner *search) {
     learn_node atom = search->atom;
     if (atom.measure == MEASURE_OFFSET)
-        return learn_try_offsets(search->gap, atom.left, FAR_OFFSETS, &search->forms);
+        return learn_try_offsets(search->gap, atom.left, &search->forms);
     for (unsigned flags = 0; flags <= choices_of(&atom); flags += 2) {
         learn_node changed = atom;
         changed.look = (uint8_t)((atom.look & LOOK_AHEAD) | (flags & choices_of(&atom)));

@@ -49,14 +49,22 @@ educe_status learn_region_find(educe_job *job, const educe_data *data, const lab
     TRY(list_ranks(job, data, labels, examples, -1, &ranks));
     uint64_t total = sequence_count(data);
     if (pace == 0)
-        pace = (double)total; /* too few labels to tell */
+        TRY(typical_gap(job, &ranks, &pace));
+    pace = ranks.count > 2 ? pace : (double)total;
     uint64_t longest = (uint64_t)(pace * (log((double)ranks.count) + 3));
-    uint64_t margin = (uint64_t)(pace / 2);
-    for (size_t i = 0; i < ranks.count; i++) {
-        uint64_t rank = ranks.items[i];
-        if (!i || rank - ranks.items[i - 1] > MAX(longest, 2 * margin))
-            TRY(VEC_PUSH(job, region->stretches, (learn_stretch){rank - MIN(rank, margin), 0}));
-        region->stretches.items[region->stretches.count - 1].end = MIN(rank + margin + 1, total);
+    for (size_t first = 0, last = 0; first < ranks.count; first = ++last) {
+        const uint64_t *rank = ranks.items;
+        while (last + 1 < ranks.count && rank[last + 1] - rank[last] <= longest)
+            last++;
+        /* Where labels lie close, so does the edge: a stretch may cut a run of yeses short. */
+        uint64_t before = (uint64_t)(pace / 2), after = before;
+        if (last - first > 1) {
+            before = MIN(before, (rank[first + 1] - rank[first]) / 2);
+            after = MIN(after, (rank[last] - rank[last - 1]) / 2);
+        }
+        TRY(VEC_PUSH(job, region->stretches,
+                     (learn_stretch){rank[first] - MIN(rank[first], before),
+                                     MIN(rank[last] + after + 1, total)}));
     }
     for (size_t i = 0; i < region->stretches.count; i++)
         region->size += region->stretches.items[i].end - region->stretches.items[i].begin;

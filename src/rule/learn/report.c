@@ -11,6 +11,10 @@ static void write_verdict(text_buffer *text, const educe_learned_rule *learned) 
     educe_confusion counts = learned->training;
     if (!(counts.found + counts.missed))
         text_add_string(text, "# No label says yes, so there is nothing to learn.\n");
+    else if (!learned->works && !(counts.missed + counts.false_alarms))
+        text_add_string(text,
+                        "# No short rule works reliably: this one fits, but that may be chance.\n"
+                        "# More labels would tell.\n");
     else if (!learned->works)
         text_add_string(text,
                         "# No short rule works: this one is not clearly better than a guess.\n"

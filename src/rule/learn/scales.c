@@ -19,7 +19,7 @@ enum {
 
 #define LENGTH_COST 6.0F
 #define INSIDE_COST 3.0F
-#define RANK_COST 7.0F
+#define RANK_COST 5.0F
 
 typedef VEC(double) number_list;
 
@@ -138,8 +138,7 @@ static educe_status add_scale(scale_miner *miner, learn_scale model, size_t fewe
 
 /* Returns whether most values are numbers. */
 static bool read_numbers(scale_miner *miner, const learn_column *column) {
-    bool decimal_comma = miner->excerpt->unit == EDUCE_UNIT_ROW &&
-                         sequence_separator(miner->excerpt->data, 0) == ';';
+    bool decimal_comma = sequence_has_decimal_comma(miner->excerpt->data, 0);
     size_t found = 0;
     for (size_t i = 0; i < miner->numbers.count; i++) {
         sequence_text text = learn_value(column, i);

@@ -59,7 +59,8 @@ static educe_status offer_proposal(learn_search *search, learn_id context,
                                    const learn_proposal *proposal) {
     for (size_t i = 0; i < proposal->candidates.count; i++) {
         const learn_candidate *candidate = &proposal->candidates.items[i];
-        if (context == LEARN_HOLE || i < SCORED_EXACTLY || learn_is_plain(&candidate->atom))
+        if (context == LEARN_HOLE || i < SCORED_EXACTLY || learn_is_plain(&candidate->atom) ||
+            candidate->atom.measure == MEASURE_GRADE)
             TRY(offer_filling(search, context, candidate, NULL));
     }
     return EDUCE_OK;
@@ -237,18 +238,23 @@ static educe_status choose_beam(learn_search *search, const vec_u32 *order, size
     return EDUCE_OK;
 }
 
-/* A letter alone may score far below some contrivance, and yet be half of the true rule. */
-static educe_status choose_plain_letter(learn_search *search, const vec_u32 *order,
-                                        learn_rules *expanded) {
+/* A letter or a cut alone may score far below some contrivance, and yet be half of the true rule.
+ * So the best letter, the best cut and the best parameter are always expanded. */
+static educe_status choose_simplest(learn_search *search, const vec_u32 *order,
+                                    learn_rules *expanded) {
+    bool taken[3] = {0};
     for (size_t i = 0; i < order->count; i++) {
         learn_scored *rule = &search->pool.items[order->items[i]];
         learn_node node = learn_node_of(&search->space, rule->rule);
-        if (node.kind != NODE_LETTER && node.measure != MEASURE_GRADE)
+        int sort = learn_is_parameter(&search->space, &node) ? 2 : node.measure == MEASURE_GRADE;
+        bool is_better_than_nothing =
+            learn_outcome_gain(&search->evidence.whole, rule->tally.whole) > -TUNE("SIMPLE", 5);
+        if ((!sort && node.kind != NODE_LETTER) || taken[sort] || (sort && !is_better_than_nothing))
             continue;
-        if (rule->expanded)
-            break;
+        taken[sort] = true;
+        if (!rule->expanded)
+            TRY(VEC_PUSH(search->space.job, *expanded, *rule));
         rule->expanded = true;
-        return VEC_PUSH(search->space.job, *expanded, *rule);
     }
     return EDUCE_OK;
 }
@@ -272,7 +278,7 @@ educe_status learn_search_run(learn_search *search, learn_effort effort) {
         size_t next = expanded.count;
         TRY(choose_beam(search, &order, effort.beam, &expanded));
         if (!round)
-            TRY(choose_plain_letter(search, &order, &expanded));
+            TRY(choose_simplest(search, &order, &expanded));
         for (; next < expanded.count; next++) {
             learn_debug(search, "expand", expanded.items[next]);
             TRY(expand(search, expanded.items[next], effort.work));

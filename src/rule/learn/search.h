@@ -33,7 +33,7 @@ typedef struct {
     VEC(learn_proposal) proposals;
 } learn_search;
 
-/* `search` starts as {0} but for the labels and `whole_records` of its evidence. It must not move
+/* `search` starts as {0} but for what learn_evidence_prepare needs. It must not move
  * afterwards, and is released even after a failure. */
 MUST_USE educe_status learn_search_init(educe_job *job, const learn_excerpt *excerpt,
                                         const learn_vocabulary *vocabulary, learn_search *search);

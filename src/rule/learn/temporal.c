@@ -36,11 +36,12 @@ static educe_status choose_events(temporal_search *temporal) {
     TRY(learn_propose_whole(temporal->search, &proposal));
     for (size_t i = 0; i < proposal->promising.count && temporal->events.count < MOST_EVENTS; i++) {
         learn_id event = proposal->promising.items[i];
-        learn_node_kind kind = learn_node_of(space, event).kind;
-        bool is_edge =
-            kind == NODE_LETTER &&
-            space->vocabulary->letters.items[event - LEARN_FIRST_LETTER].form >= LEARN_FIRST;
-        if (kind != NODE_NOT && !is_edge)
+        const learn_letter *letter = learn_letter_of(space, event);
+        learn_id opposite = learn_opposite_of(space, event);
+        bool is_known = learn_node_of(space, event).kind == NODE_NOT;
+        for (size_t earlier = 0; earlier < temporal->events.count; earlier++)
+            is_known |= temporal->events.items[earlier] == opposite;
+        if (!is_known && (!letter || letter->form < LEARN_FIRST))
             TRY(VEC_PUSH(space->job, temporal->events, event));
     }
     return EDUCE_OK;

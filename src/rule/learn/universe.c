@@ -6,11 +6,6 @@
 #include "rule/learn/tune.h"
 #include <math.h>
 
-enum {
-    SEEN_SAMPLE = 16000,
-    ELSEWHERE_SAMPLE = 6000
-};
-
 typedef enum {
     ROLE_NONE,
     ROLE_LABEL,
@@ -49,6 +44,7 @@ static size_t thin_out(uint8_t *roles, int32_t size, position_role role, size_t 
 static educe_status list_universe(educe_job *job, const uint8_t *roles, int32_t size, size_t count,
                                   learn_evidence *evidence) {
     evidence->words = bits_words(count);
+    TRY(ALLOCATE(job, evidence->labelled.at, evidence->labels.count));
     TRY(ALLOCATE(job, evidence->universe.at, count));
     TRY(ALLOCATE(job, evidence->inside, evidence->words));
 
@@ -59,9 +55,10 @@ static educe_status list_universe(educe_job *job, const uint8_t *roles, int32_t 
             continue;
         uint32_t slot = (uint32_t)evidence->universe.count++;
         evidence->universe.at[slot] = at;
-        if (roles[at] == ROLE_LABEL)
+        if (roles[at] == ROLE_LABEL) {
+            evidence->labelled.at[evidence->labelled.count++] = at;
             label++->slot = slot;
-        else
+        } else
             bits_set(roles[at] == ROLE_SEEN ? evidence->inside : evidence->elsewhere, slot);
     }
     return EDUCE_OK;
@@ -93,9 +90,6 @@ static educe_status divide_into_cells(educe_job *job, learn_evidence *evidence) 
     learn_tally all = learn_tally_of(evidence, everything);
     evidence->whole = all.whole;
     evidence->focused = all.focused;
-    float focus = (all.focused.yes + all.focused.no) / (all.whole.yes + all.whole.no);
-    evidence->price = TUNE("LAM", 0.8) * powf(focus, -TUNE("ETA", 0.3));
-    evidence->plain_price = TUNE("PLAM", 0.85) * powf(focus, TUNE("PLAMP", 1.9));
     for (size_t i = 0; i < evidence->labels.count; i++) {
         evidence->cells[i].mass = evidence->cells[i].picked_mass;
         evidence->mass_near_yeses += labels[i].yes ? evidence->cells[i].mass : 0;
@@ -117,13 +111,14 @@ educe_status learn_evidence_prepare(educe_job *job, const learn_excerpt *excerpt
             roles[at] = role_if_sampled(excerpt, evidence->whole_records, at);
         counts[roles[at]]++;
     }
-    size_t seen = thin_out(roles, excerpt->size, ROLE_SEEN, counts[ROLE_SEEN], SEEN_SAMPLE);
-    size_t elsewhere =
-        thin_out(roles, excerpt->size, ROLE_ELSEWHERE, counts[ROLE_ELSEWHERE], ELSEWHERE_SAMPLE);
+    size_t seen =
+        thin_out(roles, excerpt->size, ROLE_SEEN, counts[ROLE_SEEN], evidence->sample_size);
+    size_t elsewhere = thin_out(roles, excerpt->size, ROLE_ELSEWHERE, counts[ROLE_ELSEWHERE],
+                                evidence->sample_size * 3 / 8);
     uint64_t unlabelled = excerpt->reach && !evidence->whole_records
                               ? excerpt->seen.size - counts[ROLE_LABEL]
                               : counts[ROLE_SEEN];
-    evidence->inside_count = (float)seen;
+    evidence->unseen_share = 1 - (float)excerpt->seen.size / (float)sequence_count(excerpt->data);
     evidence->elsewhere_count = (float)elsewhere;
     TRY(list_universe(job, roles, excerpt->size, counts[ROLE_LABEL] + seen + elsewhere, evidence));
     evidence->label_mass = seen ? (float)seen / (float)unlabelled : 1;
@@ -132,6 +127,7 @@ educe_status learn_evidence_prepare(educe_job *job, const learn_excerpt *excerpt
 
 void learn_evidence_release(learn_evidence *evidence) {
     free(evidence->labels.items);
+    free(evidence->labelled.at);
     free(evidence->universe.at);
     free(evidence->inside);
     free(evidence->cells);

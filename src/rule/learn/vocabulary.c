@@ -43,12 +43,16 @@ static test_range tests_at(const mined_track *track, int32_t at) {
                         track->tests.items + track->ends.items[item]};
 }
 
+static uint64_t signature_of(int32_t position) {
+    return hash_u64((uint64_t)position + 1);
+}
+
 static void count_tests(const learn_miner *miner, const uint64_t *wanted, test_census *census) {
     int32_t size = miner->excerpt->size;
     for (size_t i = 0; i < miner->tracks.count; i++) {
         const mined_track *track = &miner->tracks.items[i];
         for (int32_t at = 0; track->tests.count && at < size; at++) {
-            uint64_t signature = hash_u64((uint64_t)at + 1);
+            uint64_t signature = signature_of(at);
             uint64_t block = UINT64_C(1) << (int64_t)at * BLOCKS / size;
             bool is_wanted = bits_get(wanted, (size_t)at);
             for (test_range tests = tests_at(track, at); tests.next < tests.end; tests.next++) {
@@ -80,17 +84,18 @@ static bool is_delimiter(const learn_miner *miner, const mined_test *test) {
 
 /* What occurs in one burst, like the name of a file, is less likely to be what a person means than
  * what keeps coming back. */
-static float mass_of(const learn_miner *miner, const mined_test *test, const test_census *entry) {
+static float mass_of(const learn_miner *miner, const mined_test *test, const test_census *entry,
+                     double rivals) {
     if (test->kind == MINED_SHAPE)
         return learn_shape_mass(test->detail);
     float count = (float)entry->count;
     float by_chance = BLOCKS * (1 - powf(1 - 1.0F / BLOCKS, count));
     float spread = MIN(1, (float)__builtin_popcountll(entry->blocks) / by_chance);
-    /* Among a few values a person picks freely; among many, the common ones come to mind. */
-    float values = (float)miner->tracks.items[test->track].column->values.keys.count;
+    /* Among a few tests of a kind a person picks freely; among many, the common ones come to mind.
+     */
     float bias = learn_unit_is_letter(miner->excerpt->unit)
                      ? TUNE("LALPHA", 1)
-                     : TUNE("ALPHA", 0.7) * MIN(1, log2f(values) / 8);
+                     : TUNE("ALPHA", 0.7) * MIN(1, (float)log2(rivals) / TUNE("RIV", 11));
     return powf(count, bias) * powf(spread, TUNE("SPREAD", 1)) *
            (is_delimiter(miner, test) ? TUNE("DELIM", 5) : 1);
 }
@@ -101,7 +106,8 @@ static size_t group_of(const learn_miner *miner, const mined_test *test) {
     return column * GROUPS + (test->kind == MINED_GRAM ? MINED_KINDS + test->detail : test->kind);
 }
 
-/* A person names one of a column's few values in full, not by a part. */
+/* A person names one of a column's few values in full, not by a part, and a line by its words, not
+ * by its shape. */
 static float share_of(const learn_miner *miner, const mined_test *test) {
     if (test->kind == MINED_GRAM)
         return SHARES[MINED_GRAM] / (float)(test->detail - 1) *
@@ -109,22 +115,26 @@ static float share_of(const learn_miner *miner, const mined_test *test) {
     size_t values = miner->tracks.items[test->track].column->values.keys.count;
     bool is_category = values * 20 < (size_t)miner->excerpt->size && values < 200;
     bool is_part = test->kind > MINED_SHAPE && test->kind < MINED_GRAM;
-    return SHARES[test->kind] * (is_category && is_part ? 0.1F : 1);
+    bool is_shape_of_line = test->kind == MINED_SHAPE && miner->excerpt->unit == EDUCE_UNIT_LINE;
+    return SHARES[test->kind] * ((is_category && is_part) || is_shape_of_line ? 0.05F : 1);
 }
 
 /* Each column has an equal part of the prior, and splits it among the kinds that it has. */
 static educe_status assign_priors(const learn_miner *miner, test_census *census) {
     size_t columns = miner->excerpt->columns.count;
-    AUTO_FREE double *masses = NULL, *shares = NULL;
+    AUTO_FREE double *sizes = NULL, *masses = NULL, *shares = NULL;
     TRY(ALLOCATE(miner->job, masses, columns * GROUPS));
     TRY(ALLOCATE(miner->job, shares, columns));
+    TRY(ALLOCATE(miner->job, sizes, columns * GROUPS));
+    for (size_t i = 0; i < miner->tests.count; i++)
+        sizes[group_of(miner, &miner->tests.items[i])]++;
     for (size_t i = 0; i < miner->tests.count; i++) {
         const mined_test *test = &miner->tests.items[i];
         if (!is_usable(miner, test, census[i].count))
             continue;
         size_t group = group_of(miner, test);
         shares[group / GROUPS] += masses[group] == 0 ? share_of(miner, test) : 0;
-        masses[group] += census[i].prior = mass_of(miner, test, &census[i]);
+        masses[group] += census[i].prior = mass_of(miner, test, &census[i], sizes[group]);
     }
     for (size_t i = 0; i < miner->tests.count; i++) {
         const mined_test *test = &miner->tests.items[i];
@@ -145,14 +155,15 @@ static float appeal(const mined_test *test, float prior) {
 
 /* Tests with the same positions are one letter, and pool their priors. */
 static educe_status merge_equals(const learn_miner *miner, const test_census *census,
-                                 map64 *by_signature, census_list *distinct) {
+                                 census_list *distinct) {
+    AUTO(map_release) map64 by_signature = {0};
     for (uint32_t i = 0; i < miner->tests.count; i++) {
         if (census[i].prior == 0)
             continue;
-        uint32_t number = map_get(by_signature, census[i].signature);
+        uint32_t number = map_get(&by_signature, census[i].signature);
         if (number == MAP_NONE) {
             number = (uint32_t)distinct->count;
-            TRY(map_put(miner->job, by_signature, census[i].signature, number));
+            TRY(map_put(miner->job, &by_signature, census[i].signature, number));
             TRY(VEC_PUSH(miner->job, *distinct, census[i]));
         }
         test_census *merged = &distinct->items[number];
@@ -196,18 +207,13 @@ educe_status learn_places_new(educe_job *job, arena *pool, int32_t count, learn_
 }
 
 static educe_status make_letters(const learn_miner *miner, const census_list *chosen,
-                                 const map64 *by_signature, learn_vocabulary *vocabulary) {
+                                 learn_vocabulary *vocabulary) {
     educe_job *job = miner->job;
     AUTO_FREE int32_t **cursors = NULL;
     TRY(ALLOCATE(job, cursors, miner->tests.count));
-    uint64_t everything = 0;
-    for (int32_t at = 0; at < miner->excerpt->size; at++)
-        everything += hash_u64((uint64_t)at + 1);
     for (size_t i = 0; i < chosen->count; i++) {
         const test_census *entry = &chosen->items[i];
-        learn_letter letter = {
-            .cost = -log2f(entry->prior),
-            .has_opposite = map_get(by_signature, everything - entry->signature) != MAP_NONE};
+        learn_letter letter = {.cost = -log2f(entry->prior), .signature = entry->signature};
         TRY(learn_spell(miner, &miner->tests.items[entry->test], &vocabulary->pool, &letter));
         TRY(learn_places_new(job, &vocabulary->pool, (int32_t)entry->count, &letter.places));
         TRY(VEC_PUSH(job, vocabulary->letters, letter));
@@ -267,6 +273,22 @@ static int cheapest_first(const void *a, const void *b) {
     return COMPARE(first->form, second->form);
 }
 
+static educe_status pair_opposites(educe_job *job, int32_t size, learn_vocabulary *vocabulary) {
+    AUTO(map_release) map64 numbers = {0};
+    learn_letter *letters = vocabulary->letters.items;
+    uint64_t everything = 0;
+    for (int32_t at = 0; at < size; at++)
+        everything += signature_of(at);
+    for (uint32_t i = 0; i < vocabulary->letters.count; i++)
+        if (letters[i].form == LEARN_PASSES)
+            TRY(map_put(job, &numbers, letters[i].signature, i));
+    for (size_t i = 0; i < vocabulary->letters.count; i++)
+        letters[i].opposite = letters[i].form == LEARN_PASSES
+                                  ? map_get(&numbers, everything - letters[i].signature)
+                                  : MAP_NONE;
+    return EDUCE_OK;
+}
+
 static educe_status mine_letters(educe_job *job, const learn_excerpt *excerpt,
                                  const uint64_t *wanted, learn_vocabulary *vocabulary) {
     AUTO(learn_miner_release) learn_miner miner = {.job = job, .excerpt = excerpt};
@@ -276,13 +298,13 @@ static educe_status mine_letters(educe_job *job, const learn_excerpt *excerpt,
                 : learn_mine_tokens(&miner, &excerpt->columns.items[i]));
     AUTO_FREE test_census *census = NULL;
     AUTO_FREE census_list chosen = {0};
-    AUTO(map_release) map64 by_signature = {0};
+
     TRY(ALLOCATE(job, census, miner.tests.count));
     count_tests(&miner, wanted, census);
     TRY(assign_priors(&miner, census));
-    TRY(merge_equals(&miner, census, &by_signature, &chosen));
+    TRY(merge_equals(&miner, census, &chosen));
     keep_likely(&miner, &chosen);
-    TRY(make_letters(&miner, &chosen, &by_signature, vocabulary));
+    TRY(make_letters(&miner, &chosen, vocabulary));
     return excerpt->unit == EDUCE_UNIT_BASE ? EDUCE_OK : add_endings(&miner, &chosen, vocabulary);
 }
 
@@ -293,6 +315,7 @@ educe_status learn_vocabulary_mine(educe_job *job, const learn_excerpt *excerpt,
     TRY(add_edge(job, excerpt, LEARN_FIRST, vocabulary));
     TRY(add_edge(job, excerpt, LEARN_LAST, vocabulary));
     VEC_SORT(vocabulary->letters, cheapest_first);
+    TRY(pair_opposites(job, excerpt->size, vocabulary));
     return learn_mine_scales(job, excerpt, labelled, vocabulary);
 }
 

@@ -5,6 +5,7 @@
 #ifndef RULE_LEARN_VOCABULARY_H
 #define RULE_LEARN_VOCABULARY_H
 
+#include "base/map.h"
 #include "rule/learn/excerpt.h"
 
 typedef enum {
@@ -22,7 +23,9 @@ typedef struct {
     sequence_text core;
     const learn_column *column;
     float cost;
-    bool has_opposite; /* among the letters */
+    uint64_t signature; /* a sum over its positions */
+    uint32_t
+        opposite; /* the number of the letter that holds just where this does not, or MAP_NONE */
     learn_places places;
 } learn_letter;
 
