@@ -32,14 +32,15 @@ def time_formats(bench: Bench, rows: list[list[str]], log: Path, draw: random.Ra
     fastq = write(bench, "a.fq", "".join(f"@read\n{read}\n+\n{'I' * 150}\n" for read in reads))
     columns = "--columns=time,user,level,latency,note"
     plain = table("plain.csv", "{}")
-    for name, formula, data, options in [
+    cases: list[tuple[str, str, Path, list[str]]] = [
         ("words", "x is 'ERROR'", log, ["--unit=word"]),
         ("characters", "x is [A-Z]", log, ["--unit=char"]),
         ("CSV", "x.level is 'ERROR'", plain, [columns]),
         ("CSV, a numeric test", "x.latency > 500", plain, [columns]),
         ("CSV, every cell quoted", "x.level is 'ERROR'", table("quoted.csv", '"{}"'), [columns]),
         ("FASTQ", "x is [CG]", fastq, []),
-    ]:
+    ]
+    for name, formula, data, options in cases:
         seconds = bench.time(count(bench, formula, data, *options)).seconds
         bench.figure(name, data.stat().st_size / seconds / 1e9, "GB/s")
 

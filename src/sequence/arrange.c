@@ -1,4 +1,6 @@
-/* Builds an arrangement. arrangement.c uses it. */
+/* Builds an arrangement (see arrangement.h). Keys are found in parallel, and numbered in file order
+ * while the scan stores the planes. The sorts follow, and then the stored bits move to their
+ * ordinals. */
 #include "sequence/bit_ranges.h"
 #include "sequence/file_scan.h"
 #include "sequence/keys.h"

@@ -44,6 +44,13 @@ static uint64_t below(trial *t, uint64_t bound) {
     return rng_below(&t->random, bound);
 }
 
+/* Enough literals to be searched for by hashing. */
+static const char MANY_SHORT[] = "a|b|k|17|ab|or|ng|é|on|-3|4|5\"|ca|RO|wa|1e|R |n |g |r |ca|fé|a "
+                                 "|b |k |ti|io|ec|ne|nn|co|in|ni|rn|ar|rr|er|ER|RR|OR| a| b";
+static const char MANY_LONG[] =
+    "warning error|error connection|connection a|connection b|warning 17|warning 4|ERROR "
+    "error|error error|ab warning|k connection|17 connection|4 warning";
+
 static letter_test draw_test(trial *t) {
     static const char *const TEXTS[] = {"a",         "b",        "A",  "T", "1",     "é",
                                         "\xe9",      "café",     "日", "",  "error", "connection",
@@ -69,11 +76,8 @@ static letter_test draw_test(trial *t) {
         "5\"",
         "(?i)^WARNING",
         "warning connection|connection error|error warning|ERROR warning",
-        "a|b|k|17|ab|or|ng|é|on|-3|4|5\"|ca|RO|wa|1e|R |n |g |r |ca|fé|a |b |k "
-        "|ti|io|ec|ne|nn|co|in|"
-        "ni|rn|ar|rr|er|ER|RR|OR| a| b",
-        "warning error|error connection|connection a|connection b|warning 17|warning 4|"
-        "ERROR error|error error|ab warning|k connection|17 connection|4 warning",
+        MANY_SHORT,
+        MANY_LONG,
         "error|ERROR|warn|conn|tion|café|日本|ning|rror|nect|a b |b ab"};
     static const letter_range RANGES[] = {{'a', 'c'}, {'0', '5'}, {0xe0, 0x65e5}};
     letter_test test = {.kind = (letter_kind) "\0\0\0\1\2\2\2\2\3\5\6\7"[below(t, 12)]};
