@@ -123,12 +123,12 @@ def generation(bench: Bench, grammar: Path) -> None:
         "-n",
         str(bench.size(1_000_000, 1000)),
     ]
-    for name, options, target in (
-        ("generate JSON", [], 50),
-        ("generate JSON, on one thread", ["--threads", "1"], None),
-        ("generate JSON as JSON Lines", ["--format", "jsonl"], 50),
+    for name, option, target in (
+        ("generate JSON", "--format=lines", 50),
+        ("generate JSON, on one thread", "--threads=1", None),
+        ("generate JSON as JSON Lines", "--format=jsonl", 50),
     ):
-        timing = bench.time([*command, *options], runs=3)
+        timing = bench.time([*command, option], runs=3)
         bench.figure(
             name, len(timing.output.encode()) / timing.seconds / 1e6, "MB/s", at_least=target
         )

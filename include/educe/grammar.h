@@ -78,8 +78,8 @@ typedef struct educe_checker educe_checker;
 
 typedef struct educe_verdict {
     bool accepted;
-    /* For a rejected input, the first place from which it cannot be continued. For tuples and
-     * conjunction, the furthest place that the parser reached. */
+    /* For a rejected input, the first place from which it cannot be continued. For tuples,
+     * conjunction and %apart, the furthest place that the parser reached. */
     size_t offset;         /* in bytes, from 0 */
     uint64_t line, column; /* from 1; the column counts characters, or bytes for that unit */
     char reason[256];      /* such as: expected "," or "]", found "}" */

@@ -53,6 +53,11 @@ GRAMMARS = {
         B = "1" [\]\[\^\-\\/'"#] | "2" [^\\"a-z] | "3" [^] | "4" [\x00\^] | "5" [\u{100}-\u{17f}]
         C = "é\u{85}\u{301}\u{2028}€😀\u{10ffff}" | "\\n\n\\x41\\u0041"
     """,
+    "Tags": """
+        tag = "<" [ab] "/>" | "<a" pair* ">" tag* "</a>" | "<b" pair* ">" NAME "</b>"
+        pair = " " NAME "=" NAME | " " NAME
+        %token NAME = [a-z]+
+    """,
     "Options": 'S = "a"? "b"? "c"? "d"? "e"? "f"? "g"? "h"? "i"? "j"? "k"? "l"? ("m" S)? "n"? "o"?',
     "Words": '%unit word\nS = NP ("sleeps" | "sees" NP)\nNP = "the" "old"* ("cat" | "cats") | "I"',
     "Bytes": r'%unit byte; S = "\x89P" [\x00-\x1f\xf0-\xff]* [^\x00-\x7f]',

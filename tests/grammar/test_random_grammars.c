@@ -60,7 +60,7 @@ static void list_words(subject *tested) {
         for (const char *letter = letters; *letter && shorter->count < longest; letter++) {
             word *longer = &tested->words[tested->count++];
             *longer = *shorter;
-            longer->tokens[longer->count++] = *letter;
+            longer->tokens[longer->count++] = (uint8_t)*letter;
         }
     }
 }
@@ -209,7 +209,7 @@ static void check_compare(const subject *first, const subject *second) {
         uint32_t tokens[LONGEST];
         assert_int_equal(result.difference_size, first->words[at].count);
         for (size_t i = 0; i < result.difference_size; i++)
-            tokens[i] = result.difference[i];
+            tokens[i] = (uint8_t)result.difference[i];
         assert_int_equal(
             naive_grammar_accepts(first->job, first->grammar, tokens, result.difference_size),
             result.in_first);

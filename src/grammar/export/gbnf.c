@@ -1,16 +1,16 @@
 /* GBNF, with which llama.cpp and llguidance constrain a language model. */
 #include "grammar/export/export.h"
+#include "grammar/export/lexemes.h"
 
 /* llguidance misreads \u and \U with leading zeros, so those letters stand for themselves. */
 static void add_letter(text_buffer *text, uint32_t letter, const char *special) {
     bool is_special = letter && letter < 0x80 && strchr(special, (int)letter);
+    bool is_plain = !is_special && printer_is_visible(letter);
+    if (printer_add_line_escape(text, letter))
+        return;
     if (letter == '\\')
         text_add_string(text, "\\\\");
-    else if (printer_add_line_escape(text, letter))
-        return;
-    else if (!is_special && printer_is_visible(letter))
-        printer_add_utf8(text, letter);
-    else if (letter <= UINT8_MAX || (letter >= 0x1000 && letter <= UINT16_MAX))
+    else if (!is_plain && (letter <= UINT8_MAX || (letter >= 0x1000 && letter <= UINT16_MAX)))
         text_format(text, letter <= UINT8_MAX ? "\\x%02X" : "\\u%04X", letter);
     else
         printer_add_utf8(text, letter);
@@ -27,11 +27,11 @@ static void write_literal(grammar_printer *printer, const grammar_item *items, s
     for (size_t i = 0; i < count; i++) {
         uint32_t letter = items[i].value;
         bool is_class = needs_class(letter);
-        if (!i || is_class || needs_class(items[i - 1].value))
+        if (!i || is_class || items[i].glued || needs_class(items[i - 1].value))
             text_format(text, "%s%c", i ? " " : "", is_class ? '[' : '"');
         text_add_string(text, letter == '"' ? "\\" : "");
         add_letter(text, letter, "");
-        if (i + 1 == count || is_class || needs_class(items[i + 1].value))
+        if (i + 1 == count || is_class || items[i + 1].glued || needs_class(items[i + 1].value))
             text_add_char(text, is_class ? ']' : '"');
     }
 }
@@ -84,6 +84,7 @@ educe_status export_gbnf(educe_job *job, educe_grammar *grammar, const char *nam
     AUTO(grammar_plan_release) grammar_plan plan = {0};
     TRY(export_name_start(job, grammar, "root"));
     TRY(grammar_plan_make(job, grammar, (plan_naming){respell, .reserved = reserved}, &plan));
+    TRY(lexemes_arrange(job, grammar, &plan));
     text_add_string(text, "# Exported by educe.\n");
     export_definitions(&(grammar_printer){&gbnf, &plan, .text = text}, " ::= ", "\n");
     return EDUCE_OK;

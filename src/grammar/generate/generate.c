@@ -165,6 +165,9 @@ educe_status educe_grammar_generate(educe_job *job, const educe_grammar *grammar
             job_notice(job, "found no string for %zu of the rules",
                        grammar_sampler_missed(sampler));
     }
+    if (grammar_sampler_missed(sampler))
+        job_notice(job, "found no string%s for %zu of the rules and optional parts",
+                   options->has_max_length ? " that short" : "", grammar_sampler_missed(sampler));
     uint64_t bytes_before = writer.bytes;
     while (writer.written < writer.wanted && writer.bytes - bytes_before < FIRST_STRETCH) {
         TRY(grammar_sampler_next(job, sampler, &string));

@@ -32,6 +32,7 @@ void grammar_sampler_restart(grammar_sampler *sampler, uint64_t seed);
 MUST_USE educe_status grammar_sampler_cover(educe_job *job, grammar_sampler *sampler,
                                             token_string *string, bool *found);
 /* The rules for which that found no string. */
+/* For how many rules and optional parts covering has found no string. */
 size_t grammar_sampler_missed(const grammar_sampler *sampler);
 void grammar_sampler_release(grammar_sampler **sampler);
 

@@ -193,14 +193,15 @@ static grammar_item call_of(uint32_t number) {
 static educe_status derive_prefix(product_builder *work, prefix found, const grammar_item *items,
                                   size_t count) {
     uint32_t number = 0, known = work->prefixes.keys.count;
-    const char *name = NULL;
-    if (found.rule == GRAMMAR_NONE)
-        name = work->source->nonterminals.items[work->entries.items[found.entry].nonterminal].name;
-    else
+    grammar_nonterminal model =
+        work->source->nonterminals.items[work->entries.items[found.entry].nonterminal];
+    if (found.rule != GRAMMAR_NONE) {
+        model.name = NULL;
         found.state = forget(found.state, work->concerns[found.rule][found.dot]);
+    }
     TRY(intern(work->job, &work->prefixes, &found, sizeof found, &number));
     if (number == known)
-        TRY(grammar_add_nonterminal(work->job, work->product, name, 1, &known));
+        TRY(grammar_add_like(work->job, work->product, model, &known));
     if (work->product->rules.count > MAX_RULES)
         return job_fail(work->job, EDUCE_LIMIT, "spelling out the gaps takes over %d rules",
                         MAX_RULES);

@@ -240,12 +240,18 @@ educe_status grammar_lower(educe_job *job, const educe_grammar *grammar, educe_g
 
 educe_status grammar_make_plain(educe_job *job, const educe_grammar *grammar, educe_grammar **out) {
     AUTO(grammar_release) educe_grammar *lowered = NULL;
-    TRY(grammar_lower(job, grammar, &lowered, &(uint32_t){0}));
+    uint32_t gap = GRAMMAR_NONE, skip = grammar->layout.skip;
+    TRY(grammar_lower(job, grammar, &lowered, &gap));
+    /* From here on it is each skip that is a token, and not the gap. */
+    grammar_nonterminal *all = lowered->nonterminals.items;
+    if (gap != GRAMMAR_NONE)
+        all[gap].lexical = false;
+    if (skip != GRAMMAR_NONE && !all[skip].name)
+        all[skip].name = "skip";
     if (grammar->layout.apart.count)
         return grammar_remove_boundaries(job, lowered, out);
     lowered->layout.skip = GRAMMAR_NONE;
-    for (size_t i = 0; i < lowered->nonterminals.count; i++)
-        lowered->nonterminals.items[i].lexical = false;
+
     *out = TAKE(lowered);
     return EDUCE_OK;
 }

@@ -31,7 +31,7 @@ MUST_USE educe_status grammar_remove_repeats(educe_job *job, educe_grammar *gram
 MUST_USE educe_status grammar_remove_boundaries(educe_job *job, const educe_grammar *grammar,
                                                 educe_grammar **out);
 
-/* Takes any context-free grammar: lowers it, and leaves no boundaries, layout or token rules. The
+/* Takes any context-free grammar: lowers it, and leaves no boundaries or layout. The
  * numbers may be new. */
 MUST_USE educe_status grammar_make_plain(educe_job *job, const educe_grammar *grammar,
                                          educe_grammar **out);

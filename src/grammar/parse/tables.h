@@ -39,7 +39,8 @@ typedef enum {
 enum {
     ACTION_SHIFT = 1,   /* the token is surely all that the step reads */
     ACTION_PERFORM = 2, /* the step must be carried out in full */
-    ACTION_PASS = 4     /* the step may read nothing, and the next has an action */
+    ACTION_PASS = 4,    /* the step may read nothing, and the next has an action */
+    ACTION_IDLE = 8 /* none, though its line is predicted: a way to switch one off for a while */
 };
 
 typedef struct {

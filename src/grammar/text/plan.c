@@ -53,7 +53,8 @@ static void count_calls(planner *planning) {
         for (size_t k = 0; k < rule->item_count; k++) {
             uint32_t callee = rule->items[k].value;
             if (rule->items[k].kind == ITEM_CALL)
-                calls[callee] += all[callee].lexical == all[rule->head].lexical ? 1 : 2;
+                calls[callee] +=
+                    all[callee].lexical && grammar_has_gaps(grammar, rule->head) ? 2 : 1;
         }
     }
     if (grammar->layout.skip != GRAMMAR_NONE)

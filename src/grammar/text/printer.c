@@ -70,6 +70,23 @@ static size_t print_repeat(grammar_printer *printer, const grammar_rule *rule, s
     return most;
 }
 
+/* Prints a group of one rule without its brackets, if it can do without. Other tools may even read
+ * (x+)? as x+?. educe's own text keeps the groups that its author wrote. */
+static bool print_unwrapped(grammar_printer *printer, grammar_item call) {
+    const grammar_plan *plan = printer->plan;
+    if (printer->dialect->has_counts || plan->names[call.value] ||
+        plan_rule_count(plan, call.value) != 1)
+        return false;
+    grammar_rule rule = *plan_rule(plan, call.value, 0);
+    if (!rule.item_count || (call.repeat && rule.item_count > 1))
+        return false;
+    grammar_item only = rule.items[0];
+    only.repeat |= call.repeat;
+    rule.items = rule.item_count == 1 ? &only : rule.items;
+    printer_sequence(printer, &rule);
+    return true;
+}
+
 /* Returns how many items it printed. */
 static size_t print_item(grammar_printer *printer, const grammar_rule *rule, size_t at) {
     grammar_item item = rule->items[at];
@@ -83,6 +100,8 @@ static size_t print_item(grammar_printer *printer, const grammar_rule *rule, siz
         printer->variable(printer, rule, item);
         return 1;
     }
+    if (item.kind == ITEM_CALL && print_unwrapped(printer, item))
+        return 1;
     if (item.kind == ITEM_CLASS)
         printer->dialect->class(printer, item.value);
     else

@@ -12,7 +12,7 @@ enum {
     FIRST_MARK = 0x20000000, /* above all real tokens */
     MOST_CHILDREN = 3,
     MAX_NONTERMINALS = 100000,
-    MAX_EFFORT = 30000000 /* in parser items; the rules that are left then stay */
+    MAX_EFFORT = 4000000 /* in parser items; the rules that are left then stay */
 };
 
 typedef struct {
@@ -21,6 +21,7 @@ typedef struct {
     interner marks;
     chart parser;
     vec_u32 input;
+    uint8_t idle[BUCKET_COUNT];
 } pruner;
 
 static void pruner_release(pruner *pruning) {
@@ -94,20 +95,19 @@ static educe_status spell_test(pruner *pruning, const grammar_rule *rule, bool g
 
 /* Tests the rule with its first line switched off, and leaves that off if it is not needed. */
 static educe_status test_rule(pruner *pruning, uint32_t number, uint32_t line) {
-    static const uint8_t no_actions[BUCKET_COUNT];
+
     parse_tables *tables = &pruning->parser.tables;
     parse_step *first = &tables->steps.items[tables->lines.items[line].first_step];
     const uint8_t *actions = first->actions;
     bool is_derivable = false;
-    first->actions = no_actions;
+    first->actions = pruning->idle;
     TRY(chart_run(pruning->work->job, &pruning->parser, pruning->input.items, pruning->input.count,
                   &is_derivable));
     if (is_derivable)
         tidy_remove(pruning->work, &pruning->work->grammar->rules.items[number]);
     else
         first->actions = actions;
-    /* The predictions that this run cached may lack the line. */
-    pruning->parser.prediction_rows[tables->lines.items[line].slot] = 0;
+
     return EDUCE_OK;
 }
 
@@ -118,6 +118,7 @@ educe_status tidy_remove_derivable(tidier *work) {
         work->count > MAX_NONTERMINALS)
         return EDUCE_OK;
     AUTO(pruner_release) pruner pruning = {.work = work};
+    memset(pruning.idle, ACTION_IDLE, sizeof pruning.idle);
     TRY(grammar_copy(work->job, grammar, &pruning.forms));
     pruning.forms->letters.unit = EDUCE_GRAMMAR_WORD;
     TRY(grammar_remove_repeats(work->job, pruning.forms));

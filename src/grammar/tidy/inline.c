@@ -89,7 +89,9 @@ static educe_status choose_inlined(inliner *lining) {
 static const grammar_rule *body_for(const inliner *lining, const grammar_rule *rule,
                                     uint32_t callee) {
     const grammar_nonterminal *all = lining->work->grammar->nonterminals.items;
-    if (!lining->is_inlined[callee] || all[callee].lexical != all[rule->head].lexical)
+    bool would_get_gaps =
+        all[callee].lexical && grammar_has_gaps(lining->work->grammar, rule->head);
+    if (!lining->is_inlined[callee] || would_get_gaps)
         return NULL;
     const grammar_rule *body = tidy_rule(lining->work, callee, 0);
     return body->child_count && grammar_rule_has(rule, ITEM_AND) ? NULL : body;
