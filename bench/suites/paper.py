@@ -11,10 +11,10 @@ from __future__ import annotations
 
 import json
 import random
-import tomllib
 from dataclasses import dataclass
 from typing import Any
 
+import tomllib
 from harness import ROOT, Bench, Command
 
 TABLE = tomllib.loads((ROOT / "bench/paper/table.toml").read_text())
@@ -94,7 +94,7 @@ def run_beyond_context_free(bench: Bench) -> None:
 
 
 def english(count: int, seed: int) -> list[str]:
-    """Sentences of up to 20 words, over about 700 words whose frequencies fall off by Zipf's law."""
+    """Sentences of up to 20 words, from about 700 whose frequencies follow Zipf's law."""
     draw = random.Random(seed)
 
     def word(kind: str, size: int) -> str:

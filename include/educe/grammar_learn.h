@@ -19,8 +19,10 @@ typedef struct educe_grammar_learn_options {
     /* regular, cfg (the default), cfg:binary, kl:K,L, mcfg:Q[,P], pmcfg:Q[,R], conjunctive,
      * tree:R, ptree:R[,C], acg[:N[,O]], a string formalism followed by /K,L, or A+B. */
     const char *formalism;
-    educe_grammar_unit unit; /* by default characters, or what the formalism needs */
-    unsigned k, l;           /* the sizes of kernels and of sets of contexts; 1 by default */
+    /* By default the teacher's, or else characters, or for trees and terms the notation of the
+     * longest sample (of the first, when they are added one at a time). */
+    educe_grammar_unit unit;
+    unsigned k, l; /* the sizes of kernels and of sets of contexts; 1 by default */
 
     /* At most one of these. A teacher also answers equivalence queries; a rule must have no
      * variables. The substitutable learners use any of them only to measure precision. */

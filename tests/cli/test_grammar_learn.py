@@ -5,9 +5,9 @@ import shlex
 import signal
 import subprocess
 import sys
-import tomllib
 import unittest
 
+import tomllib
 from harness import EDUCE, ROOT, CommandTest
 
 TABLE = tomllib.loads((ROOT / "bench/paper/table.toml").read_text())
@@ -183,6 +183,17 @@ class Mistakes(LearnTest):
     def test_a_malformed_sample_is_named_by_its_line(self):
         words = ("--learner", "substitutable", "--formalism", "tree:1")
         self.assertIn("samples:2:", self.refused(*self.lines(["f(a)", "f(a"]), *words))
+
+    def test_a_blank_line_is_pointed_out(self):
+        words = (*self.lines(["ab", ""]), "--learner", "substitutable")
+        self.assertIn(
+            "samples:2: this sample is empty", self.run_educe("grammar", "learn", *words).stderr
+        )
+
+    def test_acg_finds_the_notation(self):
+        for sample, unit in (("f(g(a))", "tree"), ("(f (g a))", "penn"), ("f (g a)", "lambda")):
+            words = (*self.lines(["a", sample]), "--learner", "substitutable", "--formalism", "acg")
+            self.assertIn(f"%unit {unit}", self.educe("grammar", "learn", *words))
 
     def test_a_mistake_in_a_teacher_is_told_in_its_own_language(self):
         words = (*self.lines(["ab"]), "--learner", "dual", "--teacher")

@@ -215,7 +215,7 @@ educe_status educe_grammar_lattice(educe_job *job, const educe_samples *samples,
     AUTO(setup_release) educe_grammar_learner *learner = NULL;
     AUTO_FREE text_buffer dot = {0};
     TRY(setup_new(job, options, &reader, &learner));
-    TRY(setup_prepare(job, learner, educe_samples_get(samples, 0)));
+    TRY(setup_prepare(job, learner, setup_longest_sample(samples)));
     TRY(setup_read_samples(job, learner, samples));
     TRY(setup_signature(job, &learner->run));
     TRY(setup_vet(job, learner, samples));

@@ -151,7 +151,7 @@ educe_status educe_grammar_learn(educe_job *job, const educe_samples *samples,
     TRY(setup_new(job, options, NULL, &learner));
     const learning *run = &learner->run;
     bool any = samples && educe_samples_count(samples);
-    TRY(setup_prepare(job, learner, any ? educe_samples_get(samples, 0) : (educe_string){0}));
+    TRY(setup_prepare(job, learner, any ? setup_longest_sample(samples) : (educe_string){0}));
     if (!any && !(run->kind->taught && run->tutor))
         return job_fail(job, EDUCE_BAD_INPUT, "there are no samples to learn from");
     samples = any ? samples : learner->samples;

@@ -17,7 +17,7 @@ enum {
     LITERAL_TESTS = 800,
     FIRST_INSTALMENT = 32,
     SPARE_COUNTEREXAMPLES = 10,
-    SURPRISES_TO_WARN = 6
+    LENGTHS_TO_WARN = 5
 };
 
 typedef struct {
@@ -27,7 +27,8 @@ typedef struct {
     size_t presented;  /* objects */
     size_t tested;     /* objects that have topped up the tests */
     size_t named;      /* objects that have given all their nonterminals */
-    size_t surprises;  /* objects in a row that needed new nonterminals, but no new function */
+    size_t surprises;  /* positive counterexamples that brought no new function */
+    size_t longest_surprise, surprising_lengths; /* of the objects that were missed */
     bool frugal;
     vec_u32 unfinished;        /* missed objects that have not yet given all their nonterminals */
     counterexamples negatives; /* the last ones, as long as they refute something */
@@ -96,27 +97,13 @@ static size_t shortest_unfinished(const learning *run, const observer *state) {
     return shortest;
 }
 
-/* Tries the cheapest remedy that is left: new functions, then the nonterminals of missed objects,
- * and then, unless the paper's teacher learners are meant, those of the other samples. */
-static educe_status grow_from_one(educe_job *job, learning *run, observer *state, size_t missed) {
-    size_t before = table_size(run, state), naming = state->table.naming_count;
-    TRY(signature_add_functions(job, run->sig, learning_object(run, missed)));
-    bool fitted = false;
-    growth_request request = {missed, missed + 1, .naming = true,
-                              .allowance = room(run, LITERAL_NAMING, naming)};
-    if (!state->frugal && !state->table.presuming)
-        TRY(growth_add(job, &state->table, request, &fitted));
-    state->frugal = !fitted;
-    if (fitted || (naming && table_size(run, state) > before))
-        return EDUCE_OK;
-    bool shrunk;
-    TRY(update_presumption(job, run, state));
-    TRY(growth_shrink(job, &state->table, learning_object(run, missed), &shrunk));
-    state->presented = learning_object_count(run);
-    if (shrunk)
-        return EDUCE_OK;
-    request.partly = true;
-    request.allowance = MAX(FIRST_INSTALMENT, naming / 2);
+/* Missed objects give their nonterminals in turn, shortest first. After them come the other
+ * samples, except for the teacher learners, which take only from counterexamples. */
+static educe_status take_instalment(educe_job *job, learning *run, observer *state, size_t missed) {
+    size_t naming = state->table.naming_count;
+    growth_request request = {
+        .naming = true, .allowance = MAX(FIRST_INSTALMENT, naming / 2), .partly = true};
+    bool fitted;
     TRY(VEC_PUSH(job, state->unfinished, (uint32_t)missed));
     while (state->unfinished.count && state->table.naming_count == naming) {
         size_t shortest = shortest_unfinished(run, state);
@@ -133,8 +120,34 @@ static educe_status grow_from_one(educe_job *job, learning *run, observer *state
     return growth_add(job, &state->table, request, &fitted);
 }
 
+/* The step of Algorithms 3 and 5 while the table is small. In a large one it is the cheapest remedy
+ * that is left: new functions, a shorter object to learn from, or an instalment. */
+static educe_status grow_from_one(educe_job *job, learning *run, observer *state, size_t missed) {
+    size_t before = table_size(run, state), naming = state->table.naming_count;
+    TRY(signature_add_functions(job, run->sig, learning_object(run, missed)));
+    bool fitted = false, shrunk;
+    growth_request request = {missed, missed + 1, .naming = true,
+                              .allowance = room(run, LITERAL_NAMING, naming)};
+    if (!state->frugal && !state->table.presuming)
+        TRY(growth_add(job, &state->table, request, &fitted));
+    state->frugal = !fitted;
+    if (fitted || (naming && table_size(run, state) > before))
+        return EDUCE_OK;
+    TRY(update_presumption(job, run, state));
+    TRY(growth_shrink(job, &state->table, learning_object(run, missed), &shrunk));
+    state->presented = learning_object_count(run);
+    return shrunk ? EDUCE_OK : take_instalment(job, run, state, missed);
+}
+
+/* A learner within its class soon stops being surprised by longer samples. */
+static void note_surprise(const learning *run, observer *state, size_t missed) {
+    size_t length = learning_object(run, missed).count;
+    state->surprising_lengths += length > state->longest_surprise;
+    state->longest_surprise = MAX(state->longest_surprise, length);
+}
+
 static educe_status present(educe_job *job, learning *run, observer *state) {
-    size_t missed, index = state->presented++, functions = signature_function_count(run->sig);
+    size_t missed, index = state->presented++;
     TRY(learning_find_missed(job, run, state->presented, &missed));
     TRY(learning_note_step(job, run));
     growth_request tests = {index, index + 1,
@@ -144,13 +157,14 @@ static educe_status present(educe_job *job, learning *run, observer *state) {
     state->frugal = !fitted;
     if (fitted && missed <= index)
         TRY(grow_from_all(job, run, state));
-    bool surprising = missed <= index && functions == signature_function_count(run->sig);
-    state->surprises = surprising ? state->surprises + 1 : 0;
+    if (missed <= index)
+        note_surprise(run, state, missed);
     return state->frugal ? EDUCE_OK : rebuild(job, run, state);
 }
 
 static educe_status learn_missed(educe_job *job, learning *run, observer *state, size_t missed) {
     size_t before = table_size(run, state);
+    note_surprise(run, state, missed);
     TRY(update_presumption(job, run, state));
     if (!run->kind->taught && !state->frugal)
         TRY(grow_from_all(job, run, state));
@@ -260,12 +274,12 @@ static educe_status advance(educe_job *job, learning *run) {
     bool done = false;
     while (!done && run->report.end == EDUCE_LEARNING_FINISHED && !learning_must_restart(run))
         TRY(improve(job, run, state, &done));
-    if (done && !run->kind->taught && !state->frugal && state->surprises >= SURPRISES_TO_WARN)
-        job_notice(job,
-                   "each of the last %zu samples needed new nonterminals, so the language may be "
-                   "outside this learner's class; try a larger k, another learner or a richer "
-                   "formalism",
-                   state->surprises);
+    if (done && !(run->kind->taught && run->tutor) &&
+        state->surprising_lengths >= LENGTHS_TO_WARN &&
+        state->longest_surprise >= run->longest_sample)
+        job_notice(job, "ever longer samples kept changing the grammar, up to the longest, so the "
+                        "language may be outside this learner's class; try a larger k, another "
+                        "learner or a richer formalism");
     return EDUCE_OK;
 }
 

@@ -1,5 +1,7 @@
 #include "grammar/learners/setup.h"
 
+#include <inttypes.h>
+
 enum {
     MAX_SET_SIZE = 8,
     BOTH_SIDES = BY_KERNELS | BY_CONTEXTS
@@ -147,7 +149,7 @@ educe_status setup_signature(educe_job *job, learning *run) {
     return EDUCE_OK;
 }
 
-/* The unit may depend on the first sample, but what is refused does not. */
+/* The unit may depend on the samples, but what is refused does not. */
 static educe_status check_pairing(educe_job *job, learning *run) {
     TRY(choose_unit(job, run, (educe_string){0}));
     if (!run->kind->method)
@@ -186,6 +188,14 @@ educe_status setup_new(educe_job *job, const educe_grammar_learn_options *given,
     return EDUCE_OK;
 }
 
+educe_string setup_longest_sample(const educe_samples *samples) {
+    educe_string longest = educe_samples_get(samples, 0);
+    for (size_t i = 1; i < educe_samples_count(samples); i++)
+        if (educe_samples_get(samples, i).size > longest.size)
+            longest = educe_samples_get(samples, i);
+    return longest;
+}
+
 educe_status setup_prepare(educe_job *job, educe_grammar_learner *learner, educe_string sample) {
     learning *run = &learner->run;
     if (!learner->samples) {
@@ -212,6 +222,10 @@ educe_status setup_read_samples(educe_job *job, educe_grammar_learner *learner,
         if (status == EDUCE_BAD_INPUT)
             return job_fail_at(job, status, origin.file, origin.line, 0, "%s", job->error.message);
         TRY(status);
+        /* It is often a stray blank line, and nothing else would show that. */
+        if (!learner->object.count && !run->oracle && !learning_must_restart(run))
+            job_notice(job, "%s:%" PRIu64 ": this sample is empty, so the empty string is a member",
+                       origin.file, MAX(origin.line, 1));
         TRY(learning_add_object(job, run, tokens_of(&learner->object), 1));
     }
     return EDUCE_OK;

@@ -21,7 +21,10 @@ void setup_release(educe_grammar_learner **learner);
 MUST_USE educe_status setup_new(educe_job *job, const educe_grammar_learn_options *options,
                                 const learner_kind *kind, educe_grammar_learner **out);
 
-/* Settles the unit by the first sample, which may be empty, and makes the signature and the
+/* The one that shows the samples' notation best. There must be one. */
+educe_string setup_longest_sample(const educe_samples *samples);
+
+/* Settles the unit by a sample, which may be empty, and makes the signature and the
  * teacher. Later calls do nothing. */
 MUST_USE educe_status setup_prepare(educe_job *job, educe_grammar_learner *learner,
                                     educe_string sample);

@@ -193,16 +193,25 @@ static bool has_any(educe_string sample, const char *characters) {
     return false;
 }
 
+/* A term has abstractions or spaces, and a tree has brackets but no abstractions. */
+static educe_grammar_unit unit_for_acg(educe_string sample) {
+    if (!sample.size || has_any(sample, "\\"))
+        return EDUCE_GRAMMAR_LAMBDA;
+    bool spaced = has_any(sample, " ");
+    if (has_any(sample, ",<") || sample.bytes[0] == '(' || (has_any(sample, "(") && !spaced))
+        return unit_of_tree(sample.bytes, sample.size);
+    return spaced ? EDUCE_GRAMMAR_LAMBDA : EDUCE_GRAMMAR_CHAR;
+}
+
 educe_status signature_choose_unit(educe_job *job, const char *name, educe_string sample,
                                    educe_grammar_unit *unit) {
     written_part written;
     TRY(read_part(job, &name, &written));
     if (*unit != EDUCE_GRAMMAR_CHAR)
         return EDUCE_OK;
-    if (written.name == NAME_TREE || written.name == NAME_PTREE ||
-        (written.name == NAME_ACG && has_any(sample, ",<")))
+    if (written.name == NAME_TREE || written.name == NAME_PTREE)
         *unit = unit_of_tree(sample.bytes, sample.size);
-    else if (written.name == NAME_ACG && (!sample.size || has_any(sample, " (\\")))
-        *unit = EDUCE_GRAMMAR_LAMBDA;
+    else if (written.name == NAME_ACG)
+        *unit = unit_for_acg(sample);
     return EDUCE_OK;
 }
