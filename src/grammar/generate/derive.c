@@ -205,6 +205,15 @@ static educe_status call_as_tuple(educe_job *job, derivation *work, uint32_t rul
     return push_line(job, work, tuple, 0);
 }
 
+static inline educe_status write_letters(educe_job *job, derivation *work, const menu_item *item,
+                                         uint32_t count) {
+    TRY(VEC_RESERVE(job, work->tokens, work->tokens.count + count));
+    while (count--)
+        work->tokens.items[work->tokens.count++] =
+            item->kind == ITEM_TOKEN ? item->value : pick_letter(work, item->value);
+    return EDUCE_OK;
+}
+
 static inline __attribute__((always_inline)) educe_status
 call(educe_job *job, derivation *work, uint32_t nonterminal, uint32_t slack, uint32_t turn) {
     uint32_t number = pick_rule(work, nonterminal, &slack, turn);
@@ -212,19 +221,15 @@ call(educe_job *job, derivation *work, uint32_t nonterminal, uint32_t slack, uin
     TRY(note_rule(job, work, number));
     if (!rule->is_plain)
         return call_as_tuple(job, work, number, slack, turn);
+    if (rule->is_text) {
+        for (size_t i = 0; i < rule->item_count; i++)
+            TRY(write_letters(job, work, &rule->items[i], 1));
+        return EDUCE_OK;
+    }
     TRY(VEC_RESERVE(job, work->frames, work->frames.count + 1));
     work->frames.items[work->frames.count++] = (derive_frame){
         rule->items,         rule->items + rule->item_count, slack, rule->sharers, .turn = turn,
         .span = GRAMMAR_NONE};
-    return EDUCE_OK;
-}
-
-static inline educe_status write_letters(educe_job *job, derivation *work, const menu_item *item,
-                                         uint32_t count) {
-    TRY(VEC_RESERVE(job, work->tokens, work->tokens.count + count));
-    while (count--)
-        work->tokens.items[work->tokens.count++] =
-            item->kind == ITEM_TOKEN ? item->value : pick_letter(work, item->value);
     return EDUCE_OK;
 }
 
@@ -252,9 +257,7 @@ static inline educe_status run_frame(educe_job *job, derivation *work) {
         }
         if (item->kind == ITEM_TOKEN && !item->repeat) {
             TRY(VEC_PUSH(job, work->tokens, item->value));
-        } else if (item->kind == ITEM_BOUNDARY) {
-            TRY(VEC_PUSH(job, work->boundaries, (uint32_t)work->tokens.count));
-        } else if (item->slack == SLACK_GAP && work->is_tight) {
+        } else if (item->kind == ITEM_BOUNDARY || (item->slack == SLACK_GAP && work->is_tight)) {
             TRY(VEC_PUSH(job, work->boundaries, (uint32_t)work->tokens.count));
         } else if (item->kind == ITEM_VARIABLE) {
             frame->at++;

@@ -161,9 +161,6 @@ educe_status educe_grammar_generate(educe_job *job, const educe_grammar *grammar
         TRY(grammar_sampler_cover(job, sampler, &string, &found));
         if (found)
             TRY(write_string(&writer, string));
-        else if (grammar_sampler_missed(sampler))
-            job_notice(job, "found no string for %zu of the rules",
-                       grammar_sampler_missed(sampler));
     }
     if (grammar_sampler_missed(sampler))
         job_notice(job, "found no string%s for %zu of the rules and optional parts",

@@ -31,7 +31,6 @@ void grammar_sampler_restart(grammar_sampler *sampler, uint64_t seed);
 /* A string that uses a rule which no earlier one of these did, until `found` is false. */
 MUST_USE educe_status grammar_sampler_cover(educe_job *job, grammar_sampler *sampler,
                                             token_string *string, bool *found);
-/* The rules for which that found no string. */
 /* For how many rules and optional parts covering has found no string. */
 size_t grammar_sampler_missed(const grammar_sampler *sampler);
 void grammar_sampler_release(grammar_sampler **sampler);

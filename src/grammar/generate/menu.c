@@ -80,9 +80,11 @@ static educe_status describe_rule(menu_maker *maker, const grammar_rule *rule,
     menu_item *items = NULL;
     TRY(ARENA_ALLOCATE(maker->job, &maker->grammar->pool, items, rule->item_count));
     uint32_t length = grammar_rule_cost(maker->grammar, rule, COST_LENGTH, maker->lengths);
-    *described = (menu_rule){items, rule->item_count, 0, length - maker->lengths[rule->head], true};
+    *described =
+        (menu_rule){items, rule->item_count, 0, length - maker->lengths[rule->head], true, true};
     for (size_t i = 0; i < rule->item_count; i++) {
         items[i] = describe_item(maker, rule, rule->items[i]);
+        described->is_text &= items[i].kind <= ITEM_CLASS && !items[i].repeat;
         described->sharers += items[i].slack == SLACK_SHARE;
         described->is_plain &= items[i].kind <= ITEM_CALL || items[i].kind == ITEM_BOUNDARY;
     }

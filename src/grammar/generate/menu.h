@@ -45,6 +45,7 @@ typedef struct {
     uint32_t sharers;      /* of its slack */
     uint32_t extra_length; /* over its head's shortest */
     bool is_plain;         /* one line without variables */
+    bool is_text;          /* and just single letters */
 } menu_rule;
 
 typedef struct {
