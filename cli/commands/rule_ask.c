@@ -153,7 +153,7 @@ const command rule_ask_command = {
     "rule",
     "ask",
     60,
-    "name the position whose label would narrow the parameters most",
+    "Name the position whose label would narrow the parameters most",
     "RULE DATA... LABELS",
     "educe rule ask outage.rule app.log labels.tsv\n"
     "educe rule ask outage.rule app.log labels.tsv --interactive -o fitted.rule",

@@ -112,7 +112,7 @@ const command rule_choose_command = {
     "rule",
     "choose",
     50,
-    "fit several candidate rules, and rank them by their errors",
+    "Fit several candidate rules, and rank them by their errors",
     "DATA... LABELS",
     "educe rule choose app.log labels.tsv --index onset.index --index window.index -o best.rule",
     options,

@@ -73,7 +73,7 @@ const command rule_fit_command = {
     "rule",
     "fit",
     30,
-    "find the parameters of a rule that explain the labels best",
+    "Find the parameters of a rule that explain the labels best",
     "RULE DATA... LABELS",
     "educe rule fit -e 'rule(x; y) = x is /ERROR/ and x > y' app.log labels.tsv -o fitted.rule\n"
     "educe rule fit outage.rule app.log labels.tsv --index app.log.educe-index --json",

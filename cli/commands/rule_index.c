@@ -83,7 +83,7 @@ const command rule_index_command = {
     "rule",
     "index",
     20,
-    "scan data once, so that later fits of a rule need no pass over it",
+    "Scan data once, so that later fits of a rule need no pass over it",
     "RULE DATA...",
     "educe rule index outage.rule app.log\n"
     "educe rule index promoter.rule genome.fa.gz -o genome.index",

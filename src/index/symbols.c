@@ -25,10 +25,10 @@
                 if (planes[j])                                                                     \
                     memcpy(&row[j], planes[j] + word, sizeof(vector));                             \
             }                                                                                      \
-            _Pragma("GCC unroll 3") for (unsigned stage = 0; 2U << stage <= rows; stage++) {       \
+            _Pragma("GCC unroll 3") for (unsigned stage = 0; stage < 3; stage++) {                 \
                 unsigned apart = rows >> (stage + 1);                                              \
                 _Pragma("GCC unroll 8") for (unsigned j = 0; j < rows; j++) {                      \
-                    if (!(j & apart))                                                              \
+                    if (apart && !(j & apart))                                                     \
                         EXCHANGE(row, j, j + apart, 4 >> stage, LOW_FIELDS[stage]);                \
                 }                                                                                  \
             }                                                                                      \
