@@ -20,11 +20,10 @@ static bool call(educe_job *job, const char *name, const educe_rule *rule, const
     educe_index *index = NULL;
     if (educe_data_open(job, &path, 1, &(educe_data_options){.unit = EDUCE_UNIT_BYTE}, &data))
         return false;
-    educe_status status = strcmp(name, "count") == 0
-                              ? educe_match_count(job, rule, data, NULL, answer)
-                          : strcmp(name, "match") == 0
-                              ? educe_match_collect(job, rule, data, NULL, &matches)
-                              : educe_index_build(job, rule, data, NULL, &index);
+    educe_status status =
+        strcmp(name, "count") == 0   ? educe_match_count(job, rule, data, NULL, answer)
+        : strcmp(name, "match") == 0 ? educe_match_collect(job, rule, data, NULL, &matches)
+                                     : educe_index_build(job, rule, data, NULL, &index);
     if (matches)
         *answer = matches->count;
     if (index)

@@ -71,10 +71,12 @@ static bool same_column(const letter_test *a, const letter_test *b) {
 static bool goes_without_saying(const drawing *work, size_t index) {
     const letter_test *test = test_on(work, work->path.items[index].track);
     if (work->path.items[index].bit || !test)
-        return !work->path.items[index].bit && work->path.items[index].track < work->drawn->compiled.variable_count;
+        return !work->path.items[index].bit &&
+               work->path.items[index].track < work->drawn->compiled.variable_count;
     for (size_t i = work->path.count; i-- > index;) {
         const letter_test *later = test_on(work, work->path.items[i].track);
-        if (work->path.items[i].bit && later && later->kind == LETTER_TEXT && same_column(test, later))
+        if (work->path.items[i].bit && later && later->kind == LETTER_TEXT &&
+            same_column(test, later))
             return true;
     }
     return false;

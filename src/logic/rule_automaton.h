@@ -22,7 +22,8 @@ void rule_automaton_release(educe_automaton **handle);
 const letter_test *automaton_plain_test(const formula *letter);
 
 /* A label has a line for each case: the variables that are marked, as in "@x", and then the tests
- * that hold or fail. Letter n, from 1, is "Wn" if it is more than a test. Its text is not escaped for any format. */
+ * that hold or fail. Letter n, from 1, is "Wn" if it is more than a test. Its text is not escaped
+ * for any format. */
 typedef struct {
     uint32_t from, to;
     const char *label;

@@ -33,18 +33,22 @@ static oracle_cache_record make_record(const oracle_cache *cache, educe_string q
     return record;
 }
 
-static void unlock(const int *fd) {
-    flock(*fd, LOCK_UN);
+typedef struct {
+    int fd;
+    uint64_t file_size; /* which no other run changes meanwhile */
+} cache_lock;
+
+static void unlock(const cache_lock *held) {
+    flock(held->fd, LOCK_UN);
 }
 
-/* The size is read under the lock, which the caller releases. */
-static educe_status lock(educe_job *job, const oracle_cache *cache, uint64_t *size) {
+static educe_status lock(educe_job *job, const oracle_cache *cache, cache_lock *held) {
     struct stat info;
     if (TEMP_FAILURE_RETRY(flock(cache->fd, LOCK_EX)) != 0 || fstat(cache->fd, &info) != 0)
         return job_fail_errno(job, "lock", cache->path);
     if (!S_ISREG(info.st_mode))
         return job_fail_at(job, EDUCE_BAD_INPUT, cache->path, 0, 0, "a cache must be a plain file");
-    *size = (uint64_t)info.st_size;
+    held->file_size = (uint64_t)info.st_size;
     return EDUCE_OK;
 }
 
@@ -114,11 +118,10 @@ educe_status oracle_cache_open(educe_job *job, oracle_cache *cache, const char *
         return job_fail_errno(job, "open", path);
     *cache = (oracle_cache){
         .path = path, .fd = fd, .writable = true, .fingerprint = (uint32_t)fingerprint};
-    AUTO(unlock) int locked = fd;
-    uint64_t size = 0;
-    TRY(lock(job, cache, &size));
-    TRY(check_header(job, cache, size, identity));
-    return load_records(job, cache, records_in(size));
+    AUTO(unlock) cache_lock held = {.fd = fd};
+    TRY(lock(job, cache, &held));
+    TRY(check_header(job, cache, held.file_size, identity));
+    return load_records(job, cache, records_in(held.file_size));
 }
 
 bool oracle_cache_find(const oracle_cache *cache, educe_string query, bool *accepted) {
@@ -144,10 +147,9 @@ void oracle_cache_add(oracle_cache *cache, educe_string query, bool accepted) {
 
 /* Writes over a last record that a kill or a full disk left unfinished. */
 static educe_status append_unsaved(educe_job *job, const oracle_cache *cache) {
-    AUTO(unlock) int locked = cache->fd;
-    uint64_t size = 0;
-    TRY(lock(job, cache, &size));
-    return write_at(job, cache, offset_of(records_in(size)), cache->unsaved.items,
+    AUTO(unlock) cache_lock held = {.fd = cache->fd};
+    TRY(lock(job, cache, &held));
+    return write_at(job, cache, offset_of(records_in(held.file_size)), cache->unsaved.items,
                     cache->unsaved.count * sizeof *cache->unsaved.items);
 }
 

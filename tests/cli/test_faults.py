@@ -16,16 +16,7 @@ OUT_OF_SPACE_AT = ["write", "pwrite64", "fdatasync", "rename"]
 
 RULE = "rule(x; y) = x is /error/ and x >= y"
 BALANCED = "sed -u -E ':a; s/\\(\\)//; ta; s/^\"\"$/1/; t; s/.*/0/'"
-LEARN = [
-    "grammar",
-    "learn",
-    "--learner",
-    "primal",
-    "--formalism",
-    "cfg:binary",
-    "--lines",
-    "samples",
-]
+LEARN = ["grammar", "learn", "--lines", "samples", "--formalism", "cfg:binary", "--learner"]
 
 
 def can_trace():
@@ -89,7 +80,7 @@ class Faults(CommandTest):
         self.check_replaced_whole(["rule", "learn", "data.log", "labels", "-o", "r"], "r")
 
     def test_grammar(self):
-        self.check_replaced_whole([*LEARN, "--learner", "substitutable", "-o", "g"], "g")
+        self.check_replaced_whole([*LEARN, "substitutable", "-o", "g"], "g")
 
     def test_report(self):
         fit = ["rule", "fit", "-e", RULE, "data.log", "labels", "--report", "r.html"]
@@ -106,7 +97,7 @@ class Faults(CommandTest):
             self.assertEqual(self.educe(*fit, "--index", "index"), expected)
 
     def test_cache(self):
-        words = [*LEARN, "--oracle-server", BALANCED, "--cache", "cache"]
+        words = [*LEARN, "primal", "--oracle-server", BALANCED, "--cache", "cache"]
         expected = self.educe(*words)
         all_but_three_answers = self.read("cache")[: -3 * 24]
         for _ in self.each_fault(words, "cache", all_but_three_answers):

@@ -105,8 +105,8 @@ static uint32_t name_set(paper *p, vec_u64 *members) {
 
 static uint32_t set_times(paper *p, uint32_t left, uint32_t right) {
     AUTO_FREE vec_u64 members = {0};
-    FOR_MEMBERS(p, a, left) {
-        FOR_MEMBERS(p, b, right) {
+    FOR_MEMBERS (p, a, left) {
+        FOR_MEMBERS (p, b, right) {
             assert_ok(p->job, VEC_PUSH(p->job, members, hat_times(p, *a, *b)));
         }
     }
@@ -214,11 +214,11 @@ static void algorithm_1(paper *p, uint32_t m, const tree *v, size_t *parameters)
         return;
     const tree *first = v->children[0], *last = v->children[v->count - 1];
     uint32_t e = 0;
-    FOR_MEMBERS(p, member, v->label) {
+    FOR_MEMBERS (p, member, v->label) {
         e = hat_of(p, *member)->parameters ? e : (uint32_t)*member;
     }
-    FOR_MEMBERS(p, m1, first->label) {
-        FOR_MEMBERS(p, m2, last->label) {
+    FOR_MEMBERS (p, m1, first->label) {
+        FOR_MEMBERS (p, m2, last->label) {
             if (hat_times(p, v->count > 2 ? hat_times(p, *m1, e) : *m1, *m2) != m)
                 continue;
             algorithm_1(p, *m1, first, parameters);
@@ -234,7 +234,7 @@ static bool learn_parameters(paper *p, size_t *parameters) {
     for (size_t position = 0; position < p->c->word.length; position++)
         leaves[position] = leaf(p, position, UNLABELLED);
     const tree *root = lemma_12(p, factorize(p, leaves, p->c->word.length));
-    FOR_MEMBERS(p, m, root->label) {
+    FOR_MEMBERS (p, m, root->label) {
         if (hat_accepts(p, *m)) {
             algorithm_1(p, *m, root, parameters);
             return true;

@@ -251,11 +251,12 @@ educe_status export_railroad(educe_job *job, const educe_grammar *grammar, text_
     TRY(grammar_plan_make(job, grammar, (plan_naming){0}, &plan));
     AUTO(drawing_release) drawing picture = {.plan = &plan, .text = text};
     extent page = lay_page(&picture, false);
-    text_format(text,
-                "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"railroad\" width=\"%ld\" height=\"%ld\" "
-                "viewBox=\"0 0 %ld %ld\" xml:space=\"preserve\">\n%s<rect class=\"page\" "
-                "width=\"100%%\" height=\"100%%\"/>\n",
-                page.width, page.below, page.width, page.below, style);
+    text_format(
+        text,
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"railroad\" width=\"%ld\" height=\"%ld\" "
+        "viewBox=\"0 0 %ld %ld\" xml:space=\"preserve\">\n%s<rect class=\"page\" "
+        "width=\"100%%\" height=\"100%%\"/>\n",
+        page.width, page.below, page.width, page.below, style);
     lay_page(&picture, true);
     text_add_string(text, "</svg>\n");
     return EDUCE_OK;
