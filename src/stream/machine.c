@@ -7,6 +7,8 @@
  * which for most automata is after a few letters. */
 #include "stream/machine.h"
 
+#include "stream/pack.h"
+
 #define UNFILLED UINT32_MAX
 
 enum {
@@ -21,18 +23,32 @@ enum {
     BLOCK_WORDS = BLOCK_SYMBOLS * MOST_WIDTH / 64,
     CHECKPOINT_WORDS = BLOCK_SYMBOLS / 64,
     PROBE_WORDS = 8,
+    MOST_LAYOUTS = 12,
+    MOST_STEADY = 31,
+    FEW_SETS = 8,
+    FEW_OPEN_STATES = 6,
     THE_MARK = 1
 };
+
+typedef VEC(uint16_t) vec_u16;
 
 /* Indexed by a state or set, shifted left by the symbol's bits, plus the symbol. */
 typedef struct {
     vec_u32 next;     /* shifted likewise */
     vec_u8 verdicts;  /* a bit for each position of the symbol, if this pass decides alone */
     vec_u32 outcomes; /* or else, for each position, where a mark on it leads by the symbol's end */
+    vec_u16 by_set;   /* and, for each of the first few sets there, 1 + the verdicts once known */
 } symbol_table;
 
-/* A symbol is `width` bits of each of the first `planes` inputs. */
+/* The inputs that are the same throughout a block, as bit sets. Record starts and the places of
+ * parameters nearly always are. */
 typedef struct {
+    uint32_t steady, ones;
+} steady_inputs;
+
+/* A symbol is `width` bits of each of the `planes` inputs that are not steady. */
+typedef struct {
+    steady_inputs inputs;
     unsigned planes, width, bits;
     symbol_table tables[2]; /* forward and backward */
 } symbol_layout;
@@ -42,7 +58,8 @@ struct machine_runner {
     bool forward, backward; /* the passes that are needed */
     uint32_t state, set;    /* before the next run, and after it */
     size_t most_rows;
-    symbol_layout layouts[2]; /* for blocks inside a record, and for the others */
+    symbol_layout layouts[MOST_LAYOUTS]; /* the first suits any block */
+    size_t layout_count;
     vec_u32 checkpoints;
     uint16_t symbols[BLOCK_SYMBOLS];
     uint32_t traces[2][BLOCK_SYMBOLS]; /* the table index of each step */
@@ -64,8 +81,7 @@ educe_status machine_runner_new(educe_job *job, const automaton *machine, uint32
     runner->backward = runner->marked.open.count > 0;
     runner->forward = !runner->backward || !forgets_the_past(&runner->marked);
     runner->most_rows = runner->forward ? machine->state_count + 2 : 1;
-    runner->layouts[0].planes = input_count - 1;
-    runner->layouts[1].planes = input_count;
+    runner->layouts[runner->layout_count++].planes = input_count;
     return EDUCE_OK;
 }
 
@@ -73,6 +89,7 @@ static void clear_table(symbol_table *table) {
     free(table->next.items);
     free(table->verdicts.items);
     free(table->outcomes.items);
+    free(table->by_set.items);
     *table = (symbol_table){0};
 }
 
@@ -80,7 +97,7 @@ void machine_runner_free(machine_runner *runner) {
     if (!runner)
         return;
     marked_release(&runner->marked);
-    for (size_t i = 0; i < 4; i++)
+    for (size_t i = 0; i < 2 * runner->layout_count; i++)
         clear_table(&runner->layouts[i / 2].tables[i % 2]);
     free(runner->checkpoints.items);
     free(runner);
@@ -91,8 +108,9 @@ bool machine_looks_ahead(const machine_runner *runner) {
 }
 
 static bool width_fits(const machine_runner *runner, unsigned planes, unsigned width) {
-    /* One block can add many sets, so their rows must be short. */
-    unsigned most_bits = runner->backward && width > 1 ? MOST_SET_BITS : MOST_SYMBOL_BITS;
+    /* One block can add many sets, unless few states are open, so their rows must be short. */
+    unsigned most_bits =
+        runner->marked.open.count > FEW_OPEN_STATES && width > 1 ? MOST_SET_BITS : MOST_SYMBOL_BITS;
     return planes * width <= most_bits &&
            runner->most_rows << planes * width <= (width > 1 ? CACHED_ENTRIES : MOST_ENTRIES);
 }
@@ -119,8 +137,10 @@ static educe_status add_row(educe_job *job, const machine_runner *runner, symbol
         return EDUCE_OK;
     if (!runner->forward || !runner->backward)
         TRY(VEC_RESIZE(job, table->verdicts, wanted));
-    else if (!backward)
+    else if (!backward) {
         TRY(VEC_RESIZE(job, table->outcomes, wanted * layout->width));
+        TRY(VEC_RESIZE(job, table->by_set, wanted * FEW_SETS));
+    }
     TRY(VEC_RESIZE(job, table->next, wanted));
     memset(table->next.items + had, 0xff, (wanted - had) * sizeof *table->next.items);
     return EDUCE_OK;
@@ -128,10 +148,10 @@ static educe_status add_row(educe_job *job, const machine_runner *runner, symbol
 
 static uint32_t letter_in(const machine_runner *runner, const symbol_layout *layout,
                           uint32_t symbol, unsigned place) {
-    uint32_t inputs = 0;
-    for (unsigned plane = 0; plane < runner->marked.input_count; plane++)
-        inputs |= (plane < layout->planes ? symbol >> (plane * layout->width + place) & 1 : 1)
-                  << plane;
+    uint32_t inputs = layout->inputs.ones;
+    for (unsigned input = 0, plane = 0; input < runner->marked.input_count; input++)
+        if (!(layout->inputs.steady >> input & 1))
+            inputs |= (symbol >> (plane++ * layout->width + place) & 1) << input;
     return inputs << 1;
 }
 
@@ -248,27 +268,20 @@ static educe_status run_pass(educe_job *job, machine_runner *runner, symbol_layo
 
 #define FOR_WIDTH static inline __attribute__((always_inline))
 
-/* Moves four fields of `width` bits, the lowest of `bits`, to four 16-bit symbols. */
-FOR_WIDTH uint64_t spread(uint64_t bits, unsigned width) {
-    bits &= bits_low(4 * width);
-    bits = (bits | bits << (32 - 2 * width)) & bits_low(2 * width) * 0x0000000100000001U;
-    return (bits | bits << (16 - width)) & bits_low(width) * 0x0001000100010001U;
-}
-
-FOR_WIDTH void pack_symbols(uint16_t *symbols, const plane_view *inputs, unsigned planes,
-                            size_t first, size_t words, unsigned width) {
-    unsigned group_count = 16 / width;
-    for (size_t word = 0; word < words; word++) {
-        uint64_t groups[16];
-        memset(groups, 0, 128 / width);
-        for (unsigned plane = 0; plane < planes; plane++) {
-            uint64_t bits = plane_view_word(inputs[plane], first + word);
-#pragma GCC unroll 16
-            for (unsigned group = 0; group < group_count; group++)
-                groups[group] |= spread(bits >> 4 * width * group, width) << plane * width;
-        }
-        memcpy(symbols + word * (64 / width), groups, 128 / width);
-    }
+/* The verdicts on one symbol, from its forward step and the set after it. */
+FOR_WIDTH uint64_t judge(const machine_runner *runner, const symbol_table *table, size_t step,
+                         uint32_t set, unsigned width) {
+    uint16_t *known = set < FEW_SETS ? &table->by_set.items[step * FEW_SETS + set] : NULL;
+    if (known && *known)
+        return *known - 1U;
+    const uint32_t *outcomes = table->outcomes.items + step * width;
+    const uint64_t *members = marked_members(&runner->marked, set);
+    uint64_t bits = 0;
+    for (size_t place = width; place-- > 0;)
+        bits = 2 * bits + bits_get(members, outcomes[place]);
+    if (known)
+        *known = (uint16_t)(bits + 1);
+    return bits;
 }
 
 FOR_WIDTH void collect_verdicts(const machine_runner *runner, const symbol_layout *layout,
@@ -288,14 +301,10 @@ FOR_WIDTH void collect_verdicts(const machine_runner *runner, const symbol_layou
             for (size_t i = 0; i < each; i++)
                 bits |= (uint64_t)table->verdicts.items[*(backward - i)] << i * width;
         else
-            for (size_t i = each; i-- > 0;) {
-                const uint32_t *outcomes = table->outcomes.items + (size_t)forward[i] * width;
-                const uint64_t *set =
-                    marked_members(&runner->marked, *(backward - i) >> layout->bits);
-#pragma GCC unroll 8
-                for (size_t place = width; place-- > 0;)
-                    bits = 2 * bits + bits_get(set, outcomes[place]);
-            }
+#pragma GCC unroll 16
+            for (size_t i = 0; i < each; i++)
+                bits |= judge(runner, table, forward[i], *(backward - i) >> layout->bits, width)
+                        << i * width;
         out[word] = bits;
     }
 }
@@ -311,7 +320,11 @@ FOR_WIDTH educe_status run_symbols(educe_job *job, machine_runner *runner, symbo
                                    block part, unsigned width) {
     size_t count = part.words * (64 / width);
     uint16_t *symbols = runner->symbols;
-    pack_symbols(symbols, part.inputs, layout->planes, part.first, part.words, width);
+    plane_view varying[MOST_SYMBOL_BITS];
+    for (unsigned input = 0, plane = 0; plane < layout->planes; input++)
+        if (!(layout->inputs.steady >> input & 1))
+            varying[plane++] = part.inputs[input];
+    pack_symbols(job->kernels, symbols, varying, layout->planes, part.first, part.words, width);
     if (runner->forward)
         TRY(run_pass(job, runner, layout, false, count, &runner->state));
     if (runner->backward && part.out) {
@@ -377,15 +390,54 @@ static size_t past_last_start(const machine_runner *runner, const plane_view *in
 static educe_status limit_memory(educe_job *job, machine_runner *runner) {
     if (marked_bytes(&runner->marked) < MARKED_CACHE_BYTES)
         return EDUCE_OK;
-    clear_table(&runner->layouts[0].tables[1]);
-    clear_table(&runner->layouts[1].tables[1]);
+    for (size_t i = 0; i < runner->layout_count; i++) {
+        clear_table(&runner->layouts[i].tables[1]);
+        vec_u16 *known = &runner->layouts[i].tables[0].by_set;
+        if (known->count)
+            memset(known->items, 0, known->count * sizeof *known->items);
+    }
     return marked_forget(job, &runner->marked, &runner->set);
 }
 
+static steady_inputs find_steady(const stream_kernels *kernels, const machine_runner *runner,
+                                 const plane_view *inputs, size_t first, size_t end) {
+    steady_inputs found = {0};
+    uint32_t count = runner->marked.input_count;
+    for (uint32_t input = 0; input < count && count <= MOST_STEADY; input++) {
+        uint64_t value = -(plane_view_word(inputs[input], first) & 1);
+        plane_view view = plane_view_moved(inputs[input], 64 * (int64_t)first);
+        /* A shifted view reads only a part of its first and last word. */
+        bool steady = plane_view_word(view, 0) == value &&
+                      plane_view_word(view, end - first - 1) == value &&
+                      kernels->all_equal(view.words + 1, value ^ view.flip, end - first - 1);
+        found.steady |= (uint32_t)steady << input;
+        found.ones |= (uint32_t)(steady && value) << input;
+    }
+    return found;
+}
+
+/* A layout of the block's own while there is room, and then the narrowest that suits it. */
+static symbol_layout *layout_for(machine_runner *runner, steady_inputs block_inputs) {
+    symbol_layout *best = runner->layouts, *end = best + runner->layout_count;
+    for (symbol_layout *each = best; each < end; each++)
+        if (!(each->inputs.steady & ~block_inputs.steady) &&
+            each->inputs.ones == (block_inputs.ones & each->inputs.steady) &&
+            each->planes < best->planes)
+            best = each;
+    if (best->inputs.steady == block_inputs.steady || runner->layout_count == MOST_LAYOUTS)
+        return best;
+    runner->layout_count++;
+    end->inputs = block_inputs;
+    end->planes = runner->marked.input_count - (unsigned)__builtin_popcount(block_inputs.steady);
+    return end;
+}
+
 /* The layout for these words, and in `size` the most words that a block of it may have. */
-static symbol_layout *choose_layout(machine_runner *runner, const plane_view *inputs, size_t first,
-                                    size_t end, size_t *size) {
-    symbol_layout *layout = &runner->layouts[past_last_start(runner, inputs, first, end) > first];
+static symbol_layout *choose_layout(const educe_job *job, machine_runner *runner,
+                                    const plane_view *inputs, size_t first, size_t end,
+                                    size_t *size) {
+    symbol_layout *layout = layout_for(
+        runner, find_steady(stream_kernels_for(job->kernels), runner, inputs, first, end));
     choose_width(runner, layout);
     *size = BLOCK_SYMBOLS / 64 * MAX(layout->width, 1);
     return layout;
@@ -395,7 +447,7 @@ static symbol_layout *choose_layout(machine_runner *runner, const plane_view *in
 static educe_status run_forward(educe_job *job, machine_runner *runner, block whole) {
     for (size_t at = 0, size; at < whole.words; at += size) {
         symbol_layout *layout =
-            choose_layout(runner, whole.inputs, at, MIN(at + BLOCK_WORDS, whole.words), &size);
+            choose_layout(job, runner, whole.inputs, at, MIN(at + BLOCK_WORDS, whole.words), &size);
         block part = {whole.inputs, at, MIN(size, whole.words - at), whole.out};
         uint32_t before = runner->state;
         TRY(run_block(job, runner, layout, part));
@@ -413,8 +465,8 @@ static educe_status run_backward(educe_job *job, machine_runner *runner, block w
     for (size_t end = whole.words, size; end > 0;) {
         TRY(job_check(job));
         TRY(limit_memory(job, runner));
-        symbol_layout *layout =
-            choose_layout(runner, whole.inputs, end - MIN(end, (size_t)BLOCK_WORDS), end, &size);
+        symbol_layout *layout = choose_layout(job, runner, whole.inputs,
+                                              end - MIN(end, (size_t)BLOCK_WORDS), end, &size);
         size_t checkpoint = end > size ? (end - size - 1) / CHECKPOINT_WORDS + 1 : 0;
         size_t first = checkpoint * CHECKPOINT_WORDS;
         if (runner->forward)

@@ -23,13 +23,17 @@ static genome make_genome(educe_job *job, rng *random, size_t length, size_t lon
         "ACG", "AAAAAACCG", "AAAAAAAAAAAAAAAAAAAACCCCCCCCCCCCCCCCCCCG",
         "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAACG"};
     const char *mix = MIXES[rng_below(random, COUNT_OF(MIXES))];
+    /* Long runs leave an automaton's inputs steady for whole blocks. */
+    uint64_t run = length > 10000 && !rng_below(random, 3) ? 30000 : 1;
+    char letter = 'C';
     genome made = {0};
     while (made.letters.count < length) {
         assert_ok(job, VEC_PUSH(job, made.starts, made.letters.count));
         text_format(&made.fasta, ">r%zu\n", made.starts.count);
         size_t size = 1 + rng_below(random, longest_record);
         for (size = MIN(size, length - made.letters.count); size > 0; size--) {
-            char letter = mix[rng_below(random, strlen(mix))];
+            if (run == 1 || !rng_below(random, run))
+                letter = mix[rng_below(random, strlen(mix))];
             text_add_char(&made.fasta, letter);
             assert_ok(job, VEC_PUSH(job, made.letters, (uint8_t)letter));
         }
