@@ -119,12 +119,13 @@ def large_log(bench: Bench) -> None:
     """The events that matter are tens of thousands of lines apart."""
     rng = random.Random(1)
     blocks = [service_log(rng, 5000).encode() for _ in range(bench.size(20, 2))]
+    events = [b"2024-03-01 INFO maintenance begins\n", b"2024-03-01 INFO service resumes\n"]
     file = bench.scratch / "large.log"
     with file.open("wb") as out:
         while out.tell() < bench.size(10**9, 10**6):
             out.write(rng.choice(blocks))
             if rng.random() < 0.3:
-                out.write(rng.choice([b"maintenance begins\n", b"service resumes\n"]))
+                out.write(rng.choice(events))
     truth = "x is /ERROR/ and no /resumes/ before x since /maintenance/"
     count = [bench.educe, "rule", "match", "--count", file, "-e"]
     lines = int(bench.output([*count, "rule(x) = true"]))

@@ -5,18 +5,24 @@
 #include <math.h>
 
 /* In bits of score. */
-#define SEPARATION_MARGIN TUNE("SEP", 25)
+#define SEPARATION_MARGIN 40.0F
 #define POLISH_MARGIN 3.0F
 /* How much greater a share of the yeses than of the noes a rule must pick. */
 #define LEAST_LEAD 0.3F
 
 /* Records are mostly classified by a program, whose verdicts are not slips. So a rule that gets all
- * of them right is preferred to a somewhat better one. */
+ * of them right is preferred to a somewhat better one, unless that is far shorter and nearly right.
+ */
 static bool find_separating(const learn_search *search, const vec_u32 *order,
                             learn_scored *chosen) {
+    learn_outcome all = search->evidence.whole;
+    bool is_nearly_right = (float)chosen->tally.errors <=
+                           MIN(0.03F * (all.yes + all.no), 0.15F * MIN(all.yes, all.no));
+    float most_cost = is_nearly_right ? 3 * learn_cost(&search->space, chosen->rule) : INFINITY;
     for (size_t i = 0; i < order->count; i++) {
         learn_scored rule = search->pool.items[order->items[i]];
-        if (!rule.tally.errors && rule.score >= chosen->score - SEPARATION_MARGIN) {
+        if (!rule.tally.errors && rule.score >= chosen->score - SEPARATION_MARGIN &&
+            learn_cost(&search->space, rule.rule) <= most_cost) {
             *chosen = rule;
             return true;
         }
@@ -49,6 +55,26 @@ static educe_status polish(learn_search *search, learn_scored *chosen) {
     return EDUCE_OK;
 }
 
+/* Drops the parts, at any depth, that neither the score nor a label needs. */
+static educe_status prune(learn_search *search, learn_scored *chosen) {
+    AUTO_FREE learn_sites sites = {0};
+    TRY(learn_list_sites(&search->space, chosen->rule, true, &sites));
+    for (size_t i = 0; i < sites.count; i++) {
+        learn_site site = sites.items[i];
+        if (site.parent != NODE_AND && site.parent != NODE_OR)
+            continue;
+        learn_scored shorter;
+        TRY(learn_fill(&search->space, site.context,
+                       site.parent == NODE_AND ? LEARN_TRUE : LEARN_FALSE, &shorter.rule));
+        TRY(learn_offer(search, shorter.rule, &shorter));
+        if (shorter.score > chosen->score && shorter.tally.errors <= chosen->tally.errors) {
+            *chosen = shorter;
+            return prune(search, chosen);
+        }
+    }
+    return EDUCE_OK;
+}
+
 static bool tells_classes_apart(const learn_evidence *evidence, learn_outcome picked) {
     float of_noes = evidence->whole.no > 0 ? picked.no / evidence->whole.no
                                            : picked.mass / evidence->whole.mass;
@@ -74,7 +100,8 @@ educe_status learn_choose(learn_search *search, learn_scored *chosen, bool *pays
         return EDUCE_OK;
     *pays = order.items[0] == best;
     if (search->evidence.whole_records && find_separating(search, &order, chosen))
-        return EDUCE_OK;
+        return prune(search, chosen);
+    TRY(prune(search, chosen));
 
     return polish(search, chosen);
 }

@@ -84,7 +84,7 @@ static void compare_grades(contest *race, const int32_t *values) {
     }
 }
 
-/* The opposite of a small distance is "none so near", and that of a small count a large one. */
+/* A small distance has two opposites: a large one, and "none so near". */
 static void compare_sizes(contest *race, const int32_t *values) {
     const learn_gap *gap = race->gap;
     const learn_node *atom = &race->best.atom;
@@ -98,8 +98,7 @@ static void compare_sizes(contest *race, const int32_t *values) {
     if (is_distance)
         enter_both_ways(race, finite, 0, TEST_AT_MOST, LEARN_FAR - 1);
     bool may_be_equal = atom->measure != MEASURE_RUN || atom->size == 1;
-    uint32_t rest = is_distance ? gap->all_tickets : finite;
-    float low_gain = 0, high_gain = 0;
+    float low_gain = 0, high_gain = 0, other_gain = 0;
     for (int32_t i = 0; i < gap->bound_count; i++) {
         uint32_t here = histogram[0][i] + histogram[1][i];
         below += here;
@@ -107,7 +106,9 @@ static void compare_sizes(contest *race, const int32_t *values) {
             continue;
         if (here) {
             low_gain = learn_gap_gain(gap, below);
-            high_gain = learn_gap_gain(gap, rest - below);
+            high_gain = learn_gap_gain(gap, finite - below);
+            other_gain = finite == gap->all_tickets ? high_gain
+                                                    : learn_gap_gain(gap, gap->all_tickets - below);
         }
         int32_t bound = gap->bounds[i];
         if (here && may_be_equal && bound && bound <= LARGEST_EQUAL)
@@ -117,10 +118,10 @@ static void compare_sizes(contest *race, const int32_t *values) {
         if (!bound && (is_distance || atom->measure == MEASURE_RUN))
             continue; /* that is the event itself */
         enter(race, low_gain, gap->at_most_cost[i], TEST_AT_MOST, bound, false);
+        enter(race, high_gain, gap->above_cost[i] + (is_distance ? LEARN_FAR_COST : 0),
+              TEST_AT_LEAST, bound + 1, false);
         if (is_distance)
-            enter(race, high_gain, gap->at_most_cost[i], TEST_AT_MOST, bound, true);
-        else
-            enter(race, high_gain, gap->above_cost[i], TEST_AT_LEAST, bound + 1, false);
+            enter(race, other_gain, gap->at_most_cost[i], TEST_AT_MOST, bound, true);
     }
 }
 

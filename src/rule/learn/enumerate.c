@@ -1,5 +1,5 @@
 /* Enumerates temporal formulas: all small ones by size, and then long chains such as "a, then b,
- * then c", by putting one more step in front of the most informative so far. */
+ * then c", by adding one more step to the most informative so far. */
 #include "rule/learn/temporal.h"
 
 #include "base/bits.h"
@@ -194,38 +194,80 @@ static educe_status add_size(temporal_library *library, size_index *index, size_
     return job_check(library->space->job);
 }
 
-/* Puts each event in front: "eventually it and then the rest", and "always it or else the rest". */
-static educe_status extend(temporal_library *library, uint32_t chain, uint32_t events) {
+/* The chain with `ending` added to its innermost step. */
+static educe_status append(temporal_library *library, uint32_t chain, uint32_t ending,
+                           uint32_t *out) {
+    temporal_formula outer = library->formulas.items[chain];
+    if (outer.operation != TEMPORAL_AND && outer.operation != TEMPORAL_NEXT &&
+        outer.operation != TEMPORAL_EVENTUALLY)
+        return add(library, TEMPORAL_AND, chain, ending, out);
+    uint32_t *inner = outer.operation == TEMPORAL_AND ? &outer.right : &outer.left;
+    TRY(append(library, *inner, ending, inner));
+    return add(library, outer.operation, outer.left, outer.right, out);
+}
+
+static educe_status add_around(temporal_library *library, temporal_operator outer,
+                               temporal_operator joint, uint32_t event, uint32_t rest,
+                               vec_u32 *grown) {
+    uint32_t made;
+    TRY(add(library, joint, event, rest, &made));
+    TRY(add(library, outer, made, 0, &made));
+    return VEC_PUSH(library->space->job, *grown, made);
+}
+
+/* Lists the chain with the event at its end, and in front: "eventually it and then the rest". If
+ * `any_step`, also "always it or else the rest" and "it until the rest". */
+static educe_status extend(temporal_library *library, uint32_t chain, uint32_t event, bool any_step,
+                           vec_u32 *grown) {
     temporal_formula formula = library->formulas.items[chain];
     bool is_open = formula.operation == TEMPORAL_EVENTUALLY || formula.operation == TEMPORAL_ALWAYS;
-    uint32_t rests[3] = {chain}, joined;
+    uint32_t rests[3] = {chain}, endings[2], made;
     TRY(add(library, TEMPORAL_NEXT, chain, 0, &rests[1]));
     TRY(add(library, TEMPORAL_NEXT, is_open ? formula.left : chain, 0, &rests[2]));
-    for (uint32_t event = 0; event < events; event++) {
-        for (size_t i = 0; i < COUNT_OF(rests); i++) {
-            TRY(add(library, TEMPORAL_AND, event, rests[i], &joined));
-            TRY(add(library, TEMPORAL_EVENTUALLY, joined, 0, NULL));
-            TRY(add(library, TEMPORAL_OR, event, rests[i], &joined));
-            TRY(add(library, TEMPORAL_ALWAYS, joined, 0, NULL));
-        }
-        TRY(add(library, TEMPORAL_UNTIL, event, chain, NULL));
+    for (size_t i = 0; i < COUNT_OF(rests); i++) {
+        TRY(add_around(library, TEMPORAL_EVENTUALLY, TEMPORAL_AND, event, rests[i], grown));
+        if (any_step)
+            TRY(add_around(library, TEMPORAL_ALWAYS, TEMPORAL_OR, event, rests[i], grown));
+    }
+    TRY(add(library, TEMPORAL_NEXT, event, 0, &endings[0]));
+    TRY(add(library, TEMPORAL_EVENTUALLY, endings[0], 0, &endings[1]));
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        TRY(append(library, chain, endings[i], &made));
+        TRY(VEC_PUSH(library->space->job, *grown, made));
+    }
+    if (!any_step)
+        return EDUCE_OK;
+    TRY(add(library, TEMPORAL_UNTIL, event, chain, &made));
+    return VEC_PUSH(library->space->job, *grown, made);
+}
+
+/* `beam` holds the first chains. */
+static educe_status grow_chains(temporal_library *library, uint32_t events, bool any_step,
+                                vec_u32 *beam) {
+    AUTO_FREE vec_u32 grown = {0};
+    float record = -1;
+    for (size_t step = 0; step < CHAIN_STEPS && beam->count && !library->separates; step++) {
+        grown.count = 0;
+        for (size_t i = 0; i < beam->count && !library->separates; i++)
+            for (uint32_t event = 0; event < events; event++)
+                TRY(extend(library, beam->items[i], event, any_step, &grown));
+        TRY(temporal_best(library, &grown, CHAIN_BEAM, beam));
+        if (library->formulas.items[beam->items[0]].information <= record)
+            break;
+        record = library->formulas.items[beam->items[0]].information;
     }
     return EDUCE_OK;
 }
 
-static educe_status grow_chains(temporal_library *library, uint32_t events) {
-    AUTO_FREE vec_u32 best = {0};
-    float record = 0;
-    for (size_t step = 0, first = 0; step < CHAIN_STEPS && !library->separates; step++) {
-        TRY(temporal_best(library, first, CHAIN_BEAM, &best));
-        if (!best.count || library->formulas.items[best.items[0]].information <= record)
-            break;
-        record = library->formulas.items[best.items[0]].information;
-        first = library->formulas.count;
-        for (size_t i = 0; i < best.count && !library->separates; i++)
-            TRY(extend(library, best.items[i], events));
-    }
-    return EDUCE_OK;
+/* Plain sequences of events go first, since more informative formulas would crowd them out. */
+static educe_status add_chains(temporal_library *library, uint32_t events) {
+    AUTO_FREE vec_u32 beam = {0};
+    TRY(VEC_RESIZE(library->space->job, beam, events));
+    for (uint32_t event = 0; event < events; event++)
+        TRY(add(library, TEMPORAL_EVENTUALLY, event, 0, &beam.items[event]));
+    TRY(grow_chains(library, events, false, &beam));
+    TRY(temporal_best(library, NULL, CHAIN_BEAM, &beam));
+    return grow_chains(library, events, true, &beam);
 }
 
 educe_status temporal_enumerate(temporal_library *library, const vec_u32 *events, size_t budget) {
@@ -237,7 +279,7 @@ educe_status temporal_enumerate(temporal_library *library, const vec_u32 *events
     size_index index = {{[2] = (uint32_t)library->formulas.count}, budget};
     for (size_t size = 2; size <= LARGEST_ENUMERATED && has_room(library, &index); size++)
         TRY(add_size(library, &index, size));
-    return grow_chains(library, index.starts[2]);
+    return add_chains(library, index.starts[2]);
 }
 
 void temporal_library_clear(temporal_library *library) {
@@ -255,12 +297,13 @@ static float merit_of(const temporal_formula *formula) {
     return formula->information - 0.004F * (float)formula->size;
 }
 
-educe_status temporal_best(const temporal_library *library, size_t first, size_t count,
+educe_status temporal_best(const temporal_library *library, const vec_u32 *among, size_t count,
                            vec_u32 *best) {
     const temporal_formula *formulas = library->formulas.items;
     TRY(VEC_RESERVE(library->space->job, *best, count + 1));
     best->count = 0;
-    for (uint32_t i = (uint32_t)first; i < library->formulas.count; i++) {
+    for (uint32_t each = 0; each < (among ? among->count : library->formulas.count); each++) {
+        uint32_t i = among ? among->items[each] : each;
         size_t place = best->count;
         while (place && merit_of(&formulas[best->items[place - 1]]) < merit_of(&formulas[i]))
             place--;

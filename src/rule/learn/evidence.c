@@ -116,7 +116,9 @@ static float drift_bits(const learn_evidence *evidence, learn_tally tally) {
 static float daring_bits(const learn_evidence *evidence, learn_tally tally) {
     float expected = tally.inside * evidence->elsewhere_count + SAMPLING_DOUBT;
     float excess = log2f((tally.elsewhere * evidence->elsewhere_count + SAMPLING_DOUBT) / expected);
-    return TUNE("DARE", 12) * MAX(-MOST_DARING, MIN(excess, MOST_DARING));
+    if (excess < -MOST_DARING) /* far less is no virtue */
+        excess = MIN(0, -MOST_DARING + TUNE("BACK", 0.5) * (-MOST_DARING - excess));
+    return TUNE("DARE", 12) * MIN(excess, MOST_DARING);
 }
 
 float learn_gain(const learn_evidence *evidence, learn_tally tally) {

@@ -27,7 +27,7 @@ float learn_measure_cost(const learn_space *space, const learn_node *atom) {
     float events = learn_cost(space, atom->left) + learn_cost(space, atom->right);
     if (learn_node_of(space, atom->left).kind == NODE_NOT &&
         atom->size + atom->measure != MEASURE_OFFSET && atom->measure != MEASURE_RUN)
-        events += TUNE("NEGEV", 1);
+        events += learn_unit_is_letter(space->excerpt->unit) ? 1 : 3.5F;
     switch ((learn_measure)atom->measure) {
     case MEASURE_OFFSET:
         return events + (atom->size ? 3 + 1.5F * log2f((float)abs(atom->size)) : 0);
@@ -63,7 +63,8 @@ float learn_test_cost(const learn_space *space, const learn_node *atom) {
     }
     switch ((learn_test)atom->test) {
     case TEST_AT_LEAST:
-        return number_cost(atom->bound - (atom->bound > 20 && atom->bound % 5 == 1));
+        return number_cost(atom->bound - (atom->bound > 20 && atom->bound % 5 == 1)) +
+               (atom->measure == MEASURE_DISTANCE ? LEARN_FAR_COST : 0);
     case TEST_AT_MOST:
         return atom->bound == LEARN_FAR - 1 ? 0 : number_cost(atom->bound);
     case TEST_EQUAL:

@@ -130,6 +130,9 @@ static inline bool learn_is_yes_or_no(const learn_node *atom) {
     return atom->measure == MEASURE_OFFSET || atom->measure == MEASURE_SINCE;
 }
 
+/* The extra cost of saying that a distance is large. */
+#define LEARN_FAR_COST 2.0F
+
 /* An atom's cost is the sum of these two. */
 float learn_measure_cost(const learn_space *space, const learn_node *atom);
 float learn_test_cost(const learn_space *space, const learn_node *atom);

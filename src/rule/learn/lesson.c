@@ -100,9 +100,9 @@ static educe_status search_without(educe_job *job, const learn_lesson *lesson, s
         effort = (learn_effort){1, 3, effort.work / 4};
     bool separated = false;
     if (lesson->whole_records)
-        TRY(learn_search_temporal(search, &separated));
+        TRY(learn_search_temporal(search, effort.work, &separated));
     if (separated)
-        effort = (learn_effort){1, 2, effort.work / 20};
+        effort = (learn_effort){1, 2, effort.work / 30};
     return learn_search_run(search, effort);
 }
 

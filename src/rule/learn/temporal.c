@@ -11,8 +11,8 @@ enum {
     MOST_BITS = 1 << 16,
     MOST_ROUNDS = 10,
     FIRST_BUDGET = 1500, /* formulas */
-    LAST_BUDGET = 40000,
-    MOST_WORDS = 1 << 22, /* of all their bit strings */
+    WORK_PER_FORMULA = 4000,
+    WORK_PER_WORD = 64, /* of their bit strings, which bounds the memory */
     OFFERED_FORMULAS = 3
 };
 
@@ -77,7 +77,7 @@ static bool take_records(temporal_search *temporal, const uint64_t *picks, size_
 
 static educe_status offer_best_formulas(temporal_search *temporal) {
     AUTO_FREE vec_u32 best = {0};
-    TRY(temporal_best(&temporal->library, 0, OFFERED_FORMULAS, &best));
+    TRY(temporal_best(&temporal->library, NULL, OFFERED_FORMULAS, &best));
     for (size_t i = 0; i < best.count; i++) {
         learn_id rule;
         TRY(temporal_express(&temporal->library, best.items[i], &rule));
@@ -90,7 +90,7 @@ static educe_status offer_best_formulas(temporal_search *temporal) {
 
 void learn_debug(learn_search *search, const char *tag, learn_scored rule);
 
-educe_status learn_search_temporal(learn_search *search, bool *separated) {
+educe_status learn_search_temporal(learn_search *search, uint64_t work, bool *separated) {
     AUTO(release_temporal) temporal_search temporal = {search, .library.space = &search->space};
     temporal_library *library = &temporal.library;
     *separated = false;
@@ -101,7 +101,7 @@ educe_status learn_search_temporal(learn_search *search, bool *separated) {
         return EDUCE_OK;
     size_t budget = FIRST_BUDGET;
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        size_t most = MIN(LAST_BUDGET, MOST_WORDS / bits_words(temporal.bits));
+        size_t most = work / MAX(WORK_PER_FORMULA, WORK_PER_WORD * bits_words(temporal.bits));
         temporal_library_clear(library);
         TRY(temporal_enumerate(library, &temporal.events, MIN(budget, most)));
         learn_scored scored = {0};

@@ -10,7 +10,7 @@
 #include "rule/learn/search.h"
 
 /* Leaves what it finds in the pool. `separated` says whether one rule fits every label. */
-MUST_USE educe_status learn_search_temporal(learn_search *search, bool *separated);
+MUST_USE educe_status learn_search_temporal(learn_search *search, uint64_t work, bool *separated);
 
 enum {
     TEMPORAL_CLASS_WORDS = 4,
@@ -62,9 +62,10 @@ MUST_USE educe_status temporal_enumerate(temporal_library *library, const vec_u3
 /* Leaves the space and the records. */
 void temporal_library_clear(temporal_library *library);
 
-/* The numbers of the `count` most informative formulas with distinct verdicts, from `first` on. */
-MUST_USE educe_status temporal_best(const temporal_library *library, size_t first, size_t count,
-                                    vec_u32 *best);
+/* The numbers of the `count` most informative formulas with distinct verdicts, among some or, for
+ * NULL, all. */
+MUST_USE educe_status temporal_best(const temporal_library *library, const vec_u32 *among,
+                                    size_t count, vec_u32 *best);
 MUST_USE educe_status temporal_express(temporal_library *library, uint32_t formula, learn_id *out);
 
 /* The shortest list of tests found that settles every record, or LEARN_HOLE. */
