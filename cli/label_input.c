@@ -1,5 +1,7 @@
 #include "label_input.h"
 
+#include "output_guard.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -49,10 +51,23 @@ static educe_status add_files(educe_job *job, educe_labels *labels, const char *
     return status;
 }
 
-static size_t count_standard_inputs(const char *const *paths) {
+static arguments listed(const char **paths) {
+    arguments list = {paths, 0};
+    while (paths && paths[list.count])
+        list.count++;
+    return list;
+}
+
+int label_input_guard(const char *output) {
+    return output_guard(output, listed(yes_files)) || output_guard(output, listed(no_files))
+               ? EXIT_TROUBLE
+               : EXIT_FOUND;
+}
+
+static size_t count_standard_inputs(arguments paths) {
     size_t count = 0;
-    for (; paths && *paths; paths++)
-        count += strcmp(*paths, "-") == 0;
+    for (size_t i = 0; i < paths.count; i++)
+        count += strcmp(paths.items[i], "-") == 0;
     return count;
 }
 
@@ -67,8 +82,9 @@ int label_input_read(educe_job *job, arguments *given, educe_labels **labels) {
         return EXIT_TROUBLE;
     if (!given->count)
         return report_error("DATA and LABELS are missing; --help shows an example");
-    size_t standard_inputs = count_standard_inputs(given->items) +
-                             count_standard_inputs(yes_files) + count_standard_inputs(no_files);
+    size_t standard_inputs = count_standard_inputs(*given) +
+                             count_standard_inputs(listed(yes_files)) +
+                             count_standard_inputs(listed(no_files));
     if (standard_inputs > 1)
         return report_error("only one input may be -, standard input");
 

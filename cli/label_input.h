@@ -16,4 +16,7 @@ extern struct poptOption label_input_options[];
  * returns EXIT_TROUBLE. The caller frees `*labels` either way. */
 int label_input_read(educe_job *job, arguments *given, educe_labels **labels);
 
+/* output_guard for the files that the options name. */
+int label_input_guard(const char *output);
+
 #endif

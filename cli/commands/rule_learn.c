@@ -1,5 +1,6 @@
 #include "data_input.h"
 #include "label_input.h"
+#include "output_guard.h"
 #include "report_output.h"
 #include "terminal.h"
 
@@ -102,7 +103,8 @@ static int run(educe_job *job, arguments given) {
     AUTO(auto_educe_labels) educe_labels *labels = NULL;
     AUTO(auto_educe_data) educe_data *data = NULL;
     AUTO(auto_educe_learned) educe_learned *learned = NULL;
-    if (report_output_check(output, given) || label_input_read(job, &given, &labels) ||
+    if (output_guard(output, given) || label_input_guard(output) ||
+        report_output_check(output, given) || label_input_read(job, &given, &labels) ||
         data_input_open(job, given, &data))
         return EXIT_TROUBLE;
     educe_learn_options chosen = {.skip_validation = skip_validation};

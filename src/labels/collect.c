@@ -104,7 +104,7 @@ educe_status labels_add_written(label_collector *collector, const sequence_text 
         label_span span;
         if (!label_parse_span(positions[i], &span))
             return labels_fail(collector, "'%.*s' is not a position, such as 17, chr1:17 or 10-20",
-                               FIELD_SHOWN(positions[i]));
+                               SEQ_EXCERPT(positions[i]));
         if (collector->request.arity == 1)
             return labels_add_span(collector, &span);
         if (span.is_range)

@@ -2,18 +2,6 @@
 
 #include <strings.h>
 
-static bool is_blank(char c) {
-    return c == ' ' || c == '\t' || c == '\r';
-}
-
-sequence_text label_trim(sequence_text text) {
-    while (text.size && is_blank(text.bytes[text.size - 1]))
-        text.size--;
-    while (text.size && is_blank(*text.bytes))
-        text.bytes++, text.size--;
-    return text;
-}
-
 label_lines label_lines_of(const text_buffer *text) {
     label_lines lines = {text->bytes, text->bytes + text->size, '\n', 0};
     if (text->size >= 3 && memcmp(text->bytes, "\xef\xbb\xbf", 3) == 0)
@@ -30,7 +18,7 @@ bool label_next_line(label_lines *lines, sequence_text *line) {
         lines->next = stop ? stop + 1 : lines->end;
         lines->number++;
         *line = (sequence_text){start, (size_t)((stop ? stop : lines->end) - start)};
-        sequence_text content = label_trim(*line);
+        sequence_text content = seq_trim(*line);
         if (content.size && *content.bytes != '#')
             return true;
     }
@@ -38,7 +26,7 @@ bool label_next_line(label_lines *lines, sequence_text *line) {
 }
 
 char label_separator_of(sequence_text line) {
-    line = label_trim(line);
+    line = seq_trim(line);
     for (const char *separator = "\t;,|"; *separator; separator++) {
         bool quoted = false;
         for (size_t i = 0; i < line.size; i++) {
@@ -66,9 +54,9 @@ void label_split(sequence_text line, char separator, label_fields *fields) {
     fields->count = 0;
     for (size_t taken = 0; taken < LABEL_MAX_FIELDS;) {
         const char *stop = field_end(at, end, separator);
-        sequence_text field = label_trim((sequence_text){at, (size_t)(stop - at)});
+        sequence_text field = seq_trim((sequence_text){at, (size_t)(stop - at)});
         if (field.size >= 2 && *field.bytes == '"' && field.bytes[field.size - 1] == '"')
-            field = label_trim((sequence_text){field.bytes + 1, field.size - 2});
+            field = seq_trim((sequence_text){field.bytes + 1, field.size - 2});
         if (field.size || separator != ' ')
             fields->items[taken++] = field;
         if (field.size)
@@ -123,8 +111,8 @@ bool label_parse_span(sequence_text field, label_span *span) {
         size_t before = (size_t)(dash - field.bytes), skipped = before + strlen(dashes[i]);
         sequence_text high = {field.bytes + skipped, field.size - skipped};
         span->is_range = true;
-        return label_parse_whole(label_trim((sequence_text){field.bytes, before}), &span->low) &&
-               label_parse_whole(label_trim(high), &span->high);
+        return label_parse_whole(seq_trim((sequence_text){field.bytes, before}), &span->low) &&
+               label_parse_whole(seq_trim(high), &span->high);
     }
     return label_parse_whole(field, &span->low);
 }

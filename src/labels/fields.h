@@ -2,14 +2,11 @@
 #ifndef LABELS_FIELDS_H
 #define LABELS_FIELDS_H
 
-#include "sequence/sequence.h"
+#include "sequence/letters/characters.h"
 
 enum {
     LABEL_MAX_FIELDS = 64
 };
-
-/* For "%.*s" in messages. */
-#define FIELD_SHOWN(field) (int)MIN((field).size, 60), (field).bytes
 
 typedef struct {
     const char *next, *end;
@@ -32,12 +29,6 @@ char label_separator_of(sequence_text line);
 
 /* Fields lose their padding and quotes. A space as the separator stands for any white space. */
 void label_split(sequence_text line, char separator, label_fields *fields);
-
-sequence_text label_trim(sequence_text text);
-
-static inline sequence_text label_text(const char *string) {
-    return (sequence_text){string, strlen(string)};
-}
 
 /* Whether the field is one of the words, which are in lower case and separated by spaces. */
 bool label_is_among(sequence_text field, const char *words);

@@ -33,7 +33,7 @@ static educe_status settle_classes(label_collector *collector) {
         return labels_fail(collector,
                            "'%.*s' is not a label: write 1 or 0, yes or no, true or "
                            "false, + or -",
-                           FIELD_SHOWN(word_of(set, i)));
+                           SEQ_EXCERPT(word_of(set, i)));
     }
     for (size_t i = 0; i < set->count; i++)
         set->marks.items[i].category = answers[set->marks.items[i].category];
@@ -178,7 +178,8 @@ static educe_status label_the_rest(label_collector *collector) {
     TRY(VEC_RESERVE(job, set->weights, set->weights.count ? total : 0));
     size_t left = set->count;
     for (size_t ordinal = total; ordinal > left;) {
-        if (--ordinal, left && set->ordinals.items[left - 1] == ordinal) {
+        ordinal--;
+        if (left && set->ordinals.items[left - 1] == ordinal) {
             move_example(set, ordinal, --left);
             continue;
         }

@@ -49,7 +49,7 @@ static bool next_interval(interval_reader *reader) {
 
 educe_label_format labels_interval_format(const label_source *source) {
     const char *dot = strrchr(source->name, '.');
-    sequence_text ending = label_text(dot ? dot + 1 : "");
+    sequence_text ending = seq_text_of(dot ? dot + 1 : "");
     if (label_is_among(ending, "bed"))
         return EDUCE_LABELS_BED;
     if (label_is_among(ending, "gff gff2 gff3 gtf"))
@@ -148,7 +148,7 @@ static interval_reader start_reading(label_collector *collector, const label_sou
 }
 
 static sequence_text class_of(const label_source *source) {
-    return label_text(source->options.class_name ? source->options.class_name : "yes");
+    return seq_text_of(source->options.class_name ? source->options.class_name : "yes");
 }
 
 educe_status labels_read_bed(label_collector *collector, const label_source *source) {
@@ -170,7 +170,7 @@ educe_status labels_read_bed(label_collector *collector, const label_source *sou
 educe_status labels_read_gff(label_collector *collector, const label_source *source) {
     interval_reader reader = start_reading(collector, source);
     const char *chosen = source->options.feature;
-    sequence_text wanted = label_text(chosen ? chosen : "");
+    sequence_text wanted = seq_text_of(chosen ? chosen : "");
     bool found = false;
     TRY(labels_set_class(collector, class_of(source)));
     while (next_interval(&reader)) {
@@ -179,12 +179,12 @@ educe_status labels_read_gff(label_collector *collector, const label_source *sou
         sequence_text type = reader.fields.items[GFF_TYPE];
         if (!chosen && !found)
             wanted = type;
-        bool same = type.size == wanted.size && memcmp(type.bytes, wanted.bytes, type.size) == 0;
+        bool same = seq_text_equal(type, wanted);
         if (!same && !chosen)
             return labels_fail(collector,
                                "there are features of several types, such as '%.*s' and "
                                "'%.*s': choose one with --feature",
-                               FIELD_SHOWN(wanted), FIELD_SHOWN(type));
+                               SEQ_EXCERPT(wanted), SEQ_EXCERPT(type));
         found |= same;
         if (same && takes_strand(&reader, GFF_STRAND))
             TRY(labels_add_span(collector, &span));

@@ -106,9 +106,9 @@ static educe_status read_examples(label_collector *collector, const label_source
                                example->arity, collector->request.arity);
         sequence_text positions[LABEL_MAX_FIELDS];
         for (size_t part = 0; part < example->arity; part++)
-            positions[part] = label_text(example->positions[part]);
+            positions[part] = seq_text_of(example->positions[part]);
         collector->weight = example->weight;
-        TRY(labels_set_class(collector, label_text(example->class_name)));
+        TRY(labels_set_class(collector, seq_text_of(example->class_name)));
         TRY(labels_add_written(collector, positions));
     }
     return EDUCE_OK;
@@ -128,7 +128,7 @@ static educe_status read_column(label_collector *collector, const label_source *
         sequence_text cell;
         TRY(sequence_read(job, collector->reader, place, &row));
         TRY(sequence_read_cell(job, collector->reader, column, &cell));
-        cell = label_trim(cell);
+        cell = seq_trim(cell);
         if (!cell.size)
             continue;
         collector->mark.line = (uint32_t)MIN(row.line, UINT32_MAX);

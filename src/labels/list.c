@@ -20,7 +20,7 @@ static grep_line read_numbered(sequence_text line, size_t from) {
     if (end < line.size && (line.bytes[end] == ':' || line.bytes[end] == '-') &&
         label_parse_whole((sequence_text){line.bytes + from, end - from}, &read.span.low))
         read.mark = line.bytes[end];
-    read.span.prefix = label_text("");
+    read.span.prefix = seq_text_of("");
     return read;
 }
 
@@ -41,7 +41,7 @@ static grep_line read_grep_line(const educe_data *data, sequence_text line) {
         bool whole_path = end == strlen(path) && memcmp(line.bytes, path, end) == 0;
         if (read.mark && line.bytes[end] == read.mark && strlen(name) + whole_path > best_size) {
             best = read;
-            best.span.prefix = label_text(files > 1 ? path : "");
+            best.span.prefix = seq_text_of(files > 1 ? path : "");
             best_size = strlen(name) + whole_path;
         }
     }
@@ -67,7 +67,7 @@ static educe_status read_grep_output(label_collector *collector, label_lines lin
         grep_line read = read_grep_line(collector->data, line);
         if (read.mark == ':')
             TRY(labels_add_span(collector, &read.span));
-        else if (!read.mark && !label_is_among(label_trim(line), "--"))
+        else if (!read.mark && !label_is_among(seq_trim(line), "--"))
             return labels_fail(collector, "expected a line of grep -n on the data, as in 17:text");
     }
     return EDUCE_OK;
@@ -76,7 +76,7 @@ static educe_status read_grep_output(label_collector *collector, label_lines lin
 educe_status labels_read_list(label_collector *collector, const label_source *source) {
     if (!source->options.class_name)
         return labels_fail(collector, "a list needs a class: give it with --yes or --no");
-    TRY(labels_set_class(collector, label_text(source->options.class_name)));
+    TRY(labels_set_class(collector, seq_text_of(source->options.class_name)));
     label_lines lines = label_lines_of(&source->text);
     if (is_grep_output(collector->data, lines))
         return read_grep_output(collector, lines);

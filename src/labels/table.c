@@ -9,6 +9,8 @@ enum {
     MAX_TITLE_LINES = 5
 };
 
+static const char LIST_ADVICE[] = "; a list of positions or grep -n output goes with --yes or --no";
+
 /* The column of each role, or ABSENT. */
 typedef struct {
     size_t positions[LABEL_MAX_FIELDS], position_count;
@@ -62,11 +64,11 @@ static educe_status read_header(label_collector *collector, const label_source *
             layout->weight = i;
         else
             job_notice(collector->job, "%s: the column '%.*s' is not used", source->name,
-                       FIELD_SHOWN(names->items[i]));
+                       SEQ_EXCERPT(names->items[i]));
     }
     if (layout->position_count < arity || layout->class_name == ABSENT)
-        return labels_fail(collector, "expected %zu position%s and a label, or a header for them",
-                           arity, arity == 1 ? "" : "s");
+        return labels_fail(collector, "expected %zu position%s and a label, or a header for them%s",
+                           arity, arity == 1 ? "" : "s", LIST_ADVICE);
     qsort(layout->positions, arity, sizeof *layout->positions, compare_u64);
     layout->width = names->count;
     layout->has_header = true;
@@ -98,7 +100,8 @@ static educe_status find_layout(label_collector *collector, const label_source *
         sequence_text last = fields.items[fields.count - 1];
         bool answers = label_answer_of(last) != ANSWER_OTHER && !label_is_among(last, "y pos");
         label_span span;
-        if (answers || label_parse_span(fields.items[0], &span) || skipped++ > MAX_TITLE_LINES ||
+        bool has_position = label_parse_span(fields.items[0], &span) || seq_is_digit(*line.bytes);
+        if (answers || has_position || skipped++ > MAX_TITLE_LINES ||
             (header.count > 1 && holds_an_example(&fields)))
             break;
         header = fields;
@@ -117,8 +120,8 @@ static educe_status report_width(label_collector *collector, const table_layout 
     const char *advice = "";
     if (!layout->has_header && layout->weight == ABSENT && found == arity + 2)
         advice = "; weights need a header or --weights";
-    if (found == 1 || (line.size && memchr(line.bytes, ':', line.size) && found > arity + 2))
-        advice = "; a list of positions or grep -n output goes with --yes or --no";
+    if (found == 1 || (memchr(line.bytes, ':', line.size) && found > arity + 2))
+        advice = LIST_ADVICE;
     return labels_fail(collector,
                        "expected %zu position%s, then a label%s, but found %zu field%s%s", arity,
                        arity == 1 ? "" : "s", layout->weight == ABSENT ? "" : " and a weight",
@@ -126,7 +129,7 @@ static educe_status report_width(label_collector *collector, const table_layout 
 }
 
 static sequence_text field_at(const label_fields *fields, size_t column) {
-    return column < fields->count ? fields->items[column] : label_text("");
+    return column < fields->count ? fields->items[column] : seq_text_of("");
 }
 
 /* For a position or range that is spread over columns. */
@@ -157,7 +160,7 @@ static educe_status add_row(label_collector *collector, const table_layout *layo
     collector->weight = 1;
     if (weight.size && !letter_parse_number(weight.bytes, weight.size, layout->separator == ';',
                                             &collector->weight))
-        return labels_fail(collector, "the weight '%.*s' is not a number", FIELD_SHOWN(weight));
+        return labels_fail(collector, "the weight '%.*s' is not a number", SEQ_EXCERPT(weight));
     TRY(labels_set_class(collector, fields->items[layout->class_name]));
     if (!layout->has_header)
         return labels_add_written(collector, fields->items);
@@ -173,7 +176,7 @@ educe_status labels_read_table(label_collector *collector, const label_source *s
     for (sequence_text line; label_next_line(&lines, &line);) {
         collector->mark.line = lines.number;
         label_split(line, layout.separator, &fields);
-        if (!layout.has_header && fields.count != layout.width)
+        if (layout.has_header ? fields.count == 1 : fields.count != layout.width)
             label_split(line, label_separator_of(line), &fields);
         if (!fields.count)
             continue;

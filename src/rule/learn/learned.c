@@ -3,8 +3,8 @@
 
 #include "base/bits.h"
 #include "logic/rule.h"
+#include "rule/match/hits.h"
 
-#include <educe/match.h>
 #include <math.h>
 
 enum {
@@ -102,30 +102,16 @@ static educe_status keep_excerpt(presenter *out, uint64_t ordinal, const char **
     return keep_text(out, kept);
 }
 
-typedef struct {
-    const educe_data *data;
-    learn_lesson *lesson;
-
-} label_matcher;
-
-static bool mark_labels(void *user, const educe_match_batch *batch) {
-    label_matcher *matcher = user;
-    const vec_u64 *ordinals = &matcher->lesson->all_labels->ordinals;
-    for (size_t i = 0; i < batch->count; i++) {
-        uint64_t ordinal = sequence_ordinal_at_place(matcher->data, batch->indices[i]);
-        const uint64_t *label =
-            bsearch(&ordinal, ordinals->items, ordinals->count, sizeof ordinal, compare_u64);
-        if (label)
-            bits_set(matcher->lesson->picked.items, (size_t)(label - ordinals->items));
-    }
-    return true;
-}
-
 /* The search saw only parts of the data, so the rule is judged by running it on all. */
 static educe_status match_labels(presenter *out, const educe_rule *rule) {
-    label_matcher matcher = {out->data, out->lesson};
-    TRY(VEC_RESIZE(out->job, out->lesson->picked, bits_words(out->lesson->all_labels->count)));
-    return educe_match_positions(out->job, rule, out->data, NULL, mark_labels, &matcher);
+    const label_set *labels = out->lesson->all_labels;
+    AUTO(stored_release) stored_planes matches = {0};
+    TRY(VEC_RESIZE(out->job, out->lesson->picked, bits_words(labels->count)));
+    TRY(match_plane(out->job, rule, out->data, &matches));
+    for (size_t i = 0; i < labels->count; i++)
+        if (bits_get(stored_plane(&matches, 0), labels->ordinals.items[i]))
+            bits_set(out->lesson->picked.items, i);
+    return EDUCE_OK;
 }
 
 static educe_status judge_labels(presenter *out, educe_learned_rule *result) {

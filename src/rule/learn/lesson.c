@@ -1,11 +1,7 @@
 #include "rule/learn/lesson.h"
-#include "rule/learn/tune.h"
 
 #include "base/bits.h"
-#include "rule/learn/temporal.h"
-
-#include <math.h>
-#include <stdio.h>
+#include "rule/learn/temporal/temporal.h"
 
 enum {
     USUAL_SAMPLE = 16000,
@@ -16,19 +12,9 @@ enum {
 #define RIVAL_MARGIN 6.0F /* bits of score */
 #define RIVAL_DISAGREEMENT 0.02F
 
-void learn_debug(learn_search *search, const char *tag, learn_scored rule);
-void learn_debug(learn_search *search, const char *tag, learn_scored rule) {
-    if (!TUNE("VERB", 0))
-        return;
-    AUTO(learn_wording_release) learn_wording w = {0};
-    if (learn_word(&search->space, rule.rule, false, &w))
-        return;
-    fprintf(stderr, "%s %4luM s %.1f c %.1f y %.1f/%.1f n %.1f/%.1f e %u q %.4f %.4f %s", tag,
-            search->space.work / 1000000, rule.score, learn_cost(&search->space, rule.rule),
-            rule.tally.focused.yes, search->evidence.focused.yes, rule.tally.focused.no,
-            search->evidence.focused.no, rule.tally.errors, rule.tally.inside, rule.tally.elsewhere,
-            w.text.bytes + 10);
-}
+/* A unit of work is about a nanosecond. */
+static const learn_effort FULL_EFFORT = {.beam = 3, .seeds = 6, .work = 700000000};
+static const learn_effort FOLD_EFFORT = {.beam = 1, .seeds = 3, .work = 175000000};
 
 static bool labels_whole_records(const learn_excerpt *excerpt, const learn_labels *labels) {
     size_t longer = 0;
@@ -94,15 +80,12 @@ static educe_status search_without(educe_job *job, const learn_lesson *lesson, s
     TRY(learn_search_init(job, lesson->excerpt, lesson->vocabulary, search));
     if (search->evidence.whole.yes == 0)
         return EDUCE_OK;
-    learn_effort effort = {(size_t)TUNE("BEAM", 3), (size_t)TUNE("SEEDS", 6),
-                           (uint64_t)(TUNE("WORK", 700) * 1e6)};
-    if (fold < LEARN_FOLDS)
-        effort = (learn_effort){1, 3, effort.work / 4};
+    learn_effort effort = fold < LEARN_FOLDS ? FOLD_EFFORT : FULL_EFFORT;
     bool separated = false;
     if (lesson->whole_records)
         TRY(learn_search_temporal(search, effort.work, &separated));
-    if (separated)
-        effort = (learn_effort){1, 2, effort.work / 30};
+    if (separated) /* only a shorter wording is left to find */
+        effort = (learn_effort){.beam = 1, .seeds = 2, .work = effort.work / 30};
     return learn_search_run(search, effort);
 }
 
@@ -145,7 +128,7 @@ static educe_status list_rivals(learn_search *search, const vec_u32 *order, lear
             TRY(find_telling(search, chosen.rule, other.rule, &rival->telling_ordinal, &differs));
         if (!differs)
             continue;
-        rival->errors = other.tally.errors;
+
         shown[++lesson->rival_count] = other.rule;
         TRY(learn_word(&search->space, other.rule, lesson->whole_records, &rival->wording));
     }
@@ -168,10 +151,6 @@ static educe_status apply_to_all_labels(learn_search *search, learn_id rule, lea
     return EDUCE_OK;
 }
 
-static double share_picked(const learn_search *search, learn_tally tally) {
-    return tally.inside + search->evidence.unseen_share * (tally.elsewhere - tally.inside);
-}
-
 educe_status learn_lesson_search(educe_job *job, learn_lesson *lesson) {
     AUTO(learn_search_release) learn_search search = {0};
     AUTO_FREE vec_u32 order = {0};
@@ -187,10 +166,8 @@ educe_status learn_lesson_search(educe_job *job, learn_lesson *lesson) {
         TRY(learn_choose(&search, &chosen, &lesson->pays));
     }
     TRY(learn_rank_pool(&search, &order));
-    for (size_t i = 0; i < MIN(order.count, (size_t)TUNE("VERB", 0)); i++)
-        learn_debug(&search, "final", search.pool.items[order.items[i]]);
-    lesson->share = share_picked(&search, chosen.tally);
-
+    lesson->share = chosen.tally.inside +
+                    search.evidence.unseen_share * (chosen.tally.elsewhere - chosen.tally.inside);
     TRY(learn_word(&search.space, chosen.rule, lesson->whole_records, &lesson->wording));
     TRY(list_rivals(&search, &order, chosen, lesson));
     return lesson->excerpt->reach ? EDUCE_OK : apply_to_all_labels(&search, chosen.rule, lesson);

@@ -3,8 +3,8 @@
 #ifndef RULE_LEARN_LESSON_H
 #define RULE_LEARN_LESSON_H
 
-#include "rule/learn/evidence.h"
-#include "rule/learn/wording.h"
+#include "rule/learn/evidence/evidence.h"
+#include "rule/learn/expression/wording.h"
 
 #include <educe/learn.h>
 
@@ -15,7 +15,7 @@ enum {
 
 typedef struct {
     learn_wording wording;
-    uint64_t errors;
+
     double disagreement;
     uint64_t telling_ordinal; /* unlabelled, and picked by only one of this and the chosen rule */
 } learn_rival;

@@ -1,0 +1,135 @@
+#include "rule/learn/evidence/evidence.h"
+
+#include "base/bits.h"
+
+#include <math.h>
+
+/* The prior of an error rate: as if this many labels had been seen to be wrong, and right. */
+#define PRIOR_WRONG 0.5
+#define PRIOR_RIGHT 4.0
+/* In bits. A wrong label may be a slip, drawn like the other class, or a hard case. */
+#define MOST_FOR_AN_ERROR 2.0F
+/* Noes are often near misses that were sought out, so past this they say little about size. */
+#define USUAL_FOR_A_NO 1.5F
+#define BEYOND_USUAL 0.15F
+
+/* The part of the gain that comes from the patched rule. */
+#define PATCHED_SHARE 0.8F
+
+/* The bits for each doubling of a difference between the labelled region and the rest. */
+#define DRIFT_BITS 2.0F
+#define DARING_BITS 12.0F
+#define MOST_DARING 0.25F     /* doublings */
+#define SAMPLING_DOUBT 200.0F /* picks */
+
+static double log2_beta(double a, double b) {
+    int sign;
+    return (lgamma_r(a, &sign) + lgamma_r(b, &sign) - lgamma_r(a + b, &sign)) / M_LN2;
+}
+
+float learn_error_bits(float wrong, float total) {
+    wrong = MAX(0, MIN(wrong, total));
+    return (float)log2_beta(wrong + PRIOR_WRONG, total - wrong + PRIOR_RIGHT);
+}
+
+learn_rewards learn_rewards_for(const learn_outcome *all, float mass) {
+    float total = all->mass, share = (MIN(mass, total) + 0.5F) / (total + 1);
+    float picked = -log2f(share), left = -log2f(1 - share);
+    float for_a_no = MIN(left, USUAL_FOR_A_NO + BEYOND_USUAL * (left - USUAL_FOR_A_NO));
+    return (learn_rewards){picked, for_a_no, MIN(left, MOST_FOR_AN_ERROR),
+                           MIN(picked, MOST_FOR_AN_ERROR)};
+}
+
+float learn_outcome_gain(const learn_outcome *all, learn_outcome picked) {
+    learn_rewards rewards = learn_rewards_for(all, picked.mass);
+    float error_bits = learn_error_bits(all->yes - picked.yes, all->yes) +
+                       learn_false_alarm_bits(picked.no, all->no);
+    return learn_gain_from(all, picked.yes, picked.no, &rewards, error_bits);
+}
+
+static void add_to(learn_outcome *outcome, const learn_label *label, const learn_cell *cell,
+                   float factor) {
+    *(label->yes ? &outcome->yes : &outcome->no) += cell->is_picked ? factor * label->weight : 0;
+    outcome->mass += factor * cell->picked_mass;
+}
+
+static void fill_cells(const learn_evidence *evidence, const uint64_t *picked) {
+    size_t word = 0;
+    int before_word = 0, inside = 0;
+    for (size_t i = 0; i < evidence->labels.count; i++) {
+        const learn_label *label = &evidence->labels.items[i];
+        learn_cell *cell = &evidence->cells[i];
+        for (; word < (cell->end - 1) / 64; word++)
+            before_word += __builtin_popcountll(picked[word] & evidence->inside[word]);
+        uint64_t last = picked[word] & evidence->inside[word] & bits_low(cell->end - 64 * word);
+        int through_cell = before_word + __builtin_popcountll(last);
+        cell->is_picked = bits_get(picked, label->slot);
+        cell->picked_mass =
+            (float)(through_cell - inside) + (cell->is_picked ? evidence->label_mass : 0);
+        inside = through_cell;
+    }
+}
+
+/* Whoever takes the first fifty hits of a search leaves the later ones unlabelled, which does not
+ * make them noes. So picks beyond the outermost yes count against a rule only if a no is among
+ * them. */
+static void excuse_fringe(const learn_evidence *evidence, ptrdiff_t from, ptrdiff_t step) {
+    ptrdiff_t end = from, count = (ptrdiff_t)evidence->labels.count;
+    for (; end >= 0 && end < count && !evidence->labels.items[end].yes; end += step)
+        if (evidence->cells[end].is_picked)
+            return;
+    for (; from != end; from += step)
+        evidence->cells[from].picked_mass = 0;
+}
+
+learn_tally learn_tally_of(const learn_evidence *evidence, const uint64_t *picked) {
+    learn_tally tally = {0};
+    float mass = 0, elsewhere = 0;
+    fill_cells(evidence, picked);
+    for (size_t i = 0; i < evidence->labels.count; i++)
+        mass += evidence->cells[i].picked_mass;
+    if (!evidence->whole_records) {
+        excuse_fringe(evidence, 0, 1);
+        excuse_fringe(evidence, (ptrdiff_t)evidence->labels.count - 1, -1);
+    }
+    for (size_t i = 0; i < evidence->labels.count; i++) {
+        const learn_label *label = &evidence->labels.items[i];
+        tally.errors += evidence->cells[i].is_picked != label->yes;
+        add_to(&tally.whole, label, &evidence->cells[i], 1);
+        add_to(&tally.focused, label, &evidence->cells[i], label->focus);
+    }
+    for (size_t word = 0; word < evidence->words; word++)
+        elsewhere += (float)__builtin_popcountll(picked[word] & evidence->elsewhere[word]);
+    tally.inside = mass > 0 ? mass / MAX(evidence->whole.mass, mass) : 0;
+    tally.elsewhere =
+        evidence->elsewhere_count > 0 ? elsewhere / evidence->elsewhere_count : tally.inside;
+    return tally;
+}
+
+/* People label a part because they expect more of the same in the rest. A rule that picks a very
+ * different share there has probably learned the part by heart. */
+static float drift_bits(const learn_evidence *evidence, learn_tally tally) {
+    float here = (tally.inside * evidence->whole.mass + 0.5F) / (evidence->whole.mass + 1);
+    float doubt = 1 + evidence->elsewhere_count / 50;
+    float there = (tally.elsewhere * evidence->elsewhere_count + here * doubt) /
+                  (evidence->elsewhere_count + doubt);
+    float doublings = fabsf(log2f(here / (1 - here) * (1 - there) / there));
+    return DRIFT_BITS * MIN(3 * evidence->unseen_share, 1) * MAX(0, doublings - 1);
+}
+
+/* No label vouches for what a rule picks elsewhere. So of two rules that are alike on the labelled
+ * part, the one that picks less of the rest is a little safer. */
+static float daring_bits(const learn_evidence *evidence, learn_tally tally) {
+    float expected = tally.inside * evidence->elsewhere_count + SAMPLING_DOUBT;
+    float excess = log2f((tally.elsewhere * evidence->elsewhere_count + SAMPLING_DOUBT) / expected);
+    if (excess < -MOST_DARING) /* far less is no virtue */
+        excess = MIN(0, -MOST_DARING + (-MOST_DARING - excess) / 2);
+    return DARING_BITS * MIN(excess, MOST_DARING);
+}
+
+float learn_gain(const learn_evidence *evidence, learn_tally tally) {
+    float gain = learn_outcome_gain(&evidence->focused, tally.focused);
+    if (!evidence->whole_records)
+        gain += PATCHED_SHARE * (learn_patched_gain(evidence, tally.whole) - gain);
+    return gain - drift_bits(evidence, tally) - daring_bits(evidence, tally);
+}

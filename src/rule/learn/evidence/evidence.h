@@ -1,0 +1,116 @@
+/* How well a rule explains the labels, in bits.
+ *
+ * A yes is taken to be drawn from the positions that the rule picks, and a no from the others, but
+ * for errors at an unknown rate. So the fewer positions a rule picks, the more it gains from each
+ * yes that it gets right: the unlabelled data speaks against a rule that is too wide, even if no
+ * label does. Rules are evaluated on a universe of the labels and a sample of that data. */
+#ifndef RULE_LEARN_EVIDENCE_H
+#define RULE_LEARN_EVIDENCE_H
+
+#include "rule/learn/excerpt/excerpt.h"
+
+/* The bits of gain that a bit of a rule's cost must bring. It is below 1 because many rules say
+ * nearly the same. */
+#define LEARN_PRICE 0.8F
+/* The share of a class beyond which errors are not taken for slips. */
+#define LEARN_MOST_SLIPS 0.15F
+
+typedef struct {
+    int32_t position;
+    bool yes;
+    float weight;
+    uint32_t run;  /* shared by neighbours that say the same, and are hardly separate evidence */
+    float focus;   /* 1 near the ends of its run, and less further in */
+    uint32_t slot; /* in the universe */
+} learn_label;
+
+typedef VEC(learn_label) learn_labels;
+
+/* runs.c. Sets the run and the focus of ascending labels. */
+MUST_USE educe_status learn_find_runs(educe_job *job, const learn_excerpt *excerpt,
+                                      learn_labels *labels);
+
+/* What a rule picks: the weight of the yeses and of the noes, and the mass of the labelled region,
+ * in which a sampled position counts as 1. */
+typedef struct {
+    float yes, no, mass;
+} learn_outcome;
+
+/* A label, and the part of the universe that is nearer to it than to another. */
+typedef struct {
+    uint32_t end; /* slot */
+    float mass;
+    /* Scratch, about the rule that is being scored. */
+    float picked_mass;
+    bool is_picked;
+    uint8_t from[3];
+} learn_cell;
+
+typedef struct {
+    learn_labels labels; /* ascending */
+    bool whole_records;  /* the universe holds only first positions */
+    size_t sample_size;  /* at most, inside the labelled region */
+
+    learn_places labelled, universe;
+    size_t words;                 /* of a bit set over the universe */
+    uint64_t *inside, *elsewhere; /* the unlabelled sample, in and out of the labelled region */
+    float elsewhere_count;
+    float unseen_share; /* of the data, outside that region */
+    float label_mass;   /* what one position counts for in that sample */
+    learn_cell *cells;
+
+    /* Of the rule that picks everything; and the same with each cell times its label's focus. */
+    learn_outcome whole, focused;
+    float mass_near_yeses;
+} learn_evidence;
+
+/* universe.c. `evidence` starts as {0} but for its first three fields, and is released even after a
+ * failure. */
+MUST_USE educe_status learn_evidence_prepare(educe_job *job, const learn_excerpt *excerpt,
+                                             learn_evidence *evidence);
+void learn_evidence_release(learn_evidence *evidence);
+
+typedef struct {
+    learn_outcome whole, focused;
+    float inside, elsewhere; /* the shares of the two samples */
+    uint32_t errors;
+} learn_tally;
+
+/* Also leaves the details in the cells. */
+learn_tally learn_tally_of(const learn_evidence *evidence, const uint64_t *picked);
+
+/* The gain of the rule that was tallied last. */
+float learn_gain(const learn_evidence *evidence, learn_tally tally);
+/* patches.c. A part of that. */
+float learn_patched_gain(const learn_evidence *evidence, learn_outcome unpatched);
+
+/* The gain of a label in each of the four cases, for a rule that picks so much of `all`. */
+typedef struct {
+    float right_yes, right_no, wrong_yes, wrong_no;
+} learn_rewards;
+
+learn_rewards learn_rewards_for(const learn_outcome *all, float mass);
+
+/* The bits, below 0, that it takes to say which labels of one class are wrong. */
+float learn_error_bits(float wrong, float total);
+
+/* The same for the noes. Past half, more of them would be cheaper, and a rule would seek them. */
+static inline float learn_false_alarm_bits(float wrong, float total) {
+    return learn_error_bits(MIN(wrong, total / 2), total) - 0.25F * MAX(wrong - total / 2, 0);
+}
+
+/* `error_bits` is the sum for both classes. */
+static inline float learn_gain_from(const learn_outcome *all, float yes, float no,
+                                    const learn_rewards *rewards, float error_bits) {
+    /* A rule that has it backwards would gain from its errors. */
+    if (yes * all->no < no * all->yes * 0.999F)
+        return -(all->yes + all->no) - 100;
+    float slipped_yes = MIN(all->yes - yes, LEARN_MOST_SLIPS * all->yes);
+    float slipped_no = MIN(no, LEARN_MOST_SLIPS * all->no);
+    return error_bits + yes * rewards->right_yes + slipped_no * rewards->wrong_no +
+           slipped_yes * rewards->wrong_yes + (all->no - no) * rewards->right_no;
+}
+
+float learn_outcome_gain(const learn_outcome *all, learn_outcome picked);
+
+#endif

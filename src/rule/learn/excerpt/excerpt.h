@@ -1,0 +1,92 @@
+/* The data that a rule is learned from, in memory: all of it if it is small, and otherwise the
+ * parts that matter (see condense.c). Its positions are numbered from 0 in the order of their
+ * ordinals. */
+#ifndef RULE_LEARN_EXCERPT_H
+#define RULE_LEARN_EXCERPT_H
+
+#include "labels/labels.h"
+#include "sequence/reader.h"
+
+enum {
+    LEARN_FAR = 1 << 29,           /* beyond every position; as a measurement, "there is none" */
+    LEARN_ANYWHERE = LEARN_FAR - 1 /* the greatest measurement */
+};
+
+/* Ascending positions. Those of an event also have at[-1] = -LEARN_FAR, at[count] = LEARN_FAR. */
+typedef struct {
+    int32_t *at;
+    int32_t count;
+} learn_places;
+
+typedef struct {
+    uint32_t begin, end;
+} learn_span;
+
+typedef struct {
+    const char *name; /* NULL for the whole position */
+    size_t number;    /* in the data */
+    interner values;
+    uint32_t *value_at;   /* of each position */
+    VEC(learn_span) keys; /* where the grouping key lies in each value; empty if in none */
+} learn_column;
+
+typedef struct {
+    uint64_t begin, end;
+} learn_stretch;
+
+/* The stretches of the file, by rank, that the labeller seems to have looked at. */
+typedef struct {
+    VEC(learn_stretch) stretches;
+    uint64_t size;
+} learn_region;
+
+typedef struct {
+    const educe_data *data;
+    educe_unit unit;
+    int32_t size;
+    vec_u64 ordinals;
+    int32_t *record_first, *record_last; /* of each position */
+    VEC(learn_column) columns;
+    learn_region seen;
+
+    /* Only if parts are left out: the positions that stand for the whole, and how far the
+     * surroundings of those and of the labels are complete. Otherwise empty and 0. */
+    vec_u64 sampled;
+    int32_t reach;
+} learn_excerpt;
+
+/* `examples` are the labels to be used, by their numbers in `labels`, ascending. `excerpt` starts
+ * as {0}, and is released even after a failure. */
+MUST_USE educe_status learn_excerpt_load(educe_job *job, educe_data *data, const label_set *labels,
+                                         const vec_u32 *examples, learn_excerpt *excerpt);
+void learn_excerpt_release(learn_excerpt *excerpt);
+
+/* The position of an ordinal that the excerpt holds. */
+int32_t learn_excerpt_find(const learn_excerpt *excerpt, uint64_t ordinal);
+
+static inline uint64_t learn_rank_at(const learn_excerpt *excerpt, int32_t position) {
+    return sequence_rank_of(excerpt->data, excerpt->ordinals.items[position]);
+}
+
+static inline bool learn_unit_is_letter(educe_unit unit) {
+    return unit == EDUCE_UNIT_BYTE || unit == EDUCE_UNIT_CHAR || unit == EDUCE_UNIT_BASE;
+}
+
+static inline bool learn_is_ascii_letter(uint32_t code) {
+    return (code | 0x20) - 'a' < 26;
+}
+
+/* region.c */
+MUST_USE educe_status learn_region_find(educe_job *job, const educe_data *data,
+                                        const label_set *labels, const vec_u32 *examples,
+                                        learn_region *region);
+bool learn_region_holds(const learn_region *region, uint64_t rank);
+
+/* condense.c. Sets `ordinals`, `sampled` and `reach`, given the unit and the region. */
+MUST_USE educe_status learn_choose_positions(educe_job *job, educe_data *data,
+                                             const label_set *labels, const vec_u32 *examples,
+                                             learn_excerpt *excerpt);
+/* The most labels that can be used with this data. */
+MUST_USE educe_status learn_label_room(educe_job *job, educe_data *data, size_t *room);
+
+#endif
