@@ -23,13 +23,6 @@ enum {
 #define GROWTH_SHARE 0.75
 #define TESTING_SHARE 0.93
 
-static educe_status encode(learner *l, educe_string text, word *letters) {
-    AUTO_FREE text_buffer encoded = {0};
-    auto_letters_encode(&l->letters, text, &encoded);
-    *letters = auto_keep(l, auto_buffer_word(l, &encoded));
-    return l->status;
-}
-
 static educe_status read_samples(learner *l, const educe_samples *samples) {
     for (size_t i = 0; i < educe_samples_count(samples); i++) {
         educe_string sample = educe_samples_get(samples, i);
@@ -41,8 +34,8 @@ static educe_status read_samples(learner *l, const educe_samples *samples) {
                                sample.size, MAX_SAMPLE_SIZE);
         auto_letters_admit_text(&l->letters, sample);
         size_t known = l->kept.keys.count;
-        word letters;
-        TRY(encode(l, sample, &letters));
+        word letters = auto_encode(l, sample);
+        TRY(l->status);
         if (l->kept.keys.count > known)
             TRY(VEC_PUSH(l->job, l->samples, letters));
     }
@@ -59,10 +52,7 @@ static educe_status read_negatives(learner *l, const educe_samples *negatives, w
         if (accepted)
             return job_fail_at(l->job, EDUCE_BAD_INPUT, origin.file, origin.line, 0,
                                "this is given as a negative example, but the oracle accepts it");
-        word letters;
-        auto_letters_admit_text(&l->letters, text);
-        TRY(encode(l, text, &letters));
-        TRY(VEC_PUSH(l->job, *words, letters));
+        TRY(VEC_PUSH(l->job, *words, auto_encode(l, text)));
     }
     return EDUCE_OK;
 }
@@ -105,11 +95,8 @@ static educe_status measure(learner *l, size_t wanted, educe_grammar_result *res
     l->queries += batch.queries.count;
     invalid->count = 0;
     for (size_t i = 0; i < batch.queries.count; i++) {
-        word letters;
-        if (batch.accepted.items[i])
-            continue;
-        TRY(encode(l, batch.queries.items[i], &letters));
-        TRY(VEC_PUSH(l->job, *invalid, letters));
+        if (!batch.accepted.items[i])
+            TRY(VEC_PUSH(l->job, *invalid, auto_encode(l, batch.queries.items[i])));
     }
     VEC_SORT(*invalid, auto_compare_words);
     result->precision_trials = batch.queries.count;
@@ -146,7 +133,7 @@ static educe_status measure_and_repair(learner *l, const educe_samples *samples,
         size_t wanted = MEASURED_STRINGS * MIN(1 + l->repairs / 20, 3);
         TRY(measure(l, budget ? MIN(wanted, budget - MIN(budget - 1, spent)) : wanted, result,
                     &invalid));
-        if (!invalid.count || round == MAX_MEASUREMENTS || !auto_may_grow(l))
+        if (!invalid.count || round == MAX_MEASUREMENTS || !auto_may_test(l))
             return EDUCE_OK;
         reject_all(l, &invalid);
         auto_stabilise(l);
@@ -226,11 +213,13 @@ static educe_status learn(learner *l, const educe_samples *samples,
     AUTO_FREE word_list negatives = {0};
     TRY(read_negatives(l, options->negatives, &negatives));
     set_budgets(l, options);
-    if (options->start)
+    if (options->start) {
         TRY(auto_resume(l, options->start));
-    else
-        auto_study_samples(l);
-    auto_search(l);
+        reject_all(l, &negatives);
+        auto_carry_on(l);
+    } else {
+        auto_search(l);
+    }
     TRY(measure_and_repair(l, samples, &negatives, options->max_queries, result));
     explain_end(l, options, result);
     return EDUCE_OK;

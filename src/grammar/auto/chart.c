@@ -2,44 +2,7 @@
  * one class. At each place, the rules that begin with a literal or are tokens go first, and then
  * each new end of a class is handed to the rules that begin with that class, until none is new.
  * All other items start further right, where the table is complete. */
-#include "grammar/auto/chart.h"
-
-/* Bit i is the place 64 * base + i, where the base is that of the place being worked on. */
-typedef struct {
-    uint64_t *bits;
-    size_t count; /* of words in use */
-} places;
-
-typedef struct {
-    uint64_t letters;                  /* see letter_mask */
-    uint32_t first_class, class_count; /* in `memberships` */
-    uint16_t next;                     /* with the same first letter or class */
-} compiled_rule;
-
-struct chart {
-    const model *grammar;
-    const keyword_list *keywords;
-    bool awake, compiled;
-    size_t muted;
-
-    size_t class_count;
-    uint16_t class_of[MAX_SLOTS];
-    rule_set class_rules[MAX_SLOTS];
-    compiled_rule rules[MAX_RULES];
-    uint16_t memberships[MAX_RULES * MAX_SLOTS];
-    uint16_t by_letter[BYTESET_SIZE], by_class[MAX_SLOTS], tokens; /* the heads of lists */
-
-    word input;
-    uint64_t input_letters;
-    vec_u32 index; /* for each place and class, where its ends are in the pool, or 0 */
-    vec_u64 pool;  /* a count of words, then the words from that of the place on */
-
-    vec_u64 scratch;
-    places found[MAX_SLOTS], fresh[MAX_SLOTS], current, spare, handed;
-    uint16_t touched[MAX_SLOTS], waiting[MAX_SLOTS];
-    size_t touched_count, waiting_count;
-    size_t run_end[MAX_RULES]; /* of a token's `rest` letters after the place being worked on */
-};
+#include "grammar/auto/chart_state.h"
 
 #define PLACES_EACH(place, set, base)                                                              \
     for (size_t word_ = 0, place; word_ < (set)->count; word_++)                                   \
@@ -62,6 +25,10 @@ static bool places_have(const places *set, size_t base, size_t place) {
 }
 
 static places stored_ends(const chart *table, size_t class, size_t from) {
+    if (table->input.size <= BRIEF_WORD) {
+        uint64_t *ends = &table->brief.items[from * table->class_count + class];
+        return (places){ends, *ends != 0};
+    }
     uint32_t at = table->index.items[from * table->class_count + class];
     return at ? (places){table->pool.items + at + 1, table->pool.items[at]} : (places){0};
 }
@@ -72,10 +39,6 @@ static uint64_t letter_mask(word w) {
     for (size_t i = 0; i < w.size; i++)
         mask |= UINT64_C(1) << (w.at[i] >= '@' ? w.at[i] % 32 : w.at[i] % 32 + 32);
     return mask;
-}
-
-static uint8_t folded(uint8_t letter) {
-    return is_upper(letter) ? other_case(letter) : letter;
 }
 
 static void find_classes(chart *table) {
@@ -102,7 +65,7 @@ static void compile(chart *table) {
     find_classes(table);
     memset(table->by_letter, 0xff, sizeof table->by_letter);
     table->tokens = NO_RULE;
-    size_t used = 0;
+    size_t used = 0, steps = 0;
     for (size_t r = 0; r < grammar->rule_count; r++) {
         const rule *source = &grammar->rules[r];
         if (!source->alive)
@@ -116,10 +79,11 @@ static void compile(chart *table) {
         for (size_t k = 0; k < source->item_count; k++)
             if (!item_is_slot(source->items[k]))
                 target->letters |= letter_mask(item_text(source, k));
+        auto_chart_compile_steps(table, r, &steps);
         uint16_t *head = source->is_token ? &table->tokens
                          : item_is_slot(source->items[0])
                              ? &table->by_class[table->class_of[source->items[0].slot]]
-                             : &table->by_letter[folded(item_text(source, 0).at[0])];
+                             : &table->by_letter[chart_folded(item_text(source, 0).at[0])];
         target->next = *head;
         *head = r;
     }
@@ -247,10 +211,6 @@ static void complete(chart *table, size_t number) {
     }
 }
 
-static bool is_possible(const chart *table, size_t number) {
-    return !(table->rules[number].letters & ~table->input_letters);
-}
-
 static void start_tokens_and_literals(chart *table, size_t from) {
     const rule *rules = table->grammar->rules;
     size_t base = from / 64;
@@ -261,9 +221,11 @@ static void start_tokens_and_literals(chart *table, size_t from) {
         if (!byteset_has(&rules[r].token.rest, letter))
             table->run_end[r] = from;
     }
-    for (size_t r = table->by_letter[folded(letter)]; r != NO_RULE; r = table->rules[r].next) {
+    for (size_t r = table->by_letter[chart_folded(letter)]; r != NO_RULE;
+         r = table->rules[r].next) {
         word text = item_text(&rules[r], 0);
-        if (!is_possible(table, r) || !literal_is_at(table, text, rules[r].items[0].caseless, from))
+        if (!chart_is_possible(table, r) ||
+            !literal_is_at(table, text, rules[r].items[0].caseless, from))
             continue;
         table->current.count = 0;
         places_add(&table->current, base, from + text.size);
@@ -278,7 +240,7 @@ static void propagate(chart *table, size_t base) {
         table->handed.count = 0;
         swap_places(&table->handed, &table->fresh[class]);
         for (size_t r = table->by_class[class]; r != NO_RULE; r = table->rules[r].next) {
-            if (!is_possible(table, r))
+            if (!chart_is_possible(table, r))
                 continue;
             table->current.count = table->handed.count;
             for (size_t i = 0; i < table->handed.count; i++)
@@ -304,11 +266,7 @@ static educe_status store_place(educe_job *job, chart *table, size_t from) {
 }
 
 static educe_status prepare(educe_job *job, chart *table, word input) {
-    if (!table->compiled)
-        compile(table);
     size_t words = input.size / 64 + 1;
-    table->input = input;
-    table->input_letters = letter_mask(input);
     table->index.count = 0;
     table->pool.count = 0;
     TRY(VEC_RESIZE(job, table->index, (input.size + 1) * table->class_count));
@@ -343,6 +301,16 @@ static bool root_spans_input(chart *table) {
 }
 
 educe_status auto_chart_parse(educe_job *job, chart *table, word input, bool *accepted) {
+    if (!table->compiled)
+        compile(table);
+    table->input = input;
+    table->input_letters = letter_mask(input);
+    if (input.size <= BRIEF_WORD) {
+        table->brief.count = 0;
+        TRY(VEC_RESIZE(job, table->brief, (input.size + 1) * table->class_count));
+        *accepted = auto_chart_parse_brief(table);
+        return EDUCE_OK;
+    }
     TRY(prepare(job, table, input));
     for (size_t from = input.size; from-- > 0;) {
         if (from % 256 == 255)
@@ -361,10 +329,17 @@ bool auto_chart_may_use(chart *table, size_t rule_number, word input) {
     return !(table->rules[rule_number].letters & ~letter_mask(input));
 }
 
+static bool is_text(const chart *table, size_t class) {
+    return class != table->class_of[ROOT_SLOT] &&
+           auto_takes_text(table->grammar, &table->class_rules[class]);
+}
+
 size_t auto_chart_longest(const chart *table, size_t from, size_t limit) {
     size_t longest = from;
     for (size_t class = 0; class < table->class_count; class ++) {
         places stored = stored_ends(table, class, from);
+        if (!stored.count || is_text(table, class))
+            continue;
         PLACES_EACH (end, &stored, from / 64)
             if (end <= limit)
                 longest = MAX(longest, end);
@@ -386,7 +361,7 @@ rule_set auto_chart_substitutes(const chart *table, size_t from, size_t to) {
     bool any = false;
     for (size_t class = 0; class < table->class_count; class ++) {
         places stored = stored_ends(table, class, from);
-        if (!places_have(&stored, from / 64, to))
+        if (!places_have(&stored, from / 64, to) || is_text(table, class))
             continue;
         shared = any ? rules_and(shared, table->class_rules[class]) : table->class_rules[class];
         any = true;
@@ -425,7 +400,7 @@ byteset auto_chart_after_gap(const chart *table, gap kind, byteset starts) {
 byteset auto_chart_rule_ends(const chart *table, size_t rule_number, size_t from) {
     const rule *source = &table->grammar->rules[rule_number];
     byteset ends = {0};
-    if (from == table->input.size || !is_possible(table, rule_number))
+    if (from == table->input.size || !chart_is_possible(table, rule_number))
         return ends;
     if (source->is_token) {
         size_t run_end = from + 1;
@@ -464,6 +439,7 @@ educe_status auto_chart_new(educe_job *job, const model *grammar, const keyword_
 void auto_chart_free(chart *table) {
     if (!table)
         return;
+    free(table->brief.items);
     free(table->index.items);
     free(table->pool.items);
     free(table->scratch.items);

@@ -24,13 +24,15 @@ MUST_USE educe_status auto_chart_parse(educe_job *job, chart *table, word input,
 /* False only if no derivation of the word can use the rule. */
 bool auto_chart_may_use(chart *table, size_t rule_number, word input);
 
+/* The next two leave out slots of free text. */
+
 /* The last of the ends, up to `limit`, of the phrases that begin at `from`, or `from`. */
 size_t auto_chart_longest(const chart *table, size_t from, size_t limit);
 
-bool auto_chart_is_phrase(const chart *table, size_t from, size_t to);
-
 /* The rules that every slot allows of which [from, to) is a phrase. */
 rule_set auto_chart_substitutes(const chart *table, size_t from, size_t to);
+
+bool auto_chart_is_phrase(const chart *table, size_t from, size_t to);
 
 /* The rest is for short words. Sets hold places. */
 

@@ -99,11 +99,17 @@ static bool differs_only_at(const rule *a, const rule *b, size_t index) {
     return true;
 }
 
+/* Brackets and separators each have a part of their own to play. */
+static bool may_be_of_a_class(uint8_t letter) {
+    return !is_blank(letter) && !memchr("()[]{}\"',;:=.", letter, 13);
+}
+
 static size_t count_siblings(const model *grammar, const rule *owner, size_t index) {
     size_t count = 0;
     for (size_t r = 0; r < grammar->rule_count; r++)
         count += differs_only_at(owner, &grammar->rules[r], index) &&
-                 grammar->rules[r].serial < owner->serial;
+                 grammar->rules[r].serial < owner->serial &&
+                 may_be_of_a_class(item_text(&grammar->rules[r], index).at[0]);
     return count;
 }
 
@@ -129,11 +135,11 @@ static void guess_letters(learner *l, const rule *owner, guess_list *guesses) {
         if (is_escape)
             others = byteset_or(byteset_where(is_punctuation),
                                 byteset_or(byteset_family('a'), byteset_of('0')));
-        else if (count_siblings(l->model, owner, k) != 1 || memchr("()[]{}\"' ", text.at[0], 9))
+        else if (count_siblings(l->model, owner, k) != 1 || !may_be_of_a_class(text.at[0]))
             others = is_alpha(text.at[0]) ? byteset_of(other_case(text.at[0])) : (byteset){0};
+        guess_each(l, where, others, guesses);
         for (size_t i = 0; i < COUNT_OF(numeric_escapes) && is_escape; i++)
             add_guess(l, guesses, where, word_of(numeric_escapes[i]), PATIENCE_ENDLESS);
-        guess_each(l, where, others, guesses);
     }
 }
 

@@ -138,6 +138,31 @@ void auto_close_idle_gaps(learner *l, size_t rule_number) {
         close_if_idle(l, &owner->items[k].before, owner->site.example, owner->items[k].from);
 }
 
+static bool takes_spaces(learner *l, const void *context, byteset places) {
+    word_room room;
+    return auto_ask(l, auto_with_spaces(&room, *(const word *)context, places));
+}
+
+word auto_with_spaces(word_room *room, word w, byteset places) {
+    room->size = 0;
+    for (size_t at = 0; at < w.size; at++) {
+        if (byteset_has(&places, at))
+            room_add_letter(room, ' ');
+        room_add_letter(room, w.at[at]);
+    }
+    return room_word(room);
+}
+
+byteset auto_find_tight_places(learner *l, word w) {
+    byteset places = {0};
+    for (size_t at = 1; at < w.size && l->model->layout.common; at++)
+        if (!is_blank(w.at[at - 1]) && !is_blank(w.at[at]))
+            byteset_add(&places, at);
+    places = byteset_minus(places,
+                           byteset_or(auto_places_in_keywords(l, w), auto_places_in_quotes(l, w)));
+    return byteset_minus(places, auto_sift(l, places, takes_spaces, &w));
+}
+
 /* The gap that covers the place in the derivation of a word, or NULL. */
 static gap *gap_at(learner *l, word w, size_t place, word *example, size_t *at) {
     derivation tree;

@@ -13,6 +13,13 @@ void auto_learn_outer_gaps(learner *l);
 /* Closes the rule's gaps whose white space a token beside them would take anyway. */
 void auto_close_idle_gaps(learner *l, size_t rule_number);
 
+/* The word with a space at each of the places. */
+word auto_with_spaces(word_room *room, word w, byteset places);
+
+/* The places of a short valid word, outside keywords and quotes, at which no gap may stand. Empty
+ * if the language has no common gap. */
+byteset auto_find_tight_places(learner *l, word w);
+
 /* Tries to explain a short valid word by allowing more in one gap. */
 bool auto_widen_gap(learner *l, word w);
 

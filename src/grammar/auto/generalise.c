@@ -5,10 +5,13 @@
 #include "grammar/auto/table.h"
 #include "grammar/auto/tokens.h"
 
+#define OPERATOR_MARKS "!%&*+-./:<=>?^|~"
+
 enum {
     MAX_ALTERNATIVES = 6,
     ALTERNATIVES_PER_ROW = 3,
     MAX_PHRASES = 128,
+    MAX_ITEMS_OF_TEXT = 2, /* a longer rule within quotes is an escape, of classes of letters */
     MAX_ROUNDS = 4
 };
 
@@ -88,7 +91,16 @@ static bool has_slots(const rule *owner, size_t first, size_t end) {
     return false;
 }
 
-static rule_set find_derivers(const learner *l, size_t number, size_t first, size_t end) {
+/* A token of free text matches anything, which says nothing about a stretch of structure. */
+static bool is_out_of_place(learner *l, const rule *token, site where) {
+    return byteset_has(&token->token.rest, ' ') &&
+           (where.to > where.from + 1 || where.apart_before || where.apart_after ||
+            !is_alnum(where.example.at[where.from]) ||
+            auto_is_within_quotes(l, token->site.example, token->site.from) !=
+                auto_is_within_quotes(l, where.example, where.from));
+}
+
+static rule_set find_derivers(learner *l, size_t number, size_t first, size_t end) {
     const rule *owner = &l->model->rules[number];
     site where = auto_site_of_items(owner, first, end);
     rule_set derivers = {0};
@@ -98,7 +110,8 @@ static rule_set find_derivers(const learner *l, size_t number, size_t first, siz
     bool is_plain = !has_slots(owner, first, end) && (size_t)(where.to - where.from) == end - first;
     for (size_t r = 0; r < l->model->rule_count; r++) {
         const rule *other = &l->model->rules[r];
-        if (r == number || !other->alive || (other->is_token && !is_plain) ||
+        if (r == number || !other->alive ||
+            (other->is_token && (!is_plain || is_out_of_place(l, other, where))) ||
             (l->linear && !is_tail && !other->is_token))
             continue;
         byteset ends = auto_chart_rule_ends(l->chart, r, where.from);
@@ -106,6 +119,16 @@ static rule_set find_derivers(const learner *l, size_t number, size_t first, siz
             bits_set(derivers.bits, r);
     }
     return derivers;
+}
+
+/* Whether two marks meet before this item that no gap may part, as in <=. */
+static bool splits_operator(const learner *l, const rule *owner, size_t index) {
+    if (!l->model->layout.common || !index || index == owner->item_count ||
+        owner->items[index].before.allowed)
+        return false;
+    const uint8_t *letter = owner->site.example.at + owner->items[index].from;
+    return memchr(OPERATOR_MARKS, letter[-1], sizeof OPERATOR_MARKS - 1) &&
+           memchr(OPERATOR_MARKS, letter[0], sizeof OPERATOR_MARKS - 1);
 }
 
 /* The longest first. */
@@ -117,7 +140,8 @@ static size_t find_phrases(learner *l, size_t number, phrase phrases[MAX_PHRASES
     for (size_t size = owner->item_count - 1; size > 0 && !auto_stopped(l); size--)
         for (size_t first = 0; first + size <= owner->item_count && count < MAX_PHRASES; first++) {
             byteset level = auto_places_level_with(&in_quotes, owner->items[first].from);
-            if ((size == 1 && item_is_slot(owner->items[first])) ||
+            if (splits_operator(l, owner, first) || splits_operator(l, owner, first + size) ||
+                (size == 1 && item_is_slot(owner->items[first])) ||
                 !byteset_has(&level, owner->items[first + size - 1].to))
                 continue;
             phrases[count] =
@@ -177,8 +201,9 @@ static size_t find_fitting_rule(learner *l, size_t number, const phrase *part) {
     return NO_RULE;
 }
 
-/* The part lives on as a rule of the new slot, unless the rules that derive it fit there. */
-static void open_phrase(learner *l, size_t number, const phrase *part, size_t fitting) {
+/* The part lives on as a rule of the new slot, unless the rules that derive it fit there. Returns
+ * that rule, dead or alive. */
+static size_t open_phrase(learner *l, size_t number, const phrase *part, size_t fitting) {
     bool is_literal = !has_slots(&l->model->rules[number], part->first, part->end);
     size_t kept, opened = auto_factor(l->model, number, part->first, part->end, &kept);
     auto_set_cell(l->model, opened, kept, is_literal ? CELL_REFUSED : CELL_ALLOWED);
@@ -186,7 +211,8 @@ static void open_phrase(learner *l, size_t number, const phrase *part, size_t fi
     if (is_literal)
         RULES_EACH (r, &part->derivers)
             auto_try_cell(l, opened, r);
-    auto_try_cell(l, opened, fitting);
+    if (fitting != NO_RULE)
+        auto_try_cell(l, opened, fitting);
     site where = l->model->slots[opened].site;
     auto_parses(l, where.example);
     byteset ends =
@@ -196,6 +222,7 @@ static void open_phrase(learner *l, size_t number, const phrase *part, size_t fi
     auto_collect(l->model);
     auto_changed(l);
     auto_fill_slot(l, opened, PATIENCE_HIGH);
+    return kept;
 }
 
 static bool open_one_slot(learner *l, size_t number) {
@@ -256,12 +283,38 @@ static bool vary_one_letter(learner *l, size_t number, size_t *before) {
     return false;
 }
 
+/* A quotation gets a slot even if nothing else fits there, so that all rules share its kind. */
+static bool set_quotation_apart(learner *l, size_t number) {
+    const rule *owner = &l->model->rules[number];
+    byteset in_quotes = auto_places_in_quotes(l, owner->site.example);
+    for (size_t first = 0, end; first < owner->item_count && auto_may_grow(l); first = end) {
+        for (end = first + 1;
+             end < owner->item_count && byteset_has(&in_quotes, owner->items[end].from);)
+            end++;
+        if (end - first < 2 || end - first == owner->item_count ||
+            byteset_has(&in_quotes, owner->items[first].from) ||
+            byteset_has(&in_quotes, owner->items[end - 1].to) || has_slots(owner, first, end) ||
+            l->linear)
+            continue;
+        auto_parses(l, owner->site.example);
+        phrase quotation = {first, end, find_derivers(l, number, first, end)};
+        size_t kept = open_phrase(l, number, &quotation, NO_RULE);
+        if (l->model->rules[kept].alive)
+            auto_generalise_rule(l, kept);
+        return true;
+    }
+    return false;
+}
+
 /* Any phrase would fit into free text, so its token must be known before slots are opened. */
 static bool is_text(learner *l, const rule *owner, size_t index) {
     site where = auto_site_of_items(owner, index, index + 1);
     word text = site_text(where);
     if (item_is_slot(owner->items[index]) || text.size > 1 || !is_alnum(text.at[0]))
         return false;
+    if (owner->item_count > MAX_ITEMS_OF_TEXT &&
+        auto_is_within_quotes(l, where.example, owner->site.from))
+        return true;
     uint8_t letter = text.at[0], spaced[] = {letter, ' ', ' ', letter, ' '};
     bool is_tight = !owner->items[index].before.apart && !where.apart_before && !where.apart_after;
     word_room room;
@@ -275,6 +328,10 @@ bool auto_generalise_rule(learner *l, size_t rule_number) {
     rule *owner = &l->model->rules[rule_number];
     uint32_t serial = owner->serial;
     bool changed = false;
+    if (!owner->spelled && auto_is_within_quotes(l, owner->site.example, owner->site.from))
+        auto_fill(l, PATIENCE_HIGH); /* so that the text after it is not taken for a part of it */
+    while (!owner->spelled && set_quotation_apart(l, rule_number))
+        changed = true;
     for (size_t k = owner->item_count; k-- > 0 && !owner->spelled && owner->item_count > 1;)
         changed |= is_text(l, owner, k) && vary_letter(l, rule_number, k);
     for (size_t before = SIZE_MAX; owner->alive && owner->serial == serial; changed = true)

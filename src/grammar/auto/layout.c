@@ -7,6 +7,7 @@
 
 enum {
     MAX_OPENINGS = 5,
+    ENOUGH_OPENINGS = 2,
     MAX_OPENINGS_TRIED = 14,
     GIVE_UP_AFTER = 8,
     OPENINGS_PER_SAMPLE = 2,
@@ -50,26 +51,28 @@ static bool most_take(learner *l, const opening_list *openings, word inserted, s
     return refused <= exceptions && accepted > refused;
 }
 
-/* Where a name is taken too, this may be text of a narrow kind or a list, and only a list is
- * likely to take a tab or to refuse punctuation. */
-static bool is_opening(learner *l, opening place) {
+/* Where a name is taken too, this may be text of a narrow kind or a list, and only a list is likely
+ * to take a tab or to refuse punctuation. Such an opening is doubtful. */
+static void try_opening(learner *l, opening place, opening_list *sure, opening_list *doubtful) {
     if (!takes(l, place, word_of(" ")))
-        return false;
+        return;
     if (!takes(l, place, word_of(" q q ")))
-        return true;
-    return !takes(l, place, word_of(" )q] ")) &&
-           (takes(l, place, word_of("\t")) || !takes(l, place, word_of(" q.,q ")));
+        sure->places[sure->count++] = place;
+    else if (doubtful->count < MAX_OPENINGS && !takes(l, place, word_of(" )q] ")) &&
+             (takes(l, place, word_of("\t")) || !takes(l, place, word_of(" q.,q "))))
+        doubtful->places[doubtful->count++] = place;
 }
 
 /* Places that hold white space already are the likeliest, so they go first. */
-static void find_openings(learner *l, bool at_blanks, map64 *tried, opening_list *openings) {
+static void find_openings(learner *l, bool at_blanks, map64 *tried, opening_list *openings,
+                          opening_list *doubtful) {
     AUTO_FREE atom_list atoms = {0};
+    size_t per_sample = OPENINGS_PER_SAMPLE + MAX_OPENINGS_TRIED / l->samples.count / 2;
     size_t limit = tried->count + MAX_OPENINGS_TRIED / 2;
     for (size_t i = 0; i < l->samples.count; i++) {
         word sample = l->samples.items[i];
         auto_atoms(l, sample, &atoms);
-        for (size_t a = 1, used = 0; a + at_blanks < atoms.count && used < OPENINGS_PER_SAMPLE;
-             a++) {
+        for (size_t a = 1, used = 0; a + at_blanks < atoms.count && used < per_sample; a++) {
             atom left = atoms.items[a - 1], middle = atoms.items[a];
             uint64_t key = map_pair(left.last_key, atoms.items[a + at_blanks].first_key);
             if (left.kind == ATOM_BLANK || (middle.first_key == ' ') != at_blanks ||
@@ -80,9 +83,7 @@ static void find_openings(learner *l, bool at_blanks, map64 *tried, opening_list
                 return;
             auto_count_up(l, tried, key, 1);
             used++;
-            opening place = {sample, middle.from};
-            if (is_opening(l, place))
-                openings->places[openings->count++] = place;
+            try_opening(l, (opening){sample, middle.from}, openings, doubtful);
         }
     }
 }
@@ -159,6 +160,11 @@ static void try_comment(learner *l, const opening_list *openings, comment kind) 
         return;
     kind.close = auto_keep(l, kind.close);
     kind.example = auto_keep(l, comment_text(&room, &kind, word_of("q"), word_of("")));
+    for (size_t c = 0; c < spacing->comment_count; c++)
+        if (word_has_at(kind.open, 0, spacing->comments[c].open))
+            spacing->comments[c].unless = kind.open;
+    if (kind.open.size > 1 && kind.open.at[0] != '(' && kind.open.at[0] != '{')
+        auto_add_fusion(spacing, byteset_of(kind.open.at[0]), byteset_of(kind.open.at[1]));
     spacing->comments[spacing->comment_count++] = kind;
     spacing->common |= GAP_COMMENT;
 }
@@ -241,10 +247,12 @@ static void find_comments(learner *l, const opening_list *openings) {
 
 void auto_find_layout(learner *l) {
     AUTO(map_release) map64 tried = {0};
-    opening_list openings = {.count = 0};
+    opening_list openings = {.count = 0}, doubtful = {.count = 0};
     auto_prior_rebuild(l);
-    find_openings(l, true, &tried, &openings);
-    find_openings(l, false, &tried, &openings);
+    find_openings(l, true, &tried, &openings, &doubtful);
+    find_openings(l, false, &tried, &openings, &doubtful);
+    for (size_t i = 0; i < doubtful.count && openings.count < ENOUGH_OPENINGS; i++)
+        openings.places[openings.count++] = doubtful.places[i];
     if (!openings.count)
         return;
     layout *spacing = &l->model->layout;

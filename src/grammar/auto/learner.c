@@ -8,7 +8,10 @@ enum {
     MAX_POSITIVE_SIZE = 48,
     MAX_NEGATIVE_SIZE = 32,
     MAX_EVIDENCE = 6000,
-    PROGRESS_EFFORT = 4096,
+    PROGRESS_EFFORT = 1 << 18,
+    /* Few queries may come with much parsing, so that counts against the budget too. */
+    EFFORT_PER_QUERY = 60000,
+    LEAST_EFFORT_QUERIES = 20000,
     SIFT_ONE_BY_ONE = 6
 };
 
@@ -28,6 +31,7 @@ void auto_learner_release(learner *l) {
     free(l->positives.items);
     free(l->negatives.items);
     free(l->faults.items);
+    free(l->kernels.items);
     free(l->query.bytes);
     free(l->history.items);
     interner_release(&l->kept);
@@ -57,7 +61,8 @@ bool auto_is_churning(const learner *l) {
 }
 
 static bool is_within(learner *l, allowance limit) {
-    if (l->queries >= limit.queries)
+    if (l->queries >= limit.queries ||
+        l->effort >= EFFORT_PER_QUERY * MAX(limit.queries, LEAST_EFFORT_QUERIES))
         l->end = EDUCE_LEARNING_OUT_OF_QUERIES;
     else if (limit.time > 0 && clock_seconds() >= limit.time)
         l->end = EDUCE_LEARNING_OUT_OF_TIME;
@@ -74,7 +79,8 @@ bool auto_may_grow(learner *l) {
     if (!auto_model_has_room(l->model))
         l->end = EDUCE_LEARNING_OUT_OF_MEMORY;
     else
-        return !auto_is_churning(l) && is_within(l, l->growth);
+        return !auto_is_churning(l) && (!l->curiosity_ends || l->queries < l->curiosity_ends) &&
+               is_within(l, l->growth);
     return false;
 }
 
@@ -93,7 +99,7 @@ void auto_checkpoint(learner *l) {
 
 void auto_forget_evidence(learner *l) {
     l->search_number++;
-    l->positives.count = l->negatives.count = l->faults.count = 0;
+    l->positives.count = l->negatives.count = l->faults.count = l->kernels.count = 0;
     l->repairs = l->explanations = 0;
     l->has_churned = false;
     map_clear(&l->attempts);
@@ -117,6 +123,12 @@ word auto_buffer_word(learner *l, text_buffer *buffer) {
     if (!auto_check(l, text_finish(l->job, buffer)))
         return word_of("");
     return (word){(const uint8_t *)buffer->bytes, buffer->size};
+}
+
+word auto_encode(learner *l, educe_string text) {
+    AUTO_FREE text_buffer encoded = {0};
+    auto_letters_encode(&l->letters, text, &encoded);
+    return auto_keep(l, auto_buffer_word(l, &encoded));
 }
 
 uint32_t auto_count(const map64 *counters, uint64_t key) {
@@ -191,9 +203,10 @@ byteset auto_sift(learner *l, byteset candidates, group_test passes, const void 
 
 bool auto_parses(learner *l, word w) {
     bool accepted = false;
-    if ((l->effort + w.size) / PROGRESS_EFFORT != l->effort / PROGRESS_EFFORT && !auto_stopped(l))
+    uint64_t effort = w.size * (1 + w.size / 256) * l->model->rule_count;
+    if ((l->effort + effort) / PROGRESS_EFFORT != l->effort / PROGRESS_EFFORT && !auto_stopped(l))
         auto_check(l, job_progress(l->job, "queries", l->queries, 0));
-    l->effort += w.size;
+    l->effort += effort;
     auto_check(l, auto_chart_parse(l->job, l->chart,
                                    auto_stopped(l) ? word_part(w, 0, MIN(w.size, SHORT_WORD)) : w,
                                    &accepted));

@@ -48,8 +48,10 @@ typedef struct {
     educe_status status;
     double started;
     uint64_t queries; /* distinct questions so far */
-    uint64_t effort;  /* letters parsed so far */
+    uint64_t effort;  /* about letters times rules, over all parses */
     allowance growth, testing;
+    uint64_t
+        curiosity_ends; /* from so many queries on, only the samples are explained; 0 for never */
     educe_learning_end end; /* tells whether an allowance ran out */
     VEC(educe_learning_step) history;
     uint64_t seed;
@@ -65,20 +67,23 @@ typedef struct {
     word_list positives; /* short valid words, which the model should parse */
     word_list negatives; /* short invalid ones, which it must not */
     word_list faults;    /* the invalid words that repairs were made for */
+    word_list kernels;   /* the valid words that rules were made for */
     map64 attempts;      /* at explaining a word, by its hash */
     map64 futile_edits;  /* see shrink.c */
     map64 uses;          /* see generate.c */
-    size_t repairs, explanations;
+    size_t repairs, explanations, repairs_made_up_for;
     uint32_t search_number;
 
     /* The style of the search. */
     bool cautious; /* only the cells that like slots lead one to expect are filled */
     bool linear;   /* slots reach to the end of the word or of their brackets, as in an automaton */
     bool thorough; /* no placement is taken without trying its rivals */
+    bool shuns;
     bool heeds_churn; /* growth ends when auto_is_churning */
 
     bool has_churned;
     size_t samples_covered;
+    size_t own_repairs; /* of words that use a rule which the trial has added */
     bool in_revision;
     bool in_trial; /* the model is likely to be thrown away */
 
@@ -112,6 +117,9 @@ void auto_learner_release(learner *l);
 /* A copy that lasts as long as the learner. After a failure, a word of the same size of zeros. */
 word auto_keep(learner *l, word w);
 site auto_keep_site(learner *l, site where);
+
+/* The letters of a text, kept. */
+word auto_encode(learner *l, educe_string text);
 
 /* The letters in a buffer, whose failure is noted. */
 word auto_buffer_word(learner *l, text_buffer *buffer);

@@ -1,7 +1,12 @@
 #include "grammar/auto/model.h"
 
+enum {
+    LETTERS_OF_TEXT = 80
+};
+
 size_t auto_comment_end(const comment *kind, word w, size_t from) {
-    if (!word_has_at(w, from, kind->open))
+    if (!word_has_at(w, from, kind->open) ||
+        (kind->unless.size && word_has_at(w, from, kind->unless)))
         return 0;
     for (size_t at = from + kind->open.size; at < w.size; at++) {
         if (word_has_at(w, at, kind->close))
@@ -46,6 +51,23 @@ site auto_site_of_items(const rule *owner, size_t first, size_t end) {
     if (end < owner->item_count)
         where.apart_after = owner->items[end].before.apart;
     return where;
+}
+
+size_t auto_index_of_slot(const model *grammar, size_t slot_number) {
+    const rule *owner = &grammar->rules[grammar->slots[slot_number].owner];
+    size_t index = 0;
+    while (owner->items[index].slot != slot_number)
+        index++;
+    return index;
+}
+
+bool auto_takes_text(const model *grammar, const rule_set *rules) {
+    RULES_EACH (r, rules) {
+        const byteset *rest = &grammar->rules[r].token.rest;
+        if (byteset_has(rest, ' ') && byteset_count(*rest) >= LETTERS_OF_TEXT)
+            return true;
+    }
+    return false;
 }
 
 bool auto_token_matches(const token_shape *pattern, word text) {

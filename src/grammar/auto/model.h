@@ -46,6 +46,7 @@ typedef struct {
 
 typedef struct {
     word open, close;
+    word unless; /* a longer opening that makes it another kind, or empty */
     byteset body;
     word example;
 } comment;
@@ -85,6 +86,8 @@ typedef struct {
     bool explored; /* its variations were tried */
     bool revised;  /* another explanation was looked for */
     bool needed;   /* an attempt to do without it failed */
+    bool shunned;  /* see shun_troublemaker in repair.c */
+    uint8_t bans;
     uint32_t serial;
     site site;
     token_shape token;
@@ -224,6 +227,12 @@ site auto_plug_site(const model *grammar, word_room *room, site where, word text
 
 /* The site of the items [first, end) of a rule. */
 site auto_site_of_items(const rule *owner, size_t first, size_t end);
+
+/* Which item of its owner the slot is. It must not be the root. */
+size_t auto_index_of_slot(const model *grammar, size_t slot_number);
+
+/* Whether the slot takes free text, of which nearly everything is a phrase. */
+bool auto_takes_text(const model *grammar, const rule_set *rules);
 
 bool auto_token_matches(const token_shape *pattern, word text);
 

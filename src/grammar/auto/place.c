@@ -28,6 +28,7 @@ typedef struct {
     placement_list *found;
     map64 seen;
     byteset cuts; /* the places outside keywords */
+    const byteset *tight;
     byteset in_quotes;
     byteset phrase_ends[BYTESET_SIZE]; /* for each place */
     double literal_price[BYTESET_SIZE];
@@ -140,12 +141,16 @@ static bool is_literal_of_a_rule(const model *grammar, word literal) {
 
 static void price_parts(search *state) {
     const learner *l = state->learner;
-    for (size_t from = 0; from < state->input.size; from++) {
-        state->phrase_ends[from] = (byteset){0};
-        for (size_t s = 0; s < l->model->slot_count; s++)
-            if (l->model->slots[s].alive)
+    for (size_t s = 0; s < l->model->slot_count; s++) {
+        if (!auto_is_first_of_its_row(l->model, s))
+            continue;
+        bool is_text = auto_takes_text(l->model, &l->model->slots[s].allowed);
+        for (size_t from = 0; from < state->input.size; from++)
+            if (!is_text || byteset_has(&state->in_quotes, from))
                 state->phrase_ends[from] =
                     byteset_or(state->phrase_ends[from], auto_chart_slot_ends(l->chart, s, from));
+    }
+    for (size_t from = 0; from < state->input.size; from++) {
         state->phrase_ends[from] =
             byteset_and(state->phrase_ends[from], auto_places_level_with(&state->in_quotes, from));
         word literal = word_part(state->input, from, byteset_next(&state->cuts, from + 1));
@@ -209,9 +214,7 @@ static double price_of_dangling(const search *state, placement at) {
     if (at.slot == ROOT_SLOT || byteset_has(&state->in_quotes, at.from))
         return 0;
     const rule *owner = &grammar->rules[grammar->slots[at.slot].owner];
-    size_t index = 0;
-    while (owner->items[index].slot != at.slot)
-        index++;
+    size_t index = auto_index_of_slot(grammar, at.slot);
     bool opens = false, closes = false;
     for (size_t from = at.from; from < at.to; from++) {
         opens |= byteset_has(&state->phrase_ends[at.from], from + 1);
@@ -222,11 +225,38 @@ static double price_of_dangling(const search *state, placement at) {
                     (opens && !closes && slots_beside(owner, 0, index + 1)));
 }
 
+/* The gap that the owner of the placement has at one of its ends, or NULL if that is its own end.
+ */
+static const gap *gap_beside(const model *grammar, placement at, bool after) {
+    if (at.owner == NO_RULE && at.slot == ROOT_SLOT)
+        return NULL;
+    const rule *owner =
+        &grammar->rules[at.owner == NO_RULE ? grammar->slots[at.slot].owner : at.owner];
+    size_t first = at.owner == NO_RULE ? auto_index_of_slot(grammar, at.slot) : at.first;
+    size_t index = !after ? first : at.owner == NO_RULE ? first + 1 : at.end;
+    return index > 0 && index < owner->item_count ? &owner->items[index].before : NULL;
+}
+
+/* The span should end where a token does if a gap is to stand there, and else within one. */
+static double price_of_gaps(const search *state, placement at) {
+    double price = 0;
+    for (int after = 0; after < 2 && state->tight; after++) {
+        const gap *beside = gap_beside(state->learner->model, at, after);
+        size_t place = after ? at.to : at.from;
+        if (beside && !byteset_has(&state->in_quotes, place) &&
+            (beside->allowed != 0) == byteset_has(state->tight, place) &&
+            (beside->allowed ||
+             !(is_blank(state->input.at[place - 1]) || is_blank(state->input.at[place]))))
+            price += PRICE_UNBALANCED;
+    }
+    return price;
+}
+
 static double price_of_shape(const search *state, placement at) {
     learner *l = state->learner;
     word text = word_part(state->input, at.from, at.to);
     double price = price_of_edge(state, at.from, at.from) + price_of_edge(state, at.to, at.to - 1) +
-                   0.01 * (double)text.size + 0.001 * at.depth;
+                   price_of_gaps(state, at) + 0.05 * (double)text.size + 0.001 * at.depth;
     if (l->linear)
         return 0.01 * (double)text.size + (at.owner != NO_RULE) * 0.5 +
                6 * (auto_is_balanced(l, site_text(auto_placement_site(l->model, at))) <
@@ -277,8 +307,8 @@ static int compare_placements(const void *a, const void *b) {
                                          : COMPARE(first->order, second->order);
 }
 
-void auto_find_placements(learner *l, word w, placement_list *found) {
-    AUTO(search_release) search state = {.learner = l, .input = w, .found = found};
+void auto_find_placements(learner *l, word w, const byteset *tight, placement_list *found) {
+    AUTO(search_release) search state = {.learner = l, .input = w, .tight = tight, .found = found};
     state.cuts = byteset_minus(byteset_range(0, w.size), auto_places_in_keywords(l, w));
     state.in_quotes = auto_places_in_quotes(l, w);
     auto_parses(l, w);

@@ -18,7 +18,8 @@ typedef VEC(placement) placement_list;
 
 site auto_placement_site(const model *grammar, placement at);
 
-/* The cheapest first. The word must be short. */
-void auto_find_placements(learner *l, word w, placement_list *found);
+/* The cheapest first. The word must be short. `tight` holds the places at which it takes no gap, or
+ * is NULL if they are not known. */
+void auto_find_placements(learner *l, word w, const byteset *tight, placement_list *found);
 
 #endif

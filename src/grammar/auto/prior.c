@@ -222,7 +222,8 @@ unsigned auto_doubt(learner *l, word w) {
     for (size_t at = 0; at <= guesses->atoms.count;)
         doubt += weigh_feature(guesses, next_pair(l, &at));
     uint64_t breach = breach_of_laws(l);
-    return doubt + (breach ? weigh_feature(guesses, breach << 1 | 1) : 0);
+    unsigned lawless = breach ? weigh_feature(guesses, breach << 1 | 1) : 0;
+    return doubt + MIN(lawless, (unsigned)PATIENCE_FAIR); /* many laws are mere chance */
 }
 
 bool auto_ask_and_note(learner *l, word w) {

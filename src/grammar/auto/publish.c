@@ -221,22 +221,22 @@ static educe_status add_slot(translation *state, size_t s) {
             last->value = operand;
         TRY(finish_sequence(state, tail));
     }
-    grammar_item loop[] = {item_call(operand, REPEAT_ONCE), item_call(tail, REPEAT_STAR)};
+    /* An absent loop would leave its gap behind, which matters where rules are glued. */
+    grammar_item loop[] = {item_call(operand, REPEAT_ONCE),
+                           item_call(tail, state->out.skips ? REPEAT_PLUS : REPEAT_STAR)};
+    if (state->out.skips)
+        TRY(add_call(state, head, operand));
     return grammar_add_sequence(state->out.job, state->out.grammar, head, loop, COUNT_OF(loop));
+}
+
+static bool is_lone_token(const model *source, size_t s) {
+    const rule_set *allowed = &source->slots[s].allowed;
+    return rules_count(*allowed) == 1 &&
+           source->rules[auto_shortest_rule(source, allowed)].is_token;
 }
 
 static educe_status number_nonterminals(translation *state) {
     const model *source = state->source;
-    for (size_t s = 0; s < source->slot_count; s++) {
-        if (!auto_is_first_of_its_row(source, s))
-            continue;
-        TRY(auto_publish_nonterminal(&state->out, NULL, is_lexical_slot(state, s),
-                                     &state->of_slot[s]));
-        for (size_t other = s; other < source->slot_count; other++)
-            if (source->slots[other].alive &&
-                rules_equal(&source->slots[other].allowed, &source->slots[s].allowed))
-                state->of_slot[other] = state->of_slot[s];
-    }
     for (size_t r = 0; r < source->rule_count; r++) {
         const rule *numbered = &source->rules[r];
         if (numbered->alive && numbered->is_token)
@@ -245,6 +245,20 @@ static educe_status number_nonterminals(translation *state) {
             TRY(auto_publish_nonterminal(&state->out, NULL,
                                          state->out.skips && rules_have(&state->lexical, r),
                                          &state->of_rule[r]));
+    }
+    for (size_t s = 0; s < source->slot_count; s++) {
+        if (!auto_is_first_of_its_row(source, s))
+            continue;
+        if (is_lone_token(source, s))
+            state->of_slot[s] =
+                state->of_rule[auto_shortest_rule(source, &source->slots[s].allowed)];
+        else
+            TRY(auto_publish_nonterminal(&state->out, NULL, is_lexical_slot(state, s),
+                                         &state->of_slot[s]));
+        for (size_t other = s; other < source->slot_count; other++)
+            if (source->slots[other].alive &&
+                rules_equal(&source->slots[other].allowed, &source->slots[s].allowed))
+                state->of_slot[other] = state->of_slot[s];
     }
     return EDUCE_OK;
 }
@@ -282,7 +296,7 @@ educe_status auto_publish(educe_job *job, const learner *l, educe_grammar **out)
     TRY(number_nonterminals(&state));
     TRY(add_start(&state));
     for (size_t s = 0; s < l->model->slot_count; s++)
-        if (auto_is_first_of_its_row(l->model, s))
+        if (auto_is_first_of_its_row(l->model, s) && !is_lone_token(l->model, s))
             TRY(add_slot(&state, s));
     for (size_t r = 0; r < l->model->rule_count; r++) {
         const rule *source = &l->model->rules[r];

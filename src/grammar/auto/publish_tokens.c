@@ -107,7 +107,8 @@ educe_status auto_publish_token(publisher *out, const rule *source, uint32_t *nu
     const token_shape *pattern = &source->token;
     AUTO_FREE grammar_items items = {0};
     bool is_uniform = pattern->most == UNBOUNDED && byteset_equal(pattern->first, pattern->rest);
-    TRY(auto_publish_nonterminal(out, token_name(pattern), true, number));
+    TRY(auto_publish_nonterminal(out, token_name(pattern), out->skips || token_name(pattern),
+                                 number));
     TRY(add_letters(out, pattern->first, is_uniform ? REPEAT_PLUS : REPEAT_ONCE, &items));
     if (pattern->most == UNBOUNDED && !is_uniform)
         TRY(add_letters(out, pattern->rest, REPEAT_STAR, &items));
@@ -165,28 +166,35 @@ educe_status auto_publish_gap(publisher *out, gap kind, grammar_items *items) {
     return VEC_PUSH(out->job, *items, item_call(piece, REPEAT_ONCE));
 }
 
-/* A comment ends at the first closer, so texts that go on after one are taken away. */
-static educe_status add_comment(publisher *out, const comment *kind) {
+/* The comments that go on after a closer, or that begin as another kind does. */
+static educe_status add_false_comments(publisher *out, const comment *kind, uint32_t head) {
     AUTO_FREE grammar_items items = {0};
-    uint32_t whole = out->comment, overlong;
-    bool may_overrun = byteset_has(&kind->body, kind->close.at[0]);
-    if (may_overrun) {
-        TRY(auto_publish_nonterminal(out, "BLOCK_COMMENT", true, &whole));
-        TRY(auto_publish_nonterminal(out, NULL, true, &overlong));
-        out->grammar->nonterminals.items[whole].except = overlong;
-        TRY(VEC_PUSH(out->job, items, item_call(whole, REPEAT_ONCE)));
-        TRY(add_sequence(out, out->comment, &items));
-    }
-    for (int is_overlong = 0; is_overlong <= may_overrun; is_overlong++) {
-        byteset any = byteset_or(kind->body, byteset_of_word(kind->close));
-        TRY(spell(out, kind->open, false, &items));
+    byteset any = byteset_or(kind->body, byteset_of_word(kind->close));
+    TRY(spell(out, kind->unless.size ? kind->unless : kind->open, false, &items));
+    if (!kind->unless.size) {
         TRY(add_letters(out, kind->body, REPEAT_STAR, &items));
         TRY(spell(out, kind->close, false, &items));
-        if (is_overlong)
-            TRY(add_letters(out, any, REPEAT_PLUS, &items));
-        TRY(add_sequence(out, is_overlong ? overlong : whole, &items));
     }
-    return EDUCE_OK;
+    TRY(add_letters(out, any, REPEAT_PLUS, &items));
+    return add_sequence(out, head, &items);
+}
+
+static educe_status add_comment(publisher *out, const comment *kind) {
+    AUTO_FREE grammar_items items = {0};
+    uint32_t head = out->comment, except;
+    if (kind->unless.size || byteset_has(&kind->body, kind->close.at[0])) {
+        TRY(auto_publish_nonterminal(
+            out, kind->close.at[0] == '\n' ? "LINE_COMMENT" : "BLOCK_COMMENT", true, &head));
+        TRY(auto_publish_nonterminal(out, NULL, true, &except));
+        out->grammar->nonterminals.items[head].except = except;
+        TRY(add_false_comments(out, kind, except));
+        TRY(VEC_PUSH(out->job, items, item_call(head, REPEAT_ONCE)));
+        TRY(add_sequence(out, out->comment, &items));
+    }
+    TRY(spell(out, kind->open, false, &items));
+    TRY(add_letters(out, kind->body, REPEAT_STAR, &items));
+    TRY(spell(out, kind->close, false, &items));
+    return add_sequence(out, head, &items);
 }
 
 static educe_status add_apart_pairs(publisher *out, const layout *spacing) {

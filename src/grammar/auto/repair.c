@@ -4,6 +4,7 @@
 #include "grammar/auto/repair.h"
 
 #include "grammar/auto/derivation.h"
+#include "grammar/auto/gaps.h"
 #include "grammar/auto/generate.h"
 #include "grammar/auto/layout.h"
 #include "grammar/auto/prior.h"
@@ -15,6 +16,7 @@ enum {
     MAX_DERIVATIONS = 12,
     MAX_HOISTED_DEPTH = 2,
     MAX_SUSPECTS = 12,
+    BANS_OF_A_TROUBLEMAKER = 3,
     KIN_ACCEPTED = 2 /* so many valid words end the search for faults like one just found */
 };
 
@@ -184,16 +186,6 @@ static bool keep_apart(learner *l, derived part, uint8_t left, uint8_t right) {
     return false;
 }
 
-static word with_blanks(word_room *room, word w, byteset places) {
-    room->size = 0;
-    for (size_t at = 0; at < w.size; at++) {
-        if (byteset_has(&places, at))
-            room_add_letter(room, ' ');
-        room_add_letter(room, w.at[at]);
-    }
-    return room_word(room);
-}
-
 /* Mends a word that blanks in its gaps would make valid. */
 static bool repair_touching(learner *l, word w, const derivation *tree) {
     uint8_t common = l->model->layout.common;
@@ -208,10 +200,10 @@ static bool repair_touching(learner *l, word w, const derivation *tree) {
             parts[part.gap_from] = part;
         }
     }
-    if (byteset_is_empty(touching) || !auto_ask(l, with_blanks(&room, w, touching)))
+    if (byteset_is_empty(touching) || !auto_ask(l, auto_with_spaces(&room, w, touching)))
         return false;
     BYTESET_EACH (at, &touching) {
-        if (auto_ask(l, with_blanks(&room, w, byteset_minus(touching, byteset_of(at))))) {
+        if (auto_ask(l, auto_with_spaces(&room, w, byteset_minus(touching, byteset_of(at))))) {
             byteset_remove(&touching, at);
             continue;
         }
@@ -271,16 +263,23 @@ static bool repair_token(learner *l, word w, const derivation *tree) {
     return false;
 }
 
-/* The cells of the derivation, the deepest first; those that the examples use only if there are no
- * others. */
-static size_t find_suspects(const learner *l, word w, const derivation *tree,
+/* A part that is invalid even at the site of its rule has the fault within it. */
+static bool is_sound_in_itself(learner *l, word w, derived part) {
+    return auto_ask_at(l, l->model->rules[part.filler].site, text_of(w, part));
+}
+
+/* The cells of the derivation, the deepest first. Those that the examples use, or that have the
+ * fault within them, come in only if there are no others. */
+static size_t find_suspects(learner *l, word w, const derivation *tree,
                             derived suspects[MAX_SUSPECTS]) {
     size_t count = 0;
-    for (int usual = 0; usual < 2 && !count; usual++)
+    for (int leniency = 0; leniency < 3 && !count; leniency++)
         for (size_t depth = tree->count; depth-- > 0;)
             for (size_t i = 0; i < tree->count && count < MAX_SUSPECTS; i++) {
                 derived part = tree->parts[i];
-                if (part.depth == depth && part.slot != NO_SLOT && is_usual(l, w, part) == usual)
+                if (part.depth == depth && part.slot != NO_SLOT &&
+                    (leniency > 0 || !is_usual(l, w, part)) &&
+                    (leniency > 1 || is_sound_in_itself(l, w, part)))
                     suspects[count++] = part;
             }
     return count;
@@ -307,6 +306,36 @@ static void look_for_kin(learner *l, word w, derived banned) {
     }
 }
 
+/* Whether the samples that are parsed would be so without the rule. */
+static bool is_beyond_samples(learner *l, size_t number) {
+    bool is_needed = false;
+    for (size_t i = 0; i < l->samples.count && !is_needed; i++) {
+        auto_chart_mute(l->chart, number);
+        is_needed = !auto_parses(l, l->samples.items[i]);
+        auto_chart_mute(l->chart, NO_RULE);
+        is_needed = is_needed && auto_parses(l, l->samples.items[i]);
+    }
+    return !is_needed;
+}
+
+/* Some rules cannot be made right, such as a number that ends in a point and swallows a name after
+ * it. If the newest rule of a fault is blamed again and again and no sample needs it, it is
+ * shunned: it still parses, so that it is not learned anew, but is never generated and is dropped
+ * at last. */
+static bool shun_troublemaker(learner *l, const derivation *tree) {
+    rule *newest = NULL;
+    for (size_t i = 0; i < tree->count; i++) {
+        rule *used =
+            tree->parts[i].slot == NO_SLOT ? NULL : &l->model->rules[tree->parts[i].filler];
+        if (used && !used->is_token && (!newest || used->serial > newest->serial))
+            newest = used;
+    }
+    if (!l->shuns || l->in_trial || !newest || ++newest->bans % BANS_OF_A_TROUBLEMAKER)
+        return false;
+    newest->shunned = is_beyond_samples(l, newest - l->model->rules);
+    return newest->shunned;
+}
+
 static void ban_cell(learner *l, word w, const derivation *tree) {
     derived suspects[MAX_SUSPECTS];
     size_t count = find_suspects(l, w, tree, suspects), best = 0, least = SIZE_MAX;
@@ -321,6 +350,8 @@ static void ban_cell(learner *l, word w, const derivation *tree) {
         }
     }
     derived banned = suspects[best];
+    if (least > 0 && shun_troublemaker(l, tree))
+        return;
     auto_set_cell(l->model, banned.slot, banned.filler, CELL_REFUSED);
     auto_changed(l);
     if (!l->in_trial)
@@ -328,14 +359,31 @@ static void ban_cell(learner *l, word w, const derivation *tree) {
     auto_wake(l);
 }
 
+static bool uses_trial_rule(const learner *l, const derivation *tree) {
+    for (size_t i = 0; i < tree->count; i++)
+        if (tree->parts[i].slot != NO_SLOT && l->model->rules[tree->parts[i].filler].serial >=
+                                                  l->copies[COPY_BEFORE_TRIALS]->next_serial)
+            return true;
+    return false;
+}
+
+static void note_fault(learner *l, word w) {
+    for (size_t i = 0; i < l->faults.count; i++)
+        if (word_equal(l->faults.items[i], w))
+            return;
+    auto_check(l, VEC_PUSH(l->job, l->faults, w));
+}
+
 bool auto_repair(learner *l, word w) {
     derivation tree;
-    if (!auto_derive(l, w, &tree))
+    if (!auto_derive_unshunned(l, w, &tree))
         return false;
     w = reduce(l, w);
-    auto_check(l, VEC_PUSH(l->job, l->faults, w));
-    for (size_t i = 0; i < MAX_DERIVATIONS && auto_derive(l, w, &tree) && !auto_stopped(l); i++) {
+    note_fault(l, w);
+    for (size_t i = 0;
+         i < MAX_DERIVATIONS && auto_derive_unshunned(l, w, &tree) && !auto_stopped(l); i++) {
         l->repairs++;
+        l->own_repairs += uses_trial_rule(l, &tree);
         if (!repair_token(l, w, &tree) && !repair_touching(l, w, &tree) &&
             !repair_gap_letters(l, w, &tree))
             ban_cell(l, w, &tree);

@@ -4,7 +4,7 @@
 
 #include "grammar/auto/learner.h"
 
-/* Takes the place of auto_study_samples. */
+/* Builds a model of the grammar's language without asking the oracle. */
 MUST_USE educe_status auto_resume(learner *l, const educe_grammar *start);
 
 #endif

@@ -7,7 +7,7 @@
 #include "grammar/auto/table.h"
 
 enum {
-    MAX_REPLACEMENTS = 3
+    MAX_REPLACEMENTS = 2
 };
 
 /* The shortest of the words that is not parsed, or an empty one. */
@@ -23,7 +23,7 @@ static bool replace_rule(learner *l, size_t number, const word_list *needed) {
     auto_withdraw_rule(l->model, number);
     auto_changed(l);
     auto_wake(l);
-    auto_clean(l);
+    auto_repair_all(l, &l->faults);
     for (size_t i = 0; i < MAX_REPLACEMENTS; i++) {
         AUTO_FREE word_list trail = {0};
         word missed = first_missed(l, needed, &at);
@@ -33,6 +33,7 @@ static bool replace_rule(learner *l, size_t number, const word_list *needed) {
         if (!auto_explain(l, trail.count ? trail.items[trail.count - 1] : missed))
             return false;
         auto_generalise(l);
+        auto_repair_all(l, &l->faults);
         auto_prune(l);
         if (auto_model_size(l) >= size)
             return false;
@@ -50,6 +51,28 @@ static void list_parsed_evidence(learner *l, word_list *parsed) {
     VEC_SORT(*parsed, auto_compare_words);
 }
 
+static word literals_of(const rule *owner, word_room *room) {
+    room->size = 0;
+    for (size_t k = 0; k < owner->item_count; k++)
+        if (!item_is_slot(owner->items[k]) && !is_blank(item_text(owner, k).at[0]))
+            room_add(room, item_text(owner, k));
+    return room_word(room);
+}
+
+/* A rule that was misplaced tends to be made a second time, for where it was missing. */
+static bool repeats_a_literal(const model *grammar, size_t number) {
+    const rule *suspect = &grammar->rules[number];
+    word_room ours, theirs;
+    for (size_t r = 0; r < grammar->rule_count; r++)
+        if (r != number && grammar->rules[r].alive && grammar->rules[r].item_count > 1) {
+            word a = literals_of(suspect, &ours), b = literals_of(&grammar->rules[r], &theirs);
+            if (a.size && b.size &&
+                (memmem(a.at, a.size, b.at, b.size) || memmem(b.at, b.size, a.at, a.size)))
+                return true;
+        }
+    return false;
+}
+
 void auto_revise(learner *l) {
     AUTO_FREE word_list needed = {0};
     for (size_t r = 0; r < l->model->rule_count; r++)
@@ -57,9 +80,12 @@ void auto_revise(learner *l) {
     auto_prune(l);
     list_parsed_evidence(l, &needed);
     l->in_revision = true;
-    for (size_t r = 0; r < l->model->rule_count && auto_may_grow(l); r++) {
+    uint64_t query_limit = l->queries + l->queries / 3;
+    for (size_t r = 0; r < l->model->rule_count && l->queries < query_limit && auto_may_grow(l);
+         r++) {
         rule *suspect = &l->model->rules[r];
-        if (!suspect->alive || suspect->item_count < 2 || suspect->revised)
+        if (!suspect->alive || suspect->item_count < 2 || suspect->revised ||
+            !repeats_a_literal(l->model, r))
             continue;
         suspect->revised = true;
         size_t repairs = l->repairs;

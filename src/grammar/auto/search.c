@@ -17,6 +17,10 @@
 enum {
     MAX_ROUNDS = 5,
     MAX_REPAIR_ROUNDS = 500,
+    MIN_CURIOSITY = 1000, /* in queries */
+    MAX_CURIOSITY = 5000,
+    STYLES = 4,
+    MAX_RESTART_QUERIES = 7000,
     SAMPLE_ATTEMPTS = 2
 };
 
@@ -45,22 +49,24 @@ static void cover_sample(learner *l, word sample) {
 
 /* Samples of white space alone come last, when the gaps may have explained them. */
 static void cover_samples(learner *l) {
+    uint64_t curiosity_ends = l->curiosity_ends;
+    l->curiosity_ends = 0;
     for (int blank = 0; blank < 2; blank++)
         for (size_t i = 0; i < l->samples.count && auto_may_grow(l); i++)
             if (is_blank_word(l->samples.items[i]) == blank)
                 cover_sample(l, l->samples.items[i]);
+    l->curiosity_ends = curiosity_ends;
 }
 
 static void note_samples(learner *l) {
     for (size_t i = 0; i < l->samples.count; i++) {
+        l->sample_letters = byteset_or(l->sample_letters, byteset_of_word(l->samples.items[i]));
         auto_record(l, l->samples.items[i], true);
         auto_add_evidence(l, l->samples.items[i]);
     }
 }
 
-void auto_study_samples(learner *l) {
-    for (size_t i = 0; i < l->samples.count; i++)
-        l->sample_letters = byteset_or(l->sample_letters, byteset_of_word(l->samples.items[i]));
+static void study_samples(learner *l) {
     note_samples(l);
     l->model->has_empty_word = auto_ask(l, word_of(""));
     auto_find_layout(l);
@@ -69,7 +75,10 @@ void auto_study_samples(learner *l) {
 }
 
 void auto_stabilise(learner *l) {
-    test_and_repair(l, 60 + 4 * MIN(l->repairs, 150), 10);
+    size_t cells = 0;
+    for (size_t s = 0; s < l->model->slot_count; s++)
+        cells += l->model->slots[s].alive ? rules_count(l->model->slots[s].allowed) : 0;
+    test_and_repair(l, 40 + 3 * MIN(l->repairs, 100) + MIN(cells / 5, 500), 10);
     cover_samples(l);
 }
 
@@ -80,7 +89,13 @@ void auto_reject(learner *l, word w) {
 }
 
 static void learn_samples(learner *l) {
+    uint64_t before = l->queries;
+    l->curiosity_ends = 0;
+    l->shuns = l->model->layout.common != 0;
     cover_samples(l);
+    /* A real language has no end of features that the samples do not show. */
+    l->curiosity_ends =
+        l->queries + MIN(2 * (l->queries - before), (uint64_t)MAX_CURIOSITY) + MIN_CURIOSITY;
     test_and_repair(l, 20, 4);
     cover_samples(l);
     if (auto_may_grow(l) && l->repairs >= 12)
@@ -90,8 +105,24 @@ static void learn_samples(learner *l) {
     auto_settle(l);
 }
 
+/* What only they explained is given up, unless a sample needs it. */
+static bool drop_shunned_rules(learner *l) {
+    bool any = false;
+    for (size_t r = 0; r < l->model->rule_count; r++)
+        if (l->model->rules[r].alive && l->model->rules[r].shunned) {
+            auto_withdraw_rule(l->model, r);
+            any = true;
+        }
+    l->shuns = false;
+    auto_clean(l);
+    if (any)
+        auto_forget_missed(l);
+    return any;
+}
+
 static void explore_and_test(learner *l) {
     size_t explanations = SIZE_MAX;
+    bool is_tested = false;
     for (size_t round = 0;
          round < MAX_ROUNDS && l->explanations != explanations && auto_may_grow(l); round++) {
         explanations = l->explanations;
@@ -102,8 +133,12 @@ static void explore_and_test(learner *l) {
         auto_explore_cells(l, failure_limit);
         auto_explore_crosses(l, failure_limit);
         cover_samples(l);
-        if (l->explanations != explanations && round + 2 < MAX_ROUNDS)
-            continue;
+        is_tested = l->explanations == explanations || round + 2 >= MAX_ROUNDS;
+        if (is_tested)
+            auto_stabilise(l);
+    }
+    if ((drop_shunned_rules(l) || !is_tested) && !auto_is_churning(l)) {
+        cover_samples(l);
         auto_stabilise(l);
     }
 }
@@ -124,29 +159,47 @@ static void begin_afresh(learner *l, size_t style) {
     l->thorough = style >= 2;
 }
 
+/* A large language costs too much to be begun again, and most of its churn is in the language. */
+static bool may_begin_again(const learner *l) {
+    return l->end == EDUCE_LEARNING_FINISHED &&
+           l->queries < MIN(l->growth.queries / 2, (uint64_t)MAX_RESTART_QUERIES);
+}
+
+void auto_carry_on(learner *l) {
+    l->heeds_churn = l->linear = false;
+    l->cautious = true;
+    note_samples(l);
+    auto_prior_rebuild(l);
+    learn_samples(l);
+    explore_and_test(l);
+}
+
 void auto_search(learner *l) {
-    size_t best_covered = 0, styles = 4;
+    size_t best_covered = 0, best_style = 0, last_style = 0, styles = STYLES;
+    study_samples(l);
     auto_save(l, COPY_START);
     l->heeds_churn = true;
-    for (size_t style = 0; style < styles && !auto_stopped(l); style++) {
+    for (size_t style = 0; style < styles && !auto_stopped(l) && (!style || may_begin_again(l));
+         style++) {
         begin_afresh(l, style);
         learn_samples(l);
         explore_and_test(l);
-        if (!auto_is_churning(l))
-            break;
+        if (!auto_is_churning(l) && l->end == EDUCE_LEARNING_FINISHED) {
+            l->heeds_churn = false;
+            return;
+        }
         size_t covered = count_covered(l) + 1;
         if (covered > best_covered) {
             best_covered = covered;
+            best_style = style;
             auto_save(l, COPY_BEST);
         }
+        last_style = style;
     }
-    bool churned = auto_is_churning(l);
-    l->heeds_churn = l->cautious = l->linear = false;
-    if (churned && !auto_stopped(l)) {
+    if (best_style != last_style && !auto_stopped(l)) {
         auto_restore(l, COPY_BEST);
         auto_forget_evidence(l);
-        note_samples(l);
-        learn_samples(l);
-        explore_and_test(l);
+        auto_checkpoint(l);
     }
+    auto_carry_on(l);
 }

@@ -4,12 +4,12 @@
 
 #include "grammar/auto/learner.h"
 
-/* Finds the layout and the keywords. */
-void auto_study_samples(learner *l);
-
-/* Grows, explores and tests the model until nothing more is found or the budget for that is spent.
- */
+/* Grows, explores and tests a model from nothing, until no more is found or the budget for that is
+ * spent. */
 void auto_search(learner *l);
+
+/* The same with the model as it is. */
+void auto_carry_on(learner *l);
 
 /* Repairs the model for an invalid word of any size, and wins back what that loses. */
 void auto_reject(learner *l, word w);

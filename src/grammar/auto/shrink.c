@@ -12,6 +12,7 @@ enum {
     FEW_UNITS = 14,  /* up to here every edit is tried */
     MANY_UNITS = 48, /* from here on, spans begin at only about this many units */
     MAX_WRAPPER_SIZE = 7,
+    LARGE_WORD = 10, /* in atoms */
     MIN_LINES = 4,
     TRIES_PER_SCALE = 6,
     MAX_FOCUSED_SIZE = 100,
@@ -287,7 +288,9 @@ static edit_outcome try_edit(shrinker *state, const edit_plan *plan, edit tried)
         return EDIT_MADE;
     if (l->queries > queries)
         auto_count_up(l, &l->futile_edits, signature, 1);
-    return l->queries > queries || l->effort > effort + SHORT_WORD ? EDIT_FAILED : EDIT_SKIPPED;
+    return l->queries > queries || (l->effort > effort && state->candidate.size > SHORT_WORD)
+               ? EDIT_FAILED
+               : EDIT_SKIPPED;
 }
 
 /* In a long word, only a few edits are tried for each halving of what they remove. */
@@ -322,7 +325,7 @@ static bool focus(shrinker *state) {
     learner *l = state->learner;
     AUTO_FREE placement_list placements = {0};
     if (state->current.size <= MAX_FOCUSED_SIZE)
-        auto_find_placements(l, state->current, &placements);
+        auto_find_placements(l, state->current, NULL, &placements);
     for (size_t i = 0, asked = 0; i < placements.count && asked < PLACEMENTS_ASKED; i++) {
         placement at = placements.items[i];
         word_room room;
@@ -348,13 +351,20 @@ static bool shrink_once(shrinker *state) {
     auto_atoms(state->learner, state->current, &state->atoms);
     state->focus_from = 0;
     state->focus_to = state->current.size;
-    return auto_shrink_phrases(state) || try_edits(state, UNIT_LINE, PATIENCE_NONE) ||
-           auto_shrink_gaps(state) || focus(state) || try_edits(state, UNIT_ATOM, PATIENCE_NONE) ||
-           auto_shrink_names(state) || try_edits(state, UNIT_LETTER, PATIENCE_NONE) ||
-           try_edits(state, UNIT_ATOM, PATIENCE_LOW) ||
-           try_edits(state, UNIT_LETTER, PATIENCE_FAIR) ||
-           try_edits(state, UNIT_ATOM, PATIENCE_FAIR) ||
-           (state->atoms.count > FEW_UNITS && try_edits(state, UNIT_ATOM, PATIENCE_HIGH));
+    if (auto_shrink_phrases(state) || try_edits(state, UNIT_LINE, PATIENCE_NONE) ||
+        auto_shrink_gaps(state) || focus(state) || try_edits(state, UNIT_ATOM, PATIENCE_NONE) ||
+        auto_shrink_names(state) || try_edits(state, UNIT_LETTER, PATIENCE_NONE))
+        return true;
+    if (try_edits(state, UNIT_ATOM, PATIENCE_LOW) || try_edits(state, UNIT_LETTER, PATIENCE_FAIR) ||
+        try_edits(state, UNIT_ATOM, PATIENCE_FAIR))
+        return true;
+    /* A word that stays large makes a bad rule, so the focus may have been wrong. */
+    state->focus_from = 0;
+    state->focus_to = state->current.size;
+    return state->atoms.count > LARGE_WORD &&
+           (try_edits(state, UNIT_ATOM, PATIENCE_NONE) ||
+            try_edits(state, UNIT_ATOM,
+                      state->atoms.count > FEW_UNITS ? PATIENCE_HIGH : PATIENCE_LOW));
 }
 
 void auto_shrink(learner *l, word w, word_list *trail) {

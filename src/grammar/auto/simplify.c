@@ -29,7 +29,10 @@ static void drop_idle_cells(learner *l) {
 
 static bool could_become(const slot *row, const rule_set *rules) {
     rule_set possible = rules_or(row->allowed, row->dormant);
-    return row->alive && rules_within(&row->allowed, rules) && rules_within(rules, &possible);
+    if (!row->alive || !rules_within(&row->allowed, rules) || rules_meet(&row->refused, rules))
+        return false;
+    /* A few undecided cells may come along, and are left to the self-test. */
+    return 8 * rules_count(rules_minus(*rules, possible)) <= rules_count(*rules);
 }
 
 /* The slot that is not settled and whose rules most others could have by waking dormant cells. */

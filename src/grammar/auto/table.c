@@ -4,10 +4,13 @@
  * slot once, and the reverse, and a surprise there has the whole line asked. */
 #include "grammar/auto/table.h"
 
+#include "grammar/auto/derivation.h"
+#include "grammar/auto/neighbours.h"
 #include "grammar/auto/prior.h"
 #include "grammar/auto/tokens.h"
 
 enum {
+    MIN_PRESUMING_ROW = 4,
     SLOT_WORDS = MAX_SLOTS / 64
 };
 
@@ -20,6 +23,7 @@ typedef struct {
     column *columns;
     uint16_t order[MAX_RULES];
     size_t rule_count;
+    bool quoted_rules[MAX_RULES], quoted_slots[MAX_SLOTS];
 } table_view;
 
 static void view_release(table_view *view) {
@@ -31,15 +35,23 @@ static void note_cell(table_view *view, size_t s, size_t r, cell_state state) {
         bits_set(state == CELL_REFUSED ? view->columns[r].refused : view->columns[r].fits, s);
 }
 
+static bool is_in_quotes(learner *l, site where) {
+    return auto_is_within_quotes(l, where.example, where.from);
+}
+
 static bool view_table(learner *l, table_view *view) {
     const model *grammar = l->model;
     if (!auto_check(l, ALLOCATE(l->job, view->columns, grammar->rule_count + 1)))
         return false;
     view->words = bits_words(grammar->slot_count);
     view->rule_count = auto_rules_by_size(grammar, view->order);
-    for (size_t s = 0; s < grammar->slot_count; s++)
+    for (size_t i = 0; i < view->rule_count; i++)
+        view->quoted_rules[view->order[i]] = is_in_quotes(l, grammar->rules[view->order[i]].site);
+    for (size_t s = 0; s < grammar->slot_count; s++) {
+        view->quoted_slots[s] = grammar->slots[s].alive && is_in_quotes(l, grammar->slots[s].site);
         for (size_t i = 0; i < view->rule_count && grammar->slots[s].alive; i++)
             note_cell(view, s, view->order[i], auto_cell(grammar, s, view->order[i]));
+    }
     return true;
 }
 
@@ -123,6 +135,7 @@ static bool ask_cell(learner *l, size_t s, size_t r, size_t queries) {
             fits = l->model->rules[r].is_token && i != 1 ? auto_ask(l, query)
                                                          : auto_ask_and_note(l, query);
     }
+    fits = fits && auto_fits_any_neighbour(l, s, site_text(l->model->rules[r].site));
     auto_set_cell(l->model, s, r, fits ? CELL_ALLOWED : CELL_REFUSED);
     if (fits)
         auto_changed(l);
@@ -133,11 +146,39 @@ bool auto_try_cell(learner *l, size_t slot_number, size_t rule_number) {
     return ask_cell(l, slot_number, rule_number, query_count(l, rule_number));
 }
 
+/* Whether like slots of several other rules allow the rule, and none refuses it. The self-test will
+ * try many such cells with one query. */
+static bool is_presumed_allowed(const learner *l, const table_view *view, size_t s, size_t r) {
+    const model *grammar = l->model;
+    if (rules_count(grammar->slots[s].allowed) < MIN_PRESUMING_ROW ||
+        has_like_slot(l, s, view->columns[r].refused))
+        return false;
+    rule_set owners = {0};
+    for (size_t other = 1; (other = bits_next(view->columns[r].fits, other, grammar->slot_count)) <
+                           grammar->slot_count;
+         other++) {
+        const slot *row = &grammar->slots[other];
+        if (row->owner != r && rules_have(&row->allowed, r) &&
+            slots_are_alike(&grammar->slots[s], row) &&
+            rules_count(rules_and(row->allowed, grammar->slots[s].allowed)) >= MIN_PRESUMING_ROW)
+            bits_set(owners.bits, row->owner);
+    }
+    return rules_count(owners) >= 2;
+}
+
+static void allow_cell(learner *l, size_t s, size_t r) {
+    auto_set_cell(l->model, s, r, CELL_ALLOWED);
+    auto_changed(l);
+}
+
 static void decide_cell(learner *l, table_view *view, size_t s, size_t r, unsigned patience) {
     word_room room;
     word query =
         auto_plug(l->model, &room, l->model->slots[s].site, site_text(l->model->rules[r].site));
     verdict known = auto_recall(l, query);
+    if (view->quoted_rules[r] != view->quoted_slots[s] &&
+        (view->quoted_rules[r] || !l->model->rules[r].is_token) && !l->linear)
+        return;
     if (l->linear && !l->model->rules[r].is_token &&
         !ends_level(l->model->slots[s].site.example, l->model->slots[s].site.to))
         return;
@@ -155,6 +196,8 @@ static void decide_cell(learner *l, table_view *view, size_t s, size_t r, unsign
     }
     if (auto_is_parsed_anyway(l, s, r))
         auto_set_cell(l->model, s, r, CELL_DORMANT);
+    else if (known == VERDICT_UNKNOWN && is_expected && is_presumed_allowed(l, view, s, r))
+        allow_cell(l, s, r);
     else if (!is_expected && !auto_ask_and_note(l, query))
         auto_set_cell(l->model, s, r, CELL_REFUSED);
     else
@@ -163,10 +206,17 @@ static void decide_cell(learner *l, table_view *view, size_t s, size_t r, unsign
                                                                             : query_count(l, r));
 }
 
+/* A trial only fills the cells of what it has added. */
+static bool is_of_concern(const learner *l, size_t s, size_t r) {
+    const model *before = l->copies[COPY_BEFORE_TRIALS];
+    return !l->in_trial || l->model->rules[r].serial >= before->next_serial ||
+           s >= before->slot_count || !before->slots[s].alive;
+}
+
 static void fill_row(learner *l, table_view *view, size_t s, unsigned patience) {
     for (size_t i = 0; i < view->rule_count && !auto_stopped(l); i++) {
         size_t r = view->order[i];
-        if (auto_cell(l->model, s, r) != CELL_UNDECIDED)
+        if (auto_cell(l->model, s, r) != CELL_UNDECIDED || !is_of_concern(l, s, r))
             continue;
         decide_cell(l, view, s, r, patience);
         note_cell(view, s, r, auto_cell(l->model, s, r));
@@ -225,8 +275,10 @@ void auto_clean(learner *l) {
 }
 
 bool auto_avoids_faults(learner *l) {
+    derivation tree;
     for (size_t i = 0; i < l->faults.count; i++)
-        if (auto_parses(l, l->faults.items[i]))
+        if (auto_parses(l, l->faults.items[i]) &&
+            auto_derive_unshunned(l, l->faults.items[i], &tree))
             return false;
     return true;
 }
@@ -271,7 +323,7 @@ double auto_reuse_cost(word literal) {
     uint8_t letter = literal.at[0];
     return is_blank(letter)                       ? 0
            : is_alpha(letter) && literal.size > 1 ? 3
-           : memchr("()[]{}", letter, 6)          ? 0.75
+           : memchr("()[]{}\"'", letter, 8)       ? 0.75
                                                   : 1.5;
 }
 

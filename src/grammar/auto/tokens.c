@@ -44,7 +44,8 @@ static bool takes_letters(learner *l, const void *context, byteset letters) {
         room_add_letter(&room, letter);
     if (room.size == 2 && !is_alnum(room.at[1])) {
         uint8_t tail[] = {room.at[1], at->base, room.at[1]};
-        room_add(&room, (word){tail, sizeof tail});
+        bool opens_comment = layout_fuses(&l->model->layout, tail[0], tail[0]) && tail[0] != '_';
+        room_add(&room, (word){tail + opens_comment, sizeof tail - opens_comment});
     }
     return auto_ask_at(l, at->where, room_word(&room));
 }
@@ -200,11 +201,17 @@ static byteset learn_marks(learner *l, const probe *at, byteset hints) {
     return marks;
 }
 
+/* Whether any letter may follow, though not as a part of this token. */
+static bool is_in_text(learner *l, const probe *at) {
+    return auto_is_within_quotes(l, at->where.example, at->where.from) &&
+           takes_letter(l, at, true, 'z');
+}
+
 static bool starts_token(learner *l, const probe *at, const token_shape *pattern, uint8_t letter) {
     if (!takes_letter(l, at, false, letter))
         return false;
     if (pattern->most == 1)
-        return !takes_run(l, at, letter, letter, 2);
+        return !takes_run(l, at, letter, letter, 2) || (at->only_missed && is_in_text(l, at));
     uint8_t follower =
         byteset_has(&pattern->rest, at->base) ? at->base : byteset_last(&pattern->rest);
     return takes_run(l, at, letter, follower, 2);
@@ -370,6 +377,14 @@ bool auto_narrow_token(learner *l, size_t rule_number, word text) {
     rule *owner = &l->model->rules[rule_number];
     token_shape *pattern = &owner->token;
     word_room plain;
+    if (text.size > 1 && is_reserved(l, owner, text)) {
+        size_t number = auto_add_keyword(l, (keyword){text, .reserved = true});
+        if (number != MAX_KEYWORDS) {
+            byteset_add(&pattern->excluded, number);
+            auto_prior_rebuild(l);
+            return true;
+        }
+    }
     uint8_t base = site_text(owner->site).at[0];
     uint8_t filler = byteset_has(&pattern->rest, base) ? base : byteset_next(&pattern->rest, '0');
     if (!auto_ask_at(l, owner->site, repeated(&plain, base, filler, text.size))) {
@@ -381,14 +396,6 @@ bool auto_narrow_token(learner *l, size_t rule_number, word text) {
         plain.at[at] = text.at[at];
         if (!auto_ask_at(l, owner->site, room_word(&plain))) {
             drop_letter(l, owner, at > 0, text.at[at]);
-            return true;
-        }
-    }
-    if (is_reserved(l, owner, text)) {
-        size_t number = auto_add_keyword(l, (keyword){text, .reserved = true});
-        if (number != MAX_KEYWORDS) {
-            byteset_add(&pattern->excluded, number);
-            auto_prior_rebuild(l);
             return true;
         }
     }

@@ -1,5 +1,6 @@
 /* The public calls for learning: running a learner within its budgets, and making the result. */
 #include "grammar/auto/auto.h"
+#include "grammar/auto/choose.h"
 #include "grammar/learners/equivalence.h"
 #include "grammar/learners/finish.h"
 #include "grammar/learners/setup.h"
@@ -147,8 +148,11 @@ static educe_status conclude(educe_job *job, educe_grammar_learner *learner,
 educe_status educe_grammar_learn(educe_job *job, const educe_samples *samples,
                                  const educe_grammar_learn_options *options,
                                  educe_grammar_result **out) {
+    educe_grammar_learn_options chosen = options ? *options : (educe_grammar_learn_options){0};
+    if (auto_must_choose(&chosen))
+        TRY(auto_choose(job, samples, &chosen));
     AUTO(setup_release) educe_grammar_learner *learner = NULL;
-    TRY(setup_new(job, options, NULL, &learner));
+    TRY(setup_new(job, &chosen, NULL, &learner));
     const learning *run = &learner->run;
     bool any = samples && educe_samples_count(samples);
     TRY(setup_prepare(job, learner, any ? setup_longest_sample(samples) : (educe_string){0}));

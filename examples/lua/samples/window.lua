@@ -1,0 +1,3 @@
+-- The window.
+title = "Editor"
+size = {640, 480}
