@@ -65,7 +65,8 @@ def service_log(rng: random.Random, lines: int = 8000) -> str:
 
 
 def interleave(rng: random.Random, records: list[list[str]], open_at_once: int) -> Iterator[str]:
-    waiting, running = records[::-1], []
+    waiting = records[::-1]
+    running: list[list[str]] = []
     while waiting or running:
         while waiting and len(running) < open_at_once:
             running.append(waiting.pop()[::-1])
@@ -75,7 +76,12 @@ def interleave(rng: random.Random, records: list[list[str]], open_at_once: int) 
 
 
 def session_log(rng: random.Random) -> str:
-    actions = {"read file": 10, "write file": 5, "list folder": 5, "delete file": 2}
+    actions: dict[str, float] = {
+        "read file": 10,
+        "write file": 5,
+        "list folder": 5,
+        "delete file": 2,
+    }
     actions |= {"password rejected": 2, "sudo granted": 1, "sudo dropped": 1, "lock taken": 1.5}
     actions |= {"lock released": 1.5, "upload": 1.5, "login accepted": 1}
     sessions = [
@@ -89,7 +95,13 @@ def session_log(rng: random.Random) -> str:
 
 
 def orders(rng: random.Random) -> str:
-    steps = {"Create order": 2, "Check credit": 2, "Approve": 2, "Send invoice": 2, "Pay": 3}
+    steps: dict[str, float] = {
+        "Create order": 2,
+        "Check credit": 2,
+        "Approve": 2,
+        "Send invoice": 2,
+        "Pay": 3,
+    }
     steps |= {"Remind": 2.5, "Ship": 2, "Cancel": 0.6, "Change price": 1.2, "Refund": 0.7}
     cases = [
         [
@@ -138,26 +150,27 @@ def settings(rng: random.Random) -> str:
 def prose(rng: random.Random) -> str:
     def thing() -> list[str]:
         if rng.random() < 0.25:
-            title = rng.choice([[], [], ["Mr"], ["Dr"]])
+            title = rng.choice(["", "", "Mr", "Dr"]).split()
             return [*title, rng.choice(NAMES).capitalize()]
         count = [str(rng.randrange(2, 90))] if rng.random() < 0.1 else []
         adjectives = rng.sample(ADJECTIVES, rng.choice([0, 0, 1, 2]))
         return [rng.choice(["the", "the", "a", "her"]), *count, *adjectives, rng.choice(NOUNS)]
 
     def clause() -> list[str]:
-        manner = rng.choices([[], ["not"], [rng.choice(ADVERBS)]], [5, 1.5, 2])[0]
+        manner = rng.choices(["", "not", rng.choice(ADVERBS)], [5, 1.5, 2])[0].split()
         place = [rng.choice(["in", "of", "with"]), *thing()] if rng.random() < 0.4 else []
         return [*thing(), *manner, rng.choice(VERBS), *thing(), *place]
 
     words: list[str] = []
     for _ in range(1500):
-        sentence = (
-            clause()
-            + rng.choices(
-                [[], [",", "and", *clause()], ["(", *clause(), ")"], ["but", *clause()]],
-                [4, 2, 1, 1],
-            )[0]
-        )
+        opening = clause()
+        endings: list[list[str]] = [
+            [],
+            [",", "and", *clause()],
+            ["(", *clause(), ")"],
+            ["but", *clause()],
+        ]
+        sentence = opening + rng.choices(endings, [4, 2, 1, 1])[0]
         words += [sentence[0].capitalize(), *sentence[1:], rng.choice("....?!")]
     return " ".join(words) + "\n"
 

@@ -127,8 +127,9 @@ def large_log(bench: Bench) -> None:
             if rng.random() < 0.3:
                 out.write(rng.choice(events))
     truth = "x is /ERROR/ and no /resumes/ before x since /maintenance/"
-    count = [bench.educe, "rule", "match", "--count", file, "-e"]
-    lines = int(bench.output([*count, "rule(x) = true"]))
+    lines = int(
+        bench.output([bench.educe, "rule", "match", "--count", file, "-e", "rule(x) = true"])
+    )
     yeses = picked(bench, f"rule(x) = {truth}", file, ())
     labels = dict.fromkeys((str(rng.randint(1, lines)) for _ in range(LABELS // 2)), 0)
     labels |= dict.fromkeys(rng.sample(yeses, min(len(yeses), LABELS // 2)), 1)

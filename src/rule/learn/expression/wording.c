@@ -95,10 +95,16 @@ static educe_status word_letter(writer *out, const learn_letter *letter, formula
     return EDUCE_OK;
 }
 
+/* A digit from `lowest` on, unless that is negative, and then `more` of any kind. */
 static void write_digits(text_buffer *regex, int lowest, int more) {
-    if (lowest >= 0)
-        text_format(regex, lowest == 9 ? "9" : "[%d-9]", lowest);
-    text_format(regex, more > 2 ? "\\d{%d}" : more == 2 ? "\\d\\d" : more ? "\\d" : "", more);
+    if (lowest == 9)
+        text_add_char(regex, '9');
+    else if (lowest >= 0)
+        text_format(regex, "[%d-9]", lowest);
+    if (more > 2)
+        text_format(regex, "\\d{%d}", more);
+    for (int i = 0; i < more && more <= 2; i++)
+        text_add_string(regex, "\\d");
 }
 
 /* A whole number of at least `least`, of whose digits only the first two are not zero. */

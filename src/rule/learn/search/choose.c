@@ -6,6 +6,7 @@
 /* In bits of score. */
 #define SEPARATION_MARGIN 40.0F
 #define POLISH_MARGIN 3.0F
+#define SLIP_MARGIN 3.0F
 /* How much greater a share of the yeses than of the noes a rule must pick. */
 #define LEAST_LEAD 0.3F
 
@@ -54,7 +55,8 @@ static educe_status polish(learn_search *search, learn_scored *chosen) {
     return EDUCE_OK;
 }
 
-/* Drops the parts, at any depth, that neither the score nor a label needs. */
+/* Drops the parts, at any depth, that neither the score nor a label needs. A part that only just
+ * pays by saving one label goes too, since that label is more likely a slip. */
 static educe_status prune(learn_search *search, learn_scored *chosen) {
     AUTO_FREE learn_sites sites = {0};
     TRY(learn_list_sites(&search->space, chosen->rule, true, &sites));
@@ -65,7 +67,11 @@ static educe_status prune(learn_search *search, learn_scored *chosen) {
         learn_scored shorter;
         TRY(learn_fill(&search->space, site.context, learn_neutral(site.parent), &shorter.rule));
         TRY(learn_offer(search, shorter.rule, &shorter));
-        if (shorter.score > chosen->score && shorter.tally.errors <= chosen->tally.errors) {
+        bool saves_one_label =
+            shorter.tally.errors == chosen->tally.errors + 1 && !search->evidence.whole_records;
+        if (saves_one_label
+                ? shorter.score > chosen->score - SLIP_MARGIN
+                : shorter.score > chosen->score && shorter.tally.errors <= chosen->tally.errors) {
             *chosen = shorter;
             return prune(search, chosen);
         }

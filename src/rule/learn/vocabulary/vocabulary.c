@@ -84,6 +84,12 @@ static bool is_delimiter(const learn_miner *miner, const mined_test *test) {
     return true;
 }
 
+/* Tomorrow such a line will differ in some detail, so one of its words is the better test. */
+static bool is_whole_sentence(const learn_miner *miner, const mined_test *test) {
+    return test->kind == MINED_VALUE && miner->excerpt->unit == EDUCE_UNIT_LINE &&
+           memchr(test->text, ' ', test->size);
+}
+
 /* What occurs in one burst, like the name of a file, is less likely to be what a person means than
  * what keeps coming back. */
 static float mass_of(const learn_miner *miner, const mined_test *test, const test_census *entry,
@@ -142,13 +148,16 @@ static educe_status assign_priors(const learn_miner *miner, test_census *census)
         if (census[i].prior > 0)
             census[i].prior *= (float)(share_of(miner, test) / masses[group] /
                                        shares[group / GROUPS] / (double)columns);
+        if (is_whole_sentence(miner, test))
+            census[i].prior *= UNLIKELY_FACTOR;
     }
     return EDUCE_OK;
 }
 
 /* The kind says more than the prior about which spelling a person would choose. */
-static float appeal(const mined_test *test, float prior) {
-    bool is_plain = test->kind == MINED_VALUE || test->kind == MINED_WORD;
+static float appeal(const learn_miner *miner, const mined_test *test, float prior) {
+    bool is_plain =
+        (test->kind == MINED_VALUE && !is_whole_sentence(miner, test)) || test->kind == MINED_WORD;
     return prior * (is_plain ? 1000.0F : 1) *
            (test->kind == MINED_SHAPE ? 1 - test->detail * 1e-3F : 1);
 }
@@ -168,7 +177,7 @@ static educe_status merge_equals(const learn_miner *miner, const test_census *ce
         }
         test_census *merged = &distinct->items[number];
         merged->prior += merged->best_prior > 0 ? census[i].prior : 0;
-        float own = appeal(&miner->tests.items[i], census[i].prior);
+        float own = appeal(miner, &miner->tests.items[i], census[i].prior);
         if (own > merged->best_prior) {
             merged->best_prior = own;
             merged->test = i;
