@@ -11,6 +11,10 @@ static void write_verdict(text_buffer *text, const educe_learned_rule *learned) 
     educe_confusion counts = learned->training;
     if (!(counts.found + counts.missed))
         text_add_string(text, "# No label says yes, so there is nothing to learn.\n");
+    else if (!(counts.false_alarms + counts.passed))
+        text_add_string(text,
+                        "# Every label says yes, so the rule is only what they have in common.\n"
+                        "# Give noes too, with --no FILE or --rest-no.\n");
     else if (!learned->works && !(counts.missed + counts.false_alarms))
         text_add_string(text,
                         "# No short rule works reliably: this one fits, but that may be chance.\n"
@@ -19,9 +23,6 @@ static void write_verdict(text_buffer *text, const educe_learned_rule *learned) 
         text_add_string(text,
                         "# No short rule works: this one is not clearly better than a guess.\n"
                         "# More labels may help, or another --unit or --group-by.\n");
-    else if (!(counts.false_alarms + counts.passed))
-        text_add_string(text,
-                        "# No label says no, so the rule is only what the yeses have in common.\n");
 }
 
 static void write_scores(text_buffer *text, const educe_learned_rule *learned) {

@@ -13,6 +13,8 @@
 #define USUAL_FOR_A_NO 1.5F
 #define BEYOND_USUAL 0.15F
 
+#define MOSTLY 0.7F
+
 /* The part of the gain that comes from the patched rule. */
 #define PATCHED_SHARE 0.8F
 
@@ -70,16 +72,34 @@ static void fill_cells(const learn_evidence *evidence, const uint64_t *picked) {
     }
 }
 
-/* Whoever takes the first fifty hits of a search leaves the later ones unlabelled, which does not
- * make them noes. So picks beyond the outermost yes count against a rule only if a no is among
- * them. */
-static void excuse_fringe(const learn_evidence *evidence, ptrdiff_t from, ptrdiff_t step) {
-    ptrdiff_t end = from, count = (ptrdiff_t)evidence->labels.count;
-    for (; end >= 0 && end < count && !evidence->labels.items[end].yes; end += step)
-        if (evidence->cells[end].is_picked)
+/* Drops the picks from the cells [begin, end), unless a label is among them. */
+static void excuse(const learn_evidence *evidence, size_t begin, size_t end) {
+    for (size_t i = begin; i < end; i++)
+        if (evidence->cells[i].is_picked)
             return;
-    for (; from != end; from += step)
-        evidence->cells[from].picked_mass = 0;
+    for (size_t i = begin; i < end; i++)
+        evidence->cells[i].picked_mass = 0;
+}
+
+/* Whoever takes the first fifty hits of a search leaves the later ones unlabelled, which does not
+ * make them noes. So if most picks from the first yes to the last are labelled, those beyond count
+ * against the rule only if a no is among them. */
+static void excuse_fringes(const learn_evidence *evidence) {
+    const learn_label *labels = evidence->labels.items;
+    size_t begin = 0, end = evidence->labels.count;
+    while (begin < end && !labels[begin].yes)
+        begin++;
+    while (begin < end && !labels[end - 1].yes)
+        end--;
+    float picked = 0, labelled = 0;
+    for (size_t i = begin + 1; i + 1 < end; i++) {
+        picked += evidence->cells[i].picked_mass;
+        labelled += evidence->cells[i].is_picked ? evidence->label_mass : 0;
+    }
+    if (labelled < MOSTLY * picked)
+        return;
+    excuse(evidence, 0, begin);
+    excuse(evidence, end, evidence->labels.count);
 }
 
 learn_tally learn_tally_of(const learn_evidence *evidence, const uint64_t *picked) {
@@ -88,10 +108,8 @@ learn_tally learn_tally_of(const learn_evidence *evidence, const uint64_t *picke
     fill_cells(evidence, picked);
     for (size_t i = 0; i < evidence->labels.count; i++)
         mass += evidence->cells[i].picked_mass;
-    if (!evidence->whole_records) {
-        excuse_fringe(evidence, 0, 1);
-        excuse_fringe(evidence, (ptrdiff_t)evidence->labels.count - 1, -1);
-    }
+    if (!evidence->whole_records)
+        excuse_fringes(evidence);
     for (size_t i = 0; i < evidence->labels.count; i++) {
         const learn_label *label = &evidence->labels.items[i];
         tally.errors += evidence->cells[i].is_picked != label->yes;

@@ -104,9 +104,12 @@ static float log2_factorial(unsigned number) {
     return sum;
 }
 
-/* In "a, and no a before" the second a is no news. */
+/* In "a, and no a before" the second a is no news, and nor is the scale of a second cut. */
 static float repetition_saving(const learn_space *space, learn_id event, learn_id qualifier) {
     learn_node atom = learn_node_of(space, qualifier);
+    learn_node first = learn_node_of(space, event);
+    if (first.measure == MEASURE_GRADE && atom.measure == MEASURE_GRADE && first.size == atom.size)
+        return MAX(0, learn_measure_cost(space, &atom) - REPEATED_EVENT_COST);
     if (atom.kind == EXPRESSION_NOT)
         atom = learn_node_of(space, atom.left);
     if (atom.kind != EXPRESSION_ATOM || (atom.left != event && atom.right != event))

@@ -8,12 +8,19 @@
 /* Among the operands of a rule's ands and ors. */
 typedef struct {
     bool has_atom;
-    float parameter_cost;
+    float turning_cost; /* of parameters and landmarks */
 } rule_makeup;
 
 static bool is_connective(const learn_node *node) {
     return node->kind == EXPRESSION_AND || node->kind == EXPRESSION_OR ||
            node->kind == EXPRESSION_NOT;
+}
+
+/* "Ever a before", where a is a word of the data and not just a string in it. */
+static bool is_landmark(const learn_space *space, const learn_node *node) {
+    const learn_letter *letter = learn_letter_of(space, node->left);
+    return node->measure == MEASURE_DISTANCE && node->bound == LEARN_ANYWHERE &&
+           !(node->look & LOOK_AHEAD) && letter && letter->form == LEARN_PASSES;
 }
 
 static void survey(const learn_space *space, learn_id id, rule_makeup *makeup) {
@@ -23,12 +30,13 @@ static void survey(const learn_space *space, learn_id id, rule_makeup *makeup) {
         survey(space, node.right, makeup);
     }
     makeup->has_atom |= node.kind == EXPRESSION_ATOM;
-    makeup->parameter_cost += learn_is_parameter(space, &node) ? learn_cost(space, id) : 0;
+    if (learn_is_parameter(space, &node) || is_landmark(space, &node))
+        makeup->turning_cost += learn_cost(space, id);
 }
 
 /* Labels in long runs are easy to fit by looking far away, so that gets dearer. Tests of the line
  * or row itself get cheaper instead: where like lines come in bursts, patches compete with them. A
- * parameter is a patch that is written out, and keeps the usual price. */
+ * parameter or a landmark is a patch that is written out, and keeps the usual price. */
 float learn_price_of(const learn_search *search, learn_id rule) {
     const learn_space *space = &search->space;
     const learn_outcome *whole = &search->evidence.whole, *focused = &search->evidence.focused;
@@ -38,8 +46,7 @@ float learn_price_of(const learn_search *search, learn_id rule) {
     survey(space, rule, &makeup);
     if (!makeup.has_atom && !learn_unit_is_letter(space->excerpt->unit))
         return cost * MAX(LEARN_PRICE * focus * focus, LOWEST_PRICE);
-    return LEARN_PRICE *
-           (makeup.parameter_cost + (cost - makeup.parameter_cost) * powf(focus, -0.3F));
+    return LEARN_PRICE * (makeup.turning_cost + (cost - makeup.turning_cost) * powf(focus, -0.3F));
 }
 
 /* Leaves the differences between successive values of one class, and returns their number. */

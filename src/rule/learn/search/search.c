@@ -65,6 +65,30 @@ static educe_status offer_proposal(learn_search *search, learn_id context,
     return EDUCE_OK;
 }
 
+/* One end of an interval gains little by itself, so the best cuts are at once given another. This
+ * opens other gaps. */
+static educe_status offer_intervals(learn_search *search, learn_id context,
+                                    const learn_proposal *proposal) {
+    bool tried[2] = {0}; /* a cut on values, and a parameter */
+    for (size_t i = 0; i < proposal->candidates.count; i++) {
+        learn_candidate end = proposal->candidates.items[i];
+        bool *done = &tried[learn_is_parameter(&search->space, &end.atom)];
+        if (end.atom.measure != MEASURE_GRADE || *done)
+            continue;
+        *done = true;
+        learn_id half;
+        gap_bounds bounds;
+        TRY(learn_candidate_make(&search->space, &end, &half));
+        TRY(learn_join(&search->space, EXPRESSION_AND, half, LEARN_HOLE, &half));
+        TRY(learn_fill(&search->space, context, half, &half));
+        TRY(find_bounds(search, half, &bounds));
+        learn_gap_open(search->gap, bounds.without, bounds.with);
+        TRY(learn_try(search->gap, end.atom, MODULI_NONE, &end));
+        TRY(offer_filling(search, half, &end, NULL));
+    }
+    return EDUCE_OK;
+}
+
 /* Refines a filling for as long as that helps, up to `steps` times. */
 static educe_status climb(learn_search *search, learn_id context, learn_candidate filling,
                           const vec_u32 *promising, int steps) {
@@ -132,7 +156,7 @@ static educe_status plant_seeds(learn_search *search, learn_effort effort) {
         TRY(climb(search, LEARN_HOLE, seed, &proposal->promising, SEED_STEPS));
         TRY(job_progress(search->space.job, "searching", 0, 0));
     }
-    return EDUCE_OK;
+    return offer_intervals(search, LEARN_HOLE, proposal);
 }
 
 /* The gain if a filling picked all of the gap's yeses and nothing else. */
@@ -157,6 +181,7 @@ static educe_status fill_hole(learn_search *search, const learn_scored *parent, 
     learn_candidate current = learn_candidate_of(&search->space, present);
     if (current.atom.kind == EXPRESSION_ATOM)
         TRY(climb(search, context, current, &proposal->promising, 1));
+    TRY(offer_intervals(search, context, proposal));
     return job_progress(search->space.job, "searching", 0, 0);
 }
 

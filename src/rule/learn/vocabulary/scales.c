@@ -19,7 +19,7 @@ enum {
 
 #define LENGTH_COST 6.0F
 #define INSIDE_COST 3.0F
-#define RANK_COST 5.0F
+#define RANK_COST 7.0F
 
 typedef VEC(double) number_list;
 

@@ -154,12 +154,14 @@ static educe_status assign_priors(const learn_miner *miner, test_census *census)
     return EDUCE_OK;
 }
 
-/* The kind says more than the prior about which spelling a person would choose. */
+/* The kind says more than the prior about which spelling a person would choose. Of two words, the
+ * longer is less likely to turn up elsewhere tomorrow. */
 static float appeal(const learn_miner *miner, const mined_test *test, float prior) {
     bool is_plain =
         (test->kind == MINED_VALUE && !is_whole_sentence(miner, test)) || test->kind == MINED_WORD;
-    return prior * (is_plain ? 1000.0F : 1) *
-           (test->kind == MINED_SHAPE ? 1 - test->detail * 1e-3F : 1);
+    if (test->kind == MINED_SHAPE)
+        return prior * (1 - test->detail * 1e-3F);
+    return is_plain ? prior * 1000 * (float)MIN(test->size + 1, 12) : prior;
 }
 
 /* Tests with the same positions are one letter, and pool their priors. */
