@@ -88,7 +88,7 @@ def run_beyond_context_free(bench: Bench) -> None:
     bench.write("teacher", CROSS_SERIAL)
     generate: Command = [bench.educe, "grammar", "generate", "teacher", "--max-length", 11]
     sentences = bench.output([*generate, "-n", 90, "--seed", 1]).splitlines()
-    for learner in ("primal", "dual", "congruential"):
+    for learner in ("primal", "congruential"):
         name = "Cross-serial, 30 words, 90 sentences"
         run_hard_case(bench, name, CROSS_SERIAL, sentences, learner, None)
 

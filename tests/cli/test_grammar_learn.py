@@ -1,5 +1,6 @@
 """`grammar learn` and `grammar lattice` with the paper's learners."""
 
+import random
 import re
 import shlex
 import signal
@@ -121,6 +122,28 @@ class Scale(LearnTest):
         report = self.learn(*self.lines(longer.splitlines()), *words)
         self.assertEqual(report["samples_covered"], report["samples"])
         self.assertTrue(self.is_exact("teacher"))
+
+    def learn_words(self, sentences):
+        words = ("--unit", "word", "--learner", "substitutable-merged", "-o", "learned")
+        done = self.run_educe("grammar", "learn", *self.lines(map(" ".join, sentences)), *words)
+        self.educe("grammar", "check", "learned", "--lines", "samples")
+        return done.stderr
+
+    def test_word_classes_bring_sparse_sentences_together(self):
+        draw = random.Random(1)
+
+        def sentence():
+            first, second = (["a"] * draw.randrange(3) + ["n"] for _ in range(2))
+            return [f"{kind}{draw.randrange(12)}" for kind in (*first, "v", *second)]
+
+        self.learn_words(sentence() for _ in range(5000))
+        self.educe("grammar", "check", "learned", *self.lines(["a1 a2 a3 a4 n5 v6 a7 a8 a9 n0"]))
+        self.educe("grammar", "check", "learned", *self.lines(["n1 a2 v3 n4"]), status=1)
+
+    def test_sentences_with_nothing_in_common_are_kept_as_they_are(self):
+        draw = random.Random(1)
+        sentences = ([f"w{draw.randrange(500)}" for _ in range(16)] for _ in range(800))
+        self.assertIn("kept as they are", self.learn_words(sentences))
 
 
 class Oracles(LearnTest):

@@ -139,23 +139,47 @@ static uint32_t place_in_kind(const deriver *parser, uint32_t kind, uint32_t non
     return low < members.count && members.tokens[low] == nonterminal ? (uint32_t)low : DRAFT_NONE;
 }
 
-/* `key` is the function and the kinds. */
+/* In both of these, `key` is the function and the kinds, and fit[1] is the first child's place.
+ * One goes through the rules that begin so, and the other through the second children. */
+static educe_status fit_by_rules(educe_job *job, deriver *parser, const uint32_t *key, size_t arity,
+                                 uint32_t *fit) {
+    const draft *grammar = parser->grammar;
+    for (; fit[0] != DRAFT_NONE; fit[0] = grammar->rules.items[fit[0]].next) {
+        const uint32_t *children = draft_children(grammar, fit[0]);
+        bool fits = true;
+        for (size_t i = 1; fits && i < arity; i++) {
+            fit[1 + i] = place_in_kind(parser, key[1 + i], children[i]);
+            fits = fit[1 + i] != DRAFT_NONE;
+        }
+        if (fits)
+            TRY(VEC_APPEND(job, parser->fits, fit, 1 + arity));
+    }
+    return EDUCE_OK;
+}
+
+static educe_status fit_by_pairs(educe_job *job, deriver *parser, const uint32_t *key,
+                                 uint32_t *fit) {
+    const draft *grammar = parser->grammar;
+    token_string seconds = kind_members(parser, key[2]);
+    for (fit[2] = 0; fit[2] < seconds.count; fit[2]++) {
+        uint32_t pair[] = {kind_members(parser, key[1]).tokens[fit[1]], seconds.tokens[fit[2]]};
+        fit[0] = map_get(&grammar->last_twin, draft_body_key(key[0], pair, COUNT_OF(pair)));
+        for (; fit[0] != DRAFT_NONE; fit[0] = grammar->rules.items[fit[0]].twin)
+            TRY(VEC_APPEND(job, parser->fits, fit, 1 + COUNT_OF(pair)));
+    }
+    return EDUCE_OK;
+}
+
 static educe_status list_fits(educe_job *job, deriver *parser, const uint32_t *key, size_t arity) {
     const draft *grammar = parser->grammar;
     token_string firsts = arity ? kind_members(parser, key[1]) : (token_string){NULL, 1};
     uint32_t fit[1 + SIGNATURE_MAX_ARITY];
     for (fit[1] = 0; fit[1] < firsts.count; fit[1]++) {
         fit[0] = draft_last_rule(grammar, key[0], arity ? firsts.tokens[fit[1]] : DRAFT_NONE);
-        for (; fit[0] != DRAFT_NONE; fit[0] = grammar->rules.items[fit[0]].next) {
-            const uint32_t *children = draft_children(grammar, fit[0]);
-            bool fits = true;
-            for (size_t i = 1; fits && i < arity; i++) {
-                fit[1 + i] = place_in_kind(parser, key[1 + i], children[i]);
-                fits = fit[1 + i] != DRAFT_NONE;
-            }
-            if (fits)
-                TRY(VEC_APPEND(job, parser->fits, fit, 1 + arity));
-        }
+        bool many = arity == 2 && fit[0] != DRAFT_NONE &&
+                    grammar->rules.items[fit[0]].earlier > kind_members(parser, key[2]).count;
+        TRY(many ? fit_by_pairs(job, parser, key, fit)
+                 : fit_by_rules(job, parser, key, arity, fit));
     }
     return VEC_PUSH(job, parser->fit_ends, (uint32_t)parser->fits.count);
 }

@@ -11,14 +11,14 @@ void draft_release(draft *grammar) {
     free(grammar->rules.items);
     free(grammar->children.items);
     map_release(&grammar->last_rule);
-    map_release(&grammar->fingerprints);
+    map_release(&grammar->last_twin);
     *grammar = (draft){0};
 }
 
 size_t draft_bytes(const draft *grammar) {
     return (grammar->shapes.capacity + grammar->children.capacity) * sizeof(uint32_t) +
            grammar->rules.capacity * sizeof(draft_rule) +
-           (grammar->last_rule.capacity + grammar->fingerprints.capacity) * sizeof(map_slot);
+           (grammar->last_rule.capacity + grammar->last_twin.capacity) * sizeof(map_slot);
 }
 
 educe_status draft_add_nonterminal(educe_job *job, draft *grammar, uint32_t sort,
@@ -30,11 +30,11 @@ educe_status draft_add_nonterminal(educe_job *job, draft *grammar, uint32_t sort
 educe_status draft_add_rule(educe_job *job, draft *grammar, uint32_t head, uint32_t function,
                             const uint32_t *children) {
     size_t arity = function == DRAFT_UNIT ? 1 : signature_function_of(grammar->sig, function).arity;
-    uint64_t fingerprint = hash_u64(map_pair(head, function));
-    for (size_t i = 0; i < arity; i++)
-        fingerprint = hash_u64(fingerprint + children[i]);
-    if (map_get(&grammar->fingerprints, fingerprint) != MAP_NONE)
-        return EDUCE_OK;
+    uint64_t body = draft_body_key(function, children, arity);
+    uint32_t twin = map_get(&grammar->last_twin, body);
+    for (uint32_t other = twin; other != DRAFT_NONE; other = grammar->rules.items[other].twin)
+        if (grammar->rules.items[other].head == head)
+            return EDUCE_OK;
     if (grammar->children.count >= INT32_MAX)
         return job_fail(job, EDUCE_LIMIT, "the hypothesis has too many rules");
     uint32_t number = (uint32_t)grammar->rules.count, first = arity ? children[0] : DRAFT_NONE;
@@ -42,11 +42,13 @@ educe_status draft_add_rule(educe_job *job, draft *grammar, uint32_t head, uint3
                        .function = function,
                        .children = (uint32_t)grammar->children.count,
                        .next = draft_last_rule(grammar, function, first),
+                       .twin = twin,
                        .arity = (uint8_t)arity};
+    rule.earlier = rule.next == DRAFT_NONE ? 0 : grammar->rules.items[rule.next].earlier + 1;
     TRY(VEC_APPEND(job, grammar->children, children, arity));
     TRY(VEC_PUSH(job, grammar->rules, rule));
-    TRY(map_put(job, &grammar->fingerprints, fingerprint, number));
-    grammar->fingerprint = hash_u64(grammar->fingerprint + fingerprint);
+    TRY(map_put(job, &grammar->last_twin, body, number));
+    grammar->fingerprint = hash_u64((grammar->fingerprint ^ body) + head);
     return map_put(job, &grammar->last_rule, map_pair(function, first), number);
 }
 

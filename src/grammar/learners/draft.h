@@ -17,6 +17,8 @@ typedef struct {
     uint32_t head, function;
     uint32_t children; /* where they begin in the draft's list */
     uint32_t next;     /* the rule before it with the same function and first child */
+    uint32_t earlier;  /* how many of those there are */
+    uint32_t twin;     /* the rule before it that differs only in its head */
     uint8_t arity;
     bool chosen;
 } draft_rule;
@@ -27,7 +29,7 @@ typedef struct {
     VEC(draft_rule) rules;
     vec_u32 children;
     map64 last_rule;      /* by function and first child */
-    map64 fingerprints;   /* of the rules, against repeats */
+    map64 last_twin;      /* by a fingerprint of the function and all the children */
     uint64_t fingerprint; /* of all the rules in their order */
 } draft;
 
@@ -50,6 +52,13 @@ MUST_USE educe_status draft_keep_chosen(educe_job *job, draft *grammar);
 static inline uint32_t draft_last_rule(const draft *grammar, uint32_t function,
                                        uint32_t first_child) {
     return map_get(&grammar->last_rule, map_pair(function, first_child));
+}
+
+static inline uint64_t draft_body_key(uint32_t function, const uint32_t *children, size_t arity) {
+    uint64_t key = hash_u64(map_pair(function, arity ? children[0] : DRAFT_NONE));
+    for (size_t i = 1; i < arity; i++)
+        key = hash_u64(key + children[i]);
+    return key;
 }
 
 static inline const uint32_t *draft_children(const draft *grammar, uint32_t rule) {

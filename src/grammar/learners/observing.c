@@ -6,8 +6,7 @@
  *
  * The first way costs a high power of the samples' size. So once the table has outgrown a bound,
  * every learner goes the second way, with the samples as positive counterexamples and its own
- * strings as negative ones, and takes nonterminals in instalments, smallest first. That reaches the
- * same limit: a sample that stays missed brings in everything in the end. */
+ * strings as negative ones, and takes nonterminals in instalments, smallest first. */
 #include "grammar/learners/construction.h"
 #include "grammar/learners/equivalence.h"
 #include "grammar/learners/growth.h"
@@ -16,6 +15,9 @@ enum {
     LITERAL_NAMING = 150,
     LITERAL_TESTS = 800,
     FIRST_INSTALMENT = 32,
+    COSTLY_SPLITS = 20000, /* one counterexample with so many is enough for a round */
+    MAX_BORROWING =
+        400, /* past so many nonterminals, none are taken from samples that are derived */
     SPARE_COUNTEREXAMPLES = 10,
     LENGTHS_TO_WARN = 5
 };
@@ -113,7 +115,7 @@ static educe_status take_instalment(educe_job *job, learning *run, observer *sta
         if (fitted)
             state->unfinished.items[shortest] = state->unfinished.items[--state->unfinished.count];
     }
-    if (state->table.naming_count > naming || run->kind->taught)
+    if (state->table.naming_count > naming || run->kind->taught || naming > MAX_BORROWING)
         return EDUCE_OK;
     request.from = 0;
     request.to = state->presented;
@@ -172,7 +174,7 @@ static educe_status learn_missed(educe_job *job, learning *run, observer *state,
         TRY(grow_from_one(job, run, state, missed));
     if (table_size(run, state) > before)
         return EDUCE_OK;
-    return learning_give_up(job, run, "nothing more can be taken from the samples, yet it misses",
+    return learning_give_up(job, run, "more nonterminals do not help, and it still misses",
                             learning_object(run, missed));
 }
 
@@ -215,6 +217,8 @@ static educe_status refute(educe_job *job, learning *run, observer *state, bool 
                              &found));
         if (found)
             TRY(construction_refute(job, &state->built, guess, root));
+        if (found && signature_split_cost(run->sig, object.count) > COSTLY_SPLITS)
+            break;
     }
     TRY(update_presumption(job, run, state));
     *progress = table_size(run, state) > before;

@@ -37,7 +37,11 @@ void signature_release(signature **slot) {
 }
 
 signature_traits signature_traits_of(const signature *sig) {
-    signature_traits traits = {.regular = true};
+    const signature_part *only = sig->part_count == 1 ? sig->parts : NULL;
+    signature_traits traits = {.regular = true,
+                               .free_letters = only && !only->kind->suffixes &&
+                                               !only->kind->trees && only->rank > 1 &&
+                                               !only->first && !only->last};
     for (const signature_part *part = sig->parts; part < sig->parts + sig->part_count; part++) {
         traits.partial |= part->intersection;
         traits.restricted_contexts |= part->copies > 1 && !part->kind->trees;

@@ -52,6 +52,7 @@ typedef struct {
     bool restricted_contexts; /* decomposing gives only some of the contexts (section 7) */
     bool restricted_values;   /* kernels come from a subset, as in Definition 6 */
     bool regular;
+    bool free_letters; /* each letter of an object is a value, and all those are of one sort */
 } signature_traits;
 
 /* The unit that the formalism needs, given the user's and a sample, which may be empty. */
