@@ -146,7 +146,7 @@ static bool is_before(void *deadline, const char *stage, uint64_t done, uint64_t
 }
 
 /* The job may be cancelled, so the last grammar is made under another, with a little time. */
-static educe_status salvage(learner *l, const educe_samples *samples,
+static educe_status salvage(learner *l, const educe_samples *samples, const educe_grammar *start,
                             educe_grammar_result *result) {
     educe_job grace;
     double deadline = clock_seconds() + GRACE_SECONDS;
@@ -154,8 +154,11 @@ static educe_status salvage(learner *l, const educe_samples *samples,
     grace.parent = NULL;
     educe_job_set_progress(&grace, is_before, &deadline);
     auto_restore(l, COPY_CHECKPOINT);
-    return set_grammar(&grace, l, samples, result) == EDUCE_NO_MEMORY ? job_no_memory(l->job)
-                                                                      : EDUCE_OK;
+    educe_status status =
+        start && !l->has_resumed
+            ? auto_finish_saved(&grace, start, samples, &result->grammar, &result->samples_covered)
+            : set_grammar(&grace, l, samples, result);
+    return status == EDUCE_NO_MEMORY ? job_no_memory(l->job) : EDUCE_OK;
 }
 
 static educe_status describe(learner *l, const educe_samples *samples,
@@ -240,7 +243,7 @@ educe_status auto_learn(educe_job *job, const educe_samples *samples, educe_orac
     if (status != EDUCE_OK && status != EDUCE_LIMIT && status != EDUCE_CANCELLED)
         return status;
     if (!result->precision_trials)
-        TRY(salvage(&l, samples, result));
+        TRY(salvage(&l, samples, options->start, result));
     if (result->grammar)
         TRY(describe(&l, samples, result));
     return status;

@@ -6,11 +6,12 @@
  *   layout, keywords             what is found out from the samples at the start
  *   shrink, place, explain       from a valid word that is missed to a new rule
  *   gaps, tokens, generalise     from a rule's literal text to white space, classes and slots
- *   table                        which rule fits which slot
+ *   table, neighbours            which rule fits which slot
  *   generate, repair             the self-test
  *   explore, revise, simplify    beyond the samples, second thoughts, and readability
  *   search                       the order of all these
- *   publish, resume              from the model to a grammar, and back */
+ *   publish, names, finish       from the model to a grammar
+ *   resume, choose               with a saved grammar, and without an oracle */
 #ifndef GRAMMAR_AUTO_AUTO_H
 #define GRAMMAR_AUTO_AUTO_H
 

@@ -13,6 +13,8 @@ enum {
     TRIAL_SECONDS = 10
 };
 
+#define TRIAL_SHARE 0.04 /* of a budget of time, for each candidate */
+
 /* The first wins a tie: it copes with the largest samples, and generalises little. */
 static const struct {
     const char *learner, *formalism;
@@ -97,7 +99,7 @@ static educe_status score_candidate(educe_job *job, const split *parts,
     AUTO(checker_release) educe_checker *checker = NULL;
     options.max_bytes = TRIAL_MEMORY;
     options.max_seconds =
-        options.max_seconds > 0 ? options.max_seconds / (4 * COUNT_OF(candidates)) : TRIAL_SECONDS;
+        options.max_seconds > 0 ? options.max_seconds * TRIAL_SHARE : TRIAL_SECONDS;
     *score = -1;
     educe_status status = educe_grammar_learn(job, parts->taught, &options, &result);
     if (status != EDUCE_OK || result->end != EDUCE_LEARNING_FINISHED)

@@ -1,6 +1,6 @@
 /* The cheapest few placements of a new rule are each tried out in full, with a few words generated
- * through the rule. The model that then explains the most evidence for its size, and needed the
- * fewest repairs, is kept. */
+ * through the rule. The model is kept that is the most general for its size, needed the fewest
+ * repairs, and whose new rule and slots behave most like the old ones. */
 #include "grammar/auto/explain.h"
 
 #include "grammar/auto/gaps.h"
@@ -18,9 +18,9 @@
 
 enum {
     PLACEMENTS_CONSIDERED = 30,
-    TRIALS_WANTED = 3,
     MAX_FAILED_TRIALS = 8,
     PROBES_PER_TRIAL = 5,
+    NEGATIVES_CHECKED = 1000,
     WORDS_SHOWN = 24,
     REPAIRS_PER_TRIAL = 4,
     EVIDENCE_SCORED = 400,
@@ -28,12 +28,22 @@ enum {
     STEPS_PER_WORD = 300
 };
 
-#define REPAIR_COST 3.0
-#define CLEAR_LEAD 1.0 /* a placement that needs no repair beats those dearer by this, untried */
+/* The merit of a trial, in symbols of the grammar. The first three are for each doubling. */
+#define MERIT_OF_FITS 0.5
+#define COST_OF_REFUSALS 1.5
+#define COST_OF_ODDNESS 1.5
+#define COST_OF_LETTER 0.1
+#define COST_OF_REPAIR 3.0
+#define MERIT_OF_EVIDENCE 0.5
+#define MERIT_OF_RIVALS 12.0 /* for parsing all their words */
+
+/* A trial that raises no suspicion beats, untried, the placements that are dearer by this. */
+#define CLEAR_LEAD 1.0
 
 /* One that succeeded, and whose model is saved. */
 typedef struct {
     double merit;
+    bool is_orthodox;        /* it is neither a fragment nor odd; see standing_of */
     word shown[WORDS_SHOWN]; /* generated through its new rule, and not asked */
     size_t shown_count;
 } trial;
@@ -65,8 +75,8 @@ static size_t add_filler(learner *l, word w, placement at) {
     if (where.example.size > w.size)
         where = (site){w, at.from, at.to, home.apart_before, home.apart_after};
     size_t added = NO_RULE;
-    if (at.to - at.from > 1 && slot_has_token(l->model, at.slot) &&
-        !auto_count(&l->attempts, ~word_hash(w)) &&
+    if ((at.to - at.from > 1 || !is_alnum(w.at[at.from])) && slot_has_token(l->model, at.slot) &&
+        auto_count(&l->attempts, word_hash(w)) <= 1 &&
         byteset_is_empty(auto_places_in_keywords(l, site_text(where))))
         added = auto_add_token_rule(l, at.slot, where);
     if (added == NO_RULE && (added = auto_add_literal_rule(l, at.slot, where)) != NO_RULE)
@@ -131,10 +141,11 @@ static double standing_of(const learner *l, placement at, size_t number) {
         fits += state == CELL_ALLOWED;
         refusals += state == CELL_REFUSED && is_like;
     }
-    double standing = 0.5 * log2(1 + (double)fits) - 1.5 * log2(1 + (double)refusals);
+    double standing =
+        MERIT_OF_FITS * log2(1 + (double)fits) - COST_OF_REFUSALS * log2(1 + (double)refusals);
     for (size_t s = 0; s < l->model->slot_count; s++)
         if (l->model->slots[s].alive && (s >= before->slot_count || !before->slots[s].alive))
-            standing -= 1.5 * log2(1 + (double)oddness(before, &l->model->slots[s]));
+            standing -= COST_OF_ODDNESS * log2(1 + (double)oddness(before, &l->model->slots[s]));
     return standing;
 }
 
@@ -156,8 +167,10 @@ static bool try_placement(learner *l, word w, placement at, trial *outcome) {
         probe_rule(l, at.slot, added);
     auto_clean(l);
     show_rule_off(l, at.slot, added, outcome);
+    double standing = standing_of(l, at, added);
+    outcome->is_orthodox = standing >= 0;
     outcome->merit =
-        standing_of(l, at, added) - 0.1 * (at.to - at.from) - REPAIR_COST * (double)l->own_repairs;
+        standing - COST_OF_LETTER * (at.to - at.from) - COST_OF_REPAIR * (double)l->own_repairs;
     return auto_parses(l, w);
 }
 
@@ -183,7 +196,7 @@ static void run_trial(learner *l, word w, trials *made, placement at) {
     l->in_trial = false;
     if (succeeded) {
         made->repairs[made->count] = l->own_repairs;
-        if (!l->own_repairs && !l->thorough)
+        if (!l->own_repairs && !l->thorough && made->passed[made->count].is_orthodox)
             made->price_limit = MIN(made->price_limit, at.price + CLEAR_LEAD);
         auto_save(l, COPY_FIRST_TRIAL + made->count++);
     }
@@ -212,9 +225,10 @@ static void keep_best_trial(learner *l, trials *made) {
     size_t best = 0;
     for (size_t t = 0; t < made->count && made->count > 1; t++) {
         auto_restore(l, COPY_FIRST_TRIAL + t);
-        made->passed[t].merit += 12 * share_of_rivals(l, made, t) +
-                                 0.5 * (double)count_parsed_evidence(l, made->evidence_count) -
-                                 auto_model_size(l);
+        made->passed[t].merit +=
+            MERIT_OF_RIVALS * share_of_rivals(l, made, t) +
+            MERIT_OF_EVIDENCE * (double)count_parsed_evidence(l, made->evidence_count) -
+            auto_model_size(l);
         best = made->passed[t].merit > made->passed[best].merit ? t : best;
     }
     auto_restore(l, COPY_FIRST_TRIAL + best);
@@ -240,7 +254,7 @@ bool auto_explain(learner *l, word w) {
     for (size_t i = 0; i < placements.count && auto_may_grow(l); i++) {
         placement at = placements.items[i];
         bool is_last_resort = at.slot == ROOT_SLOT && !made.count;
-        bool is_wanted = i < PLACEMENTS_CONSIDERED && made.count < 3 &&
+        bool is_wanted = i < PLACEMENTS_CONSIDERED && made.count < MAX_TRIALS &&
                          made.tried_count - made.count < MAX_FAILED_TRIALS;
         if ((is_wanted || is_last_resort) && made.tried_count < COUNT_OF(made.tried) &&
             is_worth_trying(l, w, &made, at))
@@ -251,10 +265,18 @@ bool auto_explain(learner *l, word w) {
     return made.count;
 }
 
+/* A large model is checked against a different share of the negatives each time. */
+static void repair_for_some_negatives(learner *l) {
+    size_t step = l->negatives.count / NEGATIVES_CHECKED + 1;
+    for (size_t i = l->explanations % step; i < l->negatives.count && !auto_stopped(l); i += step)
+        auto_repair(l, l->negatives.items[i]);
+    auto_clean(l);
+}
+
 void auto_settle(learner *l) {
     auto_generalise(l);
     auto_repair_all(l, &l->faults);
-    auto_repair_all(l, &l->negatives);
+    repair_for_some_negatives(l);
     auto_prune(l);
     auto_checkpoint(l);
 }
@@ -268,7 +290,6 @@ static bool explain_anew(learner *l, word w) {
     if (auto_count(&l->attempts, key) == 1)
         auto_check(l, VEC_PUSH(l->job, l->kernels, auto_keep(l, w)));
     bool explained = auto_explain(l, w);
-    auto_count_up(l, &l->attempts, ~key, 1);
     l->explanations++;
     if (explained)
         auto_settle(l);

@@ -75,8 +75,8 @@ static void guess_contents(learner *l, const rule *owner, guess_list *guesses) {
         item open = owner->items[k - 1], close = owner->items[k];
         word example = owner->site.example;
         if (item_is_slot(open) || item_is_slot(close) ||
-            !memchr("([{\"'", example.at[open.from], 5) ||
-            !memchr(")]}\"'", example.at[close.from], 5))
+            !is_one_of(example.at[open.from], "([{\"'") ||
+            !is_one_of(example.at[close.from], ")]}\"'"))
             continue;
         for (size_t s = 0; s < grammar->slot_count; s++)
             if (auto_is_first_of_its_row(grammar, s))
@@ -101,16 +101,24 @@ static bool differs_only_at(const rule *a, const rule *b, size_t index) {
 
 /* Brackets and separators each have a part of their own to play. */
 static bool may_be_of_a_class(uint8_t letter) {
-    return !is_blank(letter) && !memchr("()[]{}\"',;:=.", letter, 13);
+    return !is_blank(letter) && !is_one_of(letter, "()[]{}\"',;:=.");
 }
 
 static size_t count_siblings(const model *grammar, const rule *owner, size_t index) {
     size_t count = 0;
     for (size_t r = 0; r < grammar->rule_count; r++)
-        count += differs_only_at(owner, &grammar->rules[r], index) &&
-                 grammar->rules[r].serial < owner->serial &&
-                 may_be_of_a_class(item_text(&grammar->rules[r], index).at[0]);
+        count +=
+            differs_only_at(owner, &grammar->rules[r], index) &&
+            grammar->rules[r].serial < owner->serial &&
+            may_be_of_a_class(item_text(&grammar->rules[r], index).at[0]) &&
+            item_text(&grammar->rules[r], index).at[0] != other_case(item_text(owner, index).at[0]);
     return count;
+}
+
+/* The letter that most often shares a class with this one, or itself. */
+static uint8_t usual_partner(uint8_t letter) {
+    const char *pairs = ",;+-*/&|", *found = letter ? strchr(pairs, letter) : NULL;
+    return found ? pairs[(found - pairs) ^ 1] : other_case(letter);
 }
 
 static void guess_each(learner *l, site where, byteset letters, guess_list *guesses) {
@@ -127,7 +135,8 @@ static void guess_letters(learner *l, const rule *owner, guess_list *guesses) {
         if (item_is_slot(owner->items[k]) || text.size > 1)
             continue;
         site where = auto_site_of_items(owner, k, k + 1);
-        bool is_escape = where.from && where.example.at[where.from - 1] == '\\';
+        bool is_escape =
+            k + 1 == owner->item_count && where.from && where.example.at[where.from - 1] == '\\';
         byteset others = is_alnum(text.at[0])
                              ? byteset_family(text.at[0])
                              : byteset_minus(byteset_where(is_punctuation),
@@ -136,7 +145,7 @@ static void guess_letters(learner *l, const rule *owner, guess_list *guesses) {
             others = byteset_or(byteset_where(is_punctuation),
                                 byteset_or(byteset_family('a'), byteset_of('0')));
         else if (count_siblings(l->model, owner, k) != 1 || !may_be_of_a_class(text.at[0]))
-            others = is_alpha(text.at[0]) ? byteset_of(other_case(text.at[0])) : (byteset){0};
+            others = byteset_of(usual_partner(text.at[0]));
         guess_each(l, where, others, guesses);
         for (size_t i = 0; i < COUNT_OF(numeric_escapes) && is_escape; i++)
             add_guess(l, guesses, where, word_of(numeric_escapes[i]), PATIENCE_ENDLESS);
@@ -196,6 +205,21 @@ static void explore_rule(learner *l, size_t number, guess_list *guesses) {
     try_guesses(l, guesses);
 }
 
+/* A slot whose example is a token may be a list without that showing, as a token twice is a token.
+ */
+static void guess_pairs(learner *l, const slot *row, guess_list *guesses) {
+    rule_set phrases = {0};
+    RULES_EACH (r, &row->allowed)
+        if (l->model->rules[r].item_count > 1)
+            bits_set(phrases.bits, r);
+    size_t shortest = auto_shortest_rule(l->model, &phrases);
+    word_room room;
+    if (shortest != NO_RULE)
+        add_guess(l, guesses, row->site,
+                  doubled(l, &room, site_text(l->model->rules[shortest].site), word_of("")),
+                  PATIENCE_FAIR);
+}
+
 /* A token that was borrowed from elsewhere may be narrower than its slot allows. */
 static void explore_slot(learner *l, size_t s, guess_list *guesses) {
     slot *row = &l->model->slots[s];
@@ -206,9 +230,13 @@ static void explore_slot(learner *l, size_t s, guess_list *guesses) {
         only_tokens &= l->model->rules[r].item_count <= 1;
         shown = l->model->rules[r].is_token ? &l->model->rules[r] : shown;
     }
+    if (auto_is_first_of_its_row(l->model, s))
+        guess_pairs(l, row, guesses);
     if (!shown || !(only_tokens || auto_is_first_of_its_row(l->model, s)))
         return;
-    for (const char *letter = "aA01_"; *letter; letter++) {
+    word after = word_from(row->site.example, row->site.to);
+    bool is_enclosed = only_tokens && after.size && is_one_of(after.at[0], ")]}");
+    for (const char *letter = is_enclosed ? "aA01_./" : "aA01_"; *letter; letter++) {
         uint8_t pair[] = {site_text(shown->site).at[0], *letter};
         add_guess(l, guesses, row->site, (word){pair + 1, 1}, PATIENCE_HIGH);
         if (*letter != '1')
@@ -219,7 +247,6 @@ static void explore_slot(learner *l, size_t s, guess_list *guesses) {
         add_guess(l, guesses, row->site, word_of("01"), PATIENCE_HIGH);
     if (row->site.from && row->site.example.at[row->site.from - 1] == '\\')
         guess_each(l, row->site, byteset_where(is_punctuation), guesses);
-    try_guesses(l, guesses);
 }
 
 void auto_explore_examples(learner *l) {
@@ -228,8 +255,10 @@ void auto_explore_examples(learner *l) {
         if (l->model->rules[r].alive && !l->model->rules[r].explored)
             explore_rule(l, r, &guesses);
     for (size_t s = 0; s < l->model->slot_count && auto_may_grow(l); s++)
-        if (l->model->slots[s].alive && !l->model->slots[s].explored)
+        if (l->model->slots[s].alive && !l->model->slots[s].explored) {
             explore_slot(l, s, &guesses);
+            try_guesses(l, &guesses);
+        }
 }
 
 static bool is_half_open(const learner *l, size_t s, size_t r) {

@@ -55,3 +55,13 @@ educe_status auto_finish(educe_job *job, const learner *l, const educe_samples *
     *out = TAKE(tidy);
     return EDUCE_OK;
 }
+
+educe_status auto_finish_saved(educe_job *job, const educe_grammar *saved,
+                               const educe_samples *samples, educe_grammar **out,
+                               uint64_t *covered) {
+    AUTO(grammar_release) educe_grammar *copy = NULL;
+    TRY(grammar_copy(job, saved, &copy));
+    TRY(add_missed_samples(job, samples, copy, covered));
+    *out = TAKE(copy);
+    return EDUCE_OK;
+}

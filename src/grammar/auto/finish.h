@@ -9,4 +9,9 @@
 MUST_USE educe_status auto_finish(educe_job *job, const learner *l, const educe_samples *samples,
                                   educe_grammar **out, uint64_t *covered);
 
+/* The same for a grammar that is to be kept as it is. */
+MUST_USE educe_status auto_finish_saved(educe_job *job, const educe_grammar *saved,
+                                        const educe_samples *samples, educe_grammar **out,
+                                        uint64_t *covered);
+
 #endif

@@ -11,7 +11,7 @@ enum {
     MAX_ALTERNATIVES = 6,
     ALTERNATIVES_PER_ROW = 3,
     MAX_PHRASES = 128,
-    MAX_ITEMS_OF_TEXT = 2, /* a longer rule within quotes is an escape, of classes of letters */
+    LEAST_NUMERIC_ESCAPE = 3, /* letters after the backslash */
     MAX_ROUNDS = 4
 };
 
@@ -106,7 +106,7 @@ static rule_set find_derivers(learner *l, size_t number, size_t first, size_t en
     rule_set derivers = {0};
     if (!auto_chart_is_phrase(l->chart, where.from, where.to))
         return derivers;
-    bool is_tail = ends_level(where.example, where.to);
+    bool is_tail = ends_its_level(where.example, where.to);
     bool is_plain = !has_slots(owner, first, end) && (size_t)(where.to - where.from) == end - first;
     for (size_t r = 0; r < l->model->rule_count; r++) {
         const rule *other = &l->model->rules[r];
@@ -127,8 +127,7 @@ static bool splits_operator(const learner *l, const rule *owner, size_t index) {
         owner->items[index].before.allowed)
         return false;
     const uint8_t *letter = owner->site.example.at + owner->items[index].from;
-    return memchr(OPERATOR_MARKS, letter[-1], sizeof OPERATOR_MARKS - 1) &&
-           memchr(OPERATOR_MARKS, letter[0], sizeof OPERATOR_MARKS - 1);
+    return is_one_of(letter[-1], OPERATOR_MARKS) && is_one_of(letter[0], OPERATOR_MARKS);
 }
 
 /* The longest first. */
@@ -184,7 +183,7 @@ static size_t find_fitting_rule(learner *l, size_t number, const phrase *part) {
             auto_is_missed(l, auto_plug(l->model, &room, where, member), PATIENCE_ENDLESS))
             return r;
     }
-    if (l->linear && !ends_level(where.example, where.to))
+    if (l->linear && !ends_its_level(where.example, where.to))
         return NO_RULE;
     bool is_beside_slot = (part->first && item_is_slot(owner->items[part->first - 1])) ||
                           (part->end < owner->item_count && item_is_slot(owner->items[part->end]));
@@ -306,22 +305,44 @@ static bool set_quotation_apart(learner *l, size_t number) {
     return false;
 }
 
+/* Such as \x41, whose letters are of classes of their own. */
+static bool is_numeric_escape(learner *l, site where) {
+    size_t from = where.from + (where.example.at[where.from] == '\\');
+    return from && where.example.at[from - 1] == '\\' && where.to >= from + LEAST_NUMERIC_ESCAPE &&
+           byteset_within(byteset_of_word(word_part(where.example, from, where.to)),
+                          byteset_where(is_alnum)) &&
+           auto_is_within_quotes(l, where.example, from);
+}
+
+static bool known_text_fits(learner *l, site where) {
+    for (size_t r = 0; r < l->model->rule_count && !where.apart_before && !where.apart_after; r++) {
+        rule_set alone = {0};
+        word_room probe;
+        bits_set(alone.bits, r);
+        if (l->model->rules[r].alive && auto_takes_text(l->model, &alone) &&
+            !is_out_of_place(l, &l->model->rules[r], where) &&
+            auto_ask_at(l, where, auto_token_probe(l, &l->model->rules[r], 0, &probe)))
+            return true;
+    }
+    return false;
+}
+
 /* Any phrase would fit into free text, so its token must be known before slots are opened. */
 static bool is_text(learner *l, const rule *owner, size_t index) {
     site where = auto_site_of_items(owner, index, index + 1);
     word text = site_text(where);
     if (item_is_slot(owner->items[index]) || text.size > 1 || !is_alnum(text.at[0]))
         return false;
-    if (owner->item_count > MAX_ITEMS_OF_TEXT &&
-        auto_is_within_quotes(l, where.example, owner->site.from))
+    if (is_numeric_escape(l, owner->site))
         return true;
+    if ((where.from && where.example.at[where.from - 1] == '\\') || known_text_fits(l, where))
+        return false;
     uint8_t letter = text.at[0], spaced[] = {letter, ' ', ' ', letter, ' '};
     bool is_tight = !owner->items[index].before.apart && !where.apart_before && !where.apart_after;
     word_room room;
     return is_tight &&
            auto_is_missed(l, auto_plug(l->model, &room, where, (word){spaced, sizeof spaced}),
-                          auto_is_within_quotes(l, where.example, where.from) ? PATIENCE_ENDLESS
-                                                                              : PATIENCE_LOW);
+                          byteset_has(&l->sample_letters, ' ') ? PATIENCE_ENDLESS : PATIENCE_NONE);
 }
 
 bool auto_generalise_rule(learner *l, size_t rule_number) {

@@ -177,7 +177,7 @@ static uint8_t mirrored(uint8_t letter) {
 static bool could_open_block(word open) {
     if (open.size == 1)
         return open.at[0] == '{' || open.at[0] == '(' || open.at[0] == '[';
-    return memchr("/({[<#|-%;", open.at[0], 10) && memchr("*-|#=!%+;", open.at[1], 9);
+    return is_one_of(open.at[0], "/({[<#|-%;") && is_one_of(open.at[1], "*-|#=!%+;");
 }
 
 /* The ways in which comments end: with the line, with the mirror image of their opening or of its
@@ -227,7 +227,7 @@ static bool could_open_comment(word rest, size_t size) {
     for (size_t i = 0; i < size; i++)
         if (i == rest.size || !is_punctuation(rest.at[i]) || is_quote(rest.at[i]))
             return false;
-    return !memchr(")]}>,", rest.at[0], 5) &&
+    return !is_one_of(rest.at[0], ")]}>,") &&
            (size == 1 || rest.at[0] == rest.at[1] || could_open_block(word_part(rest, 0, size)));
 }
 

@@ -7,11 +7,16 @@
 enum {
     MAX_POSITIVE_SIZE = 48,
     MAX_NEGATIVE_SIZE = 32,
-    MAX_EVIDENCE = 6000,
+    MAX_POSITIVES = 2500,
+    MAX_NEGATIVES = 8000,
     PROGRESS_EFFORT = 1 << 18,
     /* Few queries may come with much parsing, so that counts against the budget too. */
-    EFFORT_PER_QUERY = 60000,
+    EFFORT_PER_QUERY = 250000,
     LEAST_EFFORT_QUERIES = 20000,
+    /* In repairs. */
+    CHURN_ALLOWED = 40,
+    CHURN_PER_RULE = 6,
+    CHURN_OF_EXPLANATION = 3,
     SIFT_ONE_BY_ONE = 6
 };
 
@@ -37,6 +42,7 @@ void auto_learner_release(learner *l) {
     interner_release(&l->kept);
     map_release(&l->verdicts);
     map_release(&l->attempts);
+    map_release(&l->failed_samples);
     map_release(&l->futile_edits);
     map_release(&l->uses);
     auto_prior_free(l->prior);
@@ -55,14 +61,12 @@ static size_t count_rules(const model *grammar) {
 }
 
 bool auto_is_churning(const learner *l) {
-    if (!l->heeds_churn || l->in_trial || l->in_revision)
-        return false;
-    return l->has_churned;
+    return l->heeds_churn && l->has_churned && !l->in_trial && !l->in_revision;
 }
 
 static bool is_within(learner *l, allowance limit) {
     if (l->queries >= limit.queries ||
-        l->effort >= EFFORT_PER_QUERY * MAX(limit.queries, LEAST_EFFORT_QUERIES))
+        l->effort >= EFFORT_PER_QUERY * MAX(limit.queries, (uint64_t)LEAST_EFFORT_QUERIES))
         l->end = EDUCE_LEARNING_OUT_OF_QUERIES;
     else if (limit.time > 0 && clock_seconds() >= limit.time)
         l->end = EDUCE_LEARNING_OUT_OF_TIME;
@@ -89,7 +93,8 @@ void auto_checkpoint(learner *l) {
         return;
     auto_save(l, COPY_CHECKPOINT);
     size_t rules = count_rules(l->model);
-    l->has_churned |= l->repairs + 3 * l->explanations > 40 + 6 * rules;
+    l->has_churned |= l->repairs + CHURN_OF_EXPLANATION * l->explanations >
+                      CHURN_ALLOWED + CHURN_PER_RULE * rules;
     educe_learning_step step = {l->queries, clock_seconds() - l->started, l->samples_covered, rules,
                                 -1};
     if (!l->history.count ||
@@ -100,9 +105,10 @@ void auto_checkpoint(learner *l) {
 void auto_forget_evidence(learner *l) {
     l->search_number++;
     l->positives.count = l->negatives.count = l->faults.count = l->kernels.count = 0;
-    l->repairs = l->explanations = 0;
+    l->repairs = l->explanations = l->samples_covered = 0;
     l->has_churned = false;
     map_clear(&l->attempts);
+    map_clear(&l->failed_samples);
     map_clear(&l->uses);
 }
 
@@ -152,7 +158,7 @@ void auto_record(learner *l, word w, bool accepted) {
     auto_check(l, map_put(l->job, &l->verdicts, word_hash(w), entry));
     word_list *evidence = accepted ? &l->positives : &l->negatives;
     if (w.size <= (accepted ? MAX_POSITIVE_SIZE : MAX_NEGATIVE_SIZE) &&
-        evidence->count < MAX_EVIDENCE)
+        evidence->count < (accepted ? MAX_POSITIVES : MAX_NEGATIVES))
         auto_check(l, VEC_PUSH(l->job, *evidence, auto_keep(l, w)));
 }
 

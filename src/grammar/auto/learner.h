@@ -32,7 +32,7 @@ typedef enum {
     COPY_EDIT,
     COPY_BEFORE_TRIALS,
     COPY_FIRST_TRIAL,
-    MAX_TRIALS = 6,
+    MAX_TRIALS = 3,
     COPY_COUNT = COPY_FIRST_TRIAL + MAX_TRIALS
 } copy_name;
 
@@ -46,46 +46,53 @@ typedef struct {
     educe_job *job;
     educe_oracle *oracle;
     educe_status status;
-    double started;
-    uint64_t queries; /* distinct questions so far */
-    uint64_t effort;  /* about letters times rules, over all parses */
-    allowance growth, testing;
-    uint64_t
-        curiosity_ends; /* from so many queries on, only the samples are explained; 0 for never */
-    educe_learning_end end; /* tells whether an allowance ran out */
-    VEC(educe_learning_step) history;
     uint64_t seed;
     rng random;
 
+    /* What has been spent, and what may be. */
+    double started;
+    uint64_t queries; /* distinct questions */
+    uint64_t effort;  /* about letters times rules, over all parses */
+    allowance growth, testing;
+    /* From so many queries on, nothing but the samples is explained. 0 stands for never. */
+    uint64_t curiosity_ends;
+    educe_learning_end end; /* tells whether an allowance ran out */
+    VEC(educe_learning_step) history;
+
+    /* The input. */
     letter_map letters;
     word_list samples; /* distinct, shortest first */
     byteset sample_letters;
     interner kept;
     text_buffer query;
 
-    map64 verdicts;      /* by the hash of the word, with the last search that used them */
+    /* What is known of the language. Maps go by the hashes of words. */
+    map64 verdicts;      /* with the number of the last search that used them */
     word_list positives; /* short valid words, which the model should parse */
     word_list negatives; /* short invalid ones, which it must not */
-    word_list faults;    /* the invalid words that repairs were made for */
     word_list kernels;   /* the valid words that rules were made for */
-    map64 attempts;      /* at explaining a word, by its hash */
+    word_list faults;    /* the invalid words that repairs were made for */
     map64 futile_edits;  /* see shrink.c */
-    map64 uses;          /* see generate.c */
-    size_t repairs, explanations, repairs_made_up_for;
-    uint32_t search_number;
 
-    /* The style of the search. */
+    /* How the present search has gone. */
+    uint32_t search_number;
+    map64 attempts;       /* at explaining a word */
+    map64 failed_samples; /* how often covering one was given up */
+    map64 uses;           /* see generate.c */
+    size_t explanations, repairs, repairs_made_up_for;
+    size_t samples_covered;
+    bool has_churned, has_resumed;
+
+    /* Its style. */
     bool cautious; /* only the cells that like slots lead one to expect are filled */
-    bool linear;   /* slots reach to the end of the word or of their brackets, as in an automaton */
+    bool linear;   /* slots reach to the end of their brackets, as the states of an automaton do */
     bool thorough; /* no placement is taken without trying its rivals */
-    bool shuns;
+    bool shuns;    /* rules may be shunned; see repair.c */
     bool heeds_churn; /* growth ends when auto_is_churning */
 
-    bool has_churned;
-    size_t samples_covered;
+    /* Whether the model is only being tried out. */
+    bool in_revision, in_trial;
     size_t own_repairs; /* of words that use a rule which the trial has added */
-    bool in_revision;
-    bool in_trial; /* the model is likely to be thrown away */
 
     keyword_list keywords;
     struct prior *prior;
@@ -100,6 +107,7 @@ static inline bool auto_stopped(const learner *l) {
 /* Whether this search has repaired and relearned much more than the size of its model warrants. */
 bool auto_is_churning(const learner *l);
 
+/* These note in `end` if a budget is the reason for a no. */
 bool auto_may_grow(learner *l);
 bool auto_may_test(learner *l);
 

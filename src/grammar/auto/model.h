@@ -179,8 +179,9 @@ static inline word site_text(site where) {
     return word_part(where.example, where.from, where.to);
 }
 
-static inline bool ends_level(word w, size_t to) {
-    return to == w.size || memchr(")]}", w.at[to], 3);
+/* Whether the place is the end of the word or of a pair of brackets. */
+static inline bool ends_its_level(word w, size_t to) {
+    return to == w.size || is_one_of(w.at[to], ")]}");
 }
 
 static inline bool item_is_slot(item part) {

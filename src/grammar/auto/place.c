@@ -21,6 +21,10 @@ enum {
 #define PRICE_BESIDE_SLOT 1.5
 #define PRICE_RAGGED 3.0 /* an end in white space, or within a name */
 #define PRICE_UNBALANCED 6.0
+#define PRICE_LETTER 0.05 /* of the span, and of the items that become a slot */
+#define PRICE_DEPTH 0.001
+#define PRICE_TAIL_LETTER 0.01
+#define PRICE_NEW_TAIL 0.5
 
 typedef struct {
     learner *learner;
@@ -190,7 +194,7 @@ static double price_of_text(const search *state, placement at) {
             byteset_and(own_ends(state, at, from), auto_places_level_with(&state->in_quotes, from));
         byteset ends = byteset_and(byteset_or(own, state->phrase_ends[from]), state->cuts);
         BYTESET_EACH (to, &ends)
-            if ((!state->learner->linear || ends_level(state->input, to) || to == next) &&
+            if ((!state->learner->linear || ends_its_level(state->input, to) || to == next) &&
                 to <= at.to && to - from < (size_t)(at.to - at.from))
                 best[to] =
                     fmin(best[to], best[from] + (byteset_has(&own, to) ? PRICE_OWN_PHRASE : 1));
@@ -255,13 +259,12 @@ static double price_of_gaps(const search *state, placement at) {
 static double price_of_shape(const search *state, placement at) {
     learner *l = state->learner;
     word text = word_part(state->input, at.from, at.to);
+    if (at.owner == NO_RULE && byteset_has(&state->in_quotes, at.from) &&
+        byteset_has(&state->in_quotes, at.to))
+        return PRICE_LETTER * (double)text.size + PRICE_DEPTH * at.depth; /* text has no shape */
     double price = price_of_edge(state, at.from, at.from) + price_of_edge(state, at.to, at.to - 1) +
-                   price_of_gaps(state, at) + 0.05 * (double)text.size + 0.001 * at.depth;
-    if (l->linear)
-        return 0.01 * (double)text.size + (at.owner != NO_RULE) * 0.5 +
-               6 * (auto_is_balanced(l, site_text(auto_placement_site(l->model, at))) <
-                    auto_is_balanced(l, text)) +
-               1e3 * !auto_brackets_ok(l, text);
+                   price_of_gaps(state, at) + PRICE_LETTER * (double)text.size +
+                   PRICE_DEPTH * at.depth;
     if (at.owner == NO_RULE) {
         word usual = site_text(l->model->slots[at.slot].site);
         return price + price_of_dangling(state, at) +
@@ -270,7 +273,7 @@ static double price_of_shape(const search *state, placement at) {
     const rule *owner = &l->model->rules[at.owner];
     word usual = site_text(auto_site_of_items(owner, at.first, at.end));
     size_t neighbours = slots_beside(owner, at.first, at.end);
-    price += PRICE_NEW_SLOT + 0.05 * (at.end - at.first) +
+    price += PRICE_NEW_SLOT + PRICE_LETTER * (at.end - at.first) +
              PRICE_BESIDE_SLOT * (double)(neighbours * neighbours);
     price +=
         PRICE_RAGGED * (is_blank_literal(owner, at.first) || is_blank_literal(owner, at.end - 1));
@@ -301,6 +304,28 @@ site auto_placement_site(const model *grammar, placement at) {
                                : auto_site_of_items(&grammar->rules[at.owner], at.first, at.end);
 }
 
+/* In the linear style every span is a tail, and the shortest is the best. */
+static double price_of_tail(const search *state, placement at) {
+    learner *l = state->learner;
+    word text = word_part(state->input, at.from, at.to);
+    bool closes_quotes = auto_is_balanced(l, text) &&
+                         !auto_is_balanced(l, site_text(auto_placement_site(l->model, at)));
+    return PRICE_TAIL_LETTER * (double)text.size + (at.owner != NO_RULE) * PRICE_NEW_TAIL +
+           closes_quotes * PRICE_UNBALANCED;
+}
+
+static void keep_tails(learner *l, word w, placement_list *found) {
+    size_t kept = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        placement at = found->items[i];
+        site where = auto_placement_site(l->model, at);
+        if (ends_its_level(w, at.to) && ends_its_level(where.example, where.to) &&
+            (at.slot == ROOT_SLOT || auto_brackets_pair_up(l, word_part(w, at.from, at.to))))
+            found->items[kept++] = at;
+    }
+    found->count = kept;
+}
+
 static int compare_placements(const void *a, const void *b) {
     const placement *first = a, *second = b;
     return first->price != second->price ? COMPARE(first->price, second->price)
@@ -318,20 +343,13 @@ void auto_find_placements(learner *l, word w, const byteset *tight, placement_li
     price_parts(&state);
     for (size_t i = found->count; i-- > 0;) {
         placement ready = found->items[i];
-        ready.price = price_of_shape(&state, ready);
+        ready.price = l->linear ? price_of_tail(&state, ready) : price_of_shape(&state, ready);
         found->items[i].price = ready.price + price_of_text(&state, ready);
         ready.filler = ready_filler(&state, ready);
         if (ready.filler != NO_RULE)
             auto_check(l, VEC_PUSH(l->job, *found, ready));
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < found->count; i++) {
-        placement at = found->items[i];
-        site where = auto_placement_site(l->model, at);
-        if (!l->linear || (ends_level(w, at.to) && ends_level(where.example, where.to) &&
-                           (at.slot == ROOT_SLOT || at.price < 1e3)))
-            found->items[kept++] = at;
-    }
-    found->count = kept;
+    if (l->linear)
+        keep_tails(l, w, found);
     VEC_SORT(*found, compare_placements);
 }

@@ -130,7 +130,7 @@ static bool all_brackets_pair_up(const struct prior *guesses) {
     return true;
 }
 
-bool auto_brackets_ok(learner *l, word w) {
+bool auto_brackets_pair_up(learner *l, word w) {
     auto_atoms(l, w, &l->prior->atoms);
     return all_brackets_pair_up(l->prior);
 }

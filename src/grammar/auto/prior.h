@@ -46,8 +46,8 @@ bool auto_is_quote(const learner *l, uint8_t letter);
 uint64_t auto_atom_residue(const learner *l, atom part);
 uint64_t auto_residue(learner *l, word w);
 
-bool auto_brackets_ok(learner *l, word w);
-/* Whether the brackets and quotes that pair up in the samples do so in this word. */
+/* Whether the brackets that pair up in the samples do so in this word, and the quotes too. */
+bool auto_brackets_pair_up(learner *l, word w);
 bool auto_is_balanced(learner *l, word w);
 
 #endif

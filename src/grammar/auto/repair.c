@@ -16,6 +16,7 @@ enum {
     MAX_DERIVATIONS = 12,
     MAX_HOISTED_DEPTH = 2,
     MAX_SUSPECTS = 12,
+    MOST_LOSSES_COUNTED = 40,
     BANS_OF_A_TROUBLEMAKER = 3,
     KIN_ACCEPTED = 2 /* so many valid words end the search for faults like one just found */
 };
@@ -306,18 +307,6 @@ static void look_for_kin(learner *l, word w, derived banned) {
     }
 }
 
-/* Whether the samples that are parsed would be so without the rule. */
-static bool is_beyond_samples(learner *l, size_t number) {
-    bool is_needed = false;
-    for (size_t i = 0; i < l->samples.count && !is_needed; i++) {
-        auto_chart_mute(l->chart, number);
-        is_needed = !auto_parses(l, l->samples.items[i]);
-        auto_chart_mute(l->chart, NO_RULE);
-        is_needed = is_needed && auto_parses(l, l->samples.items[i]);
-    }
-    return !is_needed;
-}
-
 /* Some rules cannot be made right, such as a number that ends in a point and swallows a name after
  * it. If the newest rule of a fault is blamed again and again and no sample needs it, it is
  * shunned: it still parses, so that it is not learned anew, but is never generated and is dropped
@@ -332,31 +321,8 @@ static bool shun_troublemaker(learner *l, const derivation *tree) {
     }
     if (!l->shuns || l->in_trial || !newest || ++newest->bans % BANS_OF_A_TROUBLEMAKER)
         return false;
-    newest->shunned = is_beyond_samples(l, newest - l->model->rules);
+    newest->shunned = auto_is_beyond_samples(l, newest - l->model->rules);
     return newest->shunned;
-}
-
-static void ban_cell(learner *l, word w, const derivation *tree) {
-    derived suspects[MAX_SUSPECTS];
-    size_t count = find_suspects(l, w, tree, suspects), best = 0, least = SIZE_MAX;
-    auto_begin_edit(l);
-    for (size_t i = 0; i < count && least > 0 && count > 1; i++) {
-        auto_set_cell(l->model, suspects[i].slot, suspects[i].filler, CELL_REFUSED);
-        size_t losses = auto_count_losses(l, suspects[i].filler, true, MIN(least - 1, 40));
-        auto_set_cell(l->model, suspects[i].slot, suspects[i].filler, CELL_ALLOWED);
-        if (losses < least) {
-            best = i;
-            least = losses;
-        }
-    }
-    derived banned = suspects[best];
-    if (least > 0 && shun_troublemaker(l, tree))
-        return;
-    auto_set_cell(l->model, banned.slot, banned.filler, CELL_REFUSED);
-    auto_changed(l);
-    if (!l->in_trial)
-        look_for_kin(l, w, banned);
-    auto_wake(l);
 }
 
 static bool uses_trial_rule(const learner *l, const derivation *tree) {
@@ -365,6 +331,32 @@ static bool uses_trial_rule(const learner *l, const derivation *tree) {
                                                   l->copies[COPY_BEFORE_TRIALS]->next_serial)
             return true;
     return false;
+}
+
+static void ban_cell(learner *l, word w, const derivation *tree) {
+    derived suspects[MAX_SUSPECTS];
+    size_t count = find_suspects(l, w, tree, suspects), best = 0, least = SIZE_MAX;
+    auto_begin_edit(l);
+    for (size_t i = 0; i < count && least > 0 && count > 1; i++) {
+        auto_set_cell(l->model, suspects[i].slot, suspects[i].filler, CELL_REFUSED);
+        size_t losses = auto_count_losses(l, suspects[i].filler, true,
+                                          MIN(least - 1, (size_t)MOST_LOSSES_COUNTED));
+        auto_set_cell(l->model, suspects[i].slot, suspects[i].filler, CELL_ALLOWED);
+        if (losses < least) {
+            best = i;
+            least = losses;
+        }
+    }
+    derived banned = suspects[best];
+    l->own_repairs +=
+        least > 0 && uses_trial_rule(l, tree); /* one that loses evidence counts double */
+    if (least > 0 && shun_troublemaker(l, tree))
+        return;
+    auto_set_cell(l->model, banned.slot, banned.filler, CELL_REFUSED);
+    auto_changed(l);
+    if (!l->in_trial)
+        look_for_kin(l, w, banned);
+    auto_wake(l, banned.filler);
 }
 
 static void note_fault(learner *l, word w) {
@@ -439,8 +431,8 @@ void auto_repair_all(learner *l, const word_list *invalid) {
 bool auto_self_test(learner *l, size_t streak, size_t size) {
     for (size_t passed = 0, tries = 0; passed < streak && tries < 8 * streak && auto_may_test(l);
          tries++) {
-        word_request request = {.height = rng_below(&l->random, 4),
-                                .size = 1 + rng_below(&l->random, size),
+        word_request request = {.height = rng_below(&l->random, 5),
+                                .size = size / 3 + rng_below(&l->random, size),
                                 .wild = tries % 4 != 0};
         word_room room;
         if (!auto_choose_cell(l, &request))

@@ -72,12 +72,24 @@ static void swap_samples(learner *l, replay *state) {
     state->samples = kept;
 }
 
+static void report_losses(learner *l) {
+    size_t lost = 0;
+    for (size_t i = 0; i < l->samples.count; i++)
+        lost += !auto_parses(l, l->samples.items[i]);
+    if (lost && !auto_stopped(l))
+        job_notice(l->job,
+                   "the grammar to continue from could not be taken over whole: %zu of %zu of its "
+                   "strings are lost",
+                   lost, l->samples.count);
+}
+
 static void forget_teacher(learner *l) {
     map_clear(&l->verdicts);
     map_clear(&l->attempts);
+    map_clear(&l->failed_samples);
     map_clear(&l->futile_edits);
     l->negatives.count = l->faults.count = l->history.count = 0;
-    l->queries = l->repairs = l->explanations = 0;
+    l->queries = l->repairs = l->explanations = l->samples_covered = 0;
     l->end = EDUCE_LEARNING_FINISHED;
 }
 
@@ -96,11 +108,14 @@ educe_status auto_resume(learner *l, const educe_grammar *start) {
     if (auto_check(l, gather_strings(&state, start))) {
         swap_samples(l, &state);
         auto_search(l);
+        report_losses(l);
         swap_samples(l, &state);
     }
     l->oracle = oracle;
     l->growth = growth;
     l->testing = testing;
     forget_teacher(l);
+    auto_checkpoint(l);
+    l->has_resumed = !auto_stopped(l);
     return l->status;
 }

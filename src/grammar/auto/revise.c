@@ -22,7 +22,7 @@ static bool replace_rule(learner *l, size_t number, const word_list *needed) {
     size_t at = 0;
     auto_withdraw_rule(l->model, number);
     auto_changed(l);
-    auto_wake(l);
+    auto_wake(l, number);
     auto_repair_all(l, &l->faults);
     for (size_t i = 0; i < MAX_REPLACEMENTS; i++) {
         AUTO_FREE word_list trail = {0};

@@ -19,10 +19,26 @@ enum {
     MAX_REPAIR_ROUNDS = 500,
     MIN_CURIOSITY = 1000, /* in queries */
     MAX_CURIOSITY = 5000,
-    STYLES = 4,
+    LEAST_STREAK = 20, /* of valid words, which ends a self-test */
+    MOST_STREAK = 700,
+    CELLS_PER_TEST = 5,
+    SMALL_TEST = 3, /* in rules with slots */
+    LARGE_TEST = 18,
+    EXPLANATIONS_UNTESTED = 3,
+    REPAIRS_BEFORE_REVISION = 12,
+    LEAST_FAILURES = 15, /* in a row, which end a random exploration */
+    MOST_FAILURES = 200,
     MAX_RESTART_QUERIES = 7000,
     SAMPLE_ATTEMPTS = 2
 };
+
+typedef enum {
+    STYLE_CAUTIOUS,
+    STYLE_LINEAR,
+    STYLE_EAGER,
+    STYLE_THOROUGH,
+    STYLES
+} search_style;
 
 static bool is_blank_word(word w) {
     return byteset_within(byteset_of_word(w), byteset_where(is_blank));
@@ -38,23 +54,28 @@ static void test_and_repair(learner *l, size_t streak, size_t size) {
     }
 }
 
-static void cover_sample(learner *l, word sample) {
-    uint64_t key = word_hash(sample) + 1;
+static bool cover_sample(learner *l, word sample) {
     size_t explanations = l->explanations;
-    if (auto_count(&l->attempts, key) < SAMPLE_ATTEMPTS && !auto_cover(l, sample))
-        auto_count_up(l, &l->attempts, key, 1);
-    if (l->explanations > explanations + 3)
-        test_and_repair(l, 10, 3);
+    if (auto_count(&l->failed_samples, word_hash(sample)) >= SAMPLE_ATTEMPTS)
+        return false;
+    bool covered = auto_cover(l, sample);
+    auto_count_up(l, &l->failed_samples, word_hash(sample), !covered);
+    if (l->explanations > explanations + EXPLANATIONS_UNTESTED)
+        test_and_repair(l, LEAST_STREAK / 2, SMALL_TEST);
+    return covered;
 }
 
 /* Samples of white space alone come last, when the gaps may have explained them. */
 static void cover_samples(learner *l) {
+    size_t covered = 0;
     uint64_t curiosity_ends = l->curiosity_ends;
     l->curiosity_ends = 0;
     for (int blank = 0; blank < 2; blank++)
-        for (size_t i = 0; i < l->samples.count && auto_may_grow(l); i++)
+        for (size_t i = 0; i < l->samples.count && auto_may_grow(l); i++) {
             if (is_blank_word(l->samples.items[i]) == blank)
-                cover_sample(l, l->samples.items[i]);
+                covered += cover_sample(l, l->samples.items[i]);
+            l->samples_covered = MAX(l->samples_covered, covered);
+        }
     l->curiosity_ends = curiosity_ends;
 }
 
@@ -76,9 +97,12 @@ static void study_samples(learner *l) {
 
 void auto_stabilise(learner *l) {
     size_t cells = 0;
+    auto_repair_all(l, &l->negatives);
     for (size_t s = 0; s < l->model->slot_count; s++)
         cells += l->model->slots[s].alive ? rules_count(l->model->slots[s].allowed) : 0;
-    test_and_repair(l, 40 + 3 * MIN(l->repairs, 100) + MIN(cells / 5, 500), 10);
+    test_and_repair(
+        l, LEAST_STREAK + MIN(3 * l->repairs + cells / CELLS_PER_TEST, (size_t)MOST_STREAK),
+        LARGE_TEST);
     cover_samples(l);
 }
 
@@ -93,12 +117,15 @@ static void learn_samples(learner *l) {
     l->curiosity_ends = 0;
     l->shuns = l->model->layout.common != 0;
     cover_samples(l);
+    for (size_t r = 0; r < l->model->rule_count; r++)
+        if (l->model->rules[r].alive && l->model->rules[r].shunned)
+            l->model->rules[r].shunned = auto_is_beyond_samples(l, r);
     /* A real language has no end of features that the samples do not show. */
     l->curiosity_ends =
         l->queries + MIN(2 * (l->queries - before), (uint64_t)MAX_CURIOSITY) + MIN_CURIOSITY;
-    test_and_repair(l, 20, 4);
+    test_and_repair(l, LEAST_STREAK, SMALL_TEST + 1);
     cover_samples(l);
-    if (auto_may_grow(l) && l->repairs >= 12)
+    if (auto_may_grow(l) && l->repairs >= REPAIRS_BEFORE_REVISION)
         auto_revise(l);
     l->cautious = false;
     auto_recover(l);
@@ -129,7 +156,8 @@ static void explore_and_test(learner *l) {
         auto_explore_examples(l);
         auto_recover(l);
         auto_simplify(l);
-        size_t failure_limit = 15 + MIN(l->explanations / 2 + l->repairs, 200);
+        size_t failure_limit =
+            LEAST_FAILURES + MIN(l->explanations / 2 + l->repairs, (size_t)MOST_FAILURES);
         auto_explore_cells(l, failure_limit);
         auto_explore_crosses(l, failure_limit);
         cover_samples(l);
@@ -154,9 +182,9 @@ static void begin_afresh(learner *l, size_t style) {
     auto_restore(l, COPY_START);
     auto_forget_evidence(l);
     note_samples(l);
-    l->linear = style == 1;
-    l->cautious = style != 2;
-    l->thorough = style >= 2;
+    l->linear = style == STYLE_LINEAR;
+    l->cautious = style != STYLE_EAGER;
+    l->thorough = style == STYLE_EAGER || style == STYLE_THOROUGH;
 }
 
 /* A large language costs too much to be begun again, and most of its churn is in the language. */
@@ -175,11 +203,11 @@ void auto_carry_on(learner *l) {
 }
 
 void auto_search(learner *l) {
-    size_t best_covered = 0, best_style = 0, last_style = 0, styles = STYLES;
+    size_t best_covered = 0, best_style = 0, last_style = 0;
     study_samples(l);
     auto_save(l, COPY_START);
     l->heeds_churn = true;
-    for (size_t style = 0; style < styles && !auto_stopped(l) && (!style || may_begin_again(l));
+    for (size_t style = 0; style < STYLES && !auto_stopped(l) && (!style || may_begin_again(l));
          style++) {
         begin_afresh(l, style);
         learn_samples(l);

@@ -7,18 +7,22 @@
 #include "grammar/auto/shrinker.h"
 
 enum {
-    MAX_FILLERS = 12,
-    MAX_HOMES = 10,
+    MAX_FILLERS = 6,
+    MAX_HOMES = 4,
     FEW_UNITS = 14,  /* up to here every edit is tried */
     MANY_UNITS = 48, /* from here on, spans begin at only about this many units */
     MAX_WRAPPER_SIZE = 7,
     LARGE_WORD = 10, /* in atoms */
+    MANY_KEYWORDS = 12,
     MIN_LINES = 4,
     TRIES_PER_SCALE = 6,
     MAX_FOCUSED_SIZE = 100,
     PLACEMENTS_ASKED = 3,
     MAX_STEPS = 400
 };
+
+/* The price of a placement that leaves no room for a second new thing. */
+#define PLAIN_PRICE 3.0
 
 typedef enum {
     UNIT_LINE,
@@ -202,6 +206,13 @@ static void add_replacement(shrinker *state, edit_plan *plan, cut from, cut to, 
                     weight, .from = from.at, .to = to.at});
 }
 
+/* Whether the letter may stand for any other, as a mark between tokens does not. */
+static bool may_be_text(shrinker *state, size_t at) {
+    return !is_punctuation(state->current.at[at]) ||
+           (state->current.size <= SHORT_WORD &&
+            auto_is_within_quotes(state->learner, state->current, at));
+}
+
 static void add_span_edits(shrinker *state, edit_plan *plan, size_t first, size_t end) {
     cut from = plan->cuts.items[first], to = plan->cuts.items[end];
     uint64_t residue = residue_between(from, to);
@@ -212,7 +223,9 @@ static void add_span_edits(shrinker *state, edit_plan *plan, size_t first, size_
             filler.residue == residue || (plan->patience && (!filler.weight || is_small));
         if (filler.weight && (from.at < state->focus_from || to.at > state->focus_to))
             continue;
-        if (plan->unit == UNIT_LETTER && filler.weight ? end == first + 1 : is_lawful)
+        if (plan->unit == UNIT_LETTER && filler.weight
+                ? end == first + 1 && may_be_text(state, from.at)
+                : is_lawful)
             add_replacement(state, plan, from, to, site_text(filler.where), filler.weight);
     }
     for (size_t h = 0; h < plan->home_count; h++) {
@@ -340,6 +353,7 @@ static bool focus(shrinker *state) {
         auto_shrinker_add(state, moved, false);
         if (auto_shrinker_try(state, PATIENCE_NONE))
             return true;
+        state->is_plain = at.price <= PLAIN_PRICE && state->atoms.count <= LARGE_WORD;
         state->focus_from = at.from;
         state->focus_to = at.to;
         break;
@@ -351,10 +365,14 @@ static bool shrink_once(shrinker *state) {
     auto_atoms(state->learner, state->current, &state->atoms);
     state->focus_from = 0;
     state->focus_to = state->current.size;
+    state->is_plain = false;
     if (auto_shrink_phrases(state) || try_edits(state, UNIT_LINE, PATIENCE_NONE) ||
         auto_shrink_gaps(state) || focus(state) || try_edits(state, UNIT_ATOM, PATIENCE_NONE) ||
         auto_shrink_names(state) || try_edits(state, UNIT_LETTER, PATIENCE_NONE))
         return true;
+    /* In a large language, doubtful edits lead away to features that the samples do not have. */
+    if (state->is_plain && state->learner->keywords.count >= MANY_KEYWORDS)
+        return false;
     if (try_edits(state, UNIT_ATOM, PATIENCE_LOW) || try_edits(state, UNIT_LETTER, PATIENCE_FAIR) ||
         try_edits(state, UNIT_ATOM, PATIENCE_FAIR))
         return true;

@@ -13,6 +13,7 @@ typedef struct {
     text_buffer candidate;
     size_t steps;
     size_t focus_from, focus_to; /* the model explains what lies outside */
+    bool is_plain;               /* a simple rule would do for what lies inside */
 } shrinker;
 
 /* Edits must lower it. Letters and digits are simpler than marks, and gaps count for little. */

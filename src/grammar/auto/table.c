@@ -11,6 +11,7 @@
 
 enum {
     MIN_PRESUMING_ROW = 4,
+    MIN_PRESUMING_RULES = 2,
     SLOT_WORDS = MAX_SLOTS / 64
 };
 
@@ -163,7 +164,7 @@ static bool is_presumed_allowed(const learner *l, const table_view *view, size_t
             rules_count(rules_and(row->allowed, grammar->slots[s].allowed)) >= MIN_PRESUMING_ROW)
             bits_set(owners.bits, row->owner);
     }
-    return rules_count(owners) >= 2;
+    return rules_count(owners) >= MIN_PRESUMING_RULES;
 }
 
 static void allow_cell(learner *l, size_t s, size_t r) {
@@ -180,7 +181,7 @@ static void decide_cell(learner *l, table_view *view, size_t s, size_t r, unsign
         (view->quoted_rules[r] || !l->model->rules[r].is_token) && !l->linear)
         return;
     if (l->linear && !l->model->rules[r].is_token &&
-        !ends_level(l->model->slots[s].site.example, l->model->slots[s].site.to))
+        !ends_its_level(l->model->slots[s].site.example, l->model->slots[s].site.to))
         return;
     if (known == VERDICT_REJECTED) {
         auto_set_cell(l->model, s, r, CELL_REFUSED);
@@ -188,7 +189,7 @@ static void decide_cell(learner *l, table_view *view, size_t s, size_t r, unsign
     }
     bool is_expected = has_like_slot(l, s, view->columns[r].fits);
     if ((known == VERDICT_UNKNOWN || l->cautious) && !is_expected && !has_near_slot(l, s, r)) {
-        if (l->cautious && (l->model->rules[r].item_count > 1))
+        if (l->cautious && l->model->rules[r].item_count > 1)
             return;
         unsigned doubt = auto_doubt(l, query);
         if (doubt > patience || (doubt && is_presumed_refused(l, view, s, r)))
@@ -238,13 +239,19 @@ void auto_fill(learner *l, unsigned patience) {
             fill_row(l, &view, s, patience);
 }
 
-void auto_wake(learner *l) {
+static bool may_depend_on(learner *l, size_t s, size_t r, size_t banned) {
+    word_room room;
+    return auto_chart_may_use(l->chart, banned,
+                              cell_query(l, s, r, l->model->rules[r].is_token, &room));
+}
+
+void auto_wake(learner *l, size_t banned) {
     uint16_t order[MAX_RULES];
     size_t count = auto_rules_by_size(l->model, order);
     for (size_t s = l->model->slot_count; s-- > 0;)
         for (size_t i = 0; i < count && l->model->slots[s].alive; i++)
             if (auto_cell(l->model, s, order[i]) == CELL_DORMANT &&
-                !auto_is_parsed_anyway(l, s, order[i]))
+                may_depend_on(l, s, order[i], banned) && !auto_is_parsed_anyway(l, s, order[i]))
                 auto_try_cell(l, s, order[i]);
 }
 
@@ -297,7 +304,7 @@ static void try_without_rule(learner *l, size_t r) {
     auto_withdraw_rule(l->model, r);
     bool is_spare = auto_count_losses(l, r, true, 0) == 0;
     if (is_spare) {
-        auto_wake(l);
+        auto_wake(l, r);
         auto_clean(l);
         is_spare = auto_count_losses(l, r, false, 0) == 0 && auto_avoids_faults(l);
         l->copies[COPY_EDIT]->rules[r].needed = true;
@@ -319,11 +326,22 @@ void auto_prune(learner *l) {
             try_without_rule(l, order[suspects]);
 }
 
+bool auto_is_beyond_samples(learner *l, size_t number) {
+    bool is_needed = false;
+    for (size_t i = 0; i < l->samples.count && !is_needed; i++) {
+        auto_chart_mute(l->chart, number);
+        is_needed = !auto_parses(l, l->samples.items[i]);
+        auto_chart_mute(l->chart, NO_RULE);
+        is_needed = is_needed && auto_parses(l, l->samples.items[i]);
+    }
+    return !is_needed;
+}
+
 double auto_reuse_cost(word literal) {
     uint8_t letter = literal.at[0];
     return is_blank(letter)                       ? 0
            : is_alpha(letter) && literal.size > 1 ? 3
-           : memchr("()[]{}\"'", letter, 8)       ? 0.75
+           : is_one_of(letter, "()[]{}\"'")       ? 0.4
                                                   : 1.5;
 }
 

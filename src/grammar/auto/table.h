@@ -14,8 +14,9 @@ bool auto_is_parsed_anyway(learner *l, size_t s, size_t r);
 void auto_fill_slot(learner *l, size_t slot_number, unsigned patience);
 void auto_fill(learner *l, unsigned patience);
 
-/* Decides afresh the dormant cells whose queries are no longer parsed. */
-void auto_wake(learner *l);
+/* Decides afresh the dormant cells whose queries are no longer parsed, now that the rule has been
+ * taken out of some slots. */
+void auto_wake(learner *l, size_t banned);
 
 /* Deletes what derives nothing or cannot be reached. */
 void auto_clean(learner *l);
@@ -25,6 +26,9 @@ void auto_prune(learner *l);
 
 /* Whether the model parses none of the words that it was repaired for. */
 bool auto_avoids_faults(learner *l);
+
+/* Whether the samples that are parsed would be so without the rule. */
+bool auto_is_beyond_samples(learner *l, size_t number);
 
 /* How long a description the model needs, in rough units of one symbol. */
 double auto_model_size(const learner *l);

@@ -50,18 +50,18 @@ static bool takes_letters(learner *l, const void *context, byteset letters) {
     return auto_ask_at(l, at->where, room_word(&room));
 }
 
-/* The first letter or digit of the text, or else a zero byte. */
+/* The first letter or digit of the text, or else any. */
 static uint8_t base_of(word text) {
     for (size_t i = 0; i < text.size; i++)
         if (is_alnum(text.at[i]))
             return text.at[i];
-    return 0;
+    return 'a';
 }
 
 bool auto_may_be_token(learner *l, site where) {
     word text = site_text(where);
     probe at = {where, base_of(text), false};
-    if (!at.base || !takes_letter(l, &at, false, at.base))
+    if (!takes_letter(l, &at, false, at.base))
         return false;
     for (size_t i = 0; i < text.size; i++)
         if (!takes_letters(l, &at, byteset_of(text.at[i])) && (i || !is_alnum(text.at[0])))
@@ -104,6 +104,10 @@ static byteset scan_family(learner *l, const probe *at, bool following, uint8_t 
         if (known->alive && known->is_token && is_class_again(l, at, following, set, family))
             return set;
     }
+    byteset hex = byteset_and(family, byteset_of_word(word_of("abcdefABCDEF")));
+    if (is_class_again(l, at, following, hex, family) &&
+        takes_letter(l, at, following, byteset_last(&hex) - 2))
+        return hex;
     return scan(l, at, following, family);
 }
 
@@ -112,7 +116,7 @@ static bool varies(learner *l, const probe *at) {
     uint8_t others[] = {auto_neighbour(at->base),
                         byteset_has(&family, at->base - 1) ? at->base - 1U : byteset_last(&family)};
     for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (!(at->only_missed && site_text(at->where).size == 1 &&
+        if (!(at->only_missed && word_equal(site_text(at->where), (word){&at->base, 1}) &&
               auto_parses_at(l, at->where, (word){&others[i], 1})) &&
             takes_letter(l, at, false, others[i]))
             return true;
@@ -162,14 +166,22 @@ static byteset sift_marks(learner *l, const probe *at, byteset marks) {
     return accepted;
 }
 
-/* The marks that stand between two letters or digits somewhere in the samples. */
-static byteset inner_marks(const learner *l) {
+/* The marks that the samples have between two letters or digits, or else within quotes. */
+static byteset inner_marks(learner *l, bool quoted) {
+    AUTO_FREE atom_list atoms = {0};
     byteset marks = byteset_of('_');
     for (size_t i = 0; i < l->samples.count; i++) {
         word sample = l->samples.items[i];
-        for (size_t at = 1; at + 1 < sample.size; at++)
-            if (is_alnum(sample.at[at - 1]) && is_alnum(sample.at[at + 1]))
-                byteset_add(&marks, sample.at[at]);
+        auto_atoms(l, sample, &atoms);
+        for (size_t a = 0; a < atoms.count; a++) {
+            atom part = atoms.items[a];
+            if (quoted && part.kind == ATOM_QUOTED)
+                marks = byteset_or(marks,
+                                   byteset_of_word(word_part(sample, part.from + 1, part.to - 1)));
+            if (part.kind == ATOM_MARK && part.from && part.to < sample.size &&
+                is_alnum(sample.at[part.from - 1]) && is_alnum(sample.at[part.to]))
+                byteset_add(&marks, sample.at[part.from]);
+        }
     }
     return byteset_and(marks, byteset_where(is_punctuation));
 }
@@ -177,7 +189,9 @@ static byteset inner_marks(const learner *l) {
 static byteset learn_marks(learner *l, const probe *at, byteset hints) {
     byteset groups[MAX_LETTER_GROUPS], marks = {0};
     size_t count = auto_odd_letter_groups(l, groups);
-    byteset likely = byteset_or(byteset_or(inner_marks(l), hints), byteset_of_word(word_of("~.-")));
+    bool quoted = auto_is_within_quotes(l, at->where.example, at->where.from);
+    byteset likely =
+        byteset_or(byteset_or(inner_marks(l, quoted), hints), byteset_of_word(word_of("~.-+$!")));
     /* A token that takes any but the usual marks of names is asked about all. */
     byteset usual = byteset_of_word(word_of("_-"));
     BYTESET_EACH (letter, &likely)
@@ -191,11 +205,10 @@ static byteset learn_marks(learner *l, const probe *at, byteset hints) {
     }
     /* In a list whose members may be empty, the separator would pass for a letter of one member. */
     word after = word_from(at->where.example, at->where.to);
-    if (byteset_count(marks) < FEW_MARKS && !(after.size && memchr(")]}>\"'`", after.at[0], 7)))
+    if (byteset_count(marks) < FEW_MARKS && !(after.size && is_one_of(after.at[0], ")]}>\"'`")))
         marks = byteset_minus(marks, byteset_of_word(word_of(",;/|&")));
     /* Where gaps are free, names in a list would pass for one token with spaces in it. */
-    bool is_text = !l->model->layout.common || byteset_has(&marks, '(') ||
-                   auto_is_within_quotes(l, at->where.example, at->where.from);
+    bool is_text = !l->model->layout.common || byteset_has(&marks, '(') || quoted;
     if (is_text && takes_letters(l, at, byteset_of(' ')))
         marks = byteset_or(marks, sift_marks(l, at, groups[1]));
     return marks;
@@ -254,10 +267,20 @@ bool auto_learn_token(learner *l, site where, bool only_missed, token_shape *pat
     byteset hints = byteset_minus(byteset_of_word(site_text(where)), byteset_where(is_alnum));
     if (!varies(l, &at))
         return false;
-    *pattern = (token_shape){.first = scan_family(l, &at, false, at.base), .least = 1, .most = 1};
+    bool is_escape = where.from && where.example.at[where.from - 1] == '\\' &&
+                     auto_is_within_quotes(l, where.example, where.from);
+    *pattern = (token_shape){.first = is_escape ? scan(l, &at, false, byteset_family(at.base))
+                                                : scan_family(l, &at, false, at.base),
+                             .least = 1,
+                             .most = 1};
+    if (is_escape && !byteset_equal(pattern->first, byteset_family(at.base))) {
+        *base = at.base;
+        return byteset_has(&pattern->first, at.base) && !auto_stopped(l);
+    }
     if (at.base == '0')
         at.base = MIN(byteset_next(&pattern->first, '1'), '9');
-    learn_rest(l, &at, pattern);
+    if (!is_escape)
+        learn_rest(l, &at, pattern);
     bool has_letters = !byteset_within(pattern->rest, byteset_family('0'));
     if (pattern->most == UNBOUNDED && (has_letters || !byteset_is_empty(hints)))
         pattern->rest = byteset_or(

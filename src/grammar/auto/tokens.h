@@ -9,9 +9,9 @@ enum {
     MAX_TOKEN_PROBES = 5
 };
 
-/* Finds the token that may stand in for the text of a site, which must have a letter or digit.
- * `base` receives a member of one letter. With `only_missed`, letters that the model parses anyway
- * are left out. False if the letter must be as it is. */
+/* Finds the token that may stand in for the text of a site. `base` receives a member
+ * of one letter. With `only_missed`, letters that the model parses anyway are left out. False if
+ * the letter must be as it is. */
 bool auto_learn_token(learner *l, site where, bool only_missed, token_shape *pattern,
                       uint8_t *base);
 

@@ -83,6 +83,10 @@ static inline word room_splice(word_room *room, word w, size_t from, size_t to, 
     return room_word(room);
 }
 
+static inline bool is_one_of(uint8_t letter, const char *letters) {
+    return letter && strchr(letters, letter);
+}
+
 static inline bool is_lower(size_t letter) {
     return letter >= 'a' && letter <= 'z';
 }
