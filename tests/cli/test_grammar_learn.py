@@ -142,7 +142,7 @@ class Scale(LearnTest):
 
     def test_sentences_with_nothing_in_common_are_kept_as_they_are(self):
         draw = random.Random(1)
-        sentences = ([f"w{draw.randrange(500)}" for _ in range(16)] for _ in range(800))
+        sentences = ([f"w{draw.randrange(500)}" for _ in range(16)] for _ in range(1500))
         self.assertIn("kept as they are", self.learn_words(sentences))
 
 
