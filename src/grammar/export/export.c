@@ -15,7 +15,7 @@ static const struct {
     export_fn write;
     consumer_needs needs;
 } formats[] = {
-    {"lark", export_lark, NO_LEFT_RECURSION},  {"gbnf", export_gbnf, NO_LEFT_RECURSION},
+    {"lark", export_lark, ANY_RECURSION},      {"gbnf", export_gbnf, NO_LEFT_RECURSION},
     {"antlr", export_antlr, NO_EMPTY_STRINGS}, {"fuzzer-json", export_fuzzer_json, ANY_RECURSION},
     {"ebnf", export_ebnf, ANY_RECURSION},      {"svg", NULL, ANY_RECURSION}};
 

@@ -2,6 +2,7 @@
  *
  * The second is Paull's elimination. Rules with one left corner are first joined by a group, which
  * keeps the result polynomial. */
+#include "base/map.h"
 #include "grammar/lower/lower.h"
 
 enum {
@@ -87,6 +88,7 @@ typedef struct {
     digraph_components cycles;
     size_t count;    /* of nonterminals, at first */
     rule_list *rows; /* by nonterminal on a cycle: its rules, until they are final */
+    uint64_t *turns; /* by nonterminal: a weight and its number; the lowest is eliminated first */
     grammar_items items;
 } eliminator;
 
@@ -95,6 +97,7 @@ static void eliminator_release(eliminator *work) {
     for (size_t i = 0; work->rows && i < work->count; i++)
         free(work->rows[i].items);
     free(work->rows);
+    free(work->turns);
     free(work->items.items);
 }
 
@@ -159,21 +162,43 @@ static educe_status take_tails(eliminator *work, uint32_t head, uint32_t corner,
     return job_check(work->job);
 }
 
+static uint64_t turn_of(const eliminator *work, uint32_t corner) {
+    return corner == GRAMMAR_NONE ? UINT64_MAX : work->turns[corner];
+}
+
 static uint32_t lowest_corner(const eliminator *work, uint32_t head) {
-    uint32_t lowest = GRAMMAR_NONE;
+    uint64_t lowest = UINT64_MAX;
     for (size_t i = 0; i < work->rows[head].count; i++)
-        lowest = MIN(lowest, corner_of(work, &work->rows[head].items[i]));
-    return lowest;
+        lowest = MIN(lowest, turn_of(work, corner_of(work, &work->rows[head].items[i])));
+    return (uint32_t)lowest;
+}
+
+/* As in Gaussian elimination, the rows fill up less if the least connected go first. */
+static educe_status choose_turns(eliminator *work, vec_u64 *order) {
+    TRY(ALLOCATE(work->job, work->turns, work->count));
+    for (uint32_t head = 0; head < work->count; head++) {
+        for (size_t i = 0; i < work->rows[head].count; i++) {
+            uint32_t corner = corner_of(work, &work->rows[head].items[i]);
+            if (corner != GRAMMAR_NONE)
+                work->turns[corner]++;
+        }
+    }
+    for (uint32_t head = 0; head < work->count; head++)
+        work->turns[head] =
+            map_pair(MIN(work->turns[head] * work->rows[head].count, INT32_MAX), head);
+    TRY(VEC_APPEND(work->job, *order, work->turns, work->count));
+    VEC_SORT(*order, compare_u64);
+    return EDUCE_OK;
 }
 
 /* Leaves the row with one rule for each corner, all of them later members, and one for none. */
 static educe_status eliminate(eliminator *work, uint32_t head) {
     grammar_item tails, loop[1];
     size_t loops = 0;
-    for (uint32_t corner; (corner = lowest_corner(work, head)) <= head;) {
+    for (uint32_t corner; turn_of(work, corner = lowest_corner(work, head)) <= work->turns[head];) {
         TRY(take_tails(work, head, corner, corner == head ? loop : &tails));
         loops += corner == head;
-        for (size_t i = 0; corner < head && i < work->rows[corner].count; i++) {
+        for (size_t i = 0; corner != head && i < work->rows[corner].count; i++) {
             grammar_rule rule = work->rows[corner].items[i];
             TRY(add_to_row(work, head, rule.items, rule.item_count, &tails, 1));
         }
@@ -212,7 +237,9 @@ educe_status grammar_remove_left_recursion(educe_job *job, educe_grammar *gramma
         TRY(work.cycles.cyclic[work.cycles.of[rules.items[i].head]]
                 ? expose_corners(&work, rules.items[i])
                 : grammar_add_rule(job, grammar, rules.items[i]));
-    for (uint32_t head = 0; head < work.count; head++)
-        TRY(eliminate(&work, head));
+    AUTO_FREE vec_u64 order = {0};
+    TRY(choose_turns(&work, &order));
+    for (size_t i = 0; i < order.count; i++)
+        TRY(eliminate(&work, (uint32_t)order.items[i]));
     return EDUCE_OK;
 }
