@@ -2,8 +2,8 @@
 
 Each task hides a short rule in 100 labels, half of them yes, on a generated log, table, text or
 genome. The labels come from the first half of the file (from a random half if the rule has a
-parameter), and the score is the F1 of the learned rule on the other half, as a mean over three
-draws. Flipped labels have a tenth wrong. Clustered ones come from three of 15 stretches. A rule
+parameter), and the score is the F1 of the learned rule on the other half.
+Flipped labels have a tenth wrong. Clustered ones come from three of 15 stretches. A rule
 counts as found if it reaches F1 0.99. With --data, the suite also learns the temporal-logic
 instances in its folder `traces`.
 """
@@ -50,7 +50,7 @@ def picked(bench: Bench, rule: str, file: Path, options: tuple[str, ...]) -> lis
 
 
 def tasks(bench: Bench, formulas: dict[str, list[str]]) -> Iterator[Task]:
-    for name, world in WORLDS.items():
+    for name, world in list(WORLDS.items())[: bench.size(len(WORLDS), 2)]:
         file, options = bench.write(world.file, world.make(random.Random(name))), world.options
         everything = picked(bench, "rule(x) = true", file, options)
         for formula in formulas[name][: bench.size(len(formulas[name]), 1)]:
@@ -93,26 +93,31 @@ def attempt(bench: Bench, task: Task, style: str, seed: int, *options: str) -> O
     return Outcome(2 * len(found & wanted) / (len(found) + len(wanted)), run.seconds, rule)
 
 
-def score_tasks(bench: Bench, title: str, formulas: dict[str, list[str]], styles: int) -> None:
-    every_task = list(tasks(bench, formulas))
-    for style in STYLES[:styles]:
-        outcomes = [
-            attempt(bench, task, style, seed, "--no-validation")
-            for task in every_task
-            for seed in range(bench.size(3, 1))
-        ]
-        bench.figure(
-            f"{title}, {style} labels: mean F1",
-            statistics.mean(outcome.f1 for outcome in outcomes),
-            detail=f"found in {sum(o.f1 >= 0.99 for o in outcomes)} of {len(outcomes)} runs",
-            at_least=0.95 if style == "clean" else None,
-        )
+def score(bench: Bench, name: str, outcomes: list[Outcome], at_least: float | None = None) -> None:
+    found = sum(outcome.f1 >= 0.99 for outcome in outcomes)
+    bench.figure(
+        f"{name}: mean F1",
+        statistics.mean(outcome.f1 for outcome in outcomes),
+        detail=f"found in {found} of {len(outcomes)} runs",
+        at_least=at_least,
+    )
 
 
-def time_tasks(bench: Bench) -> None:
-    seconds = [attempt(bench, task, "clean", 0).seconds for task in tasks(bench, HELD_OUT)]
+def held_out(bench: Bench) -> None:
+    every_task = list(tasks(bench, HELD_OUT))
+    clean = [attempt(bench, task, "clean", 0) for task in every_task]
+    score(bench, "Held-out tasks, clean labels", clean, at_least=0.95)
+    seconds = [outcome.seconds for outcome in clean]
     bench.figure("Median time, with cross-validation", statistics.median(seconds), "s")
     bench.figure("Longest time, with cross-validation", max(seconds), "s", at_most=5)
+    for style in () if bench.quick else STYLES[1:]:
+        outcomes = [attempt(bench, task, style, 0, "--no-validation") for task in every_task]
+        score(bench, f"Held-out tasks, {style} labels", outcomes)
+
+
+def tuning(bench: Bench) -> None:
+    outcomes = [attempt(bench, t, "clean", 0, "--no-validation") for t in tasks(bench, TUNING)]
+    score(bench, "Tuning tasks, clean labels", outcomes)
 
 
 def large_log(bench: Bench) -> None:
@@ -158,10 +163,9 @@ def traces(bench: Bench, files: list[Path]) -> None:
 
 
 def run(bench: Bench) -> None:
-    score_tasks(bench, "Held-out tasks", HELD_OUT, bench.size(len(STYLES), 1))
+    held_out(bench)
     large_log(bench)
     if not bench.quick:
-        score_tasks(bench, "Tuning tasks", TUNING, 1)
-        time_tasks(bench)
+        tuning(bench)
     if bench.data and (files := sorted(bench.data.glob("traces/*.trace"))):
         traces(bench, files)

@@ -65,6 +65,14 @@ class Learning(CommandTest):
         genome = self.write("g.fa", ">g\n" + "".join(rng.choices("ACGT", k=6000)) + "\n")
         self.assert_recovers('x - 12 starts "TAT"', genome)
 
+    def test_a_wide_table(self):
+        rng = random.Random(3)
+        rows = [[f"c{n}" for n in range(250)]] + [
+            rng.choices("0123456789", k=250) for _ in range(500)
+        ]
+        table = self.write("wide.csv", "".join(",".join(row) + "\n" for row in rows))
+        self.assert_recovers("x.c240 > 5 and x.c3 < 5", table)
+
     def test_wrong_labels_are_overruled(self):
         learned = self.assert_recovers("x is /WARN/ and x - 1 is /read/", self.log, wrong=4)
         self.assertEqual((learned["errors"], len(learned["overruled"])), (8, 8))

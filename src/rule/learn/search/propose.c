@@ -13,7 +13,8 @@ enum {
 };
 
 enum {
-    CUTS_AS_EVENTS = 8,
+    CUTS_AS_EVENTS = 8, /* of one scale */
+    MOST_CUTS_AS_EVENTS = 256,
     OPPOSITES = 24,
 
     PER_FAMILY = 3,
@@ -67,8 +68,9 @@ static educe_status add_event(learn_space *space, learn_events *events, learn_id
 /* The cheapest cut of each part of a scale, from both sides. */
 static educe_status add_cuts(learn_space *space, learn_events *events, int32_t number) {
     const learn_scale *scale = &space->vocabulary->scales.items[number];
-    size_t parts = scale->kind == SCALE_RANK ? 0 : MIN(scale->cuts.count, CUTS_AS_EVENTS);
-    parts = scale->kind == SCALE_NUMBER ? parts : MIN(parts, CUTS_AS_EVENTS / 2);
+    size_t parts = scale->kind == SCALE_NUMBER ? CUTS_AS_EVENTS : CUTS_AS_EVENTS / 2;
+    parts = MIN(parts, MOST_CUTS_AS_EVENTS / space->vocabulary->scales.count + 1);
+    parts = scale->kind == SCALE_RANK ? 0 : MIN(parts, scale->cuts.count);
     for (size_t part = 0; part < parts; part++) {
         size_t best = part * scale->cuts.count / parts,
                end = (part + 1) * scale->cuts.count / parts;

@@ -9,7 +9,7 @@
 
 enum {
     BINS = 160,
-    MOST_SCALES = 200,
+
     MOST_CONTEXTS = 12,
     LONGEST_CONTEXT = 24,
     MOST_DIGITS = 9,
@@ -120,7 +120,7 @@ static educe_status add_scale(scale_miner *miner, learn_scale model, size_t fewe
         if (!count || distinct.items[i] != distinct.items[count - 1])
             distinct.items[count++] = distinct.items[i];
     distinct.count = count;
-    if (count < fewest_values || miner->vocabulary->scales.count >= MOST_SCALES)
+    if (count < fewest_values)
         return EDUCE_OK;
 
     learn_scale *scale;
