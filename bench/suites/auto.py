@@ -99,7 +99,8 @@ def learn_and_score(
     learned = bench.scratch / "learned.grammar"
     inputs = write_strings(bench, samples)
     learn = ["grammar", "learn", "--jsonl", str(inputs), *oracle, "-o", str(learned), "--json"]
-    outcome = json.loads(bench.output([bench.educe, *learn]))
+    spent_budget = 2  # which still leaves a grammar
+    outcome = json.loads(bench.time([bench.educe, *learn], runs=1, status=(0, spent_budget)).output)
     ours = grammar_judge(bench, learned)
     count = bench.size(500, 20)
     return Score(

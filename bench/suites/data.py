@@ -38,7 +38,7 @@ def time_formats(bench: Bench, rows: list[list[str]], log: Path, draw: random.Ra
         ("CSV", "x.level is 'ERROR'", plain, [columns]),
         ("CSV, a numeric test", "x.latency > 500", plain, [columns]),
         ("CSV, every cell quoted", "x.level is 'ERROR'", table("quoted.csv", '"{}"'), [columns]),
-        ("FASTQ", "x is [CG]", fastq, []),
+        ("FASTQ", "x is [CG]", fastq, ["--unit=base"]),
     ]
     for name, formula, data, options in cases:
         seconds = bench.time(count(bench, formula, data, *options)).seconds

@@ -80,8 +80,6 @@ static educe_status append_lines(educe_job *job, educe_samples *samples, const c
         at += line.size + 1;
         if (line.size && line.bytes[line.size - 1] == '\r')
             line.size--;
-        if (format == EDUCE_SAMPLES_LINES && !line.size && at >= content.size && origin.line > 1)
-            job_notice(job, "%s ends in an empty line, which counts as the empty string", name);
         TRY(format == EDUCE_SAMPLES_JSONL ? append_json(job, samples, line, origin)
                                           : samples_append(job, samples, line, origin));
     }
