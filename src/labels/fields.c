@@ -1,5 +1,8 @@
 #include "labels/fields.h"
 
+#include "sequence/letter_test.h"
+
+#include <math.h>
 #include <strings.h>
 
 label_lines label_lines_of(const text_buffer *text) {
@@ -11,6 +14,15 @@ label_lines label_lines_of(const text_buffer *text) {
     return lines;
 }
 
+/* A spreadsheet's error in the first cell is no comment. */
+static bool starts_with_failed_formula(sequence_text line) {
+    static const char *const errors[] = {"#REF!", "#N/A", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!"};
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        if (seq_text_starts(line, errors[i]))
+            return true;
+    return false;
+}
+
 bool label_next_line(label_lines *lines, sequence_text *line) {
     while (lines->next < lines->end) {
         const char *start = lines->next;
@@ -19,7 +31,7 @@ bool label_next_line(label_lines *lines, sequence_text *line) {
         lines->number++;
         *line = (sequence_text){start, (size_t)((stop ? stop : lines->end) - start)};
         sequence_text content = seq_trim(*line);
-        if (content.size && *content.bytes != '#')
+        if (content.size && (*content.bytes != '#' || starts_with_failed_formula(content)))
             return true;
     }
     return false;
@@ -77,6 +89,19 @@ bool label_is_among(sequence_text field, const char *words) {
     return false;
 }
 
+/* R writes 1e+05 and NumPy 1.700000000000000000e+01, but a spreadsheet's 1.23457E+06 has lost
+ * digits. */
+static bool parse_scientific(sequence_text field, uint64_t *number) {
+    const char *plus = memchr(field.bytes, '+', field.size);
+    double value;
+    if (!plus || !letter_parse_number(field.bytes, field.size, false, &value) || value > 0x1p53 ||
+        value != floor(value))
+        return false;
+    *number = (uint64_t)value;
+    double digits = (double)(plus - field.bytes) - 2; /* less the point and the e */
+    return digits <= 3 || pow(10, digits) > value;
+}
+
 bool label_parse_whole(sequence_text field, uint64_t *number) {
     size_t at = 0;
     uint64_t value = 0;
@@ -91,7 +116,7 @@ bool label_parse_whole(sequence_text field, uint64_t *number) {
         for (at++; at < field.size && field.bytes[at] == '0';)
             at++;
     *number = value;
-    return at == field.size;
+    return at == field.size || parse_scientific(field, number);
 }
 
 bool label_parse_span(sequence_text field, label_span *span) {
@@ -118,9 +143,12 @@ bool label_parse_span(sequence_text field, label_span *span) {
 }
 
 label_answer label_answer_of(sequence_text word) {
-    if (label_is_among(word, "1 1.0 +1 + yes y true t positive pos"))
+    if (label_is_among(word, "+1 + yes y true t positive pos"))
         return ANSWER_YES;
-    if (label_is_among(word, "0 0.0 -1 - \xe2\x88\x92 no n false f negative neg"))
+    if (label_is_among(word, "-1 - \xe2\x88\x92 no n false f negative neg"))
         return ANSWER_NO;
+    uint64_t number;
+    if (label_parse_whole(word, &number) && number <= 1)
+        return number ? ANSWER_YES : ANSWER_NO;
     return ANSWER_OTHER;
 }

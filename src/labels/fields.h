@@ -33,7 +33,7 @@ void label_split(sequence_text line, char separator, label_fields *fields);
 /* Whether the field is one of the words, which are in lower case and separated by spaces. */
 bool label_is_among(sequence_text field, const char *words);
 
-/* A whole number, perhaps with the ".0" that spreadsheets and data frames add. */
+/* A whole number, perhaps with the ".0" or the exponent that data frames add. */
 bool label_parse_whole(sequence_text field, uint64_t *number);
 
 /* [prefix:]low[-high] */
