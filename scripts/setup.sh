@@ -27,7 +27,9 @@ install_packages() {
     echo "Installing ${missing[*]}" >&2
     ((EUID == 0)) || as_root=(sudo)
     "${as_root[@]}" apt-get -qq update
+    # Slim images leave out /usr/share/doc, where the genome lies.
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install \
+        -o 'Dpkg::Options::=--path-include=/usr/share/doc/bowtie*' \
         --no-install-recommends "${missing[@]}" >/dev/null
 }
 
