@@ -72,10 +72,11 @@ def draw_speedups(figures: list[Figure]) -> Picture:
     axes = picture.subplots()
     rows = range(len(figures))
     gains = [figure.value - 1 for figure in figures]
-    bars = axes.barh(rows, gains, left=1, log=True, color="#3b6ea5")
+    axes.barh(rows, gains, left=1, log=True, color="#3b6ea5")
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.xaxis.set_minor_formatter("")
-    axes.bar_label(bars, [f"{figure.shown()} {figure.peer}" for figure in figures], padding=3)
+    for row, figure in enumerate(figures):
+        axes.text(max(figure.value, 1), row, f" {figure.shown()} {figure.peer}", va="center")
     axes.set_yticks(rows, [figure.name.replace("$", r"\$") for figure in figures])
     axes.set_xlim(left=min(1, *(figure.value for figure in figures)) * 0.9)
     axes.set_xlabel("times faster than the peer")
