@@ -7,12 +7,14 @@ rejects. Queries are all that reach the oracle.
 
 The languages of `bench/auto/tuned` and `bench/auto/held-out` are grammar files, which serve as
 teachers. Each gives 25 samples that use all its rules, and 500 test inputs. The real parsers run as
-commands, on the samples and tests of `bench/auto/programs`.
+commands, on the samples and tests of `bench/auto/programs`. They take minutes, so they
+run only with `REAL_PARSERS=1` in the environment.
 """
 
 from __future__ import annotations
 
 import json
+import os
 import random
 import shlex
 import subprocess
@@ -23,7 +25,12 @@ from pathlib import Path
 from harness import Bench
 
 FOLDER = Path(__file__).resolve().parents[1] / "auto"
-PROGRAMS = {"lua": "luac5.4 -p {}", "dot": "nop -p {}", "awk": "mawk -W dump -f {}"}
+PROGRAMS = {
+    "lua": "luac5.4 -p {}",
+    "dot": "nop -p {}",
+    # mawk makes room for all the fields up to one that a program names, such as $1000000000.
+    "awk": "prlimit --as=30000000 mawk -W dump -f {}",
+}
 SAMPLES = 25
 GOOD = 0.98
 QUERY_TARGET = 10_000
@@ -139,9 +146,9 @@ def run(bench: Bench) -> None:
                 f"F1, {teacher.stem} ({group})", score.f1, detail=str(score), at_least=GOOD
             )
         bench.figure(f"{group} languages on all targets", solved, at_least=len(teachers))
+    if not os.environ.get("REAL_PARSERS"):
+        return
+    bench.need("luac5.4", "nop", "mawk", "prlimit")
     for name, command in PROGRAMS.items():
-        bench.need(command.split()[0])
         score = score_program(bench, name, command)
-        bench.figure(
-            f"F1, {command.removesuffix(' {}')}", score.f1, detail=str(score), at_least=0.95
-        )
+        bench.figure(f"F1, {name}", score.f1, detail=str(score), at_least=0.95)

@@ -7,6 +7,7 @@
 enum {
     MAX_VARIED_ITEMS = 7,
     MAX_ANALOGIES = 400,
+    MAX_MIXED_SIZE = 40,
     VISITS_PER_CELL = 6,
     CROSSES_PER_QUERY = 60,
     MAX_CROSSED_ATOMS = 12
@@ -213,11 +214,23 @@ static void guess_pairs(learner *l, const slot *row, guess_list *guesses) {
         if (l->model->rules[r].item_count > 1)
             bits_set(phrases.bits, r);
     size_t shortest = auto_shortest_rule(l->model, &phrases);
-    word_room room;
-    if (shortest != NO_RULE)
-        add_guess(l, guesses, row->site,
-                  doubled(l, &room, site_text(l->model->rules[shortest].site), word_of("")),
-                  PATIENCE_FAIR);
+    if (shortest == NO_RULE)
+        return;
+    word_room room, mixed = {.size = 0};
+    word text = site_text(l->model->rules[shortest].site),
+         after = word_from(row->site.example, row->site.to);
+    bool is_enclosed = after.size && is_one_of(after.at[0], ")]}\"'");
+    add_guess(l, guesses, row->site, doubled(l, &room, text, word_of("")),
+              is_enclosed ? PATIENCE_ENDLESS : PATIENCE_FAIR);
+    if (!auto_takes_text(l->model, &row->allowed) &&
+        !auto_is_within_quotes(l, row->site.example, row->site.from))
+        return;
+    /* The pieces of a string mostly come in any order. */
+    for (int round = 0; round < 2; round++)
+        RULES_EACH (r, &row->allowed)
+            if (mixed.size < MAX_MIXED_SIZE)
+                room_add(&mixed, site_text(l->model->rules[r].site));
+    add_guess(l, guesses, row->site, room_word(&mixed), PATIENCE_ENDLESS);
 }
 
 /* A token that was borrowed from elsewhere may be narrower than its slot allows. */
@@ -243,6 +256,9 @@ static void explore_slot(learner *l, size_t s, guess_list *guesses) {
             add_guess(l, guesses, row->site, (word){pair, 2}, PATIENCE_HIGH);
     }
     add_guess(l, guesses, row->site, word_of(" "), PATIENCE_LOW);
+    if (auto_takes_text(l->model,
+                        &row->allowed)) /* a backslash that text lacks may be for escapes */
+        add_guess(l, guesses, row->site, word_of("\\\\"), PATIENCE_ENDLESS);
     if (is_digit(site_text(shown->site).at[0]))
         add_guess(l, guesses, row->site, word_of("01"), PATIENCE_HIGH);
     if (row->site.from && row->site.example.at[row->site.from - 1] == '\\')

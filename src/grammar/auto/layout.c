@@ -94,9 +94,10 @@ size_t auto_odd_letter_groups(const learner *l, byteset groups[MAX_LETTER_GROUPS
     groups[0] = byteset_where(is_punctuation);
     groups[1] = blanks;
     groups[2] = auto_letters_foreign(&l->letters);
-    /* Control characters would make generated text unreadable, so the samples must show them. */
-    controls = byteset_minus(controls, blanks);
-    groups[3] = l->letters.bytes ? controls : byteset_and(controls, l->sample_letters);
+    /* A zero byte ends the input for many programs, so the samples must show it in text. */
+    groups[3] = byteset_minus(controls, blanks);
+    if (!l->letters.bytes && !byteset_has(&l->sample_letters, 0))
+        byteset_remove(&groups[3], 0);
     return MAX_LETTER_GROUPS;
 }
 

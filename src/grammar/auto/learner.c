@@ -253,13 +253,17 @@ void auto_begin_edit(learner *l) {
 size_t auto_count_losses(learner *l, size_t rule_number, bool awake, size_t limit) {
     size_t losses = 0;
     auto_chart_reset(l->chart, awake);
-    for (size_t i = 0; i < l->positives.count && losses <= limit; i++) {
+    /* What needed the rule last time most likely still does, and ends the count soonest. */
+    size_t *witness = &l->witnesses[rule_number % MAX_RULES], first = *witness;
+    for (size_t step = 0; step < l->positives.count && losses <= limit; step++) {
+        size_t i = (first + step) % l->positives.count;
         word w = l->positives.items[i];
         bool was_parsed = false;
         if ((rule_number == NO_RULE || auto_chart_may_use(l->chart_before_edit, rule_number, w)) &&
             !auto_parses(l, w))
             auto_check(l, auto_chart_parse(l->job, l->chart_before_edit, w, &was_parsed));
-        losses += was_parsed;
+        if (was_parsed && !losses++)
+            *witness = i;
     }
     auto_changed(l);
     return losses;

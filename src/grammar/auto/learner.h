@@ -67,12 +67,13 @@ typedef struct {
     text_buffer query;
 
     /* What is known of the language. Maps go by the hashes of words. */
-    map64 verdicts;      /* with the number of the last search that used them */
-    word_list positives; /* short valid words, which the model should parse */
-    word_list negatives; /* short invalid ones, which it must not */
-    word_list kernels;   /* the valid words that rules were made for */
-    word_list faults;    /* the invalid words that repairs were made for */
-    map64 futile_edits;  /* see shrink.c */
+    map64 verdicts;              /* with the number of the last search that used them */
+    word_list positives;         /* short valid words, which the model should parse */
+    word_list negatives;         /* short invalid ones, which it must not */
+    word_list kernels;           /* the valid words that rules were made for */
+    word_list faults;            /* the invalid words that repairs were made for */
+    size_t witnesses[MAX_RULES]; /* see auto_count_losses */
+    map64 futile_edits;          /* see shrink.c */
 
     /* How the present search has gone. */
     uint32_t search_number;

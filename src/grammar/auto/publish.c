@@ -221,10 +221,11 @@ static educe_status add_slot(translation *state, size_t s) {
             last->value = operand;
         TRY(finish_sequence(state, tail));
     }
+    bool has_gaps = state->out.skips && !lexical;
     /* An absent loop would leave its gap behind, which matters where rules are glued. */
     grammar_item loop[] = {item_call(operand, REPEAT_ONCE),
-                           item_call(tail, state->out.skips ? REPEAT_PLUS : REPEAT_STAR)};
-    if (state->out.skips)
+                           item_call(tail, has_gaps ? REPEAT_PLUS : REPEAT_STAR)};
+    if (has_gaps)
         TRY(add_call(state, head, operand));
     return grammar_add_sequence(state->out.job, state->out.grammar, head, loop, COUNT_OF(loop));
 }
