@@ -167,7 +167,7 @@ typedef struct {
     bool follows;
     bool is_code; /* it comes with leading zeros, or is the grouping key */
     uint32_t count;
-    uint64_t residues; /* which values it has, modulo 64 */
+    uint64_t residues; /* which values it has, modulo 61 */
 } number_context;
 
 typedef struct {
@@ -214,38 +214,48 @@ static educe_status note_context(educe_job *job, context_list *contexts, number_
     return EDUCE_OK;
 }
 
-/* A word and up to three signs or spaces before the number, as in "status=", or a quote and a
- * space. After it, a unit such as "ms" or "%". */
+static bool is_sign_or_space(char c) {
+    return c >= ' ' && c <= '~' && !is_letter(c) && !seq_is_digit(c);
+}
+
+/* A word and up to three signs or spaces, as in "status=", or two or three of those alone. Empty if
+ * there is no such thing before `end`. */
+static sequence_text name_before(sequence_text text, size_t end) {
+    size_t signs = end;
+    while (signs && end - signs < 3 && is_sign_or_space(text.bytes[signs - 1]))
+        signs--;
+    size_t begin = signs;
+    while (begin && is_letter(text.bytes[begin - 1]))
+        begin--;
+    return (sequence_text){text.bytes + begin, signs < end && end - begin > 1 ? end - begin : 0};
+}
+
+/* Such as "ms" or "%", perhaps after a space. */
+static sequence_text unit_after(sequence_text text, size_t begin, bool may_be_apart) {
+    size_t first = begin + (may_be_apart && begin < text.size && text.bytes[begin] == ' '),
+           end = first;
+    while (end < text.size && (is_letter(text.bytes[end]) || text.bytes[end] == '%'))
+        end++;
+    return (sequence_text){text.bytes + begin, end > first ? end - begin : 0};
+}
+
 static educe_status note_contexts(educe_job *job, context_list *contexts, sequence_text text,
                                   learn_span key) {
-    const char *bytes = text.bytes;
     for (size_t begin = 0, end; begin < text.size; begin = end + 1) {
-        for (end = begin; end < text.size && seq_is_digit(bytes[end]);)
+        for (end = begin; end < text.size && seq_is_digit(text.bytes[end]);)
             end++;
-        if (begin == end)
+        if (begin == end || (begin && is_letter(text.bytes[begin - 1])))
             continue;
-        number_context seen = {.is_code = begin < key.end && key.begin < end, .count = 1};
-        seen.residues = UINT64_C(1)
-                        << (int)fmod(MIN(number_at(text, begin, false, &seen.is_code), 1e15), 61);
-        size_t signs = begin, after = end + (end < text.size && bytes[end] == ' ');
-        while (signs && begin - signs < 3 && bytes[signs - 1] >= ' ' && bytes[signs - 1] <= '~' &&
-               !is_letter(bytes[signs - 1]) && !seq_is_digit(bytes[signs - 1]))
-            signs--;
-        size_t word = signs, unit_end = after;
-        while (word && is_letter(bytes[word - 1]))
-            word--;
-        while (unit_end < text.size && (is_letter(bytes[unit_end]) || bytes[unit_end] == '%'))
-            unit_end++;
-        if (signs < begin && (word < signs || begin - signs > 1)) {
-            seen.text = (sequence_text){bytes + word, begin - word};
-            TRY(note_context(job, contexts, seen));
-        }
-        if (unit_end > after && (word == signs || after == end) &&
-            (word == signs || signs < begin)) {
-            seen.text = (sequence_text){bytes + end, unit_end - end};
-            seen.follows = true;
-            TRY(note_context(job, contexts, seen));
-        }
+        number_context seen = {name_before(text, begin),
+                               .is_code = begin < key.end && key.begin < end, .count = 1};
+        double value = number_at(text, begin, false, &seen.is_code);
+        seen.residues = seen.is_code ? 0 : UINT64_C(1) << (uint64_t)value % 61;
+        TRY(note_context(job, contexts, seen));
+        /* In "took 5 ms" the name is enough. */
+        bool has_name = seen.text.size && is_letter(*seen.text.bytes);
+        seen.text = unit_after(text, end, !has_name);
+        seen.follows = true;
+        TRY(note_context(job, contexts, seen));
     }
     return EDUCE_OK;
 }
