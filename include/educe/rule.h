@@ -32,7 +32,7 @@ EDUCE_API void educe_rule_free(educe_rule *rule);
 EDUCE_API EDUCE_MUST_USE educe_status educe_rule_text(educe_job *job, const educe_rule *rule,
                                                       char **out);
 
-/* Writes that text to a file in one step. */
+/* Writes that text to a file in one step, with a last comment that gives the format's version. */
 EDUCE_API EDUCE_MUST_USE educe_status educe_rule_save(educe_job *job, const educe_rule *rule,
                                                       const char *path);
 

@@ -4,6 +4,7 @@
 #include "logic/print.h"
 
 enum {
+    RULE_FORMAT = 1,
     MAX_RULE_BYTES = 16 << 20
 };
 
@@ -174,6 +175,19 @@ void rule_release(educe_rule **rule) {
     educe_rule_free(*rule);
 }
 
+/* A saved rule ends with this comment and its number. */
+static const char FORMAT_MARK[] = "\n# educe rule format ";
+
+static educe_status check_format(educe_job *job, const educe_rule *rule) {
+    const char *mark = strstr(rule->text, FORMAT_MARK);
+    unsigned long format = mark ? strtoul(mark + strlen(FORMAT_MARK), NULL, 10) : RULE_FORMAT;
+    if (format <= RULE_FORMAT)
+        return EDUCE_OK;
+    return job_fail_at(job, EDUCE_BAD_INPUT, rule->source, 0, 0,
+                       "the rule has format %lu, from a later educe; this one reads format %d",
+                       format, RULE_FORMAT);
+}
+
 educe_status educe_rule_parse(educe_job *job, const char *text, size_t size, const char *name,
                               educe_rule **out) {
     if (size > MAX_RULE_BYTES)
@@ -186,6 +200,7 @@ educe_status educe_rule_parse(educe_job *job, const char *text, size_t size, con
     TRY(DUPLICATE(job, rule->text, size ? text : "", size));
     rule->size = size;
     rule->store = (formula_store){.job = job, .source = rule->source};
+    TRY(check_format(job, rule));
     TRY(parse_file(job, rule));
     rule->store.job = NULL;
     *out = TAKE(rule);
@@ -233,6 +248,8 @@ educe_status educe_rule_save(educe_job *job, const educe_rule *rule, const char 
     TRY(current_text(job, rule, &text));
     if (text.bytes[text.size - 1] != '\n')
         text_add_char(&text, '\n');
+    if (!strstr(rule->text, FORMAT_MARK))
+        text_format(&text, "%s%d\n", FORMAT_MARK + 1, RULE_FORMAT);
     TRY(text_finish(job, &text));
     return educe_save(job, path, text.bytes, text.size);
 }

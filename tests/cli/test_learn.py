@@ -101,7 +101,8 @@ class Learning(CommandTest):
         self.sample("x is /ERROR/ and x is /write/", self.log, wrong=1)
         report = self.educe("rule", "learn", self.log, "labels.tsv", "-o", "found.rule")
         self.assertRegex(report, r"Cross-validated: F1 0\.9.*baseline: F1 0\.67")
-        self.assertTrue(report.startswith((self.folder / "found.rule").read_text()))
+        saved = (self.folder / "found.rule").read_text()
+        self.assertTrue(report.startswith(saved.removesuffix("# educe rule format 1\n")))
         tomorrow = log_lines(500, seed=9)
         wanted = [str(n) for n, line in enumerate(tomorrow, 1) if "ERROR write" in line]
         self.assertEqual(self.picks(report, self.write("new.log", "\n".join(tomorrow))), wanted)
@@ -126,7 +127,7 @@ class Learning(CommandTest):
         self.assertEqual(len(self.learn(self.log, "-o", "x.rule")["classes"]), 3)
         for file, level in (("calm", "INFO"), ("a%2Fb", "WARN"), ("bad", "ERROR")):
             saved = (self.folder / f"x.{file}.rule").read_text()
-            self.assertEqual(saved, f"rule(x) = x is /{level}/\n")
+            self.assertEqual(saved, f"rule(x) = x is /{level}/\n# educe rule format 1\n")
 
     def test_neither_the_key_nor_the_label_column_is_seen(self):
         rng = random.Random(6)

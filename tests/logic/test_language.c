@@ -184,8 +184,9 @@ static void values_change_and_the_rest_stays(void **state) {
     assert_ok(job, educe_rule_save(job, rule, "saved"));
     educe_rule *again;
     assert_ok(job, educe_rule_read(job, "saved", &again));
-    assert_string_equal(
-        again->text, "# mine\r\nrule(x; a = 17, b = \"a\\\"b\\n:3\" # why\r\n, c) = a<x # end\n");
+    assert_string_equal(again->text,
+                        "# mine\r\nrule(x; a = 17, b = \"a\\\"b\\n:3\" # why\r\n, c) = a<x # end\n"
+                        "# educe rule format 1\n");
     assert_string_equal(educe_rule_parameter_value(again, 1), "a\"b\n:3");
     assert_string_equal(again->canonical, rule->canonical);
     educe_rule_free(again);
