@@ -256,9 +256,6 @@ static void explore_slot(learner *l, size_t s, guess_list *guesses) {
             add_guess(l, guesses, row->site, (word){pair, 2}, PATIENCE_HIGH);
     }
     add_guess(l, guesses, row->site, word_of(" "), PATIENCE_LOW);
-    if (auto_takes_text(l->model,
-                        &row->allowed)) /* a backslash that text lacks may be for escapes */
-        add_guess(l, guesses, row->site, word_of("\\\\"), PATIENCE_ENDLESS);
     if (is_digit(site_text(shown->site).at[0]))
         add_guess(l, guesses, row->site, word_of("01"), PATIENCE_HIGH);
     if (row->site.from && row->site.example.at[row->site.from - 1] == '\\')

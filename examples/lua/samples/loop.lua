@@ -1,0 +1,4 @@
+-- Counts down.
+while n > 0 do
+  n = step(n)
+end

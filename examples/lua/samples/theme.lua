@@ -1,1 +1,0 @@
-theme = {name = "dark", fonts = {}}

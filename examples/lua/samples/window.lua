@@ -1,3 +1,0 @@
--- The window.
-title = "Editor"
-size = {640, 480}
