@@ -14,6 +14,10 @@
 
 #include <educe/grammar_learn.h>
 
+enum {
+    MAX_ATTEMPTS = 3 /* at explaining one word */
+};
+
 typedef VEC(word) word_list;
 
 typedef enum {

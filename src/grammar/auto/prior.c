@@ -226,10 +226,30 @@ unsigned auto_doubt(learner *l, word w) {
     return doubt + MIN(lawless, (unsigned)PATIENCE_FAIR); /* many laws are mere chance */
 }
 
+static bool takes_junk_after(learner *l, word w, word_room *room) {
+    return auto_ask(l, room_splice(room, w, w.size, w.size, word_of(" )q] (")));
+}
+
+/* Real parsers have ways to stop reading, such as a first line that begins with # or a string that
+ * is never closed. A doubtful word that is valid only for such a reason teaches nothing, and all
+ * samples would shrink to it. */
+static bool is_vacuous(learner *l, word w) {
+    word_room room;
+    if (!l->model->layout.common || w.size > SHORT_WORD || !auto_doubt(l, w) ||
+        !takes_junk_after(l, w, &room))
+        return false;
+    uint64_t junk_key = word_hash(room_word(&room));
+    if (l->samples.items[0].size <= SHORT_WORD && takes_junk_after(l, l->samples.items[0], &room))
+        return false;
+    auto_check(l, map_put(l->job, &l->attempts, word_hash(w), MAX_ATTEMPTS));
+    auto_check(l, map_put(l->job, &l->attempts, junk_key, MAX_ATTEMPTS));
+    return true;
+}
+
 bool auto_ask_and_note(learner *l, word w) {
     struct prior *guesses = l->prior;
     bool is_new = auto_recall(l, w) == VERDICT_UNKNOWN;
-    if (auto_ask(l, w)) {
+    if (auto_ask(l, w) && !is_vacuous(l, w)) {
         auto_trust(l, w);
         return true;
     }

@@ -32,7 +32,7 @@ void auto_trust(learner *l, word w);
 
 unsigned auto_doubt(learner *l, word w);
 
-/* Asks, and learns from the answer. */
+/* Asks, and learns from the answer. A word that is valid whatever follows it counts as invalid. */
 bool auto_ask_and_note(learner *l, word w);
 
 /* Whether the word is valid and not parsed. It is asked only if that may be so and the patience

@@ -4,10 +4,6 @@
 
 #include "grammar/auto/learner.h"
 
-enum {
-    MAX_ATTEMPTS = 3 /* at explaining one word */
-};
-
 /* Appends ever simpler valid words that the model misses, down to one that no edit simplifies.
  * Words that have had all their attempts are avoided. */
 void auto_shrink(learner *l, word w, word_list *trail);
