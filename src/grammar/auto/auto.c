@@ -174,6 +174,11 @@ static educe_status describe(learner *l, const educe_samples *samples,
         text_format(&header,
                     "\nThe rules miss %" PRIu64 " of the samples, which are listed as they are.",
                     count - result->samples_covered);
+    if (result->samples_covered < count)
+        job_notice(l->job,
+                   "the rules miss %" PRIu64
+                   " of the samples, so the grammar lists those as they are",
+                   count - result->samples_covered);
     TRY(text_finish(l->job, &header));
     TRY(grammar_set_text(l->job, result->grammar, &result->grammar->comment, header.bytes));
 
