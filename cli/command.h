@@ -31,6 +31,14 @@ typedef struct {
     size_t count;
 } arguments;
 
+/* From a list that ends in NULL, or is NULL, such as the values of a repeated option. */
+static inline arguments arguments_of(const char *const *words) {
+    arguments all = {words, 0};
+    while (words && words[all.count])
+        all.count++;
+    return all;
+}
+
 typedef struct {
     const char *group, *name;
     int rank;                   /* its place in the list of commands */

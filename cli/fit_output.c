@@ -1,5 +1,6 @@
 #include "fit_output.h"
 
+#include "label_input.h"
 #include "output_guard.h"
 #include "terminal.h"
 
@@ -30,7 +31,9 @@ int fit_output_read_options(arguments inputs, educe_fit_options *options) {
         options->ties = EDUCE_TIES_END;
     else
         return report_error("--ties takes start, middle or end, not '%s'", ties);
-    return output_guard(fit_output.path, inputs);
+    return output_guard(fit_output.path, inputs) || label_input_guard(fit_output.path)
+               ? EXIT_TROUBLE
+               : 0;
 }
 
 int fit_output_save(educe_job *job, const educe_fit_result *fit, educe_rule *rule) {

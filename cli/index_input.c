@@ -17,13 +17,6 @@ struct poptOption index_input_options[] = {
     {NULL, 0, POPT_ARG_INCLUDE_TABLE, index_build_options, 0, NULL, NULL},
     POPT_TABLEEND};
 
-arguments repeated_option(const char **values) {
-    arguments all = {values, 0};
-    while (values && values[all.count])
-        all.count++;
-    return all;
-}
-
 int index_input_read_options(bool for_asking, educe_index_options *options) {
     *options = (educe_index_options){(uint64_t)max_states, (uint32_t)block_size, for_asking};
     return max_states < 0 ? report_error("--max-states cannot be negative") : 0;
@@ -32,7 +25,7 @@ int index_input_read_options(bool for_asking, educe_index_options *options) {
 int index_input_open(educe_job *job, const educe_rule *rule, educe_data *data, bool for_asking,
                      educe_index **index) {
     educe_index_options options;
-    arguments paths = repeated_option(index_paths);
+    arguments paths = arguments_of(index_paths);
     if (index_input_read_options(for_asking, &options))
         return EXIT_TROUBLE;
     CHECK(job, paths.count ? educe_index_open(job, rule, data, paths.items, paths.count, index)

@@ -19,7 +19,4 @@ int index_input_read_options(bool for_asking, educe_index_options *options);
 int index_input_open(educe_job *job, const educe_rule *rule, educe_data *data, bool for_asking,
                      educe_index **index);
 
-/* The values of an option that may be repeated. */
-arguments repeated_option(const char **values);
-
 #endif

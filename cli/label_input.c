@@ -51,15 +51,9 @@ static educe_status add_files(educe_job *job, educe_labels *labels, const char *
     return status;
 }
 
-static arguments listed(const char **paths) {
-    arguments list = {paths, 0};
-    while (paths && paths[list.count])
-        list.count++;
-    return list;
-}
-
 int label_input_guard(const char *output) {
-    return output_guard(output, listed(yes_files)) || output_guard(output, listed(no_files))
+    return output_guard(output, arguments_of(yes_files)) ||
+                   output_guard(output, arguments_of(no_files))
                ? EXIT_TROUBLE
                : EXIT_FOUND;
 }
@@ -83,8 +77,8 @@ int label_input_read(educe_job *job, arguments *given, educe_labels **labels) {
     if (!given->count)
         return report_error("DATA and LABELS are missing; --help shows an example");
     size_t standard_inputs = count_standard_inputs(*given) +
-                             count_standard_inputs(listed(yes_files)) +
-                             count_standard_inputs(listed(no_files));
+                             count_standard_inputs(arguments_of(yes_files)) +
+                             count_standard_inputs(arguments_of(no_files));
     if (standard_inputs > 1)
         return report_error("only one input may be -, standard input");
 

@@ -86,9 +86,7 @@ static int run_job(const command *chosen, const char *const *words, int threads)
         return report_error("out of memory");
     educe_job_set_threads(job, (unsigned)threads);
     terminal_attach(job);
-    arguments given = {words, 0};
-    while (words && words[given.count])
-        given.count++;
+    arguments given = arguments_of(words);
     int status = chosen->run(job, given);
     terminal_clear_progress();
     return status;

@@ -82,7 +82,7 @@ static void print_ranking(const candidates *all) {
 }
 
 static int run(educe_job *job, arguments given) {
-    arguments stored = repeated_option(index_paths), written = repeated_option(rule_paths);
+    arguments stored = arguments_of(index_paths), written = arguments_of(rule_paths);
     if (!(stored.count + written.count) || stored.count + written.count > MAX_CANDIDATES)
         return report_error("name from 1 to %d candidates with --index or --rule", MAX_CANDIDATES);
     AUTO(auto_educe_labels) educe_labels *labels = NULL;

@@ -83,7 +83,7 @@ static int run(educe_job *job, arguments given) {
     AUTO(auto_educe_labels) educe_labels *labels = NULL;
     AUTO(auto_educe_data) educe_data *data = NULL;
     educe_exact_options chosen = {0};
-    if (read_options(&chosen) || output_guard(output, given) ||
+    if (read_options(&chosen) || output_guard(output, given) || label_input_guard(output) ||
         label_input_read(job, &given, &labels) || data_input_open(job, given, &data))
         return EXIT_TROUBLE;
     educe_exact_result result;

@@ -70,6 +70,8 @@ class Fit(Fitting):
     def test_an_input_is_never_overwritten(self):
         self.assertIn("must not replace", self.refusal("-o", "labels.tsv"))
         self.educe_error("rule", "index", "onset.rule", "app.log", "-o", "app.log")
+        self.write("hits", "7003\n")
+        self.educe_error("rule", "fit", "onset.rule", "app.log", "--yes", "hits", "-o", "hits")
         self.assertEqual((self.folder / "app.log").read_text(), log())
 
     def test_standard_input_and_gzip(self):

@@ -115,7 +115,9 @@ class Rules(InFolder):
     def test_saving_and_pickling(self):
         SINCE.save(self.folder / "a.rule")
         loaded = educe.Rule.load(self.folder / "a.rule")
-        self.assertEqual(str(pickle.loads(pickle.dumps(loaded))).strip(), str(SINCE).strip())
+        self.assertEqual(
+            str(pickle.loads(pickle.dumps(loaded))), f"{SINCE}\n# educe rule format 1\n"
+        )
 
     def test_pictures_for_notebooks(self):
         rule = educe.Rule("rule(x) = x is '<b>'")
