@@ -144,4 +144,6 @@ class Rules(InFolder):
 
 
 if __name__ == "__main__":
+    # A job in the background starts with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     unittest.main()
