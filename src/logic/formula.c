@@ -335,10 +335,6 @@ const formula *formula_exists(formula_store *store, uint32_t variable, const for
                 &body);
 }
 
-const formula *formula_forall(formula_store *store, uint32_t variable, const formula *body) {
-    return formula_not(store, formula_exists(store, variable, formula_not(store, body)));
-}
-
 const formula *formula_exists_set(formula_store *store, uint32_t variable, const formula *body) {
     if (!(body->sets & formula_bit(variable)))
         return body;

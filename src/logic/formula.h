@@ -205,7 +205,6 @@ const formula *formula_iff(formula_store *store, const formula *left, const form
 const formula *formula_join(formula_store *store, formula_kind kind, const formula *const *parts,
                             size_t count);
 const formula *formula_exists(formula_store *store, uint32_t variable, const formula *body);
-const formula *formula_forall(formula_store *store, uint32_t variable, const formula *body);
 const formula *formula_exists_set(formula_store *store, uint32_t variable, const formula *body);
 /* `variable` may be the anchor's own: it is bound only in `event` and `stop`. */
 const formula *formula_count(formula_store *store, formula_term anchor, count_spec count,

@@ -375,10 +375,6 @@ uint64_t sequence_count(const educe_data *data) {
     return data->count;
 }
 
-uint64_t sequence_file_start(const educe_data *data, size_t file) {
-    return file < data->file_count ? data->files[file].first : data->count;
-}
-
 size_t sequence_group_column(const educe_data *data) {
     return data->group.column;
 }

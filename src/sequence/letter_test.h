@@ -48,8 +48,6 @@ typedef struct {
     uint64_t rank;
 } letter_test;
 
-bool letter_test_equal(const letter_test *a, const letter_test *b);
-
 /* Fails if a regex is malformed. `offset` is then the place of the fault in its text. */
 MUST_USE educe_status letter_test_check(educe_job *job, const letter_test *test, size_t *offset);
 

@@ -28,8 +28,6 @@ bool sequence_has_records(const educe_data *data);
 MUST_USE educe_status sequence_prepare(educe_job *job, educe_data *data);
 
 uint64_t sequence_count(const educe_data *data);
-/* The place of a file's first position; `file` may be the number of files. */
-uint64_t sequence_file_start(const educe_data *data, size_t file);
 
 /* These are also available during a scan, and take constant time (logarithmic on a strand). */
 uint64_t sequence_place_of(const educe_data *data, uint64_t ordinal);

@@ -183,8 +183,7 @@ static const formula *take_word(lowering *lower, const formula *conjunction, uin
         return conjunction->parts[(*next)++];
     *next += (uint32_t)size;
     formula_store *store = lower->store;
-    letter_test starts = {.kind = LETTER_STARTS, .size = size};
-    formula_note(store, ARENA_DUPLICATE(store->job, &store->pool, starts.text, word, size));
+    letter_test starts = {.kind = LETTER_STARTS, .text = word, .size = size};
     const formula *test = formula_test(store, start, &starts);
     graph_note(lower->graph, formula_check(store));
     return test;

@@ -205,10 +205,6 @@ static inline uint8_t gap_letter(uint8_t allowed) {
     return GAP_LETTERS[__builtin_ctz(allowed & GAP_BLANKS)];
 }
 
-static inline bool gap_equal(gap a, gap b) {
-    return a.allowed == b.allowed && a.required == b.required && a.apart == b.apart;
-}
-
 static inline bool layout_fuses(const layout *spacing, uint8_t left, uint8_t right) {
     return byteset_has(&spacing->fuses[left], right);
 }

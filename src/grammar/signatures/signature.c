@@ -275,10 +275,6 @@ educe_status signature_identity(educe_job *job, signature *sig, uint32_t sort, u
     return signature_add_context(job, sig, (token_string){string, COUNT_OF(string)}, context);
 }
 
-size_t signature_value_count(const signature *sig) {
-    return sig->values.keys.count;
-}
-
 token_string signature_value_string(const signature *sig, uint32_t value) {
     return interned_tokens(&sig->values, value);
 }

@@ -162,7 +162,6 @@ typedef struct {
 size_t signature_function_count(const signature *sig);
 signature_function signature_function_of(const signature *sig, uint32_t function);
 
-size_t signature_value_count(const signature *sig);
 token_string signature_value_string(const signature *sig, uint32_t value);
 uint32_t signature_value_sort(const signature *sig, uint32_t value);
 size_t signature_value_size(const signature *sig, uint32_t value);

@@ -81,17 +81,6 @@ educe_status seq_check(educe_job *job, const seq_checker *checker, seq_matcher *
     return EDUCE_OK;
 }
 
-bool letter_test_equal(const letter_test *a, const letter_test *b) {
-    bool same_column =
-        a->column && b->column ? strcmp(a->column, b->column) == 0 : a->column == b->column;
-    return a->kind == b->kind && same_column &&
-           seq_text_equal((sequence_text){a->text, a->size}, (sequence_text){b->text, b->size}) &&
-           a->range_count == b->range_count &&
-           (!a->range_count || !memcmp(a->ranges, b->ranges, a->range_count * sizeof *a->ranges)) &&
-           a->negated == b->negated && a->comparison == b->comparison && a->number == b->number &&
-           a->rank == b->rank;
-}
-
 educe_status letter_test_check(educe_job *job, const letter_test *test, size_t *offset) {
     if (test->kind != LETTER_REGEX)
         return EDUCE_OK;
