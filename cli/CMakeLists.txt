@@ -13,13 +13,10 @@ target_include_directories(educe_cli PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(educe_cli PRIVATE PkgConfig::POPT PkgConfig::JANSSON m)
 set_target_properties(educe_cli PROPERTIES OUTPUT_NAME educe
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-if(SKBUILD)
-  # pip decides where the command goes, so it could not find a shared library.
-  target_link_libraries(educe_cli PRIVATE $<LINK_ONLY:educe_internal>)
-  target_include_directories(educe_cli PRIVATE ${PROJECT_SOURCE_DIR}/include)
-else()
-  target_link_libraries(educe_cli PRIVATE educe)
-endif()
+# The command carries the library, so it starts sooner and runs wherever it is put. It still sees
+# only the public headers.
+target_link_libraries(educe_cli PRIVATE $<LINK_ONLY:educe_internal>)
+target_include_directories(educe_cli PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
 # The program writes its own manual pages, so they cannot go stale.
 set(MANUAL_DIR ${PROJECT_BINARY_DIR}/man1)

@@ -1,6 +1,4 @@
 # Everything that is installed finds the rest by relative paths, so a prefix can be moved.
-file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(educe_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 install(TARGETS educe_cli)
 install(TARGETS educe EXPORT educe)
 install(DIRECTORY include/educe TYPE INCLUDE)

@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 
-# Compiled once: users get the shared library, and the tests reach hidden symbols in the static one.
+# Compiled once: users get the shared library, and the command and the tests the static one.
 add_library(educe_objects OBJECT ${sources})
 target_include_directories(educe_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_compile_definitions(educe_objects PUBLIC PCRE2_CODE_UNIT_WIDTH=8)

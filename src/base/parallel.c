@@ -2,12 +2,15 @@
 
 #include "base/memory.h"
 
+#include <sched.h>
+
 typedef struct {
     parallel_task run;
     void *context;
     size_t count;
     atomic_size_t next;
     atomic_bool failed;
+    cpu_set_t cores; /* that the caller may use */
 } task_queue;
 
 typedef struct {
@@ -35,6 +38,29 @@ static void *work(void *argument) {
     return NULL;
 }
 
+static void *roam_and_work(void *argument) {
+    const cpu_set_t *cores = &((worker_state *)argument)->queue->cores;
+    (void)sched_setaffinity(0, sizeof *cores, cores);
+    return work(argument);
+}
+
+/* The system may queue a new thread behind its busy parent for milliseconds, which is all of a
+ * short job. So the thread starts on any other core, and is then free to move. */
+static bool start_worker(worker_state *worker) {
+    cpu_set_t others = worker->queue->cores;
+    int own = sched_getcpu();
+    if (own >= 0)
+        CPU_CLR(own, &others);
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    bool started = CPU_COUNT(&others) &&
+                   pthread_attr_setaffinity_np(&attributes, sizeof others, &others) == 0 &&
+                   pthread_create(&worker->thread, &attributes, roam_and_work, worker) == 0;
+    pthread_attr_destroy(&attributes);
+    return started || pthread_create(&worker->thread, NULL, work, worker) == 0;
+}
+
 educe_status parallel_for(educe_job *job, size_t count, parallel_task run, void *context) {
     unsigned wanted = (unsigned)MIN(job->threads, count);
     if (wanted <= 1) {
@@ -43,6 +69,7 @@ educe_status parallel_for(educe_job *job, size_t count, parallel_task run, void 
         return EDUCE_OK;
     }
     task_queue queue = {.run = run, .context = context, .count = count};
+    (void)sched_getaffinity(0, sizeof queue.cores, &queue.cores);
     AUTO_FREE worker_state *workers = NULL;
     TRY(ALLOCATE(job, workers, wanted));
     unsigned started = 0;
@@ -50,7 +77,7 @@ educe_status parallel_for(educe_job *job, size_t count, parallel_task run, void 
         worker_state *worker = &workers[started];
         *worker = (worker_state){.queue = &queue, .number = started, .failed_task = SIZE_MAX};
         job_init_worker(&worker->job, job);
-        if (started && pthread_create(&worker->thread, NULL, work, worker) != 0)
+        if (started && !start_worker(worker))
             break;
     }
     workers[0].job.progress = job->progress;

@@ -4,7 +4,7 @@
 #include "sequence/reader.h"
 
 enum {
-    CHUNK_BYTES = 128 << 10,
+    CHUNK_BYTES = 256 << 10,
     MARK_BYTES = 8 << 10,
     LISTED_COLUMNS = 12
 };

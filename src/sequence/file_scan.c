@@ -1,6 +1,6 @@
-/* Turns pieces into spans. The planes of each piece are appended to a pending buffer. When that
- * holds a span and its margins, the worker takes the whole buffer away to work on, and leaves
- * behind a copy of the part that later spans still need. */
+/* Turns pieces into spans. The planes of each piece are appended to a pending buffer, until one
+ * completes a span and its margins. Its worker then joins the two in a buffer of its own, which so
+ * stays in one core's cache, and leaves pending only the part that later spans still need. */
 #include "sequence/file_scan.h"
 
 #include "sequence/bit_ranges.h"
@@ -44,35 +44,42 @@ static educe_status examine(educe_job *job, void *context, unsigned worker, cons
 }
 
 static educe_status append_piece(educe_job *job, scan_state *scan, const scan_worker *worker,
-                                 const seq_piece *piece) {
-    int64_t at = (int64_t)scan->known - scan->pending.base;
+                                 const seq_piece *piece, seq_buffer *to) {
+    int64_t at = (int64_t)scan->known - to->base;
     size_t skipped = at < 0 ? MIN(piece->count, (size_t)-at) : 0;
     scan->known += piece->count;
     if (skipped == piece->count)
         return EDUCE_OK;
-    TRY(seq_buffer_reserve(job, &scan->pending, scan->tests->count, (size_t)at + piece->count));
-    seq_evaluator_copy(&worker->evaluator, scan->tests, piece, skipped, piece->count - skipped,
-                       &scan->pending, (size_t)at + skipped);
+    TRY(seq_buffer_reserve(job, to, scan->tests->count, (size_t)at + piece->count));
+    seq_evaluator_copy(&worker->evaluator, scan->tests, piece, skipped, piece->count - skipped, to,
+                       (size_t)at + skipped);
     return EDUCE_OK;
 }
 
-static educe_status hand_over(educe_job *job, scan_state *scan, scan_worker *worker, uint64_t end) {
-    seq_buffer taken = scan->pending;
-    scan->pending = worker->batch;
-    worker->batch = taken;
-    worker->first = scan->next;
-    worker->known = scan->known;
-    worker->end = scan->next = end;
-    if (worker->last)
-        return EDUCE_OK;
-    scan->pending.base = (int64_t)end - (int64_t)scan->lead;
-    size_t from = (size_t)(scan->pending.base - taken.base) / 64;
-    size_t bits = (size_t)((int64_t)scan->known - scan->pending.base);
-    TRY(seq_buffer_reserve(job, &scan->pending, scan->tests->count, bits));
-    for (size_t p = 0; p <= scan->tests->count; p++)
-        memcpy(seq_buffer_plane(&scan->pending, p), seq_buffer_plane(&taken, p) + from,
+/* Copies what is known from the margin before the next span on. */
+static educe_status copy_known(educe_job *job, const scan_state *scan, const seq_buffer *from,
+                               seq_buffer *to) {
+    to->base = (int64_t)scan->next - (int64_t)scan->lead;
+    size_t bits = (size_t)MAX((int64_t)scan->known - to->base, 0);
+    TRY(seq_buffer_reserve(job, to, scan->tests->count, bits));
+    for (size_t p = 0; p <= scan->tests->count && from->words; p++)
+        memcpy(seq_buffer_plane(to, p), seq_buffer_plane(from, p) + (to->base - from->base) / 64,
                bits_words(bits) * sizeof(uint64_t));
     return EDUCE_OK;
+}
+
+static void take_spans(scan_state *scan, scan_worker *worker, uint64_t size) {
+    worker->first = scan->next;
+    worker->known = scan->known;
+    worker->end = scan->next += size;
+}
+
+/* How many positions can be handed out as spans, once this many are known. */
+static uint64_t count_ready(const scan_state *scan, uint64_t known) {
+    /* One position beyond the margin proves that a span is not the last. */
+    uint64_t usable = known - MIN(known, scan->next + scan->trail + 1);
+    size_t least = scan->request->least_span, rest = usable % scan->request->span_size;
+    return usable - (least && rest / 512 * 512 >= least ? rest % 512 : rest);
 }
 
 static educe_status gather(educe_job *job, void *context, unsigned number, const seq_file *file,
@@ -81,13 +88,14 @@ static educe_status gather(educe_job *job, void *context, unsigned number, const
     scan_worker *worker = &scan->workers[number];
     if (scan->watcher)
         TRY(scan->watcher->gather(job, scan->watcher->context, number, file, piece));
-    TRY(append_piece(job, scan, worker, piece));
-    /* One position beyond the margin proves that a span is not the last. */
-    uint64_t needed = scan->next + scan->trail + 1;
-    size_t size = scan->request->span_size;
-    uint64_t ready = scan->known > needed ? (scan->known - needed) / size : 0;
+    uint64_t ready = count_ready(scan, scan->known + piece->count);
     worker->first = worker->end = 0;
-    return ready ? hand_over(job, scan, worker, scan->next + ready * size) : EDUCE_OK;
+    if (!ready)
+        return append_piece(job, scan, worker, piece, &scan->pending);
+    TRY(copy_known(job, scan, &scan->pending, &worker->batch));
+    TRY(append_piece(job, scan, worker, piece, &worker->batch));
+    take_spans(scan, worker, ready);
+    return copy_known(job, scan, &worker->batch, &scan->pending);
 }
 
 static size_t batch_bits(const scan_state *scan, const scan_worker *worker) {
@@ -133,7 +141,8 @@ static educe_status flush(educe_job *job, scan_state *scan) {
         return EDUCE_OK;
     scan_worker *worker = &scan->workers[0];
     worker->last = true;
-    TRY(hand_over(job, scan, worker, scan->known));
+    TRY(copy_known(job, scan, &scan->pending, &worker->batch));
+    take_spans(scan, worker, scan->known - scan->next);
     TRY(seq_buffer_reserve(job, &worker->batch, scan->tests->count, batch_bits(scan, worker)));
     TRY(work(job, scan, 0, NULL, NULL));
     return commit(job, scan, 0, NULL, NULL);

@@ -81,7 +81,6 @@ SHARED sweep_state sweep_begin(const seq_sweep *sweep) {
     sweep_state state = {.sweep = *sweep};
     if (sweep->sieve)
         state.sieve = *sweep->sieve;
-
     return state;
 }
 
@@ -172,7 +171,8 @@ static void sweep_loop_portable(seq_sweep *sweep, bool marks, int probes) {
         }
         uint64_t starts = UINT64_MAX;
         for (int i = 0; i < probes && starts; i++)
-            starts &= probe_portable(bytes + state.sieve.offsets[i], state.sieve.probes[i]);
+            starts &=
+                probe_portable(bytes + state.sieve.offsets[i], seq_sieve_probe(&state.sieve, i));
         if (probes)
             state.sweep.starts[w] = starts;
     }
@@ -263,12 +263,12 @@ TARGET_AVX2 static void mark_set_avx2(const uint8_t *bytes, size_t words, const 
 }
 
 TARGET_AVX2 SHARED __m256i sift_32(const uint8_t *bytes, const seq_sieve *sieve, int probes) {
-    __m256i passed = _mm256_set1_epi8(-1);
+    __m256i misses = load_32(bytes) ^ _mm256_set1_epi8((char)sieve->values[0]);
 #pragma GCC unroll 4
-    for (int i = 0; i < probes; i++)
-        passed = _mm256_and_si256(passed,
-                                  probe_avx2(load_32(bytes + sieve->offsets[i]), sieve->probes[i]));
-    return passed;
+    for (int i = 1; i < probes; i++)
+        misses |= load_32(bytes + sieve->offsets[i]) ^ _mm256_set1_epi8((char)sieve->values[i]);
+    return _mm256_cmpeq_epi8(misses & _mm256_set1_epi8((char)~sieve->ignored),
+                             _mm256_setzero_si256());
 }
 
 TARGET_AVX2 SHARED void sweep_loop_avx2(seq_sweep *sweep, bool marks, int probes) {
@@ -325,19 +325,13 @@ TARGET_AVX2 static void squeeze_avx2(const uint8_t *bytes, const uint64_t *keep,
     squeeze_runs(bytes, keep, ranks, words, kept);
 }
 
-/* Zero in the bytes that pass. */
-TARGET_AVX512 SHARED __m512i miss_avx512(__m512i bytes, seq_probe probe) {
-    return _mm512_xor_si512(_mm512_or_si512(bytes, _mm512_set1_epi8((char)probe.ignored)),
-                            _mm512_set1_epi8((char)probe.value));
-}
-
 TARGET_AVX512 static void mark_probe_avx512(const uint8_t *bytes, size_t words, seq_probe probe,
                                             uint64_t *mask) {
+    __m512i value = _mm512_set1_epi8((char)probe.value);
+    __m512i heeded = _mm512_set1_epi8((char)~probe.ignored);
 #pragma GCC unroll 4
-    for (size_t w = 0; w < words; w++) {
-        __m512i misses = miss_avx512(_mm512_loadu_si512(bytes + w * 64), probe);
-        mask[w] = _mm512_testn_epi8_mask(misses, misses);
-    }
+    for (size_t w = 0; w < words; w++)
+        mask[w] = _mm512_testn_epi8_mask(_mm512_loadu_si512(bytes + w * 64) ^ value, heeded);
 }
 
 TARGET_AVX512 static void mark_set_avx512(const uint8_t *bytes, size_t words,
@@ -368,23 +362,24 @@ TARGET_AVX512 SHARED __m512i counting_from(int first) {
 TARGET_AVX512 SHARED void sweep_loop_avx512(seq_sweep *sweep, bool marks, int probes) {
     sweep_state state = sweep_begin(sweep);
     __m512i marked = _mm512_set1_epi8((char)sweep->marked), seen = _mm512_setzero_si512();
+    __m512i heeded = _mm512_set1_epi8((char)~state.sieve.ignored);
     __m512i next = _mm512_loadu_si512(sweep->bytes);
 #pragma GCC unroll 4
     for (size_t w = 0; w < state.sweep.words; w++) {
-        __m512i word = next, misses = _mm512_setzero_si512();
+        __m512i word = next, misses = word ^ _mm512_set1_epi8((char)state.sieve.values[0]);
         next = _mm512_loadu_si512(state.sweep.bytes + w * 64 + 64);
         if (marks) {
             seen = _mm512_or_si512(seen, word);
             sweep_mark(&state, w, _mm512_cmpeq_epi8_mask(word, marked));
         }
 #pragma GCC unroll 4
-        for (int i = 0; i < probes; i++) {
+        for (int i = 1; i < probes; i++) {
             __m512i shifted =
                 _mm512_permutex2var_epi8(word, counting_from(state.sieve.offsets[i]), next);
-            misses = _mm512_or_si512(misses, miss_avx512(shifted, state.sieve.probes[i]));
+            misses |= shifted ^ _mm512_set1_epi8((char)state.sieve.values[i]);
         }
         if (probes)
-            state.sweep.starts[w] = _mm512_testn_epi8_mask(misses, misses);
+            state.sweep.starts[w] = _mm512_testn_epi8_mask(misses, heeded);
     }
     sweep->wide = _mm512_movepi8_mask(seen);
 }

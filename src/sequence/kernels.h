@@ -31,12 +31,18 @@ static inline bool seq_byte_set_has(const seq_byte_set *set, uint8_t byte) {
     return set->rows[byte / 128][byte % 16] >> (byte / 16 % 8) & 1;
 }
 
-/* Two or three bytes of a literal, at offsets below 64 from its start. */
+/* Two or three bytes of a literal, at offsets below 64 from the first of them, whose offset is 0.
+ * They ignore the same bits, which then cost nothing to ignore. */
 typedef struct {
-    seq_probe probes[SEQ_PROBES];
+    uint8_t values[SEQ_PROBES], ignored;
     uint8_t offsets[SEQ_PROBES];
     uint8_t count;
+    uint8_t lead; /* how far into the literal the first one is */
 } seq_sieve;
+
+static inline seq_probe seq_sieve_probe(const seq_sieve *sieve, int i) {
+    return (seq_probe){sieve->values[i] | sieve->ignored, sieve->ignored};
+}
 
 /* One pass that marks a byte and ranks the mask, or sifts, or both. */
 typedef struct {

@@ -50,6 +50,9 @@ typedef struct {
     sequence_tests *tests;
     size_t before, after; /* margins, in positions */
     size_t span_size;     /* a multiple of 64. Only the last span is shorter, and none is empty */
+    /* If not 0, spans may instead have any size from this to `span_size` that is a multiple of 512,
+     * so that each follows what one worker has read. */
+    size_t least_span;
 
     /* `work` runs in parallel. `commit` follows on the same worker, before its next `work`, for
      * one span at a time and in order. Either may be NULL. */

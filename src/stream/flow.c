@@ -34,6 +34,8 @@ struct stream_flow {
     VEC(plane_view) views;
     VEC(const uint64_t *) planes;
     vec_u64 copies;
+    VEC(tape) spares; /* for each worker, one for each stage */
+    unsigned worker;  /* that fed last, and whose spares the stages hold */
 
     uint64_t positions; /* fed so far */
     int64_t delivered;  /* in words */
@@ -111,6 +113,9 @@ void flow_free(stream_flow *flow) {
         tape_release(&flow->stages.items[i].output);
         machine_runner_free(flow->stages.items[i].runner);
     }
+    for (size_t i = 0; i < flow->spares.count; i++)
+        tape_release(&flow->spares.items[i]);
+    free(flow->spares.items);
     free(flow->stages.items);
     free(flow->stage_of);
     free(flow->views.items);
@@ -288,8 +293,22 @@ static educe_status run_rounds(educe_job *job, stream_flow *flow) {
     return EDUCE_OK;
 }
 
-educe_status flow_feed(educe_job *job, stream_flow *flow, const uint64_t *const *planes,
-                       size_t count) {
+/* Writing to memory that another core wrote last costs more than the operations do. */
+static educe_status change_worker(educe_job *job, stream_flow *flow, unsigned worker) {
+    size_t count = flow->stages.count;
+    TRY(VEC_RESIZE(job, flow->spares, MAX(flow->spares.count, (worker + 1) * count)));
+    for (size_t i = 0; i < count; i++)
+        TRY(tape_rehouse(job, &flow->stages.items[i].output,
+                         &flow->spares.items[worker * count + i],
+                         &flow->spares.items[flow->worker * count + i]));
+    flow->worker = worker;
+    return EDUCE_OK;
+}
+
+educe_status flow_feed(educe_job *job, stream_flow *flow, unsigned worker,
+                       const uint64_t *const *planes, size_t count) {
+    if (worker != flow->worker)
+        TRY(change_worker(job, flow, worker));
     for (size_t i = 0; i < flow->stages.count; i++)
         if (!flow->stages.items[i].node)
             TRY(tape_append(job, &flow->stages.items[i].output, *planes++, bits_words(count)));

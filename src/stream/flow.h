@@ -24,9 +24,10 @@ void flow_free(stream_flow *flow);
 size_t flow_stage_count(const stream_flow *flow);
 
 /* Takes the next positions of the sources, and gives the sink all that they decide. Only the last
- * `count` may be no multiple of 64. */
-MUST_USE educe_status flow_feed(educe_job *job, stream_flow *flow, const uint64_t *const *planes,
-                                size_t count);
+ * `count` may be no multiple of 64. Each `worker` gets memory of its own, which stays in its cache.
+ */
+MUST_USE educe_status flow_feed(educe_job *job, stream_flow *flow, unsigned worker,
+                                const uint64_t *const *planes, size_t count);
 MUST_USE educe_status flow_finish(educe_job *job, stream_flow *flow);
 
 #endif

@@ -4,6 +4,7 @@
 
 enum {
     LETTER_MARGIN = 1024,
+    LARGE_SPAN = 256 << 10,
     WORKING_BITS = 256 << 20 /* in one span of all the tapes or outputs together */
 };
 
@@ -94,16 +95,18 @@ static educe_status commit(educe_job *job, void *context, unsigned worker,
                            const sequence_span *span) {
     stream_pass *pass = context;
     const uint64_t *const *planes = pass->scratches.items[worker].planes.items;
-    return pass->flow ? flow_feed(job, pass->flow, planes, span->count)
+    return pass->flow ? flow_feed(job, pass->flow, worker, planes, span->count)
                       : pass->sink.take(job, pass->sink.context, span->first, span->count, planes);
 }
 
-static size_t choose_span_size(const stream_pass *pass, const sequence_tests *tests) {
-    size_t size = sequence_span_size(tests, pass->windows->before, pass->windows->after, 512);
+/* A span is usually all that a worker has read, unless the program has too many planes for that. */
+static void choose_span_sizes(const stream_pass *pass, sequence_scan_request *scan) {
+    size_t usual = sequence_span_size(scan->tests, scan->before, scan->after, 512);
     size_t planes = pass->flow ? flow_stage_count(pass->flow) : pass->windows->outputs.count;
-    while (size > 512 && size * planes > WORKING_BITS)
-        size /= 2;
-    return size;
+    scan->span_size = MAX(2 * usual, (size_t)LARGE_SPAN);
+    while (scan->span_size > 512 && scan->span_size * planes > WORKING_BITS)
+        scan->span_size /= 2;
+    scan->least_span = MAX(usual / 4, scan->before + scan->after);
 }
 
 educe_status stream_run(educe_job *job, stream_program *program, const stream_request *request) {
@@ -117,14 +120,15 @@ educe_status stream_run(educe_job *job, stream_program *program, const stream_re
     sequence_scan_request scan = {.tests = tests,
                                   .before = windows->before,
                                   .after = windows->after,
-                                  .span_size = request->span_size ? request->span_size
-                                                                  : choose_span_size(&pass, tests),
+                                  .span_size = request->span_size,
                                   .work = work,
                                   .commit = commit,
                                   .context = &pass,
                                   .stage = "matching",
                                   .reader = request->reader,
                                   .map = request->map};
+    if (!scan.span_size)
+        choose_span_sizes(&pass, &scan);
     TRY(sequence_scan(job, program->data, &scan, NULL));
     return pass.flow ? flow_finish(job, pass.flow) : EDUCE_OK;
 }

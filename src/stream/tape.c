@@ -9,6 +9,7 @@
 
 enum {
     LINE_WORDS = 8,
+    SHORT_WORDS = 512,
     MOST_ALIGNED_WORDS = 32 << 10, /* beyond, growing without a copy matters more */
     MEMORY_WORDS = 4 << 20,
     LEAST_SHARE_WORDS = 64 << 10
@@ -93,6 +94,19 @@ void tape_drop(tape *queue, int64_t word) {
         return;
     memmove(queue->words, tape_at(queue, queue->end - kept), (size_t)kept * sizeof *queue->words);
     queue->begin = queue->end - kept;
+}
+
+educe_status tape_rehouse(educe_job *job, tape *queue, tape *vacant, tape *vacated) {
+    if (queue->end - queue->begin > SHORT_WORDS || queue->capacity > MOST_ALIGNED_WORDS)
+        return EDUCE_OK;
+    vacant->begin = vacant->end = queue->begin;
+    vacant->memory_words = queue->memory_words;
+    TRY(tape_append(job, vacant, queue->words, (size_t)(queue->end - queue->begin)));
+    tape_release(vacated);
+    *vacated = *queue;
+    *queue = *vacant;
+    *vacant = (tape){0};
+    return EDUCE_OK;
 }
 
 void tape_rest(const tape *queue) {

@@ -29,6 +29,9 @@ MUST_USE educe_status tape_append(educe_job *job, tape *queue, const uint64_t *w
 
 /* The words before this one will not be read again. Earlier pointers become invalid. */
 void tape_drop(tape *queue, int64_t word);
+/* Moves a short tape into the memory of `vacant`, and leaves its own in `vacated`. Both are tapes
+ * that serve only for this. A long tape stays where it is. */
+MUST_USE educe_status tape_rehouse(educe_job *job, tape *queue, tape *vacant, tape *vacated);
 /* Lets the system have the memory of a tape in a file, until its words are next used. */
 void tape_rest(const tape *queue);
 void tape_release(tape *queue);

@@ -125,7 +125,7 @@ static educe_status begin_pass(window_pass *pass) {
     size_t words = bits_words(pass->span->count);
     if (words > scratch->words) {
         window_scratch_release(scratch);
-        scratch->words = words;
+        scratch->words = words + words / 8; /* spans vary a little */
     }
     pass->origin = (bits_words((size_t)-program->extent.low) / 8 + 2) * 8;
     pass->buffer_words = pass->origin + scratch->words + bits_words((size_t)program->extent.high) +

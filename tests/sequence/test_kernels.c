@@ -51,9 +51,10 @@ static void check_sweeping(const seq_kernels *kernels, rng *random, const uint8_
                            size_t size) {
     seq_sieve sieve = {.count = (uint8_t)(2 + rng_below(random, 2))};
     size_t planted = rng_below(random, size + 1);
+    sieve.ignored = draw_probe(random, 0).ignored;
     for (int i = 0; i < SEQ_PROBES; i++) {
-        sieve.offsets[i] = (uint8_t)rng_below(random, 64);
-        sieve.probes[i] = draw_probe(random, bytes[planted + sieve.offsets[i]]);
+        sieve.offsets[i] = i ? (uint8_t)rng_below(random, 64) : 0;
+        sieve.values[i] = bytes[planted + sieve.offsets[i]];
     }
     uint64_t found[64] = {0}, occupied = 0, mask[WORDS], kind = rng_below(random, 3);
     uint32_t ranks[WORDS + 1], rank = 0;
@@ -73,7 +74,7 @@ static void check_sweeping(const seq_kernels *kernels, rng *random, const uint8_
     for (size_t at = 0; at < sweep.words * 64; at++) {
         bool expected = sweep.sieve;
         for (int i = 0; i < sieve.count; i++)
-            expected &= passes(bytes[at + sieve.offsets[i]], sieve.probes[i]);
+            expected &= passes(bytes[at + sieve.offsets[i]], seq_sieve_probe(&sieve, i));
         assert_int_equal(bits_get(found, at), expected);
         if (!sweep.mask)
             continue;

@@ -298,7 +298,10 @@ static educe_status commit(educe_job *job, void *context, unsigned worker,
     (void)worker;
     trial *t = context;
     EXPECT(t, span->first == t->next && !t->saw_last && span->count);
-    EXPECT(t, span->last || span->count == t->request.span_size);
+    size_t least = t->request.least_span;
+    EXPECT(t, span->count <= t->request.span_size);
+    EXPECT(t, span->last || span->count == t->request.span_size ||
+                  (least && span->count >= least && span->count % 512 == 0));
     t->next += span->count;
     t->saw_last = span->last;
     if (!t->request.reader)
@@ -314,7 +317,8 @@ static void check_scan(trial *t, educe_data *data, sequence_scan_request request
     request.tests = tests;
     request.before = below(t, 2) * below(t, 700);
     request.after = below(t, 2) * below(t, 700);
-    request.span_size = (size_t)64 << below(t, 5);
+    request.span_size = (size_t)64 << below(t, 7);
+    request.least_span = below(t, 2) * below(t, 1000);
     request.work = work;
     request.commit = commit;
     request.context = t;

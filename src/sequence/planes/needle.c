@@ -77,22 +77,33 @@ static size_t best_offset(const sieve_trial *trial, const seq_needle *needle, ui
     return best;
 }
 
+/* For the offsets in `taken`. A single one is probed twice. */
+static seq_sieve sieve_of(const seq_needle *needle, uint64_t taken) {
+    seq_sieve sieve = {.lead = (uint8_t)__builtin_ctzll(taken)};
+    for (; taken || sieve.count < 2; taken &= taken - 1) {
+        size_t at = taken ? (size_t)__builtin_ctzll(taken) : sieve.lead;
+        seq_probe probe = probe_at(needle, at);
+        sieve.ignored |= probe.ignored;
+        sieve.values[sieve.count] = probe.value;
+        sieve.offsets[sieve.count++] = (uint8_t)(at - sieve.lead);
+    }
+    return sieve;
+}
+
 educe_status seq_needle_tune(educe_job *job, seq_needle *needle, seq_sample *sample) {
     TRY(read_sample(job, sample));
     sieve_trial trial = {
         seq_kernels_for(job->kernels), sample->bytes, bits_words(sample->size), {0}};
     memset(trial.passed, 0xff, sizeof trial.passed);
-    seq_sieve *sieve = &needle->sieve;
     uint64_t taken = 0, passed[SAMPLE_WORDS];
-    for (sieve->count = 0; sieve->count < SEQ_PROBES; sieve->count++) {
+    for (int count = 0; count < SEQ_PROBES; count++) {
         size_t at = best_offset(&trial, needle, taken);
         try_probe(&trial, needle, at, passed);
-        if (sieve->count >= 2 && count_bits(&trial, passed) == count_bits(&trial, trial.passed))
+        if (count >= 2 && count_bits(&trial, passed) == count_bits(&trial, trial.passed))
             break;
         memcpy(trial.passed, passed, trial.words * sizeof *passed);
         taken |= UINT64_C(1) << at;
-        sieve->offsets[sieve->count] = (uint8_t)at;
-        sieve->probes[sieve->count] = probe_at(needle, at);
     }
+    needle->sieve = sieve_of(needle, taken);
     return EDUCE_OK;
 }

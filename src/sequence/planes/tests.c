@@ -3,7 +3,7 @@
 #include "sequence/bit_ranges.h"
 
 enum {
-    PLANE_BYTES_PER_CHUNK = 256 << 10,
+    PLANE_BYTES_PER_CHUNK = 128 << 10,
     ITEMS_PER_SPAN = 16 << 10
 };
 

@@ -39,7 +39,7 @@ size_t seq_cut_fasta(const seq_piece *piece) {
     return open ? line : piece->size;
 }
 
-const seq_sieve SEQ_FASTA_OPENERS = {{{'>' | ';', '>' ^ ';'}, {'>' | ';', '>' ^ ';'}}, {0, 0}, 2};
+const seq_sieve SEQ_FASTA_OPENERS = {.values = {'>', '>'}, .ignored = '>' ^ ';', .count = 2};
 
 educe_status seq_split_fasta(educe_job *job, seq_piece *piece) {
     TRY(mark_visible(job, piece));

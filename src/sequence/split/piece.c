@@ -36,8 +36,8 @@ void seq_piece_release(seq_piece *piece) {
 }
 
 educe_status seq_mask_reserve(educe_job *job, const seq_piece *piece, seq_mask *mask) {
-    TRY(VEC_RESERVE(job, mask->bits, seq_piece_words(piece) + 1));
-    return VEC_RESERVE(job, mask->ranks, seq_piece_words(piece) + 1);
+    TRY(VEC_RESERVE(job, mask->bits, seq_piece_words(piece) + 2));
+    return VEC_RESERVE(job, mask->ranks, seq_piece_words(piece) + 2);
 }
 
 void seq_mask_trim(const seq_piece *piece, seq_mask *mask) {
@@ -57,13 +57,15 @@ static educe_status run_sweep(educe_job *job, seq_piece *piece, seq_sweep *sweep
     sweep->words = seq_piece_words(piece);
     sweep->sieve = piece->sieve;
     if (piece->sieve) {
+        /* A literal that starts in the piece may have its probes beyond. */
+        if (piece->size)
+            sweep->words = (piece->size + MIN(piece->lookahead, piece->sieve->lead)) / 64 + 1;
         TRY(VEC_RESIZE(job, piece->occupied, bits_words(sweep->words)));
         TRY(VEC_RESERVE(job, piece->hits, piece->occupied.count * 64));
     }
     sweep->starts = piece->hits.items;
     sweep->occupied = piece->occupied.items;
     piece->kernels->sweep(sweep);
-
     piece->sifted = piece->sieve;
     return EDUCE_OK;
 }

@@ -137,28 +137,33 @@ MUST_USE educe_status seq_piece_sift(educe_job *job, seq_piece *piece, const seq
 
 typedef struct {
     const uint64_t *hits, *occupied;
-    size_t groups, next_group, word;
+    size_t lead, groups, next_group, word;
     uint64_t words_left, starts_left; /* in that group of 64 words, and in that word */
 } seq_hit_walk;
 
 static inline seq_hit_walk seq_walk_hits(const seq_piece *piece) {
-    return (seq_hit_walk){piece->hits.items, piece->occupied.items,
+    return (seq_hit_walk){piece->hits.items, piece->occupied.items, piece->sieve->lead,
                           .groups = piece->occupied.count};
 }
 
+/* Where the sieve's literal may start next. */
 static inline bool seq_next_hit(seq_hit_walk *walk, size_t *start) {
-    if (!walk->starts_left) {
-        while (!walk->words_left) {
-            if (walk->next_group == walk->groups)
-                return false;
-            walk->words_left = walk->occupied[walk->next_group++];
+    size_t probed;
+    do {
+        if (!walk->starts_left) {
+            while (!walk->words_left) {
+                if (walk->next_group == walk->groups)
+                    return false;
+                walk->words_left = walk->occupied[walk->next_group++];
+            }
+            walk->word = (walk->next_group - 1) * 64 + (size_t)__builtin_ctzll(walk->words_left);
+            walk->words_left &= walk->words_left - 1;
+            walk->starts_left = walk->hits[walk->word];
         }
-        walk->word = (walk->next_group - 1) * 64 + (size_t)__builtin_ctzll(walk->words_left);
-        walk->words_left &= walk->words_left - 1;
-        walk->starts_left = walk->hits[walk->word];
-    }
-    *start = walk->word * 64 + (size_t)__builtin_ctzll(walk->starts_left);
-    walk->starts_left &= walk->starts_left - 1;
+        probed = walk->word * 64 + (size_t)__builtin_ctzll(walk->starts_left);
+        walk->starts_left &= walk->starts_left - 1;
+    } while (probed < walk->lead);
+    *start = probed - walk->lead;
     return true;
 }
 
