@@ -10,6 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
+enum {
+    LARGE_BLOCK = 64 << 10
+};
+
 static educe_job *running_job;
 static bool progress_shown;
 static int output_errno;
@@ -19,9 +23,22 @@ static void interrupt(int signal_number) {
     educe_job_cancel(running_job);
 }
 
+/* stdio would split a large block in two, and file systems take whole aligned ones much faster. It
+ * still gets whatever could not be written, so that the stream remembers a failure. */
+static bool write_block(FILE *stream, const char *bytes, size_t size) {
+    bool direct = size >= LARGE_BLOCK && stream == stdout;
+    if (direct && fflush(stream) != 0)
+        return false;
+    ssize_t put = direct ? write(STDOUT_FILENO, bytes, size) : 0;
+    if (put < 0 && errno == EINTR)
+        return false;
+    size_t done = put < 0 ? 0 : (size_t)put;
+    return fwrite(bytes + done, 1, size - done, stream) == size - done;
+}
+
 static bool write_stream(void *stream, const char *bytes, size_t size) {
     terminal_clear_progress();
-    bool written = fwrite(bytes, 1, size, stream) == size;
+    bool written = write_block(stream, bytes, size);
     if (!written && stream == stdout)
         output_errno = errno;
     return written;

@@ -3,35 +3,17 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static bool make_room(text_buffer *text, size_t added) {
-    size_t wanted = text->size + added + 1;
-    if (wanted > text->capacity && !text->failed) {
-        size_t capacity = MAX(wanted, MAX(text->capacity * 2, 64));
-        char *bytes = realloc(text->bytes, capacity);
-        text->failed = !bytes;
-        if (bytes) {
-            text->bytes = bytes;
-            text->capacity = capacity;
-        }
+bool text_grow(text_buffer *text, size_t added) {
+    if (text->failed)
+        return false;
+    size_t capacity = MAX(text->size + added + 1, MAX(text->capacity * 2, 64));
+    char *bytes = realloc(text->bytes, capacity);
+    text->failed = !bytes;
+    if (bytes) {
+        text->bytes = bytes;
+        text->capacity = capacity;
     }
-    return !text->failed;
-}
-
-void text_add(text_buffer *text, const void *bytes, size_t size) {
-    if (!make_room(text, size))
-        return;
-    if (size)
-        memcpy(text->bytes + text->size, bytes, size);
-    text->size += size;
-    text->bytes[text->size] = '\0';
-}
-
-void text_add_string(text_buffer *text, const char *string) {
-    text_add(text, string, strlen(string));
-}
-
-void text_add_char(text_buffer *text, char c) {
-    text_add(text, &c, 1);
+    return bytes;
 }
 
 void text_format(text_buffer *text, const char *format, ...) {
@@ -39,7 +21,7 @@ void text_format(text_buffer *text, const char *format, ...) {
     va_start(arguments, format);
     size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
-    if (!make_room(text, size))
+    if (!text_room(text, size))
         return;
     va_start(arguments, format);
     vsnprintf(text->bytes + text->size, size + 1, format, arguments);

@@ -21,6 +21,13 @@ typedef struct {
     seq_mark from, to; /* around the line that was resolved last */
 } seq_scope;
 
+/* The piece that a scan is committing, which saves reading and splitting it again. */
+typedef struct {
+    seq_file *file; /* NULL if there is none */
+    seq_piece *piece;
+    bool taken; /* it has changed places with the reader's own */
+} seq_loan;
+
 struct sequence_reader {
     educe_data *data;
     sequence_tests *tests;
@@ -31,6 +38,7 @@ struct sequence_reader {
     seq_piece piece;
     size_t ahead; /* how many bytes the next block should have */
     bool evaluated;
+    seq_loan loan;
     seq_evaluator evaluator;
     seq_buffer planes;
 
@@ -46,6 +54,10 @@ struct sequence_reader {
 /* Loads the block of a mark, and more as far as the place `until` if that is near. */
 MUST_USE educe_status seq_load_mark(educe_job *job, sequence_reader *reader, seq_file *file,
                                     uint64_t index, uint64_t until);
+
+/* The reader may use the piece, which a pass has placed, until seq_end_loan. */
+void seq_lend_piece(sequence_reader *reader, const seq_file *file, seq_piece *piece);
+void seq_end_loan(sequence_reader *reader);
 
 /* Makes the record of this number, from 1, the reader's. That may load another block. */
 MUST_USE educe_status seq_load_record(educe_job *job, sequence_reader *reader, seq_file *file,

@@ -4,7 +4,7 @@
 #include "sequence/file_scan.h"
 
 #include "sequence/bit_ranges.h"
-#include "sequence/planes/tests.h"
+#include "sequence/block.h"
 
 typedef struct {
     _Alignas(64) seq_evaluator evaluator;
@@ -78,8 +78,8 @@ static void take_spans(scan_state *scan, scan_worker *worker, uint64_t size) {
 static uint64_t count_ready(const scan_state *scan, uint64_t known) {
     /* One position beyond the margin proves that a span is not the last. */
     uint64_t usable = known - MIN(known, scan->next + scan->trail + 1);
-    size_t least = scan->request->least_span, rest = usable % scan->request->span_size;
-    return usable - (least && rest / 512 * 512 >= least ? rest % 512 : rest);
+    size_t step = scan->request->span_step;
+    return usable - usable % (step ? step : scan->request->span_size);
 }
 
 static educe_status gather(educe_job *job, void *context, unsigned number, const seq_file *file,
@@ -123,10 +123,7 @@ static educe_status work(educe_job *job, void *context, unsigned number, const s
 }
 
 /* A batch seldom has more than one span. */
-static educe_status commit(educe_job *job, void *context, unsigned number, const seq_file *file,
-                           seq_piece *piece) {
-    (void)file, (void)piece;
-    const scan_state *scan = context;
+static educe_status commit_spans(educe_job *job, const scan_state *scan, unsigned number) {
     const scan_worker *worker = &scan->workers[number];
     for (uint64_t first = worker->first; first < worker->end; first += scan->request->span_size) {
         if (first != worker->first)
@@ -134,6 +131,18 @@ static educe_status commit(educe_job *job, void *context, unsigned number, const
         TRY(deliver(job, scan, number, first, scan->request->commit));
     }
     return EDUCE_OK;
+}
+
+static educe_status commit(educe_job *job, void *context, unsigned number, const seq_file *file,
+                           seq_piece *piece) {
+    const scan_state *scan = context;
+    sequence_reader *reader = scan->request->reader;
+    if (reader)
+        seq_lend_piece(reader, file, piece);
+    educe_status status = commit_spans(job, scan, number);
+    if (reader)
+        seq_end_loan(reader);
+    return status;
 }
 
 static educe_status flush(educe_job *job, scan_state *scan) {
@@ -145,7 +154,7 @@ static educe_status flush(educe_job *job, scan_state *scan) {
     take_spans(scan, worker, scan->known - scan->next);
     TRY(seq_buffer_reserve(job, &worker->batch, scan->tests->count, batch_bits(scan, worker)));
     TRY(work(job, scan, 0, NULL, NULL));
-    return commit(job, scan, 0, NULL, NULL);
+    return commit_spans(job, scan, 0);
 }
 
 static educe_status find_resume(educe_job *job, scan_state *scan, const seq_file *file,

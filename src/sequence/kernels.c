@@ -409,25 +409,46 @@ TARGET_AVX512 static void squeeze_avx512(const uint8_t *bytes, const uint64_t *k
     }
 }
 
-/* Compresses the bytes 0 to 63 by each word, and widens them sixteen at a time. */
+/* Compresses the bytes 0 to 63 by the word, and widens them sixteen at a time. */
+TARGET_AVX512 SHARED void list_word_avx512(const uint64_t *mask, const uint32_t *ranks, size_t w,
+                                           uint32_t *offsets) {
+    __m512i found = _mm512_mask_compress_epi8(counting_from(0), mask[w], counting_from(0));
+    __m512i base = _mm512_set1_epi32((int)(w * 64));
+    uint32_t at = ranks[w];
+    do {
+        __m512i sixteen = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(found));
+        _mm512_storeu_si512(offsets + at, _mm512_add_epi32(base, sixteen));
+        found = _mm512_alignr_epi32(found, found, 4);
+        at += 16;
+    } while (at < ranks[w + 1]);
+}
+
+/* Lists eight words at once if no half of one has two bits, as with the ends of most lines. */
+TARGET_AVX512 SHARED bool list_sparse_avx512(const uint64_t *mask, const uint32_t *ranks, size_t w,
+                                             uint32_t *offsets) {
+    __m512i halves = _mm512_loadu_si512(mask + w);
+    __m512i below = _mm512_sub_epi32(halves, _mm512_set1_epi32(1));
+    if (_mm512_test_epi32_mask(halves, below))
+        return false;
+    __m512i bases =
+        _mm512_slli_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(counting_from(0))), 5);
+    __m512i found = _mm512_add_epi32(_mm512_add_epi32(bases, _mm512_set1_epi32((int)(w * 64))),
+                                     _mm512_popcnt_epi32(below));
+    _mm512_storeu_si512(
+        offsets + ranks[w],
+        _mm512_mask_compress_epi32(found, _mm512_test_epi32_mask(halves, halves), found));
+    return true;
+}
+
 TARGET_AVX512 static void list_avx512(const uint64_t *mask, const uint32_t *ranks, size_t words,
                                       uint32_t *offsets) {
-    if (ranks[words] <= words * 3 / 4) {
-        list_in_steps(mask, ranks, words, offsets, 1);
-        return;
-    }
-    __m512i indexes = counting_from(0);
-    for (size_t w = 0; w < words; w++) {
-        __m512i found = _mm512_mask_compress_epi8(indexes, mask[w], indexes);
-        __m512i base = _mm512_set1_epi32((int)(w * 64));
-        uint32_t at = ranks[w];
-        do {
-            __m512i sixteen = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(found));
-            _mm512_storeu_si512(offsets + at, _mm512_add_epi32(base, sixteen));
-            found = _mm512_alignr_epi32(found, found, 4);
-            at += 16;
-        } while (at < ranks[w + 1]);
-    }
+    size_t w = 0;
+    for (bool sparse = ranks[words] <= words * 3 / 2; sparse && w + 8 <= words; w += 8)
+        if (!list_sparse_avx512(mask, ranks, w, offsets))
+            for (size_t i = w; i < w + 8; i++)
+                list_word_avx512(mask, ranks, i, offsets);
+    for (; w < words; w++)
+        list_word_avx512(mask, ranks, w, offsets);
 }
 
 #endif

@@ -186,7 +186,8 @@ static educe_status collect_names(educe_job *job, pass_state *state, const seq_p
 static educe_status advance(educe_job *job, pass_worker *worker) {
     pass_state *state = worker->state;
     seq_file *file = state->file;
-    const seq_piece *piece = &worker->piece;
+    seq_piece *piece = &worker->piece;
+    piece->from = state->reached;
     if (state->records_marks && piece->size && !file->marks.computed)
         TRY(record_marks(job, state, piece));
     if (state->collects_names)
@@ -196,6 +197,7 @@ static educe_status advance(educe_job *job, pass_worker *worker) {
     state->reached.line += piece->lines;
     state->reached.headers += piece->headers.count;
     state->reached.section = piece->section;
+    piece->to = state->reached;
     if (state->records_marks)
         file->marks.end = state->reached;
     if (state->forgets)

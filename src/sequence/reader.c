@@ -55,8 +55,49 @@ static educe_status choose_block(educe_job *job, sequence_reader *reader, const 
     return size <= LARGEST_BLOCK ? EDUCE_OK : fail_mismatch(job, file);
 }
 
+static void begin_block(sequence_reader *reader, seq_file *file) {
+    reader->file = file;
+    reader->evaluated = false;
+    reader->index = SIZE_MAX;
+}
+
+static void exchange_pieces(sequence_reader *reader) {
+    seq_piece held = reader->piece;
+    reader->piece = *reader->loan.piece;
+    *reader->loan.piece = held;
+    reader->loan.taken = !reader->loan.taken;
+    reader->file = NULL;
+}
+
+void seq_lend_piece(sequence_reader *reader, const seq_file *file, seq_piece *piece) {
+    seq_file *files = reader->data->files;
+    reader->loan = (seq_loan){.file = &files[file - files], .piece = piece};
+}
+
+void seq_end_loan(sequence_reader *reader) {
+    if (reader->loan.taken)
+        exchange_pieces(reader);
+    reader->loan = (seq_loan){0};
+}
+
+static bool is_lent(const seq_loan *loan, const seq_file *file, uint64_t place) {
+    return loan->file == file && !loan->taken && place >= loan->piece->from.place &&
+           place < loan->piece->to.place;
+}
+
+static educe_status take_loan(educe_job *job, sequence_reader *reader) {
+    TRY(seq_piece_list(job, reader->loan.piece));
+    exchange_pieces(reader);
+    reader->from = reader->piece.from;
+    reader->to = reader->piece.to;
+    begin_block(reader, reader->loan.file);
+    return EDUCE_OK;
+}
+
 educe_status seq_load_mark(educe_job *job, sequence_reader *reader, seq_file *file, uint64_t index,
                            uint64_t until) {
+    if (reader->loan.taken)
+        exchange_pieces(reader);
     reader->file = NULL;
     TRY(job_check(job));
     TRY(choose_block(job, reader, file, index, until));
@@ -77,9 +118,7 @@ educe_status seq_load_mark(educe_job *job, sequence_reader *reader, seq_file *fi
         piece->headers.count != (uint64_t)to->headers - (uint64_t)from->headers)
         return fail_mismatch(job, file);
     piece->starts.items[0] |= from->starts_record;
-    reader->file = file;
-    reader->evaluated = false;
-    reader->index = SIZE_MAX;
+    begin_block(reader, file);
     return EDUCE_OK;
 }
 
@@ -89,6 +128,8 @@ static bool holds(const sequence_reader *reader, const seq_file *file, uint64_t 
 
 static educe_status load_place(educe_job *job, sequence_reader *reader, seq_file *file,
                                uint64_t place, uint64_t until) {
+    if (is_lent(&reader->loan, file, place))
+        return take_loan(job, reader);
     size_t count = reader->piece.count;
     bool ascending = reader->file == file && place >= reader->from.place &&
                      place <= reader->to.place + MIN(count, count * reader->data->mark_bytes /
@@ -126,7 +167,8 @@ static educe_status reach(educe_job *job, sequence_reader *reader, uint64_t plac
     uint64_t until = place + MIN(count, file->marks.end.place - place);
     /* Reading a short stretch in one block spares the next request, which overlaps it, a reload. */
     bool short_request = until - place <= reader->piece.count;
-    if (!holds(reader, file, place) || (short_request && until > reader->to.place))
+    if (!holds(reader, file, place) ||
+        (short_request && until > reader->to.place && !reader->loan.taken))
         TRY(load_place(job, reader, file, place, until));
     *index = place - reader->from.place;
     *available = MIN(until, reader->to.place) - place;
@@ -358,6 +400,32 @@ educe_status sequence_read_letters(educe_job *job, sequence_reader *reader, uint
         place += available;
     }
     return text_finish(job, text);
+}
+
+educe_status sequence_read_lines(educe_job *job, sequence_reader *reader, const uint64_t *places,
+                                 size_t count, text_buffer *text, size_t *added) {
+    size_t index, available, done = 0;
+    TRY(reach(job, reader, places[0], 1, &index, &available));
+    const seq_piece *piece = &reader->piece;
+    const uint32_t *begins = piece->begins.items, *ends = piece->ends.items;
+    const uint8_t *bytes = piece->bytes;
+    uint64_t first = places[0] - index, end = first + piece->count;
+    char *to = text_room(text, piece->size + 1 + SEQ_SLACK);
+    if (!to)
+        return job_no_memory(job);
+    for (; done < count && places[done] < end; done++) {
+        size_t item = places[done] - first, size = ends[item] - begins[item];
+        /* Copying too much spares the branches on a usual line's length. */
+        if (size <= SEQ_SLACK)
+            memcpy(to, bytes + begins[item], SEQ_SLACK);
+        else
+            memcpy(to, bytes + begins[item], size);
+        to += size;
+        *to++ = '\n';
+    }
+    text_end_at(text, to);
+    *added = done;
+    return EDUCE_OK;
 }
 
 educe_status sequence_reader_forget(educe_job *job, sequence_reader *reader, uint64_t place) {

@@ -43,6 +43,12 @@ MUST_USE educe_status sequence_read_key(educe_job *job, sequence_reader *reader,
 MUST_USE educe_status sequence_read_letters(educe_job *job, sequence_reader *reader, uint64_t place,
                                             uint64_t count, text_buffer *text);
 
+/* Appends the text of the first `*added` of these ascending places, each with a line feed after it:
+ * at least one, and otherwise about a block's worth. For lines and rows. */
+MUST_USE educe_status sequence_read_lines(educe_job *job, sequence_reader *reader,
+                                          const uint64_t *places, size_t count, text_buffer *text,
+                                          size_t *added);
+
 /* Promises, during a scan, that places before this one will not be read. Until then the text of a
  * pipe or an archive is kept: a few megabytes in memory, and the rest in a temporary file. */
 MUST_USE educe_status sequence_reader_forget(educe_job *job, sequence_reader *reader,

@@ -25,7 +25,7 @@ void sequence_tests_release(sequence_tests **tests);
 /* Bit 0 of word 0 of each plane is the position `first`. The planes are right from `before`
  * positions earlier (at negative words) to `after` positions past the last word of `count`, and
  * zero where the data has no position. SEQUENCE_PADDING_WORDS more on each side may be read, and
- * hold anything. Word 0 is aligned to 64 bytes if the span size is a multiple of 512. */
+ * hold anything. Word 0 is aligned to 64 bytes if the span size and step are multiples of 512. */
 typedef struct {
     uint64_t first; /* an ordinal */
     size_t count;
@@ -50,9 +50,9 @@ typedef struct {
     sequence_tests *tests;
     size_t before, after; /* margins, in positions */
     size_t span_size;     /* a multiple of 64. Only the last span is shorter, and none is empty */
-    /* If not 0, spans may instead have any size from this to `span_size` that is a multiple of 512,
-     * so that each follows what one worker has read. */
-    size_t least_span;
+    /* If not 0, a multiple of 64 that divides `span_size`. Spans may then be shorter by any
+     * multiple of it, so that each follows what one worker has read. */
+    size_t span_step;
 
     /* `work` runs in parallel. `commit` follows on the same worker, before its next `work`, for
      * one span at a time and in order. Either may be NULL. */

@@ -74,6 +74,12 @@ GENERIC uint64_t count_words(const uint64_t *in, size_t words) {
     return count;
 }
 
+GENERIC void add_to_each(uint64_t *restrict out, const uint64_t *in, uint64_t amount,
+                         size_t count) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = in[i] + amount;
+}
+
 GENERIC bool all_words_equal(const uint64_t *in, uint64_t word, size_t words) {
     uint64_t difference = 0;
     for (size_t i = 0; i < words; i++)
@@ -362,9 +368,14 @@ TARGET_AVX2 static void mirror_avx2(uint64_t *out, const uint64_t *in, size_t wo
                                         size_t words, int64_t start) {                             \
         return slide_words(out, up, down, words, start, slide_word_##level);                       \
     }                                                                                              \
+    target static void add_##level(uint64_t *out, const uint64_t *in, uint64_t amount,             \
+                                   size_t count) {                                                 \
+        add_to_each(out, in, amount, count);                                                       \
+    }                                                                                              \
     static const stream_kernels kernels_##level = {                                                \
-        copy_##level,      both_##level,  differ_##level, mirror_kernel, count_##level,            \
-        all_equal_##level, latch_##level, tally_##level,  slide_##level, list_##level};
+        copy_##level,  both_##level,      differ_##level, mirror_kernel,                           \
+        count_##level, all_equal_##level, latch_##level,  tally_##level,                           \
+        slide_##level, list_##level,      add_##level};
 
 DEFINE_KERNELS(portable, , mirror_portable, deposit_portable)
 #if CPU_X86

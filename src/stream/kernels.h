@@ -61,6 +61,8 @@ typedef struct {
     /* Writes the numbers of the set bits, from `first` for bit 0, and returns how many. `out` has
      * room for 64 a word. */
     size_t (*list)(uint64_t *out, const uint64_t *in, size_t words, uint64_t first);
+    /* Adds the same amount to each number of such a list. */
+    void (*add)(uint64_t *out, const uint64_t *in, uint64_t amount, size_t count);
 } stream_kernels;
 
 const stream_kernels *stream_kernels_for(cpu_kernels level);

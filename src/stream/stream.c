@@ -4,6 +4,7 @@
 
 enum {
     LETTER_MARGIN = 1024,
+    STEP_PER_NODE = 4, /* each operation has a fixed cost for each span */
     LARGE_SPAN = 256 << 10,
     WORKING_BITS = 256 << 20 /* in one span of all the tapes or outputs together */
 };
@@ -106,7 +107,13 @@ static void choose_span_sizes(const stream_pass *pass, sequence_scan_request *sc
     scan->span_size = MAX(2 * usual, (size_t)LARGE_SPAN);
     while (scan->span_size > 512 && scan->span_size * planes > WORKING_BITS)
         scan->span_size /= 2;
-    scan->least_span = MAX(usual / 4, scan->before + scan->after);
+    /* A reader has the text at hand only for the positions that are not left over for later. */
+    size_t worthwhile =
+        scan->reader ? STEP_PER_NODE * graph_size(&pass->windows->graph) : usual / 4;
+    scan->span_step = 64;
+    while (scan->span_step <
+           MIN(scan->span_size, MAX(MIN(worthwhile, usual / 4), scan->before + scan->after)))
+        scan->span_step *= 2;
 }
 
 educe_status stream_run(educe_job *job, stream_program *program, const stream_request *request) {

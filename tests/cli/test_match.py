@@ -8,6 +8,7 @@ import json
 import os
 import pty
 import random
+import re
 import subprocess
 import unittest
 
@@ -215,6 +216,40 @@ class IntervalsTest(MatchTest):
         self.assertTrue(listed == [f"{name}:{i + 1}" for name, i in found])
         rows = map(str.split, self.match("x is 'A'", data, "--bed").splitlines())
         self.assertTrue(found == [(k, i) for k, a, b in rows for i in range(int(a), int(b))])
+
+
+class LongOutputTest(MatchTest):
+    """Enough matches for every shortcut in printing, against the output written plainly."""
+
+    def test_intervals(self):
+        draw = random.Random(5)
+        pieces = ["a", "b", "\t", "\n", "\\", "a" * 70, "é", "." * 900]
+        weights = [3000, 6000, 100, 100, 100, 5, 1, 2]
+        texts = {name: "".join(draw.choices(pieces, weights, k=150000)) for name in ("f", "g" * 50)}
+        for names in ["f"], list(texts):
+            intervals, bed, positions = [], [], []
+            for name in names:
+                prefix = f"{self.write(name, texts[name])}:" * (len(names) > 1)
+                for run in re.finditer("[^b.]+", texts[name]):
+                    first, last = run.start() + 1, run.end()
+                    shown = run[0].replace("\\", "\\\\").replace("\t", "\\t").replace("\n", "\\n")
+                    intervals.append(f"{prefix}{first}{f'-{last}' * (last > first)}\t{shown}\n")
+                    bed.append(f"{name}\t{first - 1}\t{last}\n")
+                    positions += [f"{prefix}{at}\n" for at in range(first, last + 1)]
+            for form, lines in ([], intervals), (["--bed"], bed), (["--positions"], positions):
+                found = self.match("not x is [b.]", *names, "-u", "char", *form)
+                self.assertTrue(found == "".join(lines), form)
+
+    def test_lines(self):
+        draw = random.Random(6)
+        lines = [draw.choice("ab") * draw.choice([1, 40, 128, 129, 700]) for _ in range(9000)]
+        for formula, ahead in ("x is /a/", 0), ("x + 2000 is /a/", 2000):
+            expected = "".join(f"{x}\n" for x, other in zip(lines, lines[ahead:]) if "a" in other)
+            for end, threads in itertools.product(["\n", "\r\n"], [1, 3]):
+                text = end.join(lines)
+                for data in self.write("long", text), "-":
+                    found = self.match(formula, data, "--threads", threads, stdin=text)
+                    self.assertTrue(found == expected)
 
 
 class TablesTest(MatchTest):

@@ -6,7 +6,7 @@
 #include "sequence/kernels.h"
 
 enum {
-    WORDS = 6,
+    WORDS = 18,
     BITS = 64 * WORDS
 };
 

@@ -298,10 +298,9 @@ static educe_status commit(educe_job *job, void *context, unsigned worker,
     (void)worker;
     trial *t = context;
     EXPECT(t, span->first == t->next && !t->saw_last && span->count);
-    size_t least = t->request.least_span;
+    size_t step = t->request.span_step;
     EXPECT(t, span->count <= t->request.span_size);
-    EXPECT(t, span->last || span->count == t->request.span_size ||
-                  (least && span->count >= least && span->count % 512 == 0));
+    EXPECT(t, span->last || span->count % (step ? step : t->request.span_size) == 0);
     t->next += span->count;
     t->saw_last = span->last;
     if (!t->request.reader)
@@ -318,7 +317,7 @@ static void check_scan(trial *t, educe_data *data, sequence_scan_request request
     request.before = below(t, 2) * below(t, 700);
     request.after = below(t, 2) * below(t, 700);
     request.span_size = (size_t)64 << below(t, 7);
-    request.least_span = below(t, 2) * below(t, 1000);
+    request.span_step = below(t, 2) * MAX(request.span_size >> 3, 64);
     request.work = work;
     request.commit = commit;
     request.context = t;

@@ -52,6 +52,10 @@ static void check_boolean(trial *t) {
             assert_int_equal(numbers[count++], 7 + i);
     }
     assert_int_equal(listed, count);
+    uint64_t moved[COUNT_OF(numbers)];
+    t->kernels->add(moved, numbers, UINT64_MAX, count);
+    for (size_t i = 0; i < count; i++)
+        assert_int_equal(moved[i], numbers[i] - 1);
     assert_int_equal(t->kernels->count(t->a, t->words), count);
     assert_int_equal(t->kernels->all_equal(t->a, UINT64_MAX, t->words), count == size);
 }

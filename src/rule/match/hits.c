@@ -7,7 +7,7 @@
 #include "sequence/reader.h"
 
 enum {
-    BATCH_PLACES = 16384
+    BATCH_PLACES = 4096 /* few enough for the first cache */
 };
 
 typedef struct {
@@ -86,7 +86,7 @@ static educe_status take_places(educe_job *job, void *context, uint64_t first, s
     match_batch *batch = &finder->batch;
     const stream_kernels *kernels = stream_kernels_for(job->kernels);
     for (size_t word = 0, words; word < bits_words(count); word += words) {
-        if (batch->count > BATCH_PLACES / 2)
+        if (batch->count > BATCH_PLACES / 3)
             TRY(flush(job, finder, first + 64 * word));
         words = MIN(bits_words(count) - word, (BATCH_PLACES - batch->count) / 64);
         batch->count += kernels->list(finder->places + batch->count, planes[0] + word, words,

@@ -114,6 +114,8 @@ static educe_status print_count(educe_job *job, match_query *query, match_printe
 
 static educe_status print_matches(educe_job *job, match_query *query, match_printer *printer) {
     educe_match_form form = printer->style.form;
+    TRY(speller_make_tails(job, &printer->tails));
+    printer->numbers.tails = printer->tails;
     if (form == EDUCE_MATCH_TABLE)
         TRY(match_print_table_header(job, printer));
     if (form == EDUCE_MATCH_JSON)

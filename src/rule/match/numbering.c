@@ -44,8 +44,7 @@ static educe_status number_by_ends(educe_job *job, match_numbering *numbering,
     uint64_t excess = first.position.number - low;
     if (first.position.file != last.position.file || last.position.number - high != excess)
         return EDUCE_OK;
-    for (size_t i = 0; i < count; i++)
-        numbering->numbers.items[i] = places[i] + excess;
+    stream_kernels_for(job->kernels)->add(numbering->numbers.items, places, excess, count);
     return extend_runs(job, numbering, &last.position, count);
 }
 

@@ -5,6 +5,8 @@
 enum {
     SHOWN_ON_TERMINAL = 200,
     READ_AHEAD = 512,
+    RUNS_AT_ONCE = 512,
+    SHORT_RUN = 64,
     PIECE = 1 << 16
 };
 
@@ -51,22 +53,44 @@ static educe_status add_words(educe_job *job, match_printer *printer, const matc
     return EDUCE_OK;
 }
 
-/* The letters of a short range. Bytes and bases are read well ahead, for the next intervals. */
+static educe_status fetch_letters(educe_job *job, match_printer *printer, const match_batch *batch,
+                                  place_range range) {
+    printer->letters.size = 0;
+    printer->held = (place_range){0};
+    TRY(sequence_read_letters(job, batch->reader, range.begin, range.end - range.begin,
+                              &printer->letters));
+    if (printer->letters.size == range.end - range.begin)
+        printer->held = range;
+    else
+        printer->wide_end = MAX(printer->wide_end, range.end);
+    return EDUCE_OK;
+}
+
+static bool holds(place_range outer, place_range inner) {
+    return inner.begin >= outer.begin && inner.end <= outer.end;
+}
+
+/* Reads well ahead, for the next intervals, unless the letters there cannot be found by counting.
+ */
+static educe_status hold_letters(educe_job *job, match_printer *printer, const match_batch *batch,
+                                 place_range range) {
+    if (holds(printer->held, range) || range.begin < printer->wide_end)
+        return EDUCE_OK;
+    uint64_t ahead = READ_AHEAD + MIN(batch->count, (size_t)READ_AHEAD) * 8;
+    range.end = MAX(range.end, MIN(range.begin + ahead, batch->decided));
+    return fetch_letters(job, printer, batch, range);
+}
+
 static educe_status read_letters(educe_job *job, match_printer *printer, const match_batch *batch,
                                  place_range range, sequence_text *text) {
-    place_range *held = &printer->held;
-    bool one_byte_each = printer->unit != EDUCE_UNIT_CHAR;
-    if (!one_byte_each || range.begin < held->begin || range.end > held->end) {
-        *held = range;
-        if (one_byte_each)
-            held->end = MAX(range.end, MIN(range.begin + READ_AHEAD, batch->decided));
-        printer->letters.size = 0;
-        TRY(sequence_read_letters(job, batch->reader, held->begin, held->end - held->begin,
-                                  &printer->letters));
-        TRY(text_finish(job, &printer->letters));
+    TRY(hold_letters(job, printer, batch, range));
+    if (holds(printer->held, range)) {
+        *text = (sequence_text){printer->letters.bytes + (range.begin - printer->held.begin),
+                                range.end - range.begin};
+        return EDUCE_OK;
     }
-    *text = (sequence_text){printer->letters.bytes + (range.begin - held->begin),
-                            one_byte_each ? range.end - range.begin : printer->letters.size};
+    TRY(fetch_letters(job, printer, batch, range));
+    *text = (sequence_text){printer->letters.bytes, printer->letters.size};
     return EDUCE_OK;
 }
 
@@ -144,8 +168,14 @@ static educe_status add_bed_line(educe_job *job, match_printer *printer, const m
                                  place_range interval, const educe_position *start) {
     const char *name =
         start->record ? start->record : educe_data_file_name(printer->data, start->file);
+    size_t line = printer->out.size;
     printer_add_field(printer, name, strlen(name));
     text_add_char(&printer->out, '\t');
+    TRY(text_finish(job, &printer->out));
+    printer->bed_name.size = 0;
+    text_add(&printer->bed_name, printer->out.bytes + line, printer->out.size - line);
+    if (!text_room(&printer->bed_name, PRINTER_PREFIX_STEP))
+        return job_no_memory(job);
     printer_add_number(printer, start->number - 1);
     text_add_char(&printer->out, '\t');
     sequence_item last = {.position.number = start->number + (interval.end - interval.begin - 1)};
@@ -174,45 +204,144 @@ static educe_status add_in_parts(educe_job *job, match_printer *printer, const m
     return EDUCE_OK;
 }
 
+/* Runs of one file and record. `numbers` has the first and last of each. */
+typedef struct {
+    const place_range *runs;
+    const uint64_t *numbers;
+    size_t count;
+    const educe_match_run *named;
+} numbered_runs;
+
+static bool is_one_interval(numbered_runs list, size_t i) {
+    return list.numbers[2 * i + 1] - list.numbers[2 * i] ==
+           list.runs[i].end - 1 - list.runs[i].begin;
+}
+
+static bool shows_only_letters(const match_printer *printer, const match_batch *batch) {
+    const educe_match_style *style = &printer->style;
+    return style->form == EDUCE_MATCH_TEXT && printer->unit != EDUCE_UNIT_WORD && !style->colour &&
+           !style->printable && !style->before && !style->after && !batch->explainer &&
+           !is_reversed(printer);
+}
+
+/* add_text_line for such a style, and the short intervals from `at` on whose letters are held.
+ * Returns where it stopped. */
+static size_t add_held_runs(match_printer *printer, numbered_runs list, size_t at) {
+    sequence_text prefix = printer_prefix(printer, list.named->file, list.named->record);
+    place_range held = printer->held;
+    size_t end = MIN(list.count, at + RUNS_AT_ONCE);
+    char *to =
+        text_room(&printer->out, (end - at) * (prefix.size + 2 * SPELLER_ROOM + 2 * SHORT_RUN + 1));
+    if (!to)
+        return at;
+    speller numbers = printer->numbers;
+    const char *letters = printer->letters.bytes;
+    for (; at < end; at++) {
+        place_range run = list.runs[at];
+        if (!holds(held, run) || run.end - run.begin > SHORT_RUN || !is_one_interval(list, at))
+            break;
+        bool several = run.end - run.begin > 1;
+        to = speller_write(&numbers, printer_write_prefix(to, prefix), list.numbers[2 * at],
+                           several ? '-' : '\t');
+        if (several)
+            to = speller_write(&numbers, to, list.numbers[2 * at + 1], '\t');
+        for (uint64_t place = run.begin; place < run.end; place++) {
+            char letter = letters[place - held.begin], escape = printer_escape(letter);
+            if (escape)
+                *to++ = '\\';
+            *to++ = (char)(escape ? escape : letter);
+        }
+        *to++ = '\n';
+    }
+    printer->numbers = numbers;
+    text_end_at(&printer->out, to);
+    return at;
+}
+
+/* The same for add_bed_line, after a line with the same name. */
+static size_t add_bed_runs(match_printer *printer, numbered_runs list, size_t at) {
+    const text_buffer *name = &printer->bed_name;
+    size_t end = MIN(list.count, at + RUNS_AT_ONCE);
+    char *to = text_room(&printer->out, (end - at) * (name->size + 2 * SPELLER_ROOM));
+    if (!to)
+        return at;
+    speller numbers = printer->numbers;
+    for (sequence_text prefix = {name->bytes, name->size}; at < end && is_one_interval(list, at);
+         at++) {
+        to = speller_write(&numbers, printer_write_prefix(to, prefix), list.numbers[2 * at] - 1,
+                           '\t');
+        to = speller_write(&numbers, to, list.numbers[2 * at + 1], '\n');
+    }
+    printer->numbers = numbers;
+    text_end_at(&printer->out, to);
+    return at;
+}
+
+static educe_status add_numbered_runs(educe_job *job, match_printer *printer,
+                                      const match_batch *batch, numbered_runs list) {
+    bool plain = shows_only_letters(printer, batch);
+    bool bed = printer->style.form == EDUCE_MATCH_BED && !is_reversed(printer);
+    for (size_t i = 0; i < list.count;) {
+        educe_position start = {list.named->file, list.named->record, list.numbers[2 * i]};
+        TRY(is_one_interval(list, i) ? add_interval(job, printer, batch, list.runs[i], &start)
+                                     : add_in_parts(job, printer, batch, list.runs[i]));
+        bool same_name = is_one_interval(list, i++);
+        i = plain              ? add_held_runs(printer, list, i)
+            : bed && same_name ? add_bed_runs(printer, list, i)
+                               : i;
+    }
+    return EDUCE_OK;
+}
+
 /* The two ends of each run tell whether it is a single interval, as nearly all are. */
 static educe_status add_runs(educe_job *job, match_printer *printer, const match_batch *batch,
                              const place_range *runs, size_t count) {
     TRY(VEC_RESERVE(job, printer->ends, 2 * count));
+    uint64_t *places = printer->ends.items;
     for (size_t i = 0; i < count; i++) {
-        printer->ends.items[2 * i] = runs[i].begin;
-        printer->ends.items[2 * i + 1] = runs[i].end - 1;
+        places[2 * i] = runs[i].begin;
+        places[2 * i + 1] = runs[i].end - 1;
     }
-    match_batch ends = {printer->ends.items, 2 * count, 1, .reader = batch->reader};
+    match_batch ends = {places, 2 * count, 1, .reader = batch->reader};
     educe_match_batch numbered;
     TRY(match_number(job, &printer->numbering, &ends, &numbered));
-    const educe_match_run *named = numbered.runs;
-    for (size_t i = 0; i < count; i++) {
-        while (named->end <= 2 * i)
-            named++;
-        const uint64_t *numbers = numbered.numbers + 2 * i;
-        if (named->end > 2 * i + 1 && numbers[1] - numbers[0] == runs[i].end - 1 - runs[i].begin)
-            TRY(add_interval(job, printer, batch, runs[i],
-                             &(educe_position){named->file, named->record, numbers[0]}));
-        else
-            TRY(add_in_parts(job, printer, batch, runs[i]));
+    for (size_t n = 0, at = 0; n < numbered.run_count; n++) {
+        const educe_match_run *named = &numbered.runs[n];
+        size_t inside = MAX(named->end / 2, at) - at;
+        TRY(add_numbered_runs(
+            job, printer, batch,
+            (numbered_runs){runs + at, numbered.numbers + 2 * at, inside, named}));
+        at += inside;
+        if (2 * at < named->end)
+            TRY(add_in_parts(job, printer, batch, runs[at++]));
     }
     return EDUCE_OK;
+}
+
+/* Adds the batch's places to the runs, and returns how many there then are. No branch depends on
+ * the places, since none could be predicted. */
+static size_t extend_runs(place_range *runs, size_t count, const match_batch *batch) {
+    place_range last = count ? runs[count - 1] : (place_range){0, UINT64_MAX};
+    bool joins = !batch->explainer; /* each explained match has reasons of its own */
+    const uint64_t *places = batch->places;
+    for (size_t i = 0, end = batch->count; i < end; i++) {
+        uint64_t fresh = !(joins & (places[i] == last.end));
+        count += fresh;
+        last.begin ^= (last.begin ^ places[i]) & -fresh;
+        last.end = places[i] + 1;
+        runs[count - 1] = last;
+    }
+    return count;
 }
 
 educe_status match_print_intervals(educe_job *job, match_printer *printer,
                                    const match_batch *batch) {
     TRY(VEC_RESERVE(job, printer->intervals, printer->intervals.count + batch->count));
     place_range *runs = printer->intervals.items;
-    size_t count = printer->intervals.count, done = 0;
-    for (size_t i = 0; i < batch->count; i++) {
-        /* Each explained match has reasons of its own. */
-        if (count && runs[count - 1].end == batch->places[i] && !batch->explainer)
-            runs[count - 1].end++;
-        else
-            runs[count++] = (place_range){batch->places[i], batch->places[i] + 1};
-    }
+    size_t count = extend_runs(runs, printer->intervals.count, batch),
+           done = batch->last ? count : 0;
     uint64_t context = MAX(printer->style.before, printer->style.after);
-    while (done < count && (batch->last || runs[done].end + context < batch->decided))
+    while (done < count && runs[done].end + context < batch->decided)
         done++;
     TRY(add_runs(job, printer, batch, runs, done));
     if (done < count) {

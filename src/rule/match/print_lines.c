@@ -90,20 +90,23 @@ static educe_status add_match(educe_job *job, match_printer *printer, const matc
     return printer_add_reasons(job, printer, batch, place);
 }
 
-static educe_status add_bare_match(educe_job *job, match_printer *printer, const match_batch *batch,
-                                   uint64_t place) {
-    sequence_item item;
-    TRY(sequence_read(job, batch->reader, place, &item));
-    text_add(&printer->out, item.text.bytes, item.text.size);
-    return printer_end_line(job, printer);
+static educe_status add_bare_matches(educe_job *job, match_printer *printer,
+                                     const match_batch *batch) {
+    for (size_t done = 0, added; done < batch->count; done += added) {
+        TRY(sequence_read_lines(job, batch->reader, batch->places + done, batch->count - done,
+                                &printer->out, &added));
+        TRY(printer_flush(job, printer, false));
+    }
+    return EDUCE_OK;
 }
 
 educe_status match_print_lines(educe_job *job, match_printer *printer, const match_batch *batch) {
     const educe_match_style *style = &printer->style;
-    bool bare = !has_context(printer) && !style->numbered && !style->printable && !style->header &&
-                educe_data_file_count(printer->data) <= 1;
+    if (!has_context(printer) && !style->numbered && !style->printable && !style->header &&
+        educe_data_file_count(printer->data) <= 1)
+        return add_bare_matches(job, printer, batch);
     for (size_t i = 0; i < batch->count; i++)
-        TRY((bare ? add_bare_match : add_match)(job, printer, batch, batch->places[i]));
+        TRY(add_match(job, printer, batch, batch->places[i]));
     printer->needed -= MIN(printer->needed, printer->style.before);
     return add_following(job, printer, batch, batch->decided);
 }

@@ -1,85 +1,75 @@
-/* One match a line. Neighbouring positions differ only in their last digits, so all that comes
- * before those is spelled once and copied. */
+/* One match a line. */
 #include "rule/match/printer.h"
 
 enum {
-    TAIL_DIGITS = 4,
-    TAIL_VALUES = 10000,
-    HEAD_BYTES = 32,
-    CHUNK_ENTRIES = 512
+    CHUNK_ENTRIES = 4096,
+    STEP_BYTES = 16,
+    LONGEST_REPEATED = 3 * STEP_BYTES
 };
 
-typedef struct {
-    char bytes[HEAD_BYTES];
-    size_t size;
-    uint64_t least; /* the number whose tail is all zeros */
-    uint64_t span;  /* of the numbers that have this head: TAIL_VALUES, or 0 */
-} head;
+typedef uint32_t line_step __attribute__((vector_size(STEP_BYTES)));
 
-/* The four digits of each tail, the first in the lowest byte. */
-static educe_status spell_tails(educe_job *job, match_printer *printer) {
-    TRY(ALLOCATE(job, printer->tails, TAIL_VALUES));
-    for (uint32_t tail = 0; tail < TAIL_VALUES; tail++)
-        printer->tails[tail] = 0x30303030 + (tail / 1000 | tail / 100 % 10 << 8 |
-                                             tail / 10 % 10 << 16 | tail % 10 << 24);
-    return EDUCE_OK;
-}
-
-static void add_and_remember(match_printer *printer, const educe_position *position, head *known) {
-    size_t start = printer->out.size;
-    printer_add_position(printer, position);
-    known->size = printer->out.size - start - TAIL_DIGITS;
-    known->least = position->number - position->number % TAIL_VALUES;
-    known->span = known->least && known->size <= HEAD_BYTES ? TAIL_VALUES : 0;
-    if (known->span)
-        memcpy(known->bytes, printer->out.bytes + start, known->size);
-}
-
-/* Prints the entries from `at` on while their heads are known, and returns where it stopped. Each
- * head is copied as `copied` bytes. It is inlined so that this and the arity can be constants. */
-static inline __attribute__((always_inline)) size_t add_quickly(match_printer *printer,
-                                                                const uint64_t *numbers, size_t at,
-                                                                size_t end, const head *heads,
-                                                                size_t arity, size_t copied) {
-    char chunk[CHUNK_ENTRIES * (HEAD_BYTES + TAIL_DIGITS + 1) + sizeof(uint64_t)], *next = chunk;
-    const uint32_t *tails = printer->tails;
-    head only = heads[0];
-    end = MIN(end, at + CHUNK_ENTRIES);
-    for (size_t column = at % arity; at < end; at++) {
-        const head *known = arity == 1 ? &only : &heads[column];
-        uint64_t tail = numbers[at] - known->least;
-        if (tail >= known->span)
+/* The lines after `previous` whose numbers have its head. Counted from one tail to the next, each
+ * is the same but for its first bytes, and usually one store. Moves `at` past them. */
+static char *repeat_line(char *to, sequence_text previous, const speller *known,
+                         const uint64_t *numbers, size_t *at, size_t end) {
+    size_t size = previous.size, before_tail = size - SPELLER_TAIL_DIGITS - 1, i = *at;
+    char rotated[LONGEST_REPEATED] = {[SPELLER_TAIL_DIGITS] = '\n'};
+    memcpy(rotated + SPELLER_TAIL_DIGITS + 1, previous.bytes, before_tail);
+    memcpy(to, previous.bytes, before_tail);
+    line_step first;
+    memcpy(&first, rotated, sizeof first);
+    const uint32_t *tails = known->tails;
+    uint64_t least = known->least;
+#pragma GCC unroll 4
+    for (; i < end; i++, to += size) {
+        if (numbers[i] - least >= SPELLER_TAILS)
             break;
-        column = column + 1 < arity ? column + 1 : 0;
-        uint64_t ending = tails[tail] | (uint64_t)(column ? '\t' : '\n') << 32;
-        memcpy(next, known->bytes, copied);
-        memcpy(next + known->size, &ending, sizeof ending);
-        next += known->size + TAIL_DIGITS + 1;
+        line_step step = first | (line_step){tails[numbers[i] - least]};
+        memcpy(to + before_tail, &step, sizeof step);
+        if (size > STEP_BYTES)
+            memcpy(to + before_tail + STEP_BYTES, rotated + STEP_BYTES,
+                   LONGEST_REPEATED - STEP_BYTES);
     }
-    text_add(&printer->out, chunk, (size_t)(next - chunk));
-    return at;
+    *at = i;
+    return to;
+}
+
+static char *write_entries(char *to, sequence_text prefix, const uint64_t *numbers, size_t at,
+                           size_t end, speller *columns, size_t arity) {
+    for (size_t column = at % arity; at < end;) {
+        speller *known = &columns[column];
+        column = column + 1 < arity ? column + 1 : 0;
+        char *line = to;
+        to = speller_write(known, printer_write_prefix(to, prefix), numbers[at++],
+                           column ? '\t' : '\n');
+        if (arity == 1 && known->least && to - line <= LONGEST_REPEATED)
+            to = repeat_line(to, (sequence_text){line, (size_t)(to - line)}, known, numbers, &at,
+                             end);
+    }
+    return to;
 }
 
 educe_status match_print_positions(educe_job *job, match_printer *printer,
                                    const match_batch *batch) {
     educe_match_batch numbered;
     TRY(match_number(job, &printer->numbering, batch, &numbered));
-    if (!printer->tails)
-        TRY(spell_tails(job, printer));
-    head heads[FORMULA_MAX_LOCALS];
-    size_t at = 0;
-    for (size_t i = 0; i < numbered.run_count; i++) {
+    speller columns[FORMULA_MAX_LOCALS];
+    for (size_t i = 0; i < batch->arity; i++)
+        columns[i] = printer->numbers;
+    const uint64_t *numbers = numbered.numbers;
+    for (size_t i = 0, at = 0; i < numbered.run_count; i++) {
         const educe_match_run *run = &numbered.runs[i];
-        memset(heads, 0, batch->arity * sizeof *heads);
-        while (at < run->end) {
-            educe_position position = {run->file, run->record, numbered.numbers[at]};
-            add_and_remember(printer, &position, &heads[at % batch->arity]);
-            text_add_char(&printer->out, ++at % batch->arity ? '\t' : '\n');
-            at =
-                batch->arity == 1 && heads[0].size <= HEAD_BYTES / 2
-                    ? add_quickly(printer, numbered.numbers, at, run->end, heads, 1, HEAD_BYTES / 2)
-                    : add_quickly(printer, numbered.numbers, at, run->end, heads, batch->arity,
-                                  HEAD_BYTES);
+        sequence_text prefix = printer_prefix(printer, run->file, run->record);
+        for (size_t end; at < run->end; at = end) {
+            end = MIN(run->end, at + CHUNK_ENTRIES);
+            char *to = text_room(&printer->out,
+                                 (end - at) * (prefix.size + SPELLER_ROOM) + 2 * LONGEST_REPEATED);
+            if (!to)
+                return job_no_memory(job);
+            text_end_at(&printer->out,
+                        write_entries(to, prefix, numbers, at, end, columns, batch->arity));
+            TRY(printer_flush(job, printer, false));
         }
     }
     return EDUCE_OK;

@@ -8,7 +8,9 @@ void printer_release(match_printer *printer) {
     free(printer->out.bytes);
     free(printer->spelling.record.bytes);
     free(printer->spelling.text.bytes);
+    free(printer->spelling.shown.bytes);
     free(printer->tails);
+    free(printer->bed_name.bytes);
     free(printer->letters.bytes);
     free(printer->ends.items);
     match_numbering_release(&printer->numbering);
@@ -36,84 +38,87 @@ educe_status printer_end_line(educe_job *job, match_printer *printer) {
     return printer->out.size < BLOCK_BYTES ? EDUCE_OK : printer_flush(job, printer, false);
 }
 
-static void add_digits(text_buffer *text, uint64_t number) {
-    char digits[20], *first = digits + sizeof digits;
-    for (; number >= 10; number /= 100) {
-        unsigned pair = (unsigned)(number % 100);
-        *--first = (char)('0' + pair % 10);
-        *--first = (char)('0' + pair / 10);
-    }
-    if (number || first == digits + sizeof digits)
-        *--first = (char)('0' + number);
-    text_add(text, first, (size_t)(digits + sizeof digits - first));
+static void add_digits(match_printer *printer, text_buffer *text, uint64_t number) {
+    char *to = text_room(text, SPELLER_ROOM);
+    if (to)
+        text_end_at(text, speller_write(&printer->numbers, to, number, '\0') - 1);
 }
 
 void printer_add_number(match_printer *printer, uint64_t number) {
-    add_digits(&printer->out, number);
+    add_digits(printer, &printer->out, number);
 }
 
-void printer_add_text(match_printer *printer, const char *bytes, size_t size) {
+static void add_shown(const match_printer *printer, text_buffer *text, const char *bytes,
+                      size_t size) {
     if (!printer->style.printable) {
-        text_add(&printer->out, bytes, size);
+        text_add(text, bytes, size);
         return;
     }
     /* An event or a row may have several lines. */
     for (const char *line_end; size && (line_end = memchr(bytes, '\n', size));) {
         size_t length = (size_t)(line_end - bytes);
-        educe_write_printable(text_writer(&printer->out), bytes,
-                              length - (length && line_end[-1] == '\r'));
-        text_add_char(&printer->out, '\n');
+        educe_write_printable(text_writer(text), bytes, length - (length && line_end[-1] == '\r'));
+        text_add_char(text, '\n');
         bytes += length + 1;
         size -= length + 1;
     }
-    educe_write_printable(text_writer(&printer->out), bytes, size);
+    educe_write_printable(text_writer(text), bytes, size);
+}
+
+void printer_add_text(match_printer *printer, const char *bytes, size_t size) {
+    add_shown(printer, &printer->out, bytes, size);
 }
 
 void printer_add_field(match_printer *printer, const char *bytes, size_t size) {
-    static const char ESCAPES[] = {['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r', ['\\'] = '\\'};
     size_t added = 0;
     for (size_t at = 0; at < size; at++) {
-        uint8_t byte = (uint8_t)bytes[at];
-        if (byte >= sizeof ESCAPES || !ESCAPES[byte])
+        if (!printer_escape(bytes[at]))
             continue;
         printer_add_text(printer, bytes + added, at - added);
-        text_add(&printer->out, (char[]){'\\', ESCAPES[byte]}, 2);
+        text_add(&printer->out, (char[]){'\\', printer_escape(bytes[at])}, 2);
         added = at + 1;
     }
     if (added < size)
         printer_add_text(printer, bytes + added, size - added);
 }
 
-void printer_colour(match_printer *printer, const char *colour) {
-    if (printer->style.colour)
-        text_add_string(&printer->out, colour ? colour : "\033[0m");
+static void spell_prefix(match_printer *printer, size_t file, const char *record) {
+    position_spelling *last = &printer->spelling;
+    last->file = file;
+    last->record.size = last->text.size = last->shown.size = 0;
+    text_add_string(&last->record, record ? record : "");
+    educe_position_write(printer->data, &(educe_position){file, record, 0},
+                         text_writer(&last->text));
+    last->prefix_size = last->text.failed ? 0 : last->text.size - 1;
+    add_shown(printer, &last->shown, last->text.bytes, last->prefix_size);
+    text_room(&last->shown, PRINTER_PREFIX_STEP);
+    printer->out.failed |= last->record.failed || last->text.failed || last->shown.failed;
 }
 
-/* What precedes the number is written anew only when the file or the record changes. */
+sequence_text printer_prefix(match_printer *printer, size_t file, const char *record) {
+    position_spelling *last = &printer->spelling;
+    if (!last->record.bytes || last->file != file ||
+        (record ? strcmp(last->record.bytes, record) != 0 : last->record.size > 0))
+        spell_prefix(printer, file, record);
+    return printer->out.failed ? (sequence_text){"", 0}
+                               : (sequence_text){last->shown.bytes, last->shown.size};
+}
+
 sequence_text printer_spell(match_printer *printer, const educe_position *position) {
     position_spelling *last = &printer->spelling;
-    const char *record = position->record ? position->record : "";
-    if (!last->record.bytes || last->file != position->file ||
-        strcmp(last->record.bytes, record) != 0) {
-        last->file = position->file;
-        last->record.size = last->text.size = 0;
-        text_add_string(&last->record, record);
-        educe_position_write(printer->data, &(educe_position){position->file, position->record, 0},
-                             text_writer(&last->text));
-        last->prefix_size = last->text.size - 1;
-    }
-    printer->out.failed |= last->record.failed || last->text.failed;
+    printer_prefix(printer, position->file, position->record);
     if (printer->out.failed)
         return (sequence_text){"", 0};
     last->text.size = last->prefix_size;
-    add_digits(&last->text, position->number);
+    add_digits(printer, &last->text, position->number);
     printer->out.failed |= last->text.failed;
     return (sequence_text){last->text.bytes, last->text.size};
 }
 
 void printer_add_position(match_printer *printer, const educe_position *position) {
-    sequence_text spelled = printer_spell(printer, position);
-    printer_add_text(printer, spelled.bytes, spelled.size);
+    sequence_text prefix = printer_prefix(printer, position->file, position->record);
+    text_add(&printer->out, prefix.bytes, prefix.size);
+    printer_add_number(printer, position->number);
 }
 
 educe_status printer_add_reasons(educe_job *job, match_printer *printer, const match_batch *batch,

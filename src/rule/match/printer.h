@@ -3,11 +3,16 @@
 #define RULE_MATCH_PRINTER_H
 
 #include "rule/match/numbering.h"
+#include "rule/match/speller.h"
 #include "sequence/reader.h"
 
 #define COLOUR_MATCH "\033[1;31m"
 #define COLOUR_PLACE "\033[32m"
 #define COLOUR_FAINT "\033[36m"
+
+enum {
+    PRINTER_PREFIX_STEP = 16 /* less than the room for the number that follows */
+};
 
 typedef struct {
     uint64_t begin, end;
@@ -16,6 +21,7 @@ typedef struct {
 typedef struct {
     size_t file, prefix_size;
     text_buffer record, text;
+    text_buffer shown; /* the prefix as it is printed */
 } position_spelling;
 
 typedef struct {
@@ -25,7 +31,8 @@ typedef struct {
     educe_writer writer;
     text_buffer out;
     position_spelling spelling;
-    uint32_t *tails; /* the last digits of numbers, once they are needed */
+    uint32_t *tails;
+    speller numbers;
     match_numbering numbering;
     vec_u64 witnesses;
 
@@ -40,8 +47,10 @@ typedef struct {
     /* Intervals that may yet grow, or whose context cannot yet be read. */
     VEC(place_range) intervals;
     vec_u64 ends;
-    text_buffer letters; /* those of `held`, where each is one byte */
+    text_buffer letters;  /* those of `held`, where each is one byte */
+    text_buffer bed_name; /* the start of the last line of BED */
     place_range held;
+    uint64_t wide_end; /* some character shortly before this place is not one byte */
 } match_printer;
 
 typedef educe_status match_form(educe_job *job, match_printer *printer, const match_batch *batch);
@@ -67,8 +76,28 @@ void printer_add_number(match_printer *printer, uint64_t number);
 void printer_add_text(match_printer *printer, const char *bytes, size_t size);
 /* The same in a line of several fields, where tabs and line ends are never safe. */
 void printer_add_field(match_printer *printer, const char *bytes, size_t size);
+
+/* The letter that follows a backslash in place of this byte of a field, or 0. */
+static inline char printer_escape(char byte) {
+    static const char ESCAPES[256] = {['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r', ['\\'] = '\\'};
+    return ESCAPES[(uint8_t)byte];
+}
+
 /* Starts a colour, or with NULL ends it. */
-void printer_colour(match_printer *printer, const char *colour);
+static inline void printer_colour(match_printer *printer, const char *colour) {
+    if (printer->style.colour)
+        text_add_string(&printer->out, colour ? colour : "\033[0m");
+}
+
+/* What is printed before the number of a position. It lasts until another position is spelled. */
+sequence_text printer_prefix(match_printer *printer, size_t file, const char *record);
+
+/* Copies such a prefix in whole steps, and returns its end. */
+static inline char *printer_write_prefix(char *to, sequence_text prefix) {
+    for (size_t at = 0; at < prefix.size; at += PRINTER_PREFIX_STEP)
+        memcpy(to + at, prefix.bytes + at, PRINTER_PREFIX_STEP);
+    return to + prefix.size;
+}
 
 /* The position as educe_position_write gives it. It lasts until the next call. */
 sequence_text printer_spell(match_printer *printer, const educe_position *position);

@@ -96,6 +96,7 @@ typedef struct {
     bool sifted;
     vec_u64 hits, occupied; /* as a sweep leaves them */
 
+    seq_mark from, to; /* in its file, while a pass commits it */
     size_t count, lines;
     bool wide;         /* perhaps not ASCII */
     seq_mask newlines; /* not for bytes */
