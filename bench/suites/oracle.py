@@ -3,12 +3,14 @@
 Distinct short queries go to a trivial oracle: `true` as a command, and a Python loop as a server.
 The peer is the leanest Python loop, with no time-out and no capture of output: `subprocess.run` for
 each query, or a write and a read on the server's pipes. With one thread educe runs one oracle at a
-time, and the start of `true` itself is then nearly all of the time on both sides.
+time, and the start of `true` itself is then nearly all of the time on both sides. The limit is a
+C loop that only starts `true` and waits, with no query, time-out or capture.
 """
 
 from __future__ import annotations
 
 import shlex
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable
@@ -16,7 +18,7 @@ from functools import partial
 from json import dumps
 from tempfile import NamedTemporaryFile
 
-from harness import Bench
+from harness import Bench, duration
 
 SERVER = [sys.executable, "-c", "import sys\nfor q in sys.stdin: print(len(q) % 2, flush=True)"]
 
@@ -48,16 +50,23 @@ def ask_server(count: int) -> int:
 
 def compare(
     bench: Bench, name: str, oracle: list[str], count: int, peer: Callable[[int], int]
-) -> None:
+) -> float:
+    """Returns the peer's time."""
     seconds, accepted = bench.best_of(partial(peer, count))
     for threads, suffix, target in [(0, "by default", 2), (1, "on one thread", None)]:
         ours = bench.time([bench.driver("ask_oracle"), *oracle, str(count), str(threads)])
         bench.agree(name, int(ours.output), accepted)
         bench.speedup(f"{count:,} {name}, {suffix}", ours, "Python", seconds, at_least=target)
+    return seconds
 
 
 def run(bench: Bench) -> None:
     runs = bench.size(2000, 20)
-    compare(bench, "runs on standard input", ["command", "true"], runs, ask_on_standard_input)
+    python = compare(
+        bench, "runs on standard input", ["command", "true"], runs, ask_on_standard_input
+    )
+    bare = bench.time([bench.driver("bare_starts"), shutil.which("true") or "true", runs]).seconds
+    detail = f"C loop {duration(bare)}, Python {duration(python)}"
+    bench.figure("the limit on one thread", python / bare, "x", detail=detail)
     compare(bench, "runs on a file", ["command", "true {}"], runs, ask_on_files)
     compare(bench, "queries to a server", ["server", shlex.join(SERVER)], 50 * runs, ask_server)

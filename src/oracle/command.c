@@ -72,7 +72,9 @@ static educe_status write_query(educe_job *job, const char *file, educe_string q
     if (fd < 0)
         return job_fail_errno(job, "write", file);
     TRY(file_write_all(job, fd, file, query.bytes, query.size));
-    return ftruncate(fd, (off_t)query.size) == 0 ? EDUCE_OK : job_fail_errno(job, "write", file);
+    bool fits = lseek(fd, 0, SEEK_END) == (off_t)query.size;
+    return fits || ftruncate(fd, (off_t)query.size) == 0 ? EDUCE_OK
+                                                         : job_fail_errno(job, "write", file);
 }
 
 static educe_status start(educe_job *job, const command_oracle *command, const invocation *how,

@@ -51,28 +51,27 @@ educe_status oracle_process_start(educe_job *job, oracle_process *process, const
         return job_fail_errno(job, "make a pipe for", "the oracle");
     pid_t pid;
     int problem = spawn(&pid, path, words, (int[]){input, output, errors[1]});
-    close(errors[1]);
     if (problem) {
         close(errors[0]);
+        close(errors[1]);
         char reason[128];
         bool bad_script = problem == ENOEXEC || problem == ENOENT;
         return job_fail(job, EDUCE_BAD_ORACLE, "the oracle cannot start: %s: %s%s", path,
                         strerror_r(problem, reason, sizeof reason),
                         bad_script ? "; if it is a script, check its #! line" : "");
     }
-    *process = (oracle_process){
-        .pid = pid, .exit_fd = (int)syscall(SYS_pidfd_open, pid, 0), .error_fd = errors[0]};
+    *process = (oracle_process){.pid = pid,
+                                .exit_fd = (int)syscall(SYS_pidfd_open, pid, 0),
+                                .error_fd = errors[0],
+                                .held_fd = errors[1]};
     return EDUCE_OK;
 }
 
 static void read_errors(oracle_process *process) {
     char buffer[1 << 16];
     ssize_t got = TEMP_FAILURE_RETRY(read(process->error_fd, buffer, sizeof buffer));
-    if (got <= 0) {
-        close(process->error_fd);
-        process->error_fd = -1;
+    if (got <= 0)
         return;
-    }
     size_t added = MIN((size_t)got, sizeof process->said);
     size_t kept = MIN(process->said_size, sizeof process->said - added);
     memmove(process->said, process->said + process->said_size - kept, kept);
@@ -144,6 +143,7 @@ void oracle_process_stop(oracle_process *process) {
     TEMP_FAILURE_RETRY(waitpid(process->pid, NULL, 0));
     file_close(&process->exit_fd);
     file_close(&process->error_fd);
+    file_close(&process->held_fd);
     process->pid = 0;
 }
 

@@ -17,7 +17,8 @@ enum {
 typedef struct {
     pid_t pid;
     int exit_fd;  /* readable once it has ended; negative on kernels before 5.3 */
-    int error_fd; /* negative once its standard error is closed */
+    int error_fd; /* reads its standard error */
+    int held_fd;  /* the other end, kept open so that its exit wakes the parent only once */
     bool ended;
     int exit_status, signal; /* once it has ended */
     char said[400];
