@@ -6,7 +6,6 @@
  * one bit a position, and the data is still read only once. */
 #include "stream/flow.h"
 
-#include "stream/machine.h"
 #include "stream/tape.h"
 
 enum {
@@ -305,14 +304,33 @@ static educe_status change_worker(educe_job *job, stream_flow *flow, unsigned wo
     return EDUCE_OK;
 }
 
+/* `start` is the word from which the guess counts. */
+static educe_status meet_guess(educe_job *job, stream_flow *flow, stage *step, int64_t start,
+                               machine_guess *guess) {
+    size_t known, words = (size_t)(start - step->output.end) + guess->first;
+    TRY(look(job, flow, step->node->inputs, step->node->input_count, step->output.end, &known));
+    TRY(tape_reserve(job, &step->output, known));
+    TRY(machine_meet_guess(job, step->runner, flow->views.items, guess, &words,
+                           tape_at(&step->output, step->output.end)));
+    step->output.end += (int64_t)words;
+    step->undecided = 0;
+    return EDUCE_OK;
+}
+
 educe_status flow_feed(educe_job *job, stream_flow *flow, unsigned worker,
-                       const uint64_t *const *planes, size_t count) {
+                       const uint64_t *const *planes, size_t count, machine_guess *guesses) {
     if (worker != flow->worker)
         TRY(change_worker(job, flow, worker));
     for (size_t i = 0; i < flow->stages.count; i++)
         if (!flow->stages.items[i].node)
             TRY(tape_append(job, &flow->stages.items[i].output, *planes++, bits_words(count)));
+    int64_t start = fed_words(flow);
     flow->positions += count;
+    for (size_t i = 0; i < flow->stages.count && guesses; i++) {
+        stage *step = &flow->stages.items[i];
+        if (step->runner && guesses[step->node->number].verdicts.count)
+            TRY(meet_guess(job, flow, step, start, &guesses[step->node->number]));
+    }
     return run_rounds(job, flow);
 }
 

@@ -3,6 +3,7 @@
 #define STREAM_FLOW_H
 
 #include "stream/graph.h"
+#include "stream/machine.h"
 
 /* Receives every position once, in order: bit 0 of each plane is the ordinal `first`, a multiple of
  * 64. Bits past `count` hold anything. Calls never overlap, but may come from any worker. */
@@ -25,9 +26,11 @@ size_t flow_stage_count(const stream_flow *flow);
 
 /* Takes the next positions of the sources, and gives the sink all that they decide. Only the last
  * `count` may be no multiple of 64. Each `worker` gets memory of its own, which stays in its cache.
+ * `guesses` is NULL, or has one for each automaton on these positions.
  */
 MUST_USE educe_status flow_feed(educe_job *job, stream_flow *flow, unsigned worker,
-                                const uint64_t *const *planes, size_t count);
+                                const uint64_t *const *planes, size_t count,
+                                machine_guess *guesses);
 MUST_USE educe_status flow_finish(educe_job *job, stream_flow *flow);
 
 #endif

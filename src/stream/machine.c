@@ -8,6 +8,7 @@
 #include "stream/machine.h"
 
 #include "stream/pack.h"
+#include "stream/verdicts.h"
 
 #define UNFILLED UINT32_MAX
 
@@ -15,29 +16,28 @@ enum {
     LANES = 8,
     LANE_SYMBOLS = 512,
     BLOCK_SYMBOLS = LANES * LANE_SYMBOLS,
+    REST_BLOCKS = 32, /* after lanes have failed to meet, as those that count never do */
     MOST_WIDTH = 8,
     MOST_SYMBOL_BITS = 12,
     MOST_SET_BITS = 8,
-    CACHED_ENTRIES = 1 << 19, /* wider symbols are not worth more cache misses than this */
+    CACHED_ENTRIES = 1 << 18, /* wider symbols are not worth more cache misses than this */
     MOST_ENTRIES = 1 << 22,
     BLOCK_WORDS = BLOCK_SYMBOLS * MOST_WIDTH / 64,
     CHECKPOINT_WORDS = BLOCK_SYMBOLS / 64,
     PROBE_WORDS = 8,
     MOST_LAYOUTS = 12,
     MOST_STEADY = 31,
-    FEW_SETS = 8,
+    WARMING_WORDS = 16, /* in which a guessed run usually meets the true one */
     FEW_OPEN_STATES = 6,
     THE_MARK = 1
 };
-
-typedef VEC(uint16_t) vec_u16;
 
 /* Indexed by a state or set, shifted left by the symbol's bits, plus the symbol. */
 typedef struct {
     vec_u32 next;     /* shifted likewise */
     vec_u8 verdicts;  /* a bit for each position of the symbol, if this pass decides alone */
-    vec_u32 outcomes; /* or else, for each position, where a mark on it leads by the symbol's end */
-    vec_u16 by_set;   /* and, for each of the first few sets there, 1 + the verdicts once known */
+    vec_u32 outcomes; /* or else the number of its outcomes in `joined` */
+    verdict_table joined;
 } symbol_table;
 
 /* The inputs that are the same throughout a block, as bit sets. Record starts and the places of
@@ -56,12 +56,13 @@ typedef struct {
 struct machine_runner {
     marked_automaton marked;
     bool forward, backward; /* the passes that are needed */
+    unsigned rests[2];      /* blocks until each pass again tries to correct its lanes together */
     uint32_t state, set;    /* before the next run, and after it */
     size_t most_rows;
     symbol_layout layouts[MOST_LAYOUTS]; /* the first suits any block */
     size_t layout_count;
     vec_u32 checkpoints;
-    uint16_t symbols[BLOCK_SYMBOLS];
+    _Alignas(uint64_t) uint16_t symbols[BLOCK_SYMBOLS];
     uint32_t traces[2][BLOCK_SYMBOLS]; /* the table index of each step */
 };
 
@@ -89,7 +90,7 @@ static void clear_table(symbol_table *table) {
     free(table->next.items);
     free(table->verdicts.items);
     free(table->outcomes.items);
-    free(table->by_set.items);
+    verdicts_release(&table->joined);
     *table = (symbol_table){0};
 }
 
@@ -137,10 +138,8 @@ static educe_status add_row(educe_job *job, const machine_runner *runner, symbol
         return EDUCE_OK;
     if (!runner->forward || !runner->backward)
         TRY(VEC_RESIZE(job, table->verdicts, wanted));
-    else if (!backward) {
-        TRY(VEC_RESIZE(job, table->outcomes, wanted * layout->width));
-        TRY(VEC_RESIZE(job, table->by_set, wanted * FEW_SETS));
-    }
+    else if (!backward)
+        TRY(VEC_RESIZE(job, table->outcomes, wanted));
     TRY(VEC_RESIZE(job, table->next, wanted));
     memset(table->next.items + had, 0xff, (wanted - had) * sizeof *table->next.items);
     return EDUCE_OK;
@@ -155,7 +154,8 @@ static uint32_t letter_in(const machine_runner *runner, const symbol_layout *lay
     return inputs << 1;
 }
 
-static uint32_t fill_forward(machine_runner *runner, symbol_layout *layout, uint32_t index) {
+static educe_status fill_forward(educe_job *job, machine_runner *runner, symbol_layout *layout,
+                                 uint32_t index, uint32_t *target) {
     const marked_automaton *marked = &runner->marked;
     symbol_table *table = &layout->tables[0];
     uint32_t state = index >> layout->bits, outcomes[MOST_WIDTH];
@@ -166,12 +166,13 @@ static uint32_t fill_forward(machine_runner *runner, symbol_layout *layout, uint
         outcomes[place] = marked_begin(marked, state, letter, THE_MARK);
         state = marked_begin(marked, state, letter, 0);
     }
+    *target = state;
+    if (runner->backward)
+        return intern(job, &table->joined.outcomes, outcomes, layout->width * sizeof *outcomes,
+                      &table->outcomes.items[index]);
     for (unsigned place = 0; place < layout->width; place++)
-        if (runner->backward)
-            table->outcomes.items[(size_t)index * layout->width + place] = outcomes[place];
-        else
-            table->verdicts.items[index] |= (outcomes[place] == marked->yes) << place;
-    return state;
+        table->verdicts.items[index] |= (outcomes[place] == marked->yes) << place;
+    return EDUCE_OK;
 }
 
 static educe_status fill_backward(educe_job *job, machine_runner *runner, symbol_layout *layout,
@@ -191,50 +192,74 @@ static educe_status fill_backward(educe_job *job, machine_runner *runner, symbol
 static __attribute__((noinline, cold)) educe_status
 fill(educe_job *job, machine_runner *runner, symbol_layout *layout, bool backward, uint32_t index) {
     uint32_t target;
-    if (backward)
-        TRY(fill_backward(job, runner, layout, index, &target));
-    else
-        target = fill_forward(runner, layout, index);
+    TRY((backward ? fill_backward : fill_forward)(job, runner, layout, index, &target));
     TRY(add_row(job, runner, layout, backward, target));
     layout->tables[backward].next.items[index] = target << layout->bits;
     return EDUCE_OK;
 }
 
-/* Takes one step in each lane, from `from` on, until an entry is missing. Returns that step. */
-static size_t run_lanes(const uint32_t *restrict next, const uint16_t *restrict symbols,
-                        uint32_t *restrict trace, size_t from, uint32_t rows[LANES]) {
+#define INLINED static inline __attribute__((always_inline))
+
+/* Takes one step in each lane, from `from` on, until an entry is missing. Returns that step. If it
+ * `corrects` earlier traces, it is also done when all lanes have met them. */
+INLINED size_t run_lanes(const uint32_t *restrict next, const uint16_t *restrict symbols,
+                         uint32_t *restrict trace, size_t from, uint32_t rows[LANES],
+                         bool corrects) {
     uint32_t row[LANES];
     memcpy(row, rows, sizeof row);
     for (; from < LANE_SYMBOLS; from++) {
-        uint32_t any = 0;
+        uint32_t any = 0, changed = 0;
 #pragma GCC unroll LANES
         for (size_t lane = 0; lane < LANES; lane++) {
             uint32_t index = row[lane] + symbols[lane * LANE_SYMBOLS + from];
+            changed |= trace[lane * LANE_SYMBOLS + from] ^ index;
             trace[lane * LANE_SYMBOLS + from] = index;
             row[lane] = next[index];
             any |= row[lane];
         }
         if (any == UNFILLED)
             break;
+        if (corrects && !changed)
+            return LANE_SYMBOLS;
     }
     memcpy(rows, row, sizeof row);
     return from;
 }
 
-static educe_status guess_lanes(educe_job *job, machine_runner *runner, symbol_layout *layout,
-                                bool backward, uint32_t guess) {
+INLINED educe_status trace_lanes(educe_job *job, machine_runner *runner, symbol_layout *layout,
+                                 bool backward, uint32_t rows[LANES], bool corrects) {
     const vec_u32 *next = &layout->tables[backward].next;
-    uint32_t rows[LANES], *trace = runner->traces[backward];
-    for (size_t lane = 0; lane < LANES; lane++)
-        rows[lane] = guess;
-    for (size_t step = 0;
-         (step = run_lanes(next->items, runner->symbols, trace, step, rows)) < LANE_SYMBOLS; step++)
+    uint32_t *trace = runner->traces[backward];
+    for (size_t step = 0; (step = run_lanes(next->items, runner->symbols, trace, step, rows,
+                                            corrects)) < LANE_SYMBOLS;
+         step++)
         for (size_t lane = 0; lane < LANES; lane++) {
             uint32_t index = trace[lane * LANE_SYMBOLS + step];
             if (next->items[index] == UNFILLED)
                 TRY(fill(job, runner, layout, backward, index));
             rows[lane] = next->items[index];
         }
+    return EDUCE_OK;
+}
+
+/* Runs every lane from the first one's row, and then again from where the lane before it ended. */
+static educe_status guess_lanes(educe_job *job, machine_runner *runner, symbol_layout *layout,
+                                bool backward, uint32_t first) {
+    uint32_t rows[1 + LANES];
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        rows[i] = first;
+    TRY(trace_lanes(job, runner, layout, backward, rows + 1, false));
+    if (runner->rests[backward]) {
+        runner->rests[backward]--;
+        return EDUCE_OK;
+    }
+    uint32_t ends[LANES];
+    memcpy(ends, rows + 1, sizeof ends);
+    TRY(trace_lanes(job, runner, layout, backward, rows, true));
+    const uint32_t *next = layout->tables[backward].next.items, *trace = runner->traces[backward];
+    for (size_t lane = 0; lane < LANES; lane++)
+        if (next[trace[(lane + 1) * LANE_SYMBOLS - 1]] != ends[lane])
+            runner->rests[backward] = REST_BLOCKS;
     return EDUCE_OK;
 }
 
@@ -266,28 +291,12 @@ static educe_status run_pass(educe_job *job, machine_runner *runner, symbol_layo
     return EDUCE_OK;
 }
 
-#define FOR_WIDTH static inline __attribute__((always_inline))
-
-/* The verdicts on one symbol, from its forward step and the set after it. */
-FOR_WIDTH uint64_t judge(const machine_runner *runner, const symbol_table *table, size_t step,
-                         uint32_t set, unsigned width) {
-    uint16_t *known = set < FEW_SETS ? &table->by_set.items[step * FEW_SETS + set] : NULL;
-    if (known && *known)
-        return *known - 1U;
-    const uint32_t *outcomes = table->outcomes.items + step * width;
-    const uint64_t *members = marked_members(&runner->marked, set);
-    uint64_t bits = 0;
-    for (size_t place = width; place-- > 0;)
-        bits = 2 * bits + bits_get(members, outcomes[place]);
-    if (known)
-        *known = (uint16_t)(bits + 1);
-    return bits;
-}
-
-FOR_WIDTH void collect_verdicts(const machine_runner *runner, const symbol_layout *layout,
-                                size_t words, uint64_t *out, unsigned width) {
+INLINED void collect_verdicts(const machine_runner *runner, const symbol_layout *layout,
+                              size_t words, uint64_t *out, unsigned width) {
     const symbol_table *table = &layout->tables[!runner->forward];
-    size_t each = 64 / width;
+    verdict_table joined = table->joined; /* copies, which stay in registers */
+    const uint32_t *outcomes = table->outcomes.items;
+    size_t each = 64 / width, symbol_bits = layout->bits;
     for (size_t word = 0; word < words; word++) {
         const uint32_t *forward = runner->traces[0] + word * each;
         const uint32_t *backward = runner->traces[1] + (words - word) * each - 1;
@@ -303,7 +312,8 @@ FOR_WIDTH void collect_verdicts(const machine_runner *runner, const symbol_layou
         else
 #pragma GCC unroll 16
             for (size_t i = 0; i < each; i++)
-                bits |= judge(runner, table, forward[i], *(backward - i) >> layout->bits, width)
+                bits |= verdicts_of(&joined, &runner->marked, outcomes[forward[i]],
+                                    *(backward - i) >> symbol_bits)
                         << i * width;
         out[word] = bits;
     }
@@ -316,8 +326,8 @@ typedef struct {
     uint64_t *out;
 } block;
 
-FOR_WIDTH educe_status run_symbols(educe_job *job, machine_runner *runner, symbol_layout *layout,
-                                   block part, unsigned width) {
+INLINED educe_status run_symbols(educe_job *job, machine_runner *runner, symbol_layout *layout,
+                                 block part, unsigned width) {
     size_t count = part.words * (64 / width);
     uint16_t *symbols = runner->symbols;
     plane_view varying[MOST_SYMBOL_BITS];
@@ -328,12 +338,9 @@ FOR_WIDTH educe_status run_symbols(educe_job *job, machine_runner *runner, symbo
     if (runner->forward)
         TRY(run_pass(job, runner, layout, false, count, &runner->state));
     if (runner->backward && part.out) {
-        for (size_t i = 0; i < count / 2; i++) {
-            uint16_t symbol = symbols[i];
-            symbols[i] = symbols[count - 1 - i];
-            symbols[count - 1 - i] = symbol;
-        }
+        pack_reverse(symbols, count);
         TRY(run_pass(job, runner, layout, true, count, &runner->set));
+        TRY(verdicts_fit(job, &layout->tables[0].joined, runner->marked.sets.keys.count));
     }
     if (part.out)
         collect_verdicts(runner, layout, part.words, part.out + part.first, width);
@@ -392,9 +399,7 @@ static educe_status limit_memory(educe_job *job, machine_runner *runner) {
         return EDUCE_OK;
     for (size_t i = 0; i < runner->layout_count; i++) {
         clear_table(&runner->layouts[i].tables[1]);
-        vec_u16 *known = &runner->layouts[i].tables[0].by_set;
-        if (known->count)
-            memset(known->items, 0, known->count * sizeof *known->items);
+        verdicts_forget(&runner->layouts[i].tables[0].joined);
     }
     return marked_forget(job, &runner->marked, &runner->set);
 }
@@ -518,4 +523,45 @@ educe_status machine_settle(educe_job *job, machine_runner *runner, const plane_
         return EDUCE_OK;
     *words = past_last_start(runner, inputs, 0, end);
     return probe(job, runner, inputs, 1, words);
+}
+
+educe_status machine_make_guess(educe_job *job, machine_runner *runner, plane_view *inputs,
+                                size_t words, machine_guess *guess) {
+    if (runner->backward)
+        TRY(machine_settle(job, runner, inputs, false, &words));
+    if (words <= 2 * WARMING_WORDS)
+        return EDUCE_OK;
+    runner->state = 0;
+    runner->checkpoints.count = 0;
+    if (runner->forward)
+        TRY(run_forward(job, runner, (block){inputs, 0, WARMING_WORDS, NULL}));
+    guess->first = WARMING_WORDS;
+    guess->state_before = runner->state;
+    for (size_t i = 0; i < runner->marked.input_count; i++)
+        inputs[i].words += WARMING_WORDS;
+    words -= WARMING_WORDS;
+    TRY(VEC_RESERVE(job, guess->verdicts, words));
+    TRY(machine_run(job, runner, inputs, words, guess->verdicts.items));
+    guess->verdicts.count = words;
+    guess->state_after = runner->state;
+    guess->set_before.count = 0;
+    return runner->backward
+               ? VEC_APPEND(job, guess->set_before, marked_members(&runner->marked, runner->set),
+                            runner->marked.set.count)
+               : EDUCE_OK;
+}
+
+educe_status machine_meet_guess(educe_job *job, machine_runner *runner, const plane_view *inputs,
+                                machine_guess *guess, size_t *words, uint64_t *out) {
+    if (runner->backward)
+        TRY(marked_set_of(job, &runner->marked, guess->set_before.items, &runner->set));
+    TRY(machine_run(job, runner, inputs, *words, out));
+    if (!runner->forward || runner->state == guess->state_before) {
+        memcpy(out + *words, guess->verdicts.items, guess->verdicts.count * sizeof *out);
+        *words += guess->verdicts.count;
+        runner->state = guess->state_after;
+        guess->hits++;
+    }
+    guess->verdicts.count = 0;
+    return EDUCE_OK;
 }

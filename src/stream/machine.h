@@ -24,4 +24,24 @@ MUST_USE educe_status machine_settle(educe_job *job, machine_runner *runner,
 MUST_USE educe_status machine_run(educe_job *job, machine_runner *runner, const plane_view *inputs,
                                   size_t words, uint64_t *out);
 
+/* The verdicts on a stretch, which hold if the run reaches it in the supposed state. */
+typedef struct {
+    size_t first;     /* in words */
+    vec_u64 verdicts; /* empty if there is no guess */
+    uint32_t state_before, state_after;
+    vec_u64 set_before; /* the members, which are certain */
+    uint64_t hits;      /* how many guesses made here were right */
+} machine_guess;
+
+/* Tries to guess for most of these words, which may lie anywhere. It moves the `inputs`, and the
+ * runner serves only for guessing. */
+MUST_USE educe_status machine_make_guess(educe_job *job, machine_runner *runner, plane_view *inputs,
+                                         size_t words, machine_guess *guess);
+
+/* machine_run for the `words` up to a guess, which need no settling. It then uses up the guess, and
+ * if that was right adds its verdicts to `out` and `words`. */
+MUST_USE educe_status machine_meet_guess(educe_job *job, machine_runner *runner,
+                                         const plane_view *inputs, machine_guess *guess,
+                                         size_t *words, uint64_t *out);
+
 #endif

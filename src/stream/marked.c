@@ -213,6 +213,12 @@ educe_status marked_set(educe_job *job, marked_automaton *marked, marked_future 
     return intern_set(job, marked, set);
 }
 
+educe_status marked_set_of(educe_job *job, marked_automaton *marked, const uint64_t *members,
+                           uint32_t *set) {
+    memcpy(marked->set.items, members, marked->set.count * sizeof *members);
+    return intern_set(job, marked, set);
+}
+
 educe_status marked_find_back(educe_job *job, marked_automaton *marked, uint32_t letter,
                               uint32_t marks, uint32_t *set) {
     uint64_t key = map_pair(2 * *set, letter);

@@ -100,6 +100,10 @@ typedef enum {
 MUST_USE educe_status marked_set(educe_job *job, marked_automaton *marked, marked_future future,
                                  uint32_t *set);
 
+/* The set with these members, which another marked_automaton of the same automaton gave. */
+MUST_USE educe_status marked_set_of(educe_job *job, marked_automaton *marked,
+                                    const uint64_t *members, uint32_t *set);
+
 /* Replaces `set` by the states that marked_go takes into it. */
 static inline MUST_USE educe_status marked_back(educe_job *job, marked_automaton *marked,
                                                 uint32_t letter, uint32_t marks, uint32_t *set) {

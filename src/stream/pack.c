@@ -1,64 +1,70 @@
+/* Each byte of a plane widens to 8 / width symbols, in a loop that the compiler vectorises. */
 #include "stream/pack.h"
 
 #include "base/bits.h"
-
-#include <string.h>
-
-#if CPU_X86
-#include <immintrin.h>
-#endif
+#include "base/memory.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
-static const uint64_t EACH_SYMBOL = 0x0001000100010001U;
+enum {
+    TILE_WORDS = 64
+};
 
-/* Moves four fields of `width` bits, the lowest of `bits`, to bit `at` of four symbols. */
-typedef uint64_t spreader(uint64_t bits, unsigned width, unsigned at);
+typedef uint32_t two_symbols __attribute__((may_alias));
+typedef uint64_t four_symbols __attribute__((may_alias));
 
-static inline uint64_t spread_by_shifts(uint64_t bits, unsigned width, unsigned at) {
-    bits &= bits_low(4 * width);
-    bits = (bits | bits << (32 - 2 * width)) & bits_low(2 * width) * 0x0000000100000001U;
-    return ((bits | bits << (16 - width)) & bits_low(width) * EACH_SYMBOL) << at;
-}
-
-INLINE void pack_width(spreader *spread, uint16_t *symbols, const plane_view *inputs,
-                       unsigned planes, size_t first, size_t words, unsigned width) {
-    unsigned group_count = 16 / width;
-    for (size_t word = 0; word < words; word++) {
-        uint64_t groups[16] = {0};
-        for (unsigned plane = 0; plane < planes; plane++) {
-            uint64_t bits = plane_view_word(inputs[plane], first + word);
-#pragma GCC unroll 16
-            for (unsigned group = 0; group < group_count; group++)
-                groups[group] |= spread(bits >> 4 * width * group, width, plane * width);
+INLINE void add_plane(uint16_t *restrict symbols, const uint64_t *restrict bits, size_t words,
+                      unsigned width, unsigned at) {
+    const uint8_t *bytes = (const uint8_t *)bits;
+    if (width == 8) {
+        for (size_t i = 0; i < 8 * words; i++)
+            symbols[i] |= (uint16_t)(bytes[i] << at);
+    } else if (width == 4) {
+        for (size_t i = 0; i < 8 * words; i++)
+            ((two_symbols *)symbols)[i] |= ((bytes[i] | (uint32_t)bytes[i] << 12) & 0x000f000f)
+                                           << at;
+    } else if (width == 2) {
+        for (size_t i = 0; i < 8 * words; i++) {
+            uint64_t spread = bytes[i] | (uint64_t)bytes[i] << 28;
+            ((four_symbols *)symbols)[i] |= ((spread | spread << 14) & 0x0003000300030003U) << at;
         }
-#pragma GCC unroll 16
-        for (unsigned group = 0; group < group_count; group++)
-            memcpy(symbols + (word * group_count + group) * 4, &groups[group], sizeof *groups);
+    } else {
+        static const uint16_t PLACES[16] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                            256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+        uint16_t bit = (uint16_t)(1 << at);
+        for (size_t i = 0; i < 4 * words; i++) {
+            uint16_t sixteen;
+            memcpy(&sixteen, bytes + 2 * i, sizeof sixteen);
+            for (size_t place = 0; place < 16; place++)
+                symbols[16 * i + place] |= sixteen & PLACES[place] ? bit : 0;
+        }
     }
 }
 
-INLINE void pack_with(spreader *spread, uint16_t *symbols, const plane_view *inputs,
-                      unsigned planes, size_t first, size_t words, unsigned width) {
-    if (width == 8)
-        pack_width(spread, symbols, inputs, planes, first, words, 8);
-    else if (width == 4)
-        pack_width(spread, symbols, inputs, planes, first, words, 4);
-    else if (width == 2)
-        pack_width(spread, symbols, inputs, planes, first, words, 2);
-    else
-        pack_width(spread, symbols, inputs, planes, first, words, 1);
+INLINE void pack_tiles(const stream_kernels *kernels, uint16_t *symbols, const plane_view *inputs,
+                       unsigned planes, size_t first, size_t words, unsigned width) {
+    _Alignas(64) uint64_t bits[TILE_WORDS];
+    for (size_t done = 0; done < words; done += TILE_WORDS) {
+        size_t size = MIN(words - done, (size_t)TILE_WORDS);
+        uint16_t *tile = symbols + done * (64 / width);
+        memset(tile, 0, size * (64 / width) * sizeof *tile);
+        for (unsigned plane = 0; plane < planes; plane++) {
+            kernels->copy(bits, plane_view_moved(inputs[plane], 64 * (int64_t)(first + done)),
+                          size);
+            add_plane(tile, bits, size, width, plane * width);
+        }
+    }
 }
 
 #if CPU_X86
-TARGET_AVX2 static inline uint64_t spread_by_deposit(uint64_t bits, unsigned width, unsigned at) {
-    return _pdep_u64(bits, bits_low(width) * EACH_SYMBOL << at);
+TARGET_AVX2 static void pack_avx2(uint16_t *symbols, const plane_view *inputs, unsigned planes,
+                                  size_t first, size_t words, unsigned width) {
+    pack_tiles(stream_kernels_for(KERNELS_AVX2), symbols, inputs, planes, first, words, width);
 }
 
-TARGET_AVX2 static void pack_by_deposit(uint16_t *symbols, const plane_view *inputs,
-                                        unsigned planes, size_t first, size_t words,
-                                        unsigned width) {
-    pack_with(spread_by_deposit, symbols, inputs, planes, first, words, width);
+TARGET_AVX512 static void pack_avx512(uint16_t *symbols, const plane_view *inputs, unsigned planes,
+                                      size_t first, size_t words, unsigned width) {
+    pack_tiles(stream_kernels_for(KERNELS_AVX512), symbols, inputs, planes, first, words, width);
 }
 #endif
 
@@ -66,10 +72,24 @@ void pack_symbols(cpu_kernels kernels, uint16_t *symbols, const plane_view *inpu
                   size_t first, size_t words, unsigned width) {
 #if CPU_X86
     if (kernels != KERNELS_PORTABLE) {
-        pack_by_deposit(symbols, inputs, planes, first, words, width);
+        (kernels == KERNELS_AVX2 ? pack_avx2 : pack_avx512)(symbols, inputs, planes, first, words,
+                                                            width);
         return;
     }
 #endif
-    (void)kernels;
-    pack_with(spread_by_shifts, symbols, inputs, planes, first, words, width);
+    pack_tiles(stream_kernels_for(kernels), symbols, inputs, planes, first, words, width);
+}
+
+static uint64_t reversed(uint64_t four) {
+    four = four << 32 | four >> 32;
+    return (four << 16 & 0xffff0000ffff0000U) | (four >> 16 & 0x0000ffff0000ffffU);
+}
+
+void pack_reverse(uint16_t *symbols, size_t count) {
+    four_symbols *fours = (four_symbols *)symbols;
+    for (size_t low = 0, high = count / 4; low < high--; low++) {
+        uint64_t first = fours[low];
+        fours[low] = reversed(fours[high]);
+        fours[high] = reversed(first);
+    }
 }

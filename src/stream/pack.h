@@ -9,4 +9,7 @@
 void pack_symbols(cpu_kernels kernels, uint16_t *symbols, const plane_view *inputs, unsigned planes,
                   size_t first, size_t words, unsigned width);
 
+/* Reverses a multiple of eight symbols. */
+void pack_reverse(uint16_t *symbols, size_t count);
+
 #endif

@@ -1,6 +1,9 @@
 /* Splits a program in two. What looks only a short way runs on each span, in parallel. The rest,
- * which is little work at one bit a position, runs as the spans are committed. */
+ * which is little work at one bit a position, runs as the spans are committed. Automata are much
+ * work, so they are run ahead on each span and only checked then. */
 #include "stream/stream.h"
+
+#include "stream/foresight.h"
 
 enum {
     LETTER_MARGIN = 1024,
@@ -14,6 +17,7 @@ typedef struct {
     stream_sink sink;
     stream_flow *flow; /* NULL if the windows are the whole program */
     VEC(window_scratch) scratches;
+    VEC(stream_foresight) foresights; /* none unless threads can share the automata */
 } stream_pass;
 
 void stream_program_init(stream_program *program, formula_store *store, educe_data *data,
@@ -41,11 +45,16 @@ static void release_pass(stream_pass *pass) {
     for (size_t i = 0; i < pass->scratches.count; i++)
         window_scratch_release(&pass->scratches.items[i]);
     free(pass->scratches.items);
+    for (size_t i = 0; i < pass->foresights.count; i++)
+        foresight_release(&pass->foresights.items[i]);
+    free(pass->foresights.items);
 }
 
 /* Margins are scanned twice, which is cheap only where a position is a letter. */
 static int64_t affordable_margin(educe_unit unit) {
-    return unit == EDUCE_UNIT_BYTE || unit == EDUCE_UNIT_BASE ? LETTER_MARGIN : 0;
+    return unit == EDUCE_UNIT_BYTE || unit == EDUCE_UNIT_CHAR || unit == EDUCE_UNIT_BASE
+               ? LETTER_MARGIN
+               : 0;
 }
 
 /* Flags the nodes that a span and its margins decide. */
@@ -89,14 +98,21 @@ static educe_status split(educe_job *job, stream_program *program, stream_pass *
 static educe_status work(educe_job *job, void *context, unsigned worker,
                          const sequence_span *span) {
     stream_pass *pass = context;
-    return window_run(job, pass->windows, span, &pass->scratches.items[worker]);
+    const window_program *windows = pass->windows;
+    window_scratch *scratch = &pass->scratches.items[worker];
+    TRY(window_run(job, windows, span, scratch));
+    if (!pass->foresights.count)
+        return EDUCE_OK;
+    return foresight_run(job, &pass->foresights.items[worker], &windows->graph, &windows->outputs,
+                         scratch->planes.items, span->count);
 }
 
 static educe_status commit(educe_job *job, void *context, unsigned worker,
                            const sequence_span *span) {
     stream_pass *pass = context;
     const uint64_t *const *planes = pass->scratches.items[worker].planes.items;
-    return pass->flow ? flow_feed(job, pass->flow, worker, planes, span->count)
+    machine_guess *guesses = pass->foresights.count ? pass->foresights.items[worker].guesses : NULL;
+    return pass->flow ? flow_feed(job, pass->flow, worker, planes, span->count, guesses)
                       : pass->sink.take(job, pass->sink.context, span->first, span->count, planes);
 }
 
@@ -122,6 +138,8 @@ educe_status stream_run(educe_job *job, stream_program *program, const stream_re
     AUTO(release_pass) stream_pass pass = {.windows = windows, .sink = request->sink};
     TRY(split(job, program, &pass));
     TRY(VEC_RESIZE(job, pass.scratches, job->threads));
+    if (job->threads > 1 && pass.flow && windows->graph.machines.count)
+        TRY(VEC_RESIZE(job, pass.foresights, job->threads));
     AUTO(sequence_tests_release) sequence_tests *tests = NULL;
     TRY(sequence_tests_new(job, program->data, windows->tests, windows->test_count, &tests));
     sequence_scan_request scan = {.tests = tests,

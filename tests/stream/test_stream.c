@@ -149,7 +149,10 @@ static void check_equivalent(educe_job *job, rng *random, const char *const text
         AUTO(rule_release) educe_rule *rule = NULL;
         assert_ok(job, educe_rule_parse(job, texts[i], strlen(texts[i]), NULL, &rule));
         vary_job(job, random);
-        evaluate(job, rule, &bases, (route){i, rng_below(random, 3) ? 1 << 16 : 1024}, &planes[i]);
+        /* With threads, automata run ahead from guessed states. */
+        job->threads = !i && rng_below(random, 2) ? 3 : job->threads;
+        size_t span_size = (size_t)1024 << 3 * rng_below(random, 3);
+        evaluate(job, rule, &bases, (route){i, span_size}, &planes[i]);
     }
     if (memcmp(stored_plane(&planes[0], 0), stored_plane(&planes[1], 0),
                8 * bits_words(bases.letters.count)) != 0)
