@@ -6,6 +6,7 @@
 #define SEQUENCE_LETTER_TEST_H
 
 #include "base/memory.h"
+#include "sequence/sequence.h"
 
 #include <educe/data.h>
 
@@ -40,6 +41,10 @@ typedef struct {
     const char *column; /* NULL for the whole position */
     const char *text;
     size_t size;
+    /* More texts, any of which may stand for `text`. Only for scans: of LETTER_STARTS, and of
+     * LETTER_TEXT on words, lines and rows. */
+    const sequence_text *others;
+    size_t other_count;
     const letter_range *ranges; /* in any order */
     size_t range_count;
     bool negated;

@@ -7,11 +7,12 @@
 
 enum {
     SEQUENCE_MAX_MARGIN = 1000000,
+    SEQUENCE_LONGEST_START = 64,
     SEQUENCE_PADDING_WORDS = 16
 };
 
 /* Whether LETTER_STARTS can look for this text, which is much faster than a test for each letter.
- * It can in one file of bytes, or of characters if the text is ASCII, for up to 64 letters. */
+ * It can in one file of bytes, or of characters if the text is ASCII and not too long. */
 bool sequence_finds_starts(const educe_data *data, const char *text, size_t size);
 
 /* Tests compiled for one educe_data, which must outlive them. They keep no pointer to `tests`. */

@@ -20,7 +20,7 @@ typedef struct {
     int64_t needed; /* the first word that a reader still wants */
     bool complete;
 
-    uint64_t count;   /* of a tally that looks back */
+    tally_state tally;
     size_t undecided; /* how many words were pending when looking ahead last failed */
     machine_runner *runner;
 } stage;
@@ -98,6 +98,8 @@ educe_status flow_new(educe_job *job, const stream_graph *graph, const signal_li
         TRY(tape_append(job, &each->output, NULL, (size_t)-each->output.begin));
         if (node)
             note_readers(flow, node->inputs, node->input_count);
+        if (node && node->operation == NODE_TALLY)
+            TRY(graph_restart_tally(job, node, &each->tally));
         if (node && node->operation == NODE_MACHINE)
             TRY(machine_runner_new(job, &graph->machines.items[node->number], node->input_count,
                                    &each->runner));
@@ -110,6 +112,7 @@ void flow_free(stream_flow *flow) {
         return;
     for (size_t i = 0; i < flow->stages.count; i++) {
         tape_release(&flow->stages.items[i].output);
+        strided_release(&flow->stages.items[i].tally.strided);
         machine_runner_free(flow->stages.items[i].runner);
     }
     for (size_t i = 0; i < flow->spares.count; i++)
@@ -190,21 +193,25 @@ static educe_status settle(educe_job *job, stream_flow *flow, stage *step, size_
     }
     if (step->runner)
         TRY(machine_settle(job, step->runner, flow->views.items, ended, words));
+    else if (!ended && step->node->stride)
+        TRY(strided_settle(job, &step->tally.strided, flow->views.items[0], flow->views.items[1],
+                           words));
     else if (!ended)
         *words = settle_tally(flow, step->node, pending);
     step->undecided = pending - *words;
     return EDUCE_OK;
 }
 
-static educe_status tally_backwards(educe_job *job, stream_flow *flow, const graph_node *node,
-                                    uint64_t *out, size_t words) {
-    for (uint64_t count = 0; words > 0;) {
+static educe_status tally_backwards(educe_job *job, stream_flow *flow, stage *step, uint64_t *out,
+                                    size_t words) {
+    TRY(graph_restart_tally(job, step->node, &step->tally));
+    while (words > 0) {
         size_t size = MIN(words, (size_t)ROUND_WORDS);
         words -= size;
         plane_view inputs[] = {plane_view_moved(flow->views.items[0], 64 * (int64_t)words),
                                plane_view_moved(flow->views.items[1], 64 * (int64_t)words)};
-        count =
-            graph_apply(stream_kernels_for(job->kernels), node, out + words, inputs, size, count);
+        graph_apply(stream_kernels_for(job->kernels), step->node, out + words, inputs, size,
+                    &step->tally);
         touch(flow, size);
         TRY(job_check(job));
     }
@@ -228,10 +235,10 @@ static educe_status advance(educe_job *job, stream_flow *flow, stage *step, bool
     if (step->runner)
         TRY(machine_run(job, step->runner, flow->views.items, words, out));
     else if (ahead)
-        TRY(tally_backwards(job, flow, node, out, known));
+        TRY(tally_backwards(job, flow, step, out, known));
     else
-        step->count = graph_apply(stream_kernels_for(job->kernels), node, out, flow->views.items,
-                                  known, step->count);
+        graph_apply(stream_kernels_for(job->kernels), node, out, flow->views.items, known,
+                    &step->tally);
     step->output.end += (int64_t)words;
     *moved = true;
     return EDUCE_OK;

@@ -8,6 +8,7 @@ enum {
 void graph_release(stream_graph *graph) {
     interner_release(&graph->nodes);
     free(graph->tests.items);
+    arena_release(&graph->pool);
     map_release(&graph->test_numbers);
     for (size_t i = 0; i < graph->machines.count; i++)
         automaton_release(&graph->machines.items[i]);
@@ -100,13 +101,26 @@ stream_signal graph_choose(stream_graph *graph, stream_signal condition, stream_
     return graph_or(graph, taken, graph_and(graph, signal_not(condition), otherwise));
 }
 
-stream_signal graph_tally(stream_graph *graph, stream_signal event, stream_signal keep,
-                          tally_goal goal, bool ahead, uint32_t horizon) {
+static stream_signal add_tally(stream_graph *graph, graph_node *tally, tally_goal goal,
+                               stream_signal event, stream_signal keep) {
     if (signal_equal(event, SIGNAL_FALSE))
         return signal_constant(goal.number == 0);
-    graph_node tally = {NODE_TALLY, (uint32_t)goal.number, (uint32_t)goal.modulus, ahead, horizon,
-                        2};
-    return add(graph, &tally, (stream_signal[]){event, keep});
+    tally->operation = NODE_TALLY;
+    tally->number = (uint32_t)goal.number;
+    tally->modulus = (uint32_t)goal.modulus;
+    tally->input_count = 2;
+    return add(graph, tally, (stream_signal[]){event, keep});
+}
+
+stream_signal graph_tally(stream_graph *graph, stream_signal event, stream_signal keep,
+                          tally_goal goal, bool ahead, uint32_t horizon) {
+    return add_tally(graph, &(graph_node){.ahead = ahead, .horizon = horizon}, goal, event, keep);
+}
+
+stream_signal graph_strided_tally(stream_graph *graph, stream_signal event, stream_signal keep,
+                                  tally_goal goal, bool ahead, uint32_t stride) {
+    return add_tally(graph, &(graph_node){.ahead = ahead, .stride = stride > 1 ? stride : 0}, goal,
+                     event, keep);
 }
 
 stream_signal graph_slide(stream_graph *graph, stream_signal event, int32_t low, int32_t high,
@@ -148,8 +162,14 @@ static const uint64_t *operand(const stream_kernels *kernels, plane_view view, s
     return mirrored ? room : plain;
 }
 
-static uint64_t apply_tally(const stream_kernels *kernels, const graph_node *node, uint64_t *out,
-                            const plane_view inputs[2], size_t words, uint64_t count) {
+educe_status graph_restart_tally(educe_job *job, const graph_node *node, tally_state *state) {
+    state->count = 0;
+    tally_goal goal = {node->number, node->modulus};
+    return node->stride ? strided_restart(job, &state->strided, goal, node->stride) : EDUCE_OK;
+}
+
+static void apply_tally(const stream_kernels *kernels, const graph_node *node, uint64_t *out,
+                        const plane_view inputs[2], size_t words, tally_state *state) {
     _Alignas(64) uint64_t rooms[2][PIECE_WORDS], spare[PIECE_WORDS];
     tally_goal goal = {node->number, node->modulus};
     for (size_t done = 0; done < words; done += PIECE_WORDS) {
@@ -160,13 +180,15 @@ static uint64_t apply_tally(const stream_kernels *kernels, const graph_node *nod
             plain[i] = operand(kernels, plane_view_moved(inputs[i], 64 * (int64_t)at), size,
                                node->ahead, rooms[i], spare);
         uint64_t *result = node->ahead ? spare : out + at;
-        count = goal.number == 1 && !goal.modulus
-                    ? kernels->latch(result, plain[0], plain[1], size, count)
-                    : kernels->tally(result, plain[0], plain[1], size, goal, count);
+        if (node->stride)
+            strided_run(&state->strided, result, plain[0], plain[1], size);
+        else if (goal.number == 1 && !goal.modulus)
+            state->count = kernels->latch(result, plain[0], plain[1], size, state->count);
+        else
+            state->count = kernels->tally(result, plain[0], plain[1], size, goal, state->count);
         if (node->ahead)
             kernels->mirror(out + at, result, size);
     }
-    return count;
 }
 
 static uint64_t count_bits(const stream_kernels *kernels, plane_view view, size_t bits) {
@@ -177,11 +199,11 @@ static uint64_t count_bits(const stream_kernels *kernels, plane_view view, size_
     return view.flip ? bits - set : set;
 }
 
-uint64_t graph_apply(const stream_kernels *kernels, const graph_node *node, uint64_t *out,
-                     const plane_view inputs[2], size_t words, uint64_t count) {
-    if (node->operation == NODE_TALLY)
-        return apply_tally(kernels, node, out, inputs, words, count);
-    if (node->operation == NODE_SLIDE) {
+void graph_apply(const stream_kernels *kernels, const graph_node *node, uint64_t *out,
+                 const plane_view inputs[2], size_t words, tally_state *state) {
+    if (node->operation == NODE_TALLY) {
+        apply_tally(kernels, node, out, inputs, words, state);
+    } else if (node->operation == NODE_SLIDE) {
         size_t width = (size_t)(node->inputs[0].offset - node->inputs[1].offset);
         int64_t level = (int64_t)count_bits(kernels, inputs[1], width) - node->number;
         kernels->slide(out, inputs[0], inputs[1], words, level);
@@ -189,5 +211,4 @@ uint64_t graph_apply(const stream_kernels *kernels, const graph_node *node, uint
         (node->operation == NODE_AND ? kernels->both : kernels->differ)(out, inputs[0], inputs[1],
                                                                         words);
     }
-    return 0;
 }

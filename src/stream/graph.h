@@ -13,7 +13,7 @@
 #include "base/intern.h"
 #include "base/map.h"
 #include "sequence/letter_test.h"
-#include "stream/kernels.h"
+#include "stream/strided.h"
 
 enum {
     GRAPH_MAX_NODES = 200000
@@ -50,6 +50,7 @@ typedef struct {
     uint32_t number, modulus;
     uint32_t ahead;   /* a tally counts from the end backwards */
     uint32_t horizon; /* if not 0, a tally may start afresh this far away: its users cannot tell */
+    uint32_t stride;  /* if not 0, a tally without a horizon counts in steps of this size */
     uint32_t input_count;
     stream_signal inputs[];
 } graph_node;
@@ -59,7 +60,8 @@ typedef struct {
     educe_job *job;
     educe_status status; /* the first failure */
     interner nodes;
-    VEC(letter_test) tests; /* these borrow from the formulas */
+    VEC(letter_test) tests; /* these borrow from the formulas or from `pool` */
+    arena pool;
     map64 test_numbers;
     VEC(automaton) machines;
 } stream_graph;
@@ -105,6 +107,8 @@ stream_signal graph_choose(stream_graph *graph, stream_signal condition, stream_
                            stream_signal otherwise);
 stream_signal graph_tally(stream_graph *graph, stream_signal event, stream_signal keep,
                           tally_goal goal, bool ahead, uint32_t horizon);
+stream_signal graph_strided_tally(stream_graph *graph, stream_signal event, stream_signal keep,
+                                  tally_goal goal, bool ahead, uint32_t stride);
 /* The event holds at `number` or more of the offsets from `low` to `high`. */
 stream_signal graph_slide(stream_graph *graph, stream_signal event, int32_t low, int32_t high,
                           uint32_t number);
@@ -118,9 +122,17 @@ static inline plane_view signal_view(stream_signal signal, plane_view of_node) {
     return plane_view_moved(of_node, signal.offset);
 }
 
-/* Computes a Boolean node, a slide or a tally from views of its two inputs. A tally goes on from
- * `count` and returns its new count. */
-uint64_t graph_apply(const stream_kernels *kernels, const graph_node *node, uint64_t *out,
-                     const plane_view inputs[2], size_t words, uint64_t count);
+/* What a tally carries from one stretch to the next. {0} starts one that has no stride. */
+typedef struct {
+    uint64_t count;
+    strided_tally strided;
+} tally_state;
+
+MUST_USE educe_status graph_restart_tally(educe_job *job, const graph_node *node,
+                                          tally_state *state);
+
+/* Computes a Boolean node, a slide or a tally from views of its two inputs. */
+void graph_apply(const stream_kernels *kernels, const graph_node *node, uint64_t *out,
+                 const plane_view inputs[2], size_t words, tally_state *state);
 
 #endif

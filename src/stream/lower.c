@@ -3,12 +3,12 @@
 #include "stream/lower.h"
 
 #include "sequence/scan.h"
+#include "stream/choices.h"
 #include "stream/reach.h"
 #include "stream/walk.h"
 
 enum {
     MOST_CHEAP_OFFSET = 2,
-    LONGEST_WORD = 64,
     LEAST_DIFFERENT_LETTERS = 5 /* with fewer, the search meets too many candidates */
 };
 
@@ -151,33 +151,36 @@ static stream_signal lower_count(lowering *lower, const formula *count) {
     return at_term(lower->graph, walk_count(lower->graph, &count->count, event, stop), count->left);
 }
 
-static stream_signal lower_parts(lowering *lower, const formula *whole,
-                                 stream_signal (*join)(stream_graph *, stream_signal,
-                                                       stream_signal)) {
-    stream_signal result = lower_formula(lower, whole->parts[0]);
-    for (uint32_t i = 1; i < whole->part_count; i++)
-        result = join(lower->graph, result, lower_formula(lower, whole->parts[i]));
-    return result;
+static stream_signal lower_equivalence(lowering *lower, const formula *whole) {
+    stream_signal differ = SIGNAL_FALSE;
+    for (uint32_t i = 0; i < whole->part_count; i++)
+        differ = graph_xor(lower->graph, differ, lower_formula(lower, whole->parts[i]));
+    return signal_not(differ);
 }
 
-static bool is_letter_at(const formula *part, formula_term term) {
-    return part->kind == FORMULA_TEST && part->test->kind == LETTER_TEXT && part->test->size == 1 &&
-           part->left.base == term.base && part->left.offset == term.offset;
+static stream_signal lower_disjunction(lowering *lower, const formula *disjunction) {
+    stream_graph *graph = lower->graph;
+    AUTO_FREE merged_tests merged = {0};
+    AUTO_FREE formula_list rest = {0};
+    stream_signal result = SIGNAL_FALSE;
+    if (!graph_note(graph, choices_merge(graph->job, &graph->pool, lower->data, disjunction,
+                                         &merged, &rest)))
+        return result;
+    for (const merged_test *each = merged.items; each < merged.items + merged.count; each++)
+        result = graph_or(graph, result, at_term(graph, graph_test(graph, each->test), each->term));
+    for (size_t i = 0; i < rest.count; i++)
+        result = graph_or(graph, result, lower_formula(lower, rest.items[i]));
+    return result;
 }
 
 /* Conjuncts from `*next` on that spell a word, as one test if the scan can search for it. Otherwise
  * just that conjunct. */
 static const formula *take_word(lowering *lower, const formula *conjunction, uint32_t *next) {
-    const formula *const *parts = conjunction->parts + *next;
-    formula_term start = parts[0]->left;
-    char word[LONGEST_WORD];
-    size_t size = 0, different = 0;
-    for (; size < MIN(conjunction->part_count - *next, sizeof word) &&
-           is_letter_at(parts[size], term_at(start.base, start.offset + (int32_t)size));
-         size++) {
-        word[size] = parts[size]->test->text[0];
-        different += memchr(word, word[size], size + 1) == word + size;
-    }
+    formula_term start = conjunction->parts[*next]->left;
+    char word[SEQUENCE_LONGEST_START];
+    size_t size = choices_spell(conjunction, *next, word, sizeof word), different = 0;
+    for (size_t i = 0; i < size; i++)
+        different += !memchr(word, word[i], i);
     if (different < LEAST_DIFFERENT_LETTERS || !lower->data ||
         !sequence_finds_starts(lower->data, word, size))
         return conjunction->parts[(*next)++];
@@ -215,9 +218,9 @@ static stream_signal lower_new(lowering *lower, const formula *lowered) {
     case FORMULA_AND:
         return lower_conjunction(lower, lowered);
     case FORMULA_OR:
-        return lower_parts(lower, lowered, graph_or);
+        return lower_disjunction(lower, lowered);
     case FORMULA_IFF:
-        return signal_not(lower_parts(lower, lowered, graph_xor));
+        return lower_equivalence(lower, lowered);
     case FORMULA_COUNT:
         return lower_count(lower, lowered);
     default:

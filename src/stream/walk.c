@@ -1,10 +1,16 @@
 /* A count is the lesser of two that kernels find quickly: a tally, which stops and records reset,
- * and a sliding count of the window, which ignores both. A walk in steps is one such pair for each
- * residue of the ordinal. "Some within n" needs neither: log2(n) shifts double its reach. */
+ * and a sliding count of the window, which ignores both. A walk in short steps is one such pair for
+ * each residue of the ordinal. In long steps it is a strided tally, or if it is bounded a binary
+ * sum that doubles its reach. "Some within n" needs only the doubling: log2(n) shifts. */
 #include "stream/walk.h"
 
 enum {
-    MOST_LATCHES = 6 /* up to this count, a chain of latches beats a tally with many resets */
+    MOST_LATCHES = 6, /* up to this count, a chain of latches beats a tally with many resets */
+    /* Below these, one pass for each residue is faster. */
+    LEAST_LATCHED_STEP = 6,
+    LEAST_STRIDED_STEP = 10,
+    LEAST_SUMMED_STEP = 8,
+    MOST_DIGITS = 32
 };
 
 /* Visits a position, then those 1, 2... steps away, and counts events up to the first stop. */
@@ -56,15 +62,79 @@ static stream_signal some_by_doubling(stream_graph *graph, walk route) {
     return found;
 }
 
-static stream_signal chain_latches(stream_graph *graph, stream_signal event, stream_signal keep,
-                                   uint64_t number, bool ahead) {
-    stream_signal reached = graph_tally(graph, event, keep, (tally_goal){.number = 1}, ahead, 0);
+/* A strided latch is slow unless it takes whole words, so short steps are doubled first. */
+static stream_signal latch(stream_graph *graph, walk route, stream_signal set, stream_signal keep) {
+    for (; route.step > 1 && route.step < 64; route.step *= 2) {
+        set = graph_or(graph, set, graph_and(graph, keep, signal_moved(set, away(route, 1))));
+        keep = graph_and(graph, keep, signal_moved(keep, away(route, 1)));
+    }
+    return graph_strided_tally(graph, set, keep, (tally_goal){.number = 1}, route.ahead,
+                               (uint32_t)route.step);
+}
+
+static bool suits_latches(walk route, tally_goal goal) {
+    return !route.visits && !goal.modulus && goal.number <= MOST_LATCHES;
+}
+
+static stream_signal chain_latches(stream_graph *graph, walk route, stream_signal event,
+                                   stream_signal keep, uint64_t number) {
+    stream_signal reached = latch(graph, route, event, keep);
     stream_signal further_event = graph_and(graph, event, keep);
     for (uint64_t level = 1; level < number; level++) {
-        stream_signal set = graph_and(graph, further_event, signal_moved(reached, ahead ? 1 : -1));
-        reached = graph_tally(graph, set, keep, (tally_goal){.number = 1}, ahead, 0);
+        stream_signal set = graph_and(graph, further_event, signal_moved(reached, away(route, 1)));
+        reached = latch(graph, route, set, keep);
     }
     return reached;
+}
+
+/* For a walk without a bound. */
+static stream_signal tally_in_steps(stream_graph *graph, walk route, tally_goal goal) {
+    stream_signal event = graph_and(graph, route.event, signal_not(route.stop));
+    stream_signal keep =
+        graph_and(graph, walk_defined(graph, away(route, 1)), signal_not(route.stop));
+    return suits_latches(route, goal)
+               ? chain_latches(graph, route, event, keep, goal.number)
+               : graph_strided_tally(graph, event, keep, goal, route.ahead, (uint32_t)route.step);
+}
+
+/* The count over some visits, in binary. */
+typedef struct {
+    stream_signal digits[MOST_DIGITS], overflow;
+    stream_signal open; /* they meet no stop */
+    int32_t visits;
+} binary_count;
+
+static void extend(stream_graph *graph, walk route, binary_count *near, binary_count far,
+                   int digits) {
+    int32_t offset = away(route, near->visits);
+    stream_signal reached = graph_and(graph, near->open, walk_defined(graph, offset)),
+                  carry = SIGNAL_FALSE;
+    for (int place = 0; place < digits; place++) {
+        stream_signal added = graph_and(graph, reached, signal_moved(far.digits[place], offset));
+        stream_signal one = graph_xor(graph, near->digits[place], added);
+        stream_signal both = graph_and(graph, near->digits[place], added);
+        near->digits[place] = graph_xor(graph, one, carry);
+        carry = graph_or(graph, both, graph_and(graph, one, carry));
+    }
+    carry = graph_or(graph, carry, graph_and(graph, reached, signal_moved(far.overflow, offset)));
+    near->overflow = graph_or(graph, near->overflow, carry);
+    near->open = graph_and(graph, near->open, signal_moved(far.open, offset));
+    near->visits += far.visits;
+}
+
+static stream_signal at_least_by_sums(stream_graph *graph, walk route, uint64_t number) {
+    int digits = 64 - __builtin_clzll(number);
+    stream_signal open = signal_not(route.stop), enough = SIGNAL_TRUE;
+    binary_count one = {{graph_and(graph, route.event, open)}, .open = open, .visits = 1},
+                 sum = one;
+    for (int bit = 30 - __builtin_clz((unsigned)route.visits); bit >= 0; bit--) {
+        extend(graph, route, &sum, sum, digits);
+        if (route.visits >> bit & 1)
+            extend(graph, route, &sum, one, digits);
+    }
+    for (int place = 0; place < digits; place++)
+        enough = (number >> place & 1 ? graph_and : graph_or)(graph, enough, sum.digits[place]);
+    return graph_or(graph, enough, sum.overflow);
 }
 
 /* The count meets the goal. For a goal with a modulus this ignores the walk's bound, and may start
@@ -78,8 +148,9 @@ static stream_signal tally_by_phase(stream_graph *graph, walk route, tally_goal 
         stream_signal event = graph_and(graph, counted, phase);
         stream_signal stop = graph_and(graph, route.stop, phase);
         stream_signal keep = graph_and(graph, inside, signal_not(stop));
-        stream_signal met = !route.visits && !goal.modulus && goal.number <= MOST_LATCHES
-                                ? chain_latches(graph, event, keep, goal.number, route.ahead)
+        stream_signal met = suits_latches(route, goal)
+                                ? chain_latches(graph, (walk){.ahead = route.ahead, .step = 1},
+                                                event, keep, goal.number)
                                 : graph_tally(graph, event, keep, goal, route.ahead, abs(end));
         if (route.visits && !goal.modulus)
             met = graph_and(
@@ -88,6 +159,16 @@ static stream_signal tally_by_phase(stream_graph *graph, walk route, tally_goal 
         result = graph_or(graph, result, graph_and(graph, phase, met));
     }
     return result;
+}
+
+/* As tally_by_phase, in whichever way is fastest. */
+static stream_signal tally(stream_graph *graph, walk route, tally_goal goal) {
+    if (!route.visits &&
+        route.step >= (suits_latches(route, goal) ? LEAST_LATCHED_STEP : LEAST_STRIDED_STEP))
+        return tally_in_steps(graph, route, goal);
+    if (route.visits && !goal.modulus && route.step >= LEAST_SUMMED_STEP)
+        return at_least_by_sums(graph, route, goal.number);
+    return tally_by_phase(graph, route, goal);
 }
 
 static stream_signal at_least(stream_graph *graph, walk route, uint64_t number) {
@@ -102,7 +183,7 @@ static stream_signal at_least(stream_graph *graph, walk route, uint64_t number) 
         stream_signal whole = walk_defined(graph, away(route, route.visits - 1));
         return graph_and(graph, whole, signal_not(some_by_doubling(graph, flaw)));
     }
-    return tally_by_phase(graph, route, (tally_goal){.number = number});
+    return tally(graph, route, (tally_goal){.number = number});
 }
 
 static stream_signal halts(stream_graph *graph, walk route) {
@@ -124,7 +205,7 @@ static stream_signal congruent(stream_graph *graph, walk route, tally_goal goal)
         stream_signal enough = at_least(graph, route, number);
         return graph_and(graph, enough, signal_not(at_least(graph, route, number + 1)));
     }
-    stream_signal cut_short = tally_by_phase(graph, route, goal), whole = SIGNAL_FALSE;
+    stream_signal cut_short = tally(graph, route, goal), whole = SIGNAL_FALSE;
     if (!route.visits)
         return cut_short;
     for (uint64_t beyond = 0; beyond < goal.modulus && graph->status == EDUCE_OK; beyond++) {

@@ -212,7 +212,7 @@ static educe_status compute(window_pass *pass, const window_step *step, window_v
     TRY(take_buffer(pass, value, &out));
     plane_view views[] = {plane_view_moved(inputs[0].view, 64 * first),
                           plane_view_moved(inputs[1].view, 64 * first)};
-    graph_apply(pass->kernels, node, out + first, views, words, 0);
+    graph_apply(pass->kernels, node, out + first, views, words, &(tally_state){0});
     return EDUCE_OK;
 }
 

@@ -218,6 +218,46 @@ class IntervalsTest(MatchTest):
         self.assertTrue(found == [(k, i) for k, a, b in rows for i in range(int(a), int(b))])
 
 
+class ManyLiteralsTest(MatchTest):
+    def setUp(self):
+        super().setUp()
+        draw = random.Random(4)
+        words = ["".join(draw.choices("abcd", k=draw.randint(3, 12))) for _ in range(3000)]
+        self.listed = sorted({word for word in words[:1500] if len(word) > 5} | {"abca", "dd"})
+        self.words = draw.choices([*words, "é"], k=50000)
+        self.text = " ".join(self.words)
+
+    def check(self, test, unit, content, expected, other="false"):
+        formula = " or ".join([other, *map(test.format, self.listed)])
+        data = self.write("data", content)
+        found = self.match(formula, data, "--positions", "--unit", unit)
+        self.assertTrue(list(map(int, found.split())) == expected)
+
+    def test_starts(self):
+        pattern = f"(?={'|'.join(self.listed)})"
+        for unit, text in ("char", self.text), ("byte", self.text.encode().decode("latin-1")):
+            starts = [found.start() for found in re.finditer(pattern, text) if found.start()]
+            self.check("x + 1 starts '{}'", unit, self.text, starts)
+
+    def test_words(self):
+        listed = {*self.listed, "é"}
+        expected = [i + 1 for i, word in enumerate(self.words) if word in listed]
+        self.check("x is '{}'", "word", self.text, expected, "x is /é/")
+
+    def test_regexes(self):
+        pattern = re.compile("|".join([*self.listed, "^a.c$"]))
+        expected = [i + 1 for i, word in enumerate(self.words) if pattern.search(word)]
+        self.check("x is /{}/", "line", "\n".join(self.words), expected, "x is /^a.c$/")
+
+    def test_letters_outside_ascii_that_match_a_caseless_literal(self):
+        data = self.write(
+            "data", "é\ndi\u017fk\nDIS\u212a\ndi\u017f\n".encode() + b"\xff di\xc5\xbfk"
+        )
+        self.assertEqual(
+            self.match("x is /(?i)disk/", data, "--positions").split(), ["2", "3", "5"]
+        )
+
+
 class LongOutputTest(MatchTest):
     """Enough matches for every shortcut in printing, against the output written plainly."""
 

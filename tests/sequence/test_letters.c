@@ -8,6 +8,7 @@
 #include "sequence/letters/number.h"
 #include "sequence/letters/regex.h"
 #include "sequence/letters/straight.h"
+#include "sequence/letters/utf8.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -122,7 +123,9 @@ static void test_every_match_has_a_literal(void **state) {
         AUTO(seq_regex_release) seq_regex regex = {0};
         seq_literals literals;
         draw_text(&random, SYNTAX, COUNT_OF(SYNTAX), 7, &pattern);
-        assert_ok(job, seq_literals_find(job, &pool, seq_text_of(pattern.bytes), &literals));
+        sequence_text sample = seq_text_of(round % 2 ? "" : "abababababababababababababab");
+        assert_ok(job,
+                  seq_literals_find(job, &pool, seq_text_of(pattern.bytes), sample, &literals));
         if (!literals.count ||
             seq_regex_compile(job, seq_text_of(pattern.bytes), EDUCE_UNIT_LINE, &regex, NULL))
             continue;
@@ -237,9 +240,35 @@ static void test_what_tests_mean(void **state) {
     assert_int_equal(offset, 4);
 }
 
+static void test_utf8_agrees_with_decoding(void **state) {
+    (void)state;
+    static const uint8_t EDGES[] = {'a',  0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0,
+                                    0xbf, 0xc0, 0xc1, 0xc2, 0xdf, 0xe0, 0xe1,
+                                    0xed, 0xef, 0xf0, 0xf1, 0xf4, 0xf5, 0xff};
+    rng random = {7};
+    size_t valid = 0;
+    for (int round = 0; round < 200000; round++) {
+        uint8_t bytes[1100];
+        size_t size = round % 4 ? rng_below(&random, 6)
+                                : 505 + rng_below(&random, 2) * 512 + rng_below(&random, 20);
+        size_t at = size < 6 ? 0 : size - 1 - rng_below(&random, round % 8 ? 20 : size);
+        memset(bytes, 'a', sizeof bytes);
+        for (size_t end = at + 1 + rng_below(&random, 4), first = at; at < end; at++)
+            bytes[at] =
+                EDGES[at > first && rng_below(&random, 4) ? 2 + rng_below(&random, 6)
+                                                          : rng_below(&random, COUNT_OF(EDGES))];
+        sequence_text text = {(const char *)bytes, size};
+        valid += !seq_has_stray_bytes(text);
+        for (cpu_kernels level = 0; level <= cpu_best_kernels(); level++)
+            assert_int_equal(seq_is_utf8(level, text), !seq_has_stray_bytes(text));
+    }
+    assert_in_range(valid, 20000, 180000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {JOB_TEST(test_numbers),
                                        JOB_TEST(test_times),
+                                       JOB_TEST(test_utf8_agrees_with_decoding),
                                        JOB_TEST(test_every_match_has_a_literal),
                                        JOB_TEST(test_straight_regexes_agree_with_pcre2),
                                        JOB_TEST(test_cases),

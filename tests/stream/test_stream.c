@@ -110,19 +110,20 @@ static void add_count(rng *random, text_buffer *text) {
         {"since", "or start"}, {"until", "or end"}, {"between", "or ends"}};
     static const char *const EVENTS[] = {"'A'", "'C'", "(at least 2 'C' after it until 'G')"};
     uint64_t direction = rng_below(random, 3), scale = rng_below(random, 2) ? 9 : 150;
+    int step = rng_below(random, 2) ? 1 : 2 + (int)rng_below(random, 3 << 3 * rng_below(random, 3));
     text_format(text, "count of %s", EVENTS[rng_below(random, 9) / 4]);
     if (rng_below(random, 2))
-        text_format(text, " within %d", 1 + (int)rng_below(random, 2 * scale));
+        text_format(text, " within %d", 1 + (int)rng_below(random, step > 4 ? 600 : 2 * scale));
     text_format(text, " %s%s x", direction < 2 && rng_below(random, 2) ? "at or " : "",
                 DIRECTIONS[direction]);
     if (!rng_below(random, 4))
         text_format(text, " %c %d", "+-"[rng_below(random, 2)], (int)rng_below(random, scale));
-    if (!rng_below(random, 3))
-        text_format(text, " in steps of %d", 2 + (int)rng_below(random, 3));
+    if (step > 1)
+        text_format(text, " in steps of %d", step);
     if (rng_below(random, 2))
         text_format(text, " %s 'G' %s", STOPS[direction][0],
                     rng_below(random, 2) ? STOPS[direction][1] : "");
-    int number = (int)rng_below(random, scale / 2);
+    int number = (int)rng_below(random, step > 4 ? 11 : scale / 2);
     if (rng_below(random, 3))
         text_format(text, " %s %d", (const char *[]){"<=", "=", ">="}[rng_below(random, 3)],
                     number);
@@ -132,7 +133,7 @@ static void add_count(rng *random, text_buffer *text) {
 
 static void counts_that_cross_words_and_spans(void **state) {
     rng random = {2};
-    for (unsigned round = 0; round < 1200; round++) {
+    for (unsigned round = 0; round < 1800; round++) {
         AUTO_FREE text_buffer text = {0};
         text_add_string(&text, "rule(x) = ");
         add_count(&random, &text);
@@ -172,6 +173,10 @@ static void automata_agree_with_counts_on_long_data(void **state) {
          "rule(x) = odd(x - 40) and not odd(x + 70)",
          "rule(x) = count of 'C' at or before x - 40 mod 2 = 1 and "
          "not count of 'C' at or before x + 70 mod 2 = 1"},
+        {"rule(x) = exists S: x in S and forall z: z in S <-> not (z is 'C' <-> z + 5 in S)",
+         "rule(x) = count of 'C' at or after x in steps of 5 mod 2 = 1"},
+        {"rule(x) = exists S: x in S and forall z: z in S <-> z is 'C' or z is 'A' and z + 7 in S",
+         "rule(x) = some 'C' at or after x in steps of 7 until 'G' or end"},
         {"rule(x) = exists z: z + 13 <= x and x - 14 <= z and z is 'C'",
          "rule(x) = x - 14 is 'C' or x - 14 < x and x - 13 is 'C'"},
         {"rule(x) = exists z: x + 13 <= z <= x + 14 and z is 'C'",

@@ -11,6 +11,14 @@ bool seq_has_stray_bytes(sequence_text text) {
     return false;
 }
 
+size_t seq_count_occurrences(sequence_text text, sequence_text part) {
+    size_t count = 0;
+    for (const char *at = text.bytes, *end = at + text.size;
+         at < end && (at = memmem(at, (size_t)(end - at), part.bytes, part.size)); at++)
+        count++;
+    return count;
+}
+
 educe_status seq_mend(educe_job *job, sequence_text *text, vec_u8 *scratch) {
     if (!seq_has_stray_bytes(*text))
         return EDUCE_OK;

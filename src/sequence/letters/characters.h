@@ -18,6 +18,7 @@ static inline size_t seq_decode(const void *text, size_t size, uint32_t *code) {
 }
 
 bool seq_has_stray_bytes(sequence_text text);
+size_t seq_count_occurrences(sequence_text text, sequence_text part);
 
 /* Rewrites `text` as valid UTF-8, in `scratch` if it has stray bytes. */
 MUST_USE educe_status seq_mend(educe_job *job, sequence_text *text, vec_u8 *scratch);
@@ -44,6 +45,14 @@ static inline sequence_text seq_trim(sequence_text text) {
     while (text.size && seq_is_blank(text.bytes[0]))
         text = (sequence_text){text.bytes + 1, text.size - 1};
     return text;
+}
+
+static inline bool seq_are_ascii(const sequence_text *texts, size_t count) {
+    uint8_t any = 0;
+    for (size_t t = 0; t < count; t++)
+        for (size_t i = 0; i < texts[t].size; i++)
+            any |= (uint8_t)texts[t].bytes[i];
+    return any < 0x80;
 }
 
 static inline bool seq_text_equal(sequence_text a, sequence_text b) {

@@ -21,17 +21,26 @@ educe_status seq_checker_init(educe_job *job, arena *pool, const letter_test *te
     *checker = (seq_checker){.test = *test, .unit = unit};
     letter_test *own = &checker->test;
     own->column = own->text = NULL;
-    sequence_text text = {test->text, test->size};
+    own->others = NULL;
     if (test->kind == LETTER_REGEX)
-        return seq_regex_compile(job, text, unit, &checker->regex, NULL);
+        return seq_regex_compile(job, (sequence_text){test->text, test->size}, unit,
+                                 &checker->regex, NULL);
     if (test->kind == LETTER_CLASS && test->range_count)
         return ARENA_DUPLICATE(job, pool, own->ranges, test->ranges, test->range_count);
     if (test->kind != LETTER_TEXT && test->kind != LETTER_STARTS)
         return EDUCE_OK;
     AUTO_FREE vec_u8 scratch = {0};
-    TRY(seq_normalise(job, unit, &text, &scratch));
-    own->size = text.size;
-    return ARENA_DUPLICATE(job, pool, own->text, text.bytes, text.size);
+    TRY(ARENA_ALLOCATE(job, pool, checker->texts, 1 + test->other_count));
+    for (size_t i = 0; i <= test->other_count; i++) {
+        sequence_text text = i ? test->others[i - 1] : (sequence_text){test->text, test->size};
+        TRY(seq_normalise(job, unit, &text, &scratch));
+        checker->texts[i].size = text.size;
+        TRY(ARENA_DUPLICATE(job, pool, checker->texts[i].bytes, text.bytes, text.size));
+    }
+    checker->text_count = 1 + test->other_count;
+    own->text = checker->texts->bytes;
+    own->size = checker->texts->size;
+    return EDUCE_OK;
 }
 
 void seq_checker_release(seq_checker *checker) {
@@ -66,7 +75,9 @@ educe_status seq_check(educe_job *job, const seq_checker *checker, seq_matcher *
     case LETTER_REGEX:
         return seq_regex_match(job, &checker->regex, matcher, text, holds);
     case LETTER_TEXT:
-        *holds = seq_text_equal(text, (sequence_text){test->text, test->size});
+        *holds = false;
+        for (size_t i = 0; i < checker->text_count && !*holds; i++)
+            *holds = seq_text_equal(text, checker->texts[i]);
         break;
     case LETTER_CLASS:
         *holds = in_class(checker, text);

@@ -10,6 +10,8 @@
 typedef struct {
     letter_test test; /* its text is mended or folded, and its column is not kept */
     educe_unit unit;
+    sequence_text *texts; /* the test's text and its others */
+    size_t text_count;
     seq_regex regex;
 } seq_checker;
 

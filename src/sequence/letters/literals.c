@@ -6,6 +6,7 @@
 
 enum {
     MAX_DEPTH = 32,
+    FEW_IN_SAMPLE = 8,
     LONG_ENOUGH = 5 /* a longer literal is hardly rarer */
 };
 
@@ -15,6 +16,7 @@ typedef struct {
     const char *at, *end;
     char *letters; /* where the next literal character goes */
     bool caseless, lost;
+    sequence_text sample;
 } regex_reader;
 
 typedef enum {
@@ -119,8 +121,23 @@ static double merit(const seq_literals *literals) {
            0.001 * (double)MIN(shortest, 64);
 }
 
-static void consider(seq_literals *best, seq_literals other) {
-    if (merit(&other) > merit(best))
+static size_t count_in_sample(const regex_reader *reader, const seq_literals *literals) {
+    size_t count = 0;
+    for (size_t i = 0; i < literals->count; i++)
+        count += seq_count_occurrences(reader->sample, literals->items[i]);
+    return count;
+}
+
+/* The sample overrules the merit where it is clear. It says nothing about other cases of a letter.
+ */
+static void consider(const regex_reader *reader, seq_literals *best, seq_literals other) {
+    bool better = merit(&other) > merit(best);
+    if (best->count && other.count && !reader->caseless && !best->anchored) {
+        size_t kept = count_in_sample(reader, better ? &other : best);
+        size_t dropped = count_in_sample(reader, better ? best : &other);
+        better ^= kept > 2 * dropped + FEW_IN_SAMPLE;
+    }
+    if (better)
         *best = other;
 }
 
@@ -132,7 +149,7 @@ static educe_status end_run(regex_reader *reader, const char **run, bool anchore
     if (!text.size)
         return EDUCE_OK;
     TRY(ARENA_DUPLICATE(reader->job, reader->pool, copy, &text, 1));
-    consider(best, (seq_literals){.items = copy, .count = 1, .anchored = anchored});
+    consider(reader, best, (seq_literals){.items = copy, .count = 1, .anchored = anchored});
     return EDUCE_OK;
 }
 
@@ -169,7 +186,7 @@ static educe_status read_sequence(regex_reader *reader, int depth, seq_literals 
             TRY(end_run(reader, &run, anchored, best));
             seq_literals inner = {0};
             TRY(read_group(reader, depth, &inner));
-            consider(best, inner);
+            consider(reader, best, inner);
             exact_group = inner.exact;
             run = reader->letters;
         } else {
@@ -211,8 +228,9 @@ static educe_status read_choice(regex_reader *reader, int depth, seq_literals *o
 }
 
 educe_status seq_literals_find(educe_job *job, arena *pool, sequence_text pattern,
-                               seq_literals *out) {
-    regex_reader reader = {job, pool, pattern.bytes, pattern.bytes + pattern.size, NULL, 0, 0};
+                               sequence_text sample, seq_literals *out) {
+    regex_reader reader = {job, pool, pattern.bytes, pattern.bytes + pattern.size, NULL,
+                           0,   0,    sample};
     TRY(ARENA_ALLOCATE(job, pool, reader.letters, pattern.size + 1));
     reader.caseless = accept(&reader, "(?i)");
     TRY(read_choice(&reader, 0, out));

@@ -14,8 +14,9 @@ typedef struct {
     bool exact;    /* finding one is enough for a match */
 } seq_literals;
 
-/* The pattern is valid UTF-8 and has compiled. */
+/* The pattern is valid UTF-8 and has compiled. Literals that are common in `sample`, which may be
+ * empty, are avoided. */
 MUST_USE educe_status seq_literals_find(educe_job *job, arena *pool, sequence_text pattern,
-                                        seq_literals *out);
+                                        sequence_text sample, seq_literals *out);
 
 #endif

@@ -3,6 +3,7 @@
  * The tests run on the bytes as they stand: literals are searched for across the whole piece, and
  * PCRE2 sees only the items that have one. The few irregular items, whose value is not their bytes
  * (stray bytes, doubled quotes, CRLF inside), are then judged again one by one. */
+#include "sequence/letters/utf8.h"
 #include "sequence/planes/tests.h"
 #include "sequence/split/splitters.h"
 
@@ -11,6 +12,10 @@ enum {
     FEW_TEXTS = 4,        /* comparing with each is cheaper than hashing */
     LINES_PER_SEARCH = 48 /* listing that many costs what finding one does */
 };
+
+static bool has_byte(sequence_text text, char byte) {
+    return memchr(text.bytes, byte, text.size);
+}
 
 static educe_status plan_for_column(educe_job *job, sequence_tests *tests, const char *name,
                                     seq_column_plan **plan) {
@@ -26,57 +31,90 @@ static educe_status plan_for_column(educe_job *job, sequence_tests *tests, const
 }
 
 /* A literal such as a space is in every line, many times over. */
-static educe_status drop_common_literals(educe_job *job, sequence_tests *tests,
-                                         seq_literals *literals) {
-    const seq_layout *layout = &tests->data->files->layout;
-    size_t hits = 0, count, lines;
+static void drop_common_literals(const seq_layout *layout, sequence_text sample,
+                                 seq_literals *literals) {
+    size_t hits = 0;
     for (size_t i = 0; i < literals->count && !literals->anchored && layout->shape >= SEQ_LINES;
          i++)
-        if (literals->items[i].size <= 2) {
-            TRY(seq_sample_count(job, &tests->sample, literals->items[i], &count));
-            hits += count;
-        }
-    if (!hits)
-        return EDUCE_OK;
-    TRY(seq_sample_count(job, &tests->sample, (sequence_text){(const char *)&layout->newline, 1},
-                         &lines));
-    if (hits > HITS_PER_MATCH * (lines + 1))
+        if (literals->items[i].size <= 2)
+            hits += seq_count_occurrences(sample, literals->items[i]);
+    sequence_text newline = {(const char *)&layout->newline, 1};
+    if (hits && hits > HITS_PER_MATCH * (seq_count_occurrences(sample, newline) + 1))
         *literals = (seq_literals){0};
-    return EDUCE_OK;
 }
 
 static educe_status plan_regex(educe_job *job, sequence_tests *tests, seq_column_plan *plan,
                                uint32_t t) {
     const seq_regex *regex = &tests->checkers[t].regex;
-    seq_literals *literals = &tests->items[t].literals;
-    TRY(seq_literals_find(job, &tests->pool, (sequence_text){regex->text, regex->size}, literals));
-    TRY(drop_common_literals(job, tests, literals));
+    seq_literals *literals = &tests->literals[t];
+    sequence_text sample;
+    TRY(seq_sample_text(job, &tests->sample, &sample));
+    TRY(seq_literals_find(job, &tests->pool, (sequence_text){regex->text, regex->size}, sample,
+                          literals));
+    drop_common_literals(&tests->data->files->layout, sample, literals);
     for (size_t i = 0; i < literals->count && !literals->anchored; i++)
         TRY(seq_needles_add(job, &plan->needles, literals->items[i], literals->caseless, t));
     return EDUCE_OK;
 }
 
+/* Only two letters outside ASCII have another case inside. The items that hold one are marked in
+ * the plane after the tests'. */
+static educe_status plan_lookalikes(educe_job *job, sequence_tests *tests, seq_column_plan *plan) {
+    static const struct {
+        char letter;
+        const char *lookalike;
+    } PAIRS[] = {{'k', "\u212a"}, {'s', "\u017f"}};
+    for (size_t p = 0; p < COUNT_OF(PAIRS); p++) {
+        bool used = false;
+        for (size_t i = 0; i < plan->tests.count; i++) {
+            const seq_literals *literals = &tests->literals[plan->tests.items[i]];
+            for (size_t l = 0; l < literals->count && literals->caseless; l++)
+                used |= has_byte(literals->items[l], PAIRS[p].letter);
+        }
+        if (used)
+            TRY(seq_needles_add(job, &plan->lookalikes, seq_text_of(PAIRS[p].lookalike), false,
+                                (uint32_t)tests->count));
+    }
+    return seq_needles_finish(job, &plan->lookalikes, &tests->sample);
+}
+
+static educe_status plan_text(educe_job *job, sequence_tests *tests, seq_column_plan *plan,
+                              sequence_text text, uint32_t test) {
+    uint32_t number;
+    TRY(seq_pad_text(job, &tests->pool, &text));
+    TRY(seq_dictionary_add(job, &plan->texts, text, &number));
+    TRY(VEC_RESIZE(job, plan->last_uses, plan->texts.count));
+    TRY(VEC_PUSH(job, plan->uses, (seq_text_use){test, plan->last_uses.items[number]}));
+    plan->last_uses.items[number] = (uint32_t)plan->uses.count;
+    return EDUCE_OK;
+}
+
 static educe_status plan_texts(educe_job *job, sequence_tests *tests, seq_column_plan *plan) {
     size_t count = 0;
-    for (size_t i = 0; i < plan->tests.count; i++)
-        count += tests->checkers[plan->tests.items[i]].test.kind == LETTER_TEXT;
-    for (size_t i = 0; i < plan->tests.count && count > FEW_TEXTS; i++) {
-        uint32_t t = plan->tests.items[i], number;
-        const letter_test *test = &tests->checkers[t].test;
-        if (test->kind != LETTER_TEXT)
-            continue;
-        sequence_text text = {test->text, test->size};
-        TRY(seq_pad_text(job, &tests->pool, &text));
-        TRY(seq_dictionary_add(job, &plan->texts, text, &number));
-        TRY(VEC_RESIZE(job, plan->last_tests, plan->texts.count));
-        tests->items[t].same_text = plan->last_tests.items[number];
-        plan->last_tests.items[number] = t + 1;
+    bool has_others = false;
+    for (size_t i = 0; i < plan->tests.count; i++) {
+        count += tests->checkers[plan->tests.items[i]].text_count;
+        has_others |= tests->checkers[plan->tests.items[i]].text_count > 1;
+    }
+    for (size_t i = 0; i < plan->tests.count && (count > FEW_TEXTS || has_others); i++) {
+        const seq_checker *checker = &tests->checkers[plan->tests.items[i]];
+        for (size_t t = 0; t < checker->text_count; t++)
+            TRY(plan_text(job, tests, plan, checker->texts[t], plan->tests.items[i]));
     }
     return EDUCE_OK;
 }
 
+/* Such a test has the same outcome whatever the bytes outside ASCII stand for. */
+static bool compares_ascii(const sequence_tests *tests, size_t t) {
+    const seq_checker *checker = &tests->checkers[t];
+    const seq_literals *literals = &tests->literals[t];
+    return checker->test.kind == LETTER_TEXT
+               ? seq_are_ascii(checker->texts, checker->text_count)
+               : literals->exact && seq_are_ascii(literals->items, literals->count);
+}
+
 educe_status seq_plan_items(educe_job *job, sequence_tests *tests, const letter_test *given) {
-    TRY(ARENA_ALLOCATE(job, &tests->pool, tests->items, tests->count));
+    TRY(ARENA_ALLOCATE(job, &tests->pool, tests->literals, tests->count));
     for (uint32_t t = 0; t < tests->count; t++) {
         if (!seq_test_reads_text(&given[t]))
             continue;
@@ -87,15 +125,16 @@ educe_status seq_plan_items(educe_job *job, sequence_tests *tests, const letter_
         plan->has_classes |= given[t].kind == LETTER_CLASS;
         if (given[t].kind == LETTER_REGEX)
             TRY(plan_regex(job, tests, plan, t));
-        plan->reads_every_item |=
-            !tests->items[t].literals.count || tests->items[t].literals.anchored;
+        tests->looks_past_ascii |= !compares_ascii(tests, t);
+        plan->reads_every_item |= !tests->literals[t].count || tests->literals[t].anchored;
     }
     for (size_t i = 0; i < tests->columns.count; i++) {
         TRY(plan_texts(job, tests, &tests->columns.items[i]));
         seq_needles *needles = &tests->columns.items[i].needles;
         TRY(seq_needles_finish(job, needles, &tests->sample));
-        if (needles->sifted.count && !tests->first_sieve)
-            tests->first_sieve = &needles->all.items[needles->sifted.items[0]].sieve;
+        if (!tests->first_sieve)
+            tests->first_sieve = seq_needles_first_sieve(needles);
+        TRY(plan_lookalikes(job, tests, &tests->columns.items[i]));
     }
     return EDUCE_OK;
 }
@@ -121,15 +160,12 @@ static uint64_t *plane_of(const column_run *run, size_t test) {
     return seq_buffer_plane(&run->evaluator->planes, test);
 }
 
-static educe_status clear_set(educe_job *job, vec_u64 *set, size_t words) {
-    set->count = 0;
-    return VEC_RESIZE(job, *set, words);
-}
-
-static educe_status find_wide_items(educe_job *job, seq_piece *piece, seq_evaluator *evaluator) {
-    TRY(clear_set(job, &evaluator->wide, bits_words(piece->count)));
-    TRY(clear_set(job, &evaluator->stray, bits_words(piece->count)));
-    if (!piece->wide)
+static educe_status find_stray_items(educe_job *job, const sequence_tests *tests, seq_piece *piece,
+                                     seq_evaluator *evaluator) {
+    evaluator->stray.count = 0;
+    TRY(VEC_RESIZE(job, evaluator->stray, bits_words(piece->count)));
+    if (!piece->wide || !tests->looks_past_ascii ||
+        seq_is_utf8(job->kernels, seq_piece_text(piece, 0, piece->size)))
         return EDUCE_OK;
     TRY(seq_piece_list(job, piece));
     TRY(seq_mask_probe(job, piece, (seq_probe){0xff, 0x7f}, &piece->scratch));
@@ -138,8 +174,6 @@ static educe_status find_wide_items(educe_job *job, seq_piece *piece, seq_evalua
     for (size_t item = 0; item < piece->count; item++) {
         size_t end = piece->ends.items[item];
         at = bits_next(high, MAX(at, piece->begins.items[item]), piece->size);
-        if (at < end)
-            bits_set(evaluator->wide.items, item);
         for (size_t size; at < end; at = bits_next(high, at + size, piece->size)) {
             uint32_t code;
             size = seq_decode(piece->bytes + at, end - at, &code);
@@ -148,10 +182,6 @@ static educe_status find_wide_items(educe_job *job, seq_piece *piece, seq_evalua
         }
     }
     return EDUCE_OK;
-}
-
-static bool has_byte(sequence_text text, char byte) {
-    return memchr(text.bytes, byte, text.size);
 }
 
 static educe_status view_cells(column_run *run) {
@@ -195,6 +225,15 @@ static educe_status view_column(column_run *run) {
     return EDUCE_OK;
 }
 
+static educe_status find_lookalikes(const column_run *run) {
+    uint64_t *found = plane_of(run, run->tests->count);
+    memset(found, 0, run->words * sizeof *found);
+    TRY(seq_needles_search(run->job, &run->plan->lookalikes, &run->view, &run->evaluator->planes));
+    for (size_t w = 0; w < run->words; w++)
+        run->evaluator->irregular.items[w] |= found[w];
+    return EDUCE_OK;
+}
+
 static educe_status check(const column_run *run, size_t test, size_t item, sequence_text text) {
     bool holds;
     if (seq_check(run->job, &run->tests->checkers[test], &run->evaluator->matcher, text,
@@ -205,11 +244,10 @@ static educe_status check(const column_run *run, size_t test, size_t item, seque
     return EDUCE_OK;
 }
 
-/* The plane holds the items that have one of the regex's literals. Outside ASCII, other letters may
- * match those regardless of case. */
+/* The plane holds the items that have one of the regex's literals. */
 static educe_status confirm_regex(column_run *run, size_t test) {
-    const seq_literals *literals = &run->tests->items[test].literals;
-    const uint64_t *plane = plane_of(run, test), *wide = run->evaluator->wide.items;
+    const seq_literals *literals = &run->tests->literals[test];
+    const uint64_t *plane = plane_of(run, test);
     if (!run->piece->listed && !literals->exact &&
         bits_count(plane, run->words) * LINES_PER_SEARCH > run->piece->count)
         TRY(view_items(run));
@@ -217,7 +255,6 @@ static educe_status confirm_regex(column_run *run, size_t test) {
         uint64_t doubtful = !literals->count  ? bits_low(run->piece->count - w * 64)
                             : literals->exact ? 0
                                               : plane[w];
-        doubtful |= literals->caseless ? wide[w] : 0;
         doubtful &= ~run->evaluator->irregular.items[w];
         for (; doubtful; doubtful &= doubtful - 1) {
             size_t item = w * 64 + (size_t)__builtin_ctzll(doubtful);
@@ -238,9 +275,9 @@ static void look_up_texts(const column_run *run) {
         seq_dictionary_find(&plan->texts, texts, count, numbers);
         for (size_t i = 0; i < count; i++)
             for (uint32_t next = numbers[i] == SEQ_NOT_FOUND ? 0
-                                                             : plan->last_tests.items[numbers[i]];
-                 next; next = run->tests->items[next - 1].same_text)
-                bits_set(plane_of(run, next - 1), first + i);
+                                                             : plan->last_uses.items[numbers[i]];
+                 next; next = plan->uses.items[next - 1].earlier)
+                bits_set(plane_of(run, plan->uses.items[next - 1].test), first + i);
     }
 }
 
@@ -284,6 +321,7 @@ static educe_status check_irregular(const column_run *run) {
     seq_evaluator *evaluator = run->evaluator;
     for (EACH_BIT(item, evaluator->irregular.items, run->piece->count)) {
         sequence_text value;
+        TRY(seq_piece_list(run->job, run->piece));
         TRY(seq_piece_value(run->job, run->piece, item, run->cell, &evaluator->value, &value));
         TRY(seq_mend(run->job, &value, &evaluator->matcher.mended));
         for (size_t i = 0; i < run->plan->tests.count; i++)
@@ -294,9 +332,9 @@ static educe_status check_irregular(const column_run *run) {
 
 static void begin_plane(const column_run *run, size_t t) {
     const letter_test *test = &run->tests->checkers[t].test;
-    const seq_literals *literals = &run->tests->items[t].literals;
+    const seq_literals *literals = &run->tests->literals[t];
     uint64_t *plane = plane_of(run, t);
-    if (test->kind == LETTER_TEXT && !run->plan->last_tests.count)
+    if (test->kind == LETTER_TEXT && !run->plan->uses.count)
         seq_mark_prefix(&run->view, (sequence_text){test->text, test->size}, false, true, plane);
     else if (literals->anchored)
         seq_mark_prefix(&run->view, literals->items[0], literals->caseless, false, plane);
@@ -309,11 +347,13 @@ static void begin_plane(const column_run *run, size_t t) {
 static educe_status evaluate_column(column_run *run) {
     const seq_column_plan *plan = run->plan;
     TRY(view_column(run));
+    if (run->piece->wide && plan->lookalikes.all.count)
+        TRY(find_lookalikes(run));
     if (plan->has_numbers)
         TRY(parse_numbers(run));
     for (size_t i = 0; i < plan->tests.count; i++)
         begin_plane(run, plan->tests.items[i]);
-    if (plan->last_tests.count)
+    if (plan->uses.count)
         look_up_texts(run);
     if (plan->has_classes)
         TRY(check_single_characters(run));
@@ -326,7 +366,7 @@ static educe_status evaluate_column(column_run *run) {
 
 educe_status seq_evaluate_items(educe_job *job, const sequence_tests *tests, const seq_file *file,
                                 seq_piece *piece, seq_evaluator *evaluator) {
-    TRY(find_wide_items(job, piece, evaluator));
+    TRY(find_stray_items(job, tests, piece, evaluator));
     for (size_t i = 0; i < tests->columns.count; i++) {
         const seq_column_plan *plan = &tests->columns.items[i];
         column_run run = {.job = job,

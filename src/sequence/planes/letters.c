@@ -5,25 +5,34 @@
 #include "sequence/planes/tests.h"
 
 enum {
-    LONGEST_START = 64,
     TILE_WORDS = 256 /* of 64 letters, which all tests read while they are in the first cache */
 };
 
 bool sequence_finds_starts(const educe_data *data, const char *text, size_t size) {
-    bool ascii = true;
-    for (size_t i = 0; i < size; i++)
-        ascii &= (uint8_t)text[i] < 0x80;
-    return data->file_count == 1 && size && size <= LONGEST_START &&
-           (data->unit == EDUCE_UNIT_BYTE || (data->unit == EDUCE_UNIT_CHAR && ascii));
+    return data->file_count == 1 && size && size <= SEQUENCE_LONGEST_START &&
+           (data->unit == EDUCE_UNIT_BYTE ||
+            (data->unit == EDUCE_UNIT_CHAR && seq_are_ascii(&(sequence_text){text, size}, 1)));
 }
 
-static educe_status plan_start(educe_job *job, sequence_tests *tests, uint32_t t) {
-    const letter_test *test = &tests->checkers[t].test;
-    seq_needle *needle = &tests->letters[t].needle;
-    *needle = seq_needle_of((sequence_text){test->text, test->size}, false, t);
-    tests->lookahead = LONGEST_START;
-    tests->first_sieve = tests->first_sieve ? tests->first_sieve : &needle->sieve;
-    return seq_needle_tune(job, needle, &tests->sample);
+static educe_status plan_starts(educe_job *job, sequence_tests *tests) {
+    for (uint32_t t = 0; t < tests->count; t++) {
+        const seq_checker *checker = &tests->checkers[t];
+        for (size_t i = 0; i < checker->text_count && checker->test.kind == LETTER_STARTS; i++)
+            TRY(seq_needles_add(job, &tests->starts, checker->texts[i], false, t));
+    }
+    TRY(seq_needles_finish(job, &tests->starts, &tests->sample));
+    tests->lookahead = tests->starts.all.count ? SEQUENCE_LONGEST_START : 0;
+    tests->first_sieve = seq_needles_first_sieve(&tests->starts);
+    return EDUCE_OK;
+}
+
+static bool may_pass_outside_ascii(const seq_checker *checker) {
+    const letter_test *test = &checker->test;
+    bool listed = test->negated;
+    for (size_t i = 0; i < test->range_count; i++)
+        listed |= test->ranges[i].last >= 0x80;
+    return listed || test->kind == LETTER_REGEX || test->kind == LETTER_NUMBER ||
+           !seq_are_ascii(checker->texts, checker->text_count);
 }
 
 /* One comparison does for a set that is one byte with some bits left free. */
@@ -46,8 +55,7 @@ educe_status seq_plan_letters(educe_job *job, sequence_tests *tests) {
     unsigned bytes = data->unit == EDUCE_UNIT_CHAR ? 0x80 : 0x100;
     for (size_t t = 0; t < tests->count; t++) {
         seq_letter_plan *plan = &tests->letters[t];
-        if (tests->checkers[t].test.kind == LETTER_STARTS)
-            TRY(plan_start(job, tests, (uint32_t)t));
+        tests->looks_past_ascii |= may_pass_outside_ascii(&tests->checkers[t]);
         for (unsigned byte = 0; byte < bytes; byte++) {
             char letter =
                 (char)(data->unit == EDUCE_UNIT_BASE ? seq_base((uint8_t)byte, data->reverse_strand)
@@ -60,7 +68,7 @@ educe_status seq_plan_letters(educe_job *job, sequence_tests *tests) {
         }
         plan->is_probe = find_probe(&plan->set, &plan->probe);
     }
-    return EDUCE_OK;
+    return plan_starts(job, tests);
 }
 
 static educe_status judge_character(educe_job *job, const sequence_tests *tests, uint32_t code,
@@ -126,7 +134,7 @@ educe_status seq_evaluate_letters(educe_job *job, const sequence_tests *tests, s
                   &evaluator->planes);
     for (size_t t = 0; t < tests->count && tests->lookahead; t++)
         if (tests->checkers[t].test.kind == LETTER_STARTS)
-            TRY(seq_mark_starts(job, &tests->letters[t].needle, piece,
-                                seq_buffer_plane(&evaluator->planes, t)));
-    return add_wide_characters(job, tests, piece, evaluator);
+            memset(seq_buffer_plane(&evaluator->planes, t), 0, words * sizeof(uint64_t));
+    TRY(seq_needles_search(job, &tests->starts, &(seq_view){.piece = piece}, &evaluator->planes));
+    return tests->looks_past_ascii ? add_wide_characters(job, tests, piece, evaluator) : EDUCE_OK;
 }

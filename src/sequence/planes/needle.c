@@ -29,12 +29,9 @@ static educe_status read_sample(educe_job *job, seq_sample *sample) {
     return seq_source_read(job, sample->source, 0, sample->bytes, SAMPLE_BYTES, &sample->size);
 }
 
-educe_status seq_sample_count(educe_job *job, seq_sample *sample, sequence_text text,
-                              size_t *count) {
+educe_status seq_sample_text(educe_job *job, seq_sample *sample, sequence_text *text) {
     TRY(read_sample(job, sample));
-    const uint8_t *at = sample->bytes, *end = at + sample->size;
-    for (*count = 0; (at = memmem(at, (size_t)(end - at), text.bytes, text.size)); at++)
-        ++*count;
+    *text = (sequence_text){(const char *)sample->bytes, sample->size};
     return EDUCE_OK;
 }
 

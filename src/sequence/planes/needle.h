@@ -63,8 +63,7 @@ typedef struct {
 
 /* Chooses the bytes for the sieve that let least of the sample through. */
 MUST_USE educe_status seq_needle_tune(educe_job *job, seq_needle *needle, seq_sample *sample);
-MUST_USE educe_status seq_sample_count(educe_job *job, seq_sample *sample, sequence_text text,
-                                       size_t *count);
+MUST_USE educe_status seq_sample_text(educe_job *job, seq_sample *sample, sequence_text *text);
 void seq_sample_release(seq_sample *sample);
 
 #endif

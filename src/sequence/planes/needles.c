@@ -1,7 +1,6 @@
 #include "sequence/planes/needles.h"
 
 enum {
-
     FILTER_BITS = 18,
     SLOT_BITS = 12,
     LONGEST_STEP = 4,
@@ -122,14 +121,29 @@ educe_status seq_needles_finish(educe_job *job, seq_needles *needles, seq_sample
     return EDUCE_OK;
 }
 
+const seq_sieve *seq_needles_first_sieve(const seq_needles *needles) {
+    return needles->sifted.count ? &needles->all.items[needles->sifted.items[0]].sieve : NULL;
+}
+
+/* A literal may start at a piece's last letter, but never leaves an item. */
+static size_t searched_size(const seq_piece *piece) {
+    return piece->size +
+           (seq_has_items(piece->layout) ? 0 : MIN(piece->lookahead, SEQUENCE_LONGEST_START));
+}
+
 /* Marks the item in which the needle stands at `start`, if it does. `item` is at most that item,
  * and moves on to the first that ends after the offset `inside`. */
 static inline void mark_item(const seq_view *view, const seq_needle *needle, size_t start,
                              size_t inside, size_t *item, uint64_t *plane) {
     const seq_piece *piece = view->piece;
     size_t end = start + needle->text.size;
-    if (end > piece->size || !seq_needle_at(needle, piece->bytes + start))
+    if (start >= piece->size || end > searched_size(piece) ||
+        !seq_needle_at(needle, piece->bytes + start))
         return;
+    if (!seq_has_items(piece->layout)) {
+        bits_set(plane, piece->dense ? start : seq_mask_rank(&piece->keep, start));
+        return;
+    }
     if (seq_has_plain_lines(piece->layout)) { /* and a needle has no line end */
         bits_set(plane, seq_mask_rank(&piece->newlines, start));
         return;
@@ -153,18 +167,6 @@ static educe_status sift_for(educe_job *job, const seq_needle *needle, const seq
     return EDUCE_OK;
 }
 
-educe_status seq_mark_starts(educe_job *job, const seq_needle *needle, seq_piece *piece,
-                             uint64_t *plane) {
-    memset(plane, 0, bits_words(piece->count) * sizeof *plane);
-    TRY(seq_piece_sift(job, piece, &needle->sieve));
-    size_t start;
-    for (seq_hit_walk hits = seq_walk_hits(piece); seq_next_hit(&hits, &start);)
-        if (start < piece->size && start + needle->text.size <= piece->size + piece->lookahead &&
-            seq_needle_at(needle, piece->bytes + start))
-            bits_set(plane, piece->dense ? start : seq_mask_rank(&piece->keep, start));
-    return EDUCE_OK;
-}
-
 /* The first offset from `at` on whose fragment passes the filter, or one past the end. */
 __attribute__((noinline)) static size_t
 next_candidate(const seq_fragment_table *table, const uint8_t *bytes, size_t at, size_t end) {
@@ -178,7 +180,7 @@ next_candidate(const seq_fragment_table *table, const uint8_t *bytes, size_t at,
 static void search_table(const seq_needles *needles, const seq_fragment_table *table,
                          const seq_view *view, const seq_buffer *planes) {
     const uint8_t *bytes = view->piece->bytes;
-    size_t item = 0, end = view->piece->size;
+    size_t item = 0, end = searched_size(view->piece);
     for (size_t at = 0; (at = next_candidate(table, bytes, at, end)) < end; at += table->step) {
         uint64_t seen = fold_fragment(seq_load_eight(bytes + at), seq_first_bytes(table->width));
         for (uint32_t next = *slot_of(table, seen); next;) {

@@ -1,4 +1,5 @@
-/* Searches a piece for literals, and marks the items or cells that contain them.
+/* Searches a piece for literals, and marks the items or cells that contain them, or the letters at
+ * which they start.
  *
  * A few literals are each sifted for by vector code. Many are found together: a few bytes at every
  * n-th offset are hashed into a table of the literals' fragments, which costs the same however
@@ -10,7 +11,8 @@
 #include "sequence/planes/needle.h"
 #include "sequence/split/piece.h"
 
-/* The items of a piece, or one cell of each. Plain lines need not be listed. */
+/* The items of a piece, or one cell of each. Plain lines need not be listed, and letters have no
+ * offsets. */
 typedef struct {
     seq_piece *piece;
     const uint32_t *begins, *ends;
@@ -46,6 +48,9 @@ MUST_USE educe_status seq_needles_add(educe_job *job, seq_needles *needles, sequ
                                       bool caseless, uint32_t test);
 MUST_USE educe_status seq_needles_finish(educe_job *job, seq_needles *needles, seq_sample *sample);
 
+/* That the search will ask for, or NULL. */
+const seq_sieve *seq_needles_first_sieve(const seq_needles *needles);
+
 /* Sets bits in the plane of each needle's test. */
 MUST_USE educe_status seq_needles_search(educe_job *job, const seq_needles *needles,
                                          const seq_view *view, const seq_buffer *planes);
@@ -53,10 +58,6 @@ MUST_USE educe_status seq_needles_search(educe_job *job, const seq_needles *need
 /* Writes the plane of the items that start with the text, or are it if `whole`. */
 void seq_mark_prefix(const seq_view *view, sequence_text text, bool caseless, bool whole,
                      uint64_t *plane);
-
-/* Writes the plane of the letters at which the needle starts. */
-MUST_USE educe_status seq_mark_starts(educe_job *job, const seq_needle *needle, seq_piece *piece,
-                                      uint64_t *plane);
 
 void seq_needles_release(seq_needles *needles);
 

@@ -40,11 +40,14 @@ void sequence_tests_release(sequence_tests **slot) {
     for (size_t i = 0; i < tests->columns.count; i++) {
         seq_column_plan *plan = &tests->columns.items[i];
         free(plan->tests.items);
-        free(plan->last_tests.items);
+        free(plan->last_uses.items);
+        free(plan->uses.items);
+        seq_needles_release(&plan->lookalikes);
         seq_needles_release(&plan->needles);
         seq_dictionary_release(&plan->texts);
     }
     free(tests->columns.items);
+    seq_needles_release(&tests->starts);
     seq_sample_release(&tests->sample);
     spool_release(&tests->store);
     arena_release(&tests->pool);
@@ -93,9 +96,9 @@ void seq_evaluator_release(seq_evaluator *evaluator) {
     seq_buffer_release(&evaluator->planes);
     seq_matcher_release(&evaluator->matcher);
     map_release(&evaluator->characters);
-    void *arrays[] = {evaluator->letters.items, evaluator->outcomes.items,  evaluator->wide.items,
-                      evaluator->stray.items,   evaluator->irregular.items, evaluator->begins.items,
-                      evaluator->ends.items,    evaluator->numbers.items,   evaluator->value.items};
+    void *arrays[] = {evaluator->letters.items,   evaluator->outcomes.items, evaluator->stray.items,
+                      evaluator->irregular.items, evaluator->begins.items,   evaluator->ends.items,
+                      evaluator->numbers.items,   evaluator->value.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
 }

@@ -14,8 +14,12 @@ typedef struct {
     seq_byte_set set;
     bool is_probe;
     seq_probe probe;
-    seq_needle needle; /* instead, for LETTER_STARTS */
 } seq_letter_plan;
+
+typedef struct {
+    uint32_t test;
+    uint32_t earlier; /* use of the same text, plus one */
+} seq_text_use;
 
 /* The tests of one column, or of whole items. */
 typedef struct {
@@ -25,13 +29,10 @@ typedef struct {
     bool has_numbers, has_classes;
     bool reads_every_item; /* and not just those that have a needle */
     seq_dictionary texts;  /* those tested for, if they are many */
-    vec_u32 last_tests;    /* for each of them, plus one */
+    vec_u32 last_uses;     /* for each of them, plus one */
+    VEC(seq_text_use) uses;
+    seq_needles lookalikes; /* letters outside ASCII that a caseless literal matches */
 } seq_column_plan;
-
-typedef struct {
-    seq_literals literals;
-    uint32_t same_text; /* the previous test for the same text, plus one */
-} seq_item_plan;
 
 struct sequence_tests {
     educe_data *data;
@@ -39,7 +40,9 @@ struct sequence_tests {
     size_t count;
     seq_checker *checkers;
     seq_letter_plan *letters;
-    seq_item_plan *items;
+    seq_needles starts;
+    seq_literals *literals; /* of each regex on items */
+    bool looks_past_ascii;  /* some test may depend on what a byte outside ASCII stands for */
     VEC(seq_column_plan) columns;
     const seq_sieve *first_sieve; /* that evaluation will ask for, or NULL */
     size_t lookahead;             /* in bytes past the end of a piece */
@@ -59,7 +62,7 @@ typedef struct {
     vec_u8 letters;   /* the first byte of each */
     map64 characters; /* to where their outcomes are */
     vec_u64 outcomes;
-    vec_u64 wide, stray, irregular; /* items */
+    vec_u64 stray, irregular; /* items */
     vec_u32 begins, ends;
     VEC(double) numbers;
     vec_u8 value;

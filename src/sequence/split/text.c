@@ -1,4 +1,5 @@
 /* Characters, words, lines, and events of several lines. */
+#include "sequence/letters/utf8.h"
 #include "sequence/split/splitters.h"
 
 static const char WHITE_SPACE[] = " \t\n\v\f\r";
@@ -10,10 +11,25 @@ size_t seq_cut_chars(const seq_piece *piece) {
     return piece->size;
 }
 
+/* Without stray bytes, each byte tells by itself whether it begins a character. */
+static educe_status split_utf8(educe_job *job, seq_piece *piece) {
+    TRY(seq_mask_probe(job, piece, (seq_probe){0xff, 0x3f}, &piece->scratch));
+    seq_mask_count(piece, &piece->scratch);
+    TRY(seq_mask_list(job, piece, &piece->scratch, &piece->wides));
+    TRY(seq_mask_probe(job, piece, (seq_probe){0xbf, 0x3f}, &piece->keep));
+    uint64_t *keep = piece->keep.bits.items;
+    for (size_t w = 0, words = seq_piece_words(piece); w < words; w++)
+        keep[w] = ~keep[w];
+    seq_mask_trim(piece, &piece->keep);
+    return seq_piece_set_count(job, piece, seq_mask_count(piece, &piece->keep));
+}
+
 educe_status seq_split_chars(educe_job *job, seq_piece *piece) {
     piece->dense = !piece->wide;
     if (piece->dense)
         return seq_piece_set_count(job, piece, piece->size);
+    if (seq_is_utf8(job->kernels, seq_piece_text(piece, 0, piece->size)))
+        return split_utf8(job, piece);
     TRY(seq_mask_probe(job, piece, (seq_probe){0xff, 0x7f}, &piece->scratch));
     TRY(VEC_RESERVE(job, piece->wides, seq_mask_count(piece, &piece->scratch)));
     TRY(seq_mask_reserve(job, piece, &piece->keep));
