@@ -103,14 +103,10 @@ static int check_writable(const char *path) {
 }
 
 static int check_not_a_sample(const char *path, const educe_samples *samples) {
-    struct stat target, source;
-    if (!path || stat(path, &target) != 0 || !S_ISREG(target.st_mode))
-        return 0;
     const char *last = NULL;
-    for (size_t i = 0; i < educe_samples_count(samples); i++) {
+    for (size_t i = 0; path && i < educe_samples_count(samples); i++) {
         const char *file = educe_samples_origin(samples, i).file;
-        if (file != last && stat(file, &source) == 0 && source.st_dev == target.st_dev &&
-            source.st_ino == target.st_ino)
+        if (file != last && educe_would_replace(path, file))
             return report_error("%s holds samples, and saving there would replace them", path);
         last = file;
     }

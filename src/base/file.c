@@ -135,6 +135,12 @@ void atomic_file_release(atomic_file *file) {
     *file = (atomic_file){0};
 }
 
+bool educe_would_replace(const char *output, const char *input) {
+    struct stat target, source;
+    return stat(output, &target) == 0 && S_ISREG(target.st_mode) && stat(input, &source) == 0 &&
+           source.st_dev == target.st_dev && source.st_ino == target.st_ino;
+}
+
 educe_status educe_save(educe_job *job, const char *path, const void *bytes, size_t size) {
     AUTO(atomic_file_release) atomic_file file = {0};
     TRY(atomic_file_open(job, path, 0666, &file));

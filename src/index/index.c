@@ -247,12 +247,11 @@ educe_status educe_index_open(educe_job *job, const educe_rule *rule, educe_data
 /* An index tells what its data holds, so nobody gets to read it who may not read that. */
 static educe_status choose_mode(educe_job *job, const educe_data *data, const char *path,
                                 mode_t *mode) {
-    struct stat target, source;
-    bool exists = stat(path, &target) == 0;
     *mode = 0666;
     for (size_t file = 0; file < educe_data_file_count(data); file++) {
+        struct stat source;
         bool known = stat(educe_data_file_name(data, file), &source) == 0;
-        if (known && exists && source.st_dev == target.st_dev && source.st_ino == target.st_ino)
+        if (educe_would_replace(path, educe_data_file_name(data, file)))
             return job_fail_at(job, EDUCE_BAD_INPUT, path, 0, 0,
                                "this is the data, which the index must not replace");
         *mode &= 0600 | (known ? source.st_mode : 0);

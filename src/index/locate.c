@@ -8,9 +8,10 @@ typedef enum {
 typedef struct {
     index_cursor *cursor;
     variable_set variable;
-    side near;      /* the end from which the search starts */
-    map64 wanted;   /* a set of placements of the stretch in hand */
-    map64 narrowed; /* the same for a part of it */
+    variable_set allowed; /* all that the wanted placements hold */
+    side near;            /* the end from which the search starts */
+    map64 wanted;         /* a set of placements of the stretch in hand */
+    map64 narrowed;       /* the same for a part of it */
     stretch_list pieces;
     vec_u32 beyond; /* for each piece, the product of those further from the near end */
 } descent;
@@ -44,7 +45,8 @@ static educe_status narrow(educe_job *job, descent *d, uint32_t kept, side kept_
     for (size_t i = 0; i < mine.count; i++) {
         placement own = mine.items[i], joined;
         for (size_t j = 0; j < theirs.count && own.placed & d->variable; j++) {
-            if (own.placed & theirs.items[j].placed)
+            if (own.placed & theirs.items[j].placed ||
+                (own.placed | theirs.items[j].placed) & ~d->allowed)
                 continue;
             TRY(kept_side == LEFT ? monoid_join(job, m, own, theirs.items[j], &joined)
                                   : monoid_join(job, m, theirs.items[j], own, &joined));
@@ -101,8 +103,10 @@ static educe_status choose_piece(educe_job *job, descent *d, stretch *chosen) {
 static educe_status locate(educe_job *job, index_cursor *cursor, const location_query *query,
                            side near, uint64_t bound, uint64_t *position) {
     AUTO(descent_release) descent d = {.cursor = cursor, .variable = query->variable, .near = near};
-    for (size_t i = 0; i < query->wanted.count; i++)
+    for (size_t i = 0; i < query->wanted.count; i++) {
         TRY(map_put(job, &d.wanted, key_of(query->wanted.items[i]), 0));
+        d.allowed |= query->wanted.items[i].placed;
+    }
     bound = MIN(MAX(bound, query->from), query->to);
     uint32_t halves[2];
     TRY(cursor_product(job, cursor, query->from, bound, &halves[LEFT]));

@@ -228,6 +228,9 @@ void machine_release(index_machine *machine) {
 }
 
 educe_status machine_new_monoid(educe_job *job, const index_machine *machine, monoid *m) {
-    return monoid_init(job, &machine->compiled.machine, machine->compiled.variable_count,
-                       machine->shape.placeable, m);
+    TRY(monoid_init(job, &machine->compiled.machine, machine->compiled.variable_count,
+                    machine->shape.placeable, m));
+    /* A question is looked for only in stretches that hold no parameter. */
+    m->lone = machine->shape.placeable & machine_instances(machine);
+    return EDUCE_OK;
 }

@@ -131,7 +131,8 @@ educe_status monoid_multiply(educe_job *job, monoid *m, uint32_t left, uint32_t 
         return fail_budget(job, m);
     for (size_t i = 0; i < firsts.count; i++)
         for (size_t j = 0; j < seconds.count; j++) {
-            if (firsts.items[i].placed & seconds.items[j].placed)
+            variable_set first = firsts.items[i].placed, second = seconds.items[j].placed;
+            if (first & second || ((first | second) & m->lone && (first | second) != m->lone))
                 continue;
             placement joined;
             TRY(monoid_join(job, m, firsts.items[i], seconds.items[j], &joined));

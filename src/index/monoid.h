@@ -39,6 +39,9 @@ typedef struct {
     const automaton *machine;
     unsigned variable_count; /* the tracks before the letters */
     variable_set placeable;
+    /* Products leave out the placements that hold this variable, if any, with another. Those would
+     * be most of them. */
+    variable_set lone;
     interner maps, elements;
     map64 compositions, products, generators;
     interner marked_letters; /* (letters, marks), numbering `marked_maps` */

@@ -142,6 +142,31 @@ static void tuples_whose_positions_lie_far_apart(void **state) {
     }
 }
 
+/* Whole words in which letters change often are counted several positions at a time. */
+static void random_tuples_in_long_records(void **state) {
+    educe_job *job = *state;
+    rng random = {5};
+    for (unsigned round = 0; round < 60; round++) {
+        random_rule_shape shape = {.instances = 2,
+                                   .size = 2 + round % 5,
+                                   .alphabet = "abcd",
+                                   .reach = 2,
+                                   .no_starts = true};
+        AUTO_FREE char *text = random_rule(&random, &shape);
+        AUTO(rule_release) educe_rule *rule = NULL;
+        assert_ok(job, educe_rule_parse(job, text, strlen(text), NULL, &rule));
+        AUTO(release_sample) sample input;
+        make_sample(job, &random, 600, "abcd", round % 4 == 0, &input);
+        collector found = {job, {0}};
+        uint64_t count;
+        assert_ok(job, educe_match_positions(job, rule, input.data, NULL, collect, &found));
+        assert_ok(job, educe_match_count(job, rule, input.data, NULL, &count));
+        if (2 * count != found.indices.count)
+            fail_msg("%s\nis counted and listed differently", text);
+        free(found.indices.items);
+    }
+}
+
 static void counts_never_overflow_silently(void **state) {
     educe_job *job = *state;
     static const char LETTERS[100000];
@@ -222,9 +247,9 @@ static void allocations_may_fail(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {JOB_TEST(random_rules_with_parameters_and_groups),
-                                       JOB_TEST(tuples_whose_positions_lie_far_apart),
-                                       JOB_TEST(counts_never_overflow_silently),
-                                       JOB_TEST(allocations_may_fail)};
+    const struct CMUnitTest tests[] = {
+        JOB_TEST(random_rules_with_parameters_and_groups),
+        JOB_TEST(tuples_whose_positions_lie_far_apart), JOB_TEST(random_tuples_in_long_records),
+        JOB_TEST(counts_never_overflow_silently), JOB_TEST(allocations_may_fail)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,8 @@
 /* For each state of the automaton, counts the ways to mark the positions so far that lead to it.
  *
  * Few states are live at a time. What a letter does to a list of live states is worked out once, as
- * a list of additions, so a position costs one look-up and those additions. */
+ * a list of additions. Where letters change often, those of several positions are joined, so that
+ * they cost one look-up and about as many additions. */
 #include "rule/match/tuple_count.h"
 
 #include "stream/marked.h"
@@ -9,11 +10,19 @@
 #define TOO_MANY (~(match_total)0)
 
 enum {
-    CACHE_BYTES = 32 << 20
+    CACHE_BYTES = 32 << 20,
+    SYMBOL_BITS = 16, /* of the letters that are looked up together */
+    MOST_WIDTH = 8,
+    RETRY_WORDS = 256,
+    FEW_CHANGES = 12,      /* in a word, which is then quicker letter by letter if steps are idle */
+    MOST_JOINED = 1 << 18, /* additions; more would not stay in the cache */
+    MOST_JOINED_ARITY = 8, /* the ways then fit in 32 bits */
+    LONGEST_JOINED = 24    /* list of live states */
 };
 
 typedef struct {
     uint32_t from, to; /* places in the lists of live states */
+    uint32_t times;
 } addition;
 
 typedef struct {
@@ -30,12 +39,14 @@ typedef struct {
     VEC(plane_view) views;
 
     interner lists; /* the state of the run without marks, perhaps `no`, then the others */
-    map64 transfer_of;
+    map64 transfer_of, joined_of; /* by a list, and a letter or a symbol */
     VEC(transfer) transfers;
     VEC(addition) additions;
     vec_u32 targets, states;
     map64 place_of;
 
+    unsigned width; /* positions in a symbol */
+    bool was_idle;  /* some step of the last word that was taken letter by letter */
     uint32_t list;
     total_list totals, spare;
 } tuple_counter;
@@ -44,6 +55,7 @@ static void forget_transfers(tuple_counter *counter) {
     interner_release(&counter->lists);
     counter->lists = (interner){0};
     map_clear(&counter->transfer_of);
+    map_clear(&counter->joined_of);
     counter->transfers.count = counter->additions.count = 0;
 }
 
@@ -52,6 +64,7 @@ static void release_counter(tuple_counter *counter) {
     marked_release(&counter->marked);
     interner_release(&counter->lists);
     map_release(&counter->transfer_of);
+    map_release(&counter->joined_of);
     map_release(&counter->place_of);
     void *arrays[] = {counter->views.items,   counter->transfers.items, counter->additions.items,
                       counter->targets.items, counter->states.items,    counter->totals.items,
@@ -89,7 +102,7 @@ static educe_status branch_all(educe_job *job, tuple_counter *counter, uint32_t 
                 TRY(VEC_PUSH(job, counter->states, target));
             }
             if (target != counter->states.items[0])
-                TRY(VEC_PUSH(job, counter->additions, (addition){from, target}));
+                TRY(VEC_PUSH(job, counter->additions, (addition){from, target, 1}));
         }
     }
     return EDUCE_OK;
@@ -121,6 +134,10 @@ static match_total saturating_sum(match_total a, match_total b) {
     return __builtin_add_overflow(a, b, &a) ? TOO_MANY : a;
 }
 
+static match_total saturating_product(match_total a, uint32_t b) {
+    return __builtin_mul_overflow(a, b, &a) ? TOO_MANY : a;
+}
+
 static void apply(tuple_counter *counter, const transfer *step) {
     total_list before = counter->totals, after = counter->spare;
     after.count = step->size;
@@ -128,9 +145,11 @@ static void apply(tuple_counter *counter, const transfer *step) {
     for (size_t place = 1; place < after.count; place++)
         after.items[place] = 0;
     const addition *additions = counter->additions.items;
-    for (size_t i = step->first; i < step->first + step->count; i++)
-        after.items[additions[i].to] =
-            saturating_sum(after.items[additions[i].to], before.items[additions[i].from]);
+    for (size_t i = step->first; i < step->first + step->count; i++) {
+        addition each = additions[i];
+        after.items[each.to] = saturating_sum(
+            after.items[each.to], saturating_product(before.items[each.from], each.times));
+    }
     counter->totals = after;
     counter->spare = before;
     counter->list = step->list;
@@ -147,20 +166,101 @@ static educe_status limit_memory(educe_job *job, tuple_counter *counter) {
     return intern_states(job, counter, &counter->list);
 }
 
-static educe_status count_word(educe_job *job, tuple_counter *counter, size_t word, size_t size) {
+static educe_status take_letter(educe_job *job, tuple_counter *counter, uint32_t letter,
+                                const transfer **step) {
+    uint32_t known = map_get(&counter->transfer_of, map_pair(counter->list, letter));
+    if (known == MAP_NONE) {
+        known = (uint32_t)counter->transfers.count;
+        TRY(add_transfer(job, counter, letter));
+    }
+    *step = &counter->transfers.items[known];
+    if (!(*step)->idle)
+        apply(counter, *step);
+    return EDUCE_OK;
+}
+
+/* The ways from each place of an earlier list to each of a later one. */
+typedef struct {
+    uint32_t ways[LONGEST_JOINED][LONGEST_JOINED]; /* by the later place */
+} way_matrix;
+
+static void extend_ways(const tuple_counter *counter, const transfer *step, way_matrix *matrix) {
+    way_matrix later = {{{1}}};
+    for (size_t i = step->first; i < step->first + step->count; i++) {
+        addition each = counter->additions.items[i];
+        for (size_t from = 0; from < LONGEST_JOINED; from++)
+            later.ways[each.to][from] += matrix->ways[each.from][from];
+    }
+    *matrix = later;
+}
+
+/* Takes the letters of a symbol, and remembers what they do together if there is room. */
+static educe_status join_letters(educe_job *job, tuple_counter *counter, const uint32_t *letters,
+                                 uint64_t key) {
+    way_matrix matrix = {0};
+    for (size_t place = 0; place < LONGEST_JOINED; place++)
+        matrix.ways[place][place] = 1;
+    bool fits = counter->additions.count < MOST_JOINED;
+    for (size_t i = 0; i < counter->width; i++) {
+        const transfer *step;
+        fits &= counter->totals.count <= LONGEST_JOINED;
+        TRY(take_letter(job, counter, letters[i], &step));
+        fits &= step->size <= LONGEST_JOINED;
+        if (fits)
+            extend_ways(counter, step, &matrix);
+    }
+    if (!fits)
+        return EDUCE_OK;
+    transfer made = {counter->list, (uint32_t)counter->totals.count,
+                     .first = counter->additions.count};
+    for (uint32_t to = 1; to < made.size; to++)
+        for (uint32_t from = 0; from < LONGEST_JOINED; from++)
+            if (matrix.ways[to][from])
+                TRY(VEC_PUSH(job, counter->additions, (addition){from, to, matrix.ways[to][from]}));
+    made.count = counter->additions.count - made.first;
+    TRY(map_put(job, &counter->joined_of, key, (uint32_t)counter->transfers.count));
+    return VEC_PUSH(job, counter->transfers, made);
+}
+
+/* For a word in which no record starts. */
+static educe_status count_symbols(educe_job *job, tuple_counter *counter, size_t word) {
     uint32_t letters[64];
-    TRY(marked_read(job, &counter->marked, counter->views.items, word, letters));
-    uint64_t changes = marked_changes(&counter->marked, counter->views.items, word);
-    for (size_t i = 0; i < size;) {
-        uint32_t known = map_get(&counter->transfer_of, map_pair(counter->list, letters[i]));
-        if (known == MAP_NONE) {
-            TRY(limit_memory(job, counter));
-            known = (uint32_t)counter->transfers.count;
-            TRY(add_transfer(job, counter, letters[i]));
+    bool has_letters = false;
+    for (unsigned at = 0, width = counter->width; at < 64; at += width) {
+        uint32_t symbol = 0;
+        for (size_t input = 0; input + 1 < counter->views.count; input++)
+            symbol =
+                symbol << width | (counter->views.items[input].words[word] >> at & bits_low(width));
+        uint64_t key = map_pair(counter->list, symbol);
+        uint32_t known = map_get(&counter->joined_of, key);
+        if (known != MAP_NONE) {
+            apply(counter, &counter->transfers.items[known]);
+            continue;
         }
-        const transfer *step = &counter->transfers.items[known];
-        if (!step->idle)
-            apply(counter, step);
+        if (!has_letters)
+            TRY(marked_read(job, &counter->marked, counter->views.items, word, letters));
+        has_letters = true;
+        TRY(join_letters(job, counter, letters + at, key));
+    }
+    return EDUCE_OK;
+}
+
+static educe_status count_word(educe_job *job, tuple_counter *counter, size_t word, size_t size) {
+    TRY(limit_memory(job, counter));
+    const plane_view *views = counter->views.items;
+    uint64_t changes = marked_changes(&counter->marked, views, word);
+    bool quiet = (counter->was_idle || word % RETRY_WORDS == 0) &&
+                 __builtin_popcountll(changes) <= FEW_CHANGES;
+    if (counter->width > 1 && size == 64 && !quiet && counter->totals.count <= LONGEST_JOINED &&
+        views[counter->views.count - 1].words[word] == UINT64_MAX)
+        return count_symbols(job, counter, word);
+    uint32_t letters[64];
+    TRY(marked_read(job, &counter->marked, views, word, letters));
+    counter->was_idle = false;
+    for (size_t i = 0; i < size;) {
+        const transfer *step;
+        TRY(take_letter(job, counter, letters[i], &step));
+        counter->was_idle |= step->idle;
         i = step->idle ? bits_next(&changes, i + 1, 64) : i + 1;
     }
     return EDUCE_OK;
@@ -185,6 +285,10 @@ educe_status match_count_tuples(educe_job *job, match_query *query, match_total 
     TRY(marked_init(job, &counter.marked, &counter.machine, query->arity,
                     (uint32_t)program->outputs.count));
     TRY(VEC_RESIZE(job, counter.views, program->outputs.count));
+    counter.width = query->arity <= MOST_JOINED_ARITY ? MOST_WIDTH : 1;
+    /* The last input, that a position continues its record, is nearly constant. */
+    while (counter.width * (counter.views.count - 1) > SYMBOL_BITS)
+        counter.width /= 2;
     TRY(VEC_PUSH(job, counter.states, counter.marked.no));
     TRY(intern_states(job, &counter, &counter.list));
     TRY(VEC_PUSH(job, counter.totals, 1));
