@@ -9,7 +9,11 @@
 typedef enum {
     LETTERS_TESTS,   /* one-position tests */
     LETTERS_WINDOWS, /* the largest `bounded` subformulas of one variable, which may be the root */
-    LETTERS_UNARY    /* the largest subformulas below the root with one free variable, a position */
+    LETTERS_UNARY,   /* the largest subformulas below the root with one free variable, a position */
+    /* The same but for guards such as `z < last` and `z != first`. An automaton that read those as
+     * letters would allow for any of them to fail later, and could settle no verdict before the
+     * end. */
+    LETTERS_STREAMED
 } letter_policy;
 
 typedef enum {

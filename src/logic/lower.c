@@ -6,6 +6,10 @@
  * FORMULA_SPARE, which becomes variable 0 at the end. */
 #include "logic/core.h"
 
+enum {
+    NEAR_AN_END = 2 /* each position more can double the automaton */
+};
+
 typedef struct {
     formula_store *source, *store;
     const formula *root;
@@ -76,8 +80,23 @@ static const formula *as_letter(lowering *work, const formula *node) {
                        bare(variable));
 }
 
+static bool is_near_an_end(formula_term term) {
+    return abs(term.offset) <= NEAR_AN_END;
+}
+
+static bool guards_an_end(const formula *node) {
+    node = node->kind == FORMULA_NOT ? node->parts[0] : node;
+    if (node->kind == FORMULA_DEFINED)
+        return node->left.base < TERM_FIRST && is_near_an_end(node->left);
+    return node->kind == FORMULA_ORDER &&
+           (node->left.base >= TERM_FIRST || node->right.base >= TERM_FIRST) &&
+           abs(node->left.offset) + abs(node->right.offset) <= NEAR_AN_END;
+}
+
 static bool may_be_letter(const lowering *work, const formula *node) {
     if (work->policy == LETTERS_TESTS || node->sets || __builtin_popcountll(node->positions) != 1)
+        return false;
+    if (work->policy == LETTERS_STREAMED && guards_an_end(node))
         return false;
     if (work->records != RECORDS_ONE && node->positions >> FORMULA_PARAMETER)
         return node->bounded && !node->counts; /* all else depends on where home is */
@@ -122,7 +141,8 @@ static const formula *defined(lowering *work, formula_term term) {
         return formula_constant(true);
     if (work->records == RECORDS_MANY && term.offset == -1)
         return negation(work, starts_record(work, term.base));
-    if (work->policy != LETTERS_TESTS)
+    if (work->policy != LETTERS_TESTS &&
+        !(work->policy == LETTERS_STREAMED && is_near_an_end(term)))
         return as_letter(work, formula_defined(work->source, term));
     if (work->records == RECORDS_MANY)
         starts_record(work, 0);

@@ -68,7 +68,7 @@ static const formula *test_from_farthest(formula_store *store, const formula *no
 }
 
 const formula *core_reshape(formula_store *store, const formula *prepared, letter_policy policy) {
-    if (policy == LETTERS_UNARY)
+    if (policy >= LETTERS_UNARY)
         return prepared;
     return formula_rewrite(store, prepared,
                            policy == LETTERS_WINDOWS ? imply_window : test_from_farthest, NULL);

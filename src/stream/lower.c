@@ -90,7 +90,7 @@ static stream_signal lower_comparison(stream_graph *graph, const formula *atom) 
 educe_status lower_to_automaton(lowering *lower, const formula *compiled, uint32_t variable_count,
                                 automaton *machine, signal_list *inputs) {
     educe_job *job = lower->graph->job;
-    compile_options options = {.letters = LETTERS_UNARY,
+    compile_options options = {.letters = LETTERS_STREAMED,
                                .records = RECORDS_ONE,
                                .unit = educe_data_get_unit(lower->data),
                                .variables = bits_low(variable_count),
