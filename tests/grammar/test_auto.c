@@ -1,7 +1,7 @@
 /* The auto learner against teachers that run in the process, and its parser against the general
  * one. */
-#include "grammar/auto/publish.h"
-#include "grammar/auto/search.h"
+#include "grammar/auto/table/publish.h"
+#include "grammar/auto/table/search.h"
 #include "support/testing.h"
 
 #include <educe/grammar_learn.h>

@@ -1,7 +1,7 @@
 #include "grammar/auto/finish.h"
 
 #include "grammar/auto/names.h"
-#include "grammar/auto/publish.h"
+
 #include "grammar/parse/parser.h"
 
 /* Makes the start a choice between the old one and a new token, and returns the token. */
@@ -44,11 +44,9 @@ static educe_status add_missed_samples(educe_job *job, const educe_samples *samp
     return EDUCE_OK;
 }
 
-educe_status auto_finish(educe_job *job, const learner *l, const educe_samples *samples,
+educe_status auto_finish(educe_job *job, const educe_grammar *plain, const educe_samples *samples,
                          educe_grammar **out, uint64_t *covered) {
-    AUTO(grammar_release) educe_grammar *plain = NULL;
     AUTO(grammar_release) educe_grammar *tidy = NULL;
-    TRY(auto_publish(job, l, &plain));
     TRY(educe_grammar_tidy(job, plain, &tidy));
     TRY(auto_name_rules(job, tidy));
     TRY(add_missed_samples(job, samples, tidy, covered));

@@ -170,11 +170,6 @@ static void try_comment(learner *l, const opening_list *openings, comment kind) 
     spacing->common |= GAP_COMMENT;
 }
 
-static uint8_t mirrored(uint8_t letter) {
-    const char *brackets = "()[]{}<>", *found = letter ? strchr(brackets, letter) : NULL;
-    return found ? brackets[(found - brackets) ^ 1] : letter;
-}
-
 static bool could_open_block(word open) {
     if (open.size == 1)
         return open.at[0] == '{' || open.at[0] == '(' || open.at[0] == '[';
@@ -249,6 +244,8 @@ static void find_comments(learner *l, const opening_list *openings) {
 void auto_find_layout(learner *l) {
     AUTO(map_release) map64 tried = {0};
     opening_list openings = {.count = 0}, doubtful = {.count = 0};
+    auto_note_samples(l);
+    l->model->has_empty_word = auto_ask(l, word_of(""));
     auto_prior_rebuild(l);
     find_openings(l, true, &tried, &openings, &doubtful);
     find_openings(l, false, &tried, &openings, &doubtful);

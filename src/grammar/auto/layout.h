@@ -4,7 +4,8 @@
 
 #include "grammar/auto/learner.h"
 
-/* Finds the white space and the comments that most gaps allow. */
+/* The first step of learning. Finds the white space and the comments that most gaps allow, and
+ * whether the empty input is valid. */
 void auto_find_layout(learner *l);
 
 /* Finds out whether names and keywords need a gap between them. The keywords must be known. */

@@ -88,6 +88,14 @@ bool auto_may_grow(learner *l) {
     return false;
 }
 
+void auto_note_step(learner *l, size_t rules) {
+    educe_learning_step step = {l->queries, clock_seconds() - l->started, l->samples_covered, rules,
+                                -1};
+    if (!l->history.count ||
+        l->history.items[l->history.count - 1].queries + l->queries / 50 < l->queries)
+        auto_check(l, VEC_PUSH(l->job, l->history, step));
+}
+
 void auto_checkpoint(learner *l) {
     if (auto_stopped(l) || l->in_revision)
         return;
@@ -95,11 +103,7 @@ void auto_checkpoint(learner *l) {
     size_t rules = count_rules(l->model);
     l->has_churned |= l->repairs + CHURN_OF_EXPLANATION * l->explanations >
                       CHURN_ALLOWED + CHURN_PER_RULE * rules;
-    educe_learning_step step = {l->queries, clock_seconds() - l->started, l->samples_covered, rules,
-                                -1};
-    if (!l->history.count ||
-        l->history.items[l->history.count - 1].queries + l->queries / 50 < l->queries)
-        auto_check(l, VEC_PUSH(l->job, l->history, step));
+    auto_note_step(l, rules);
 }
 
 void auto_forget_evidence(learner *l) {
@@ -207,12 +211,15 @@ byteset auto_sift(learner *l, byteset candidates, group_test passes, const void 
     return byteset_or(first_half, auto_sift(l, byteset_minus(candidates, chosen), passes, context));
 }
 
-bool auto_parses(learner *l, word w) {
-    bool accepted = false;
-    uint64_t effort = w.size * (1 + w.size / 256) * l->model->rule_count;
+void auto_exert(learner *l, uint64_t effort) {
     if ((l->effort + effort) / PROGRESS_EFFORT != l->effort / PROGRESS_EFFORT && !auto_stopped(l))
         auto_check(l, job_progress(l->job, "queries", l->queries, 0));
     l->effort += effort;
+}
+
+bool auto_parses(learner *l, word w) {
+    bool accepted = false;
+    auto_exert(l, w.size * (1 + w.size / 256) * l->model->rule_count);
     auto_check(l, auto_chart_parse(l->job, l->chart,
                                    auto_stopped(l) ? word_part(w, 0, MIN(w.size, SHORT_WORD)) : w,
                                    &accepted));
@@ -235,6 +242,14 @@ void auto_save(learner *l, copy_name name) {
 void auto_restore(learner *l, copy_name name) {
     auto_model_copy(l->model, l->copies[name]);
     auto_changed(l);
+}
+
+void auto_note_samples(learner *l) {
+    for (size_t i = 0; i < l->samples.count; i++) {
+        l->sample_letters = byteset_or(l->sample_letters, byteset_of_word(l->samples.items[i]));
+        auto_record(l, l->samples.items[i], true);
+        auto_add_evidence(l, l->samples.items[i]);
+    }
 }
 
 void auto_add_evidence(learner *l, word w) {

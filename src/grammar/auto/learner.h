@@ -9,8 +9,8 @@
 
 #include "base/map.h"
 #include "base/random.h"
-#include "grammar/auto/chart.h"
 #include "grammar/auto/letters.h"
+#include "grammar/auto/table/chart.h"
 
 #include <educe/grammar_learn.h>
 
@@ -88,6 +88,9 @@ typedef struct {
     size_t samples_covered;
     bool has_churned, has_resumed;
 
+    /* See auto_search. */
+    bool may_give_up, gave_up;
+
     /* Its style. */
     bool cautious; /* only the cells that like slots lead one to expect are filled */
     bool linear;   /* slots reach to the end of their brackets, as the states of an automaton do */
@@ -152,6 +155,9 @@ bool auto_ask_at(learner *l, site where, word text);
 typedef bool (*group_test)(learner *l, const void *context, byteset group);
 byteset auto_sift(learner *l, byteset candidates, group_test passes, const void *context);
 
+/* Counts work that asks nothing, and lets it be cancelled. */
+void auto_exert(learner *l, uint64_t effort);
+
 /* Leaves the word's phrases in the chart. */
 bool auto_parses(learner *l, word w);
 bool auto_parses_at(learner *l, site where, word text);
@@ -161,11 +167,17 @@ void auto_changed(learner *l);
 void auto_save(learner *l, copy_name name);
 void auto_restore(learner *l, copy_name name);
 
+/* Adds the present state to the history. */
+void auto_note_step(learner *l, size_t rules);
+
 /* Notes the model as the one to fall back on. */
 void auto_checkpoint(learner *l);
 
 /* Begins a new search. Answers are kept, and become evidence again when they are next used. */
 void auto_forget_evidence(learner *l);
+
+/* Takes the samples for valid, and makes them evidence. */
+void auto_note_samples(learner *l);
 
 /* Makes a valid word evidence even if it is longer than most. */
 void auto_add_evidence(learner *l, word w);

@@ -19,8 +19,8 @@ static educe_status add_class(publisher *out, byteset letters, uint32_t *number)
     return grammar_add_class(out->job, out->grammar, ranges.items, ranges.count, false, number);
 }
 
-static educe_status add_letters(publisher *out, byteset letters, grammar_repeat repeat,
-                                grammar_items *items) {
+educe_status auto_publish_letters(publisher *out, byteset letters, grammar_repeat repeat,
+                                  grammar_items *items) {
     size_t first = byteset_next(&letters, 0);
     grammar_item added = item_class(0);
     if (byteset_count(letters) == 1 && first != LETTER_OTHER)
@@ -31,7 +31,7 @@ static educe_status add_letters(publisher *out, byteset letters, grammar_repeat 
     return VEC_PUSH(out->job, *items, added);
 }
 
-static educe_status add_sequence(publisher *out, uint32_t head, grammar_items *items) {
+educe_status auto_publish_sequence(publisher *out, uint32_t head, grammar_items *items) {
     TRY(grammar_add_sequence(out->job, out->grammar, head, items->items, items->count));
     items->count = 0;
     return EDUCE_OK;
@@ -42,7 +42,7 @@ static educe_status spell(publisher *out, word text, bool caseless, grammar_item
         byteset letters = byteset_of(text.at[i]);
         byteset_add(&letters, caseless ? other_case(text.at[i]) : text.at[i]);
         if (caseless)
-            TRY(add_letters(out, letters, REPEAT_ONCE, items));
+            TRY(auto_publish_letters(out, letters, REPEAT_ONCE, items));
         else
             TRY(VEC_PUSH(out->job, *items,
                          item_token(auto_code_of(&out->learner->letters, text.at[i]))));
@@ -60,7 +60,7 @@ static educe_status find_keyword_token(publisher *out, word text, uint32_t *numb
     AUTO_FREE grammar_items items = {0};
     TRY(auto_publish_nonterminal(out, name, true, number));
     TRY(spell(out, text, true, &items));
-    TRY(add_sequence(out, *number, &items));
+    TRY(auto_publish_sequence(out, *number, &items));
     return map_put(out->job, &out->keyword_tokens, key, *number);
 }
 
@@ -98,7 +98,7 @@ static educe_status add_exceptions(publisher *out, const token_shape *pattern, u
     out->grammar->nonterminals.items[token].except = except;
     BYTESET_EACH (k, &pattern->excluded) {
         TRY(auto_publish_literal(out, keywords->entries[k].text, keywords->caseless, &items));
-        TRY(add_sequence(out, except, &items));
+        TRY(auto_publish_sequence(out, except, &items));
     }
     return EDUCE_OK;
 }
@@ -109,12 +109,12 @@ educe_status auto_publish_token(publisher *out, const rule *source, uint32_t *nu
     bool is_uniform = pattern->most == UNBOUNDED && byteset_equal(pattern->first, pattern->rest);
     TRY(auto_publish_nonterminal(out, token_name(pattern), out->skips || token_name(pattern),
                                  number));
-    TRY(add_letters(out, pattern->first, is_uniform ? REPEAT_PLUS : REPEAT_ONCE, &items));
+    TRY(auto_publish_letters(out, pattern->first, is_uniform ? REPEAT_PLUS : REPEAT_ONCE, &items));
     if (pattern->most == UNBOUNDED && !is_uniform)
-        TRY(add_letters(out, pattern->rest, REPEAT_STAR, &items));
+        TRY(auto_publish_letters(out, pattern->rest, REPEAT_STAR, &items));
     for (size_t size = 1; pattern->most != UNBOUNDED && size < pattern->most; size++)
-        TRY(add_letters(out, pattern->rest, REPEAT_OPTIONAL, &items));
-    TRY(add_sequence(out, *number, &items));
+        TRY(auto_publish_letters(out, pattern->rest, REPEAT_OPTIONAL, &items));
+    TRY(auto_publish_sequence(out, *number, &items));
     return byteset_is_empty(pattern->excluded) ? EDUCE_OK : add_exceptions(out, pattern, *number);
 }
 
@@ -132,8 +132,8 @@ static educe_status add_gap_piece(publisher *out, uint8_t allowed, const char *n
     AUTO_FREE grammar_items items = {0};
     TRY(auto_publish_nonterminal(out, name, true, number));
     if (allowed & GAP_BLANKS) {
-        TRY(add_letters(out, blanks_of(allowed), REPEAT_ONCE, &items));
-        TRY(add_sequence(out, *number, &items));
+        TRY(auto_publish_letters(out, blanks_of(allowed), REPEAT_ONCE, &items));
+        TRY(auto_publish_sequence(out, *number, &items));
     }
     grammar_item call = item_call(out->comment, REPEAT_ONCE);
     return allowed & GAP_COMMENT ? grammar_add_sequence(out->job, out->grammar, *number, &call, 1)
@@ -172,11 +172,11 @@ static educe_status add_false_comments(publisher *out, const comment *kind, uint
     byteset any = byteset_or(kind->body, byteset_of_word(kind->close));
     TRY(spell(out, kind->unless.size ? kind->unless : kind->open, false, &items));
     if (!kind->unless.size) {
-        TRY(add_letters(out, kind->body, REPEAT_STAR, &items));
+        TRY(auto_publish_letters(out, kind->body, REPEAT_STAR, &items));
         TRY(spell(out, kind->close, false, &items));
     }
-    TRY(add_letters(out, any, REPEAT_PLUS, &items));
-    return add_sequence(out, head, &items);
+    TRY(auto_publish_letters(out, any, REPEAT_PLUS, &items));
+    return auto_publish_sequence(out, head, &items);
 }
 
 static educe_status add_comment(publisher *out, const comment *kind) {
@@ -189,12 +189,12 @@ static educe_status add_comment(publisher *out, const comment *kind) {
         out->grammar->nonterminals.items[head].except = except;
         TRY(add_false_comments(out, kind, except));
         TRY(VEC_PUSH(out->job, items, item_call(head, REPEAT_ONCE)));
-        TRY(add_sequence(out, out->comment, &items));
+        TRY(auto_publish_sequence(out, out->comment, &items));
     }
     TRY(spell(out, kind->open, false, &items));
-    TRY(add_letters(out, kind->body, REPEAT_STAR, &items));
+    TRY(auto_publish_letters(out, kind->body, REPEAT_STAR, &items));
     TRY(spell(out, kind->close, false, &items));
-    return add_sequence(out, head, &items);
+    return auto_publish_sequence(out, head, &items);
 }
 
 static educe_status add_apart_pairs(publisher *out, const layout *spacing) {
@@ -216,7 +216,7 @@ static educe_status add_apart_pairs(publisher *out, const layout *spacing) {
     return EDUCE_OK;
 }
 
-educe_status auto_publish_layout(publisher *out) {
+static educe_status add_layout(publisher *out) {
     const layout *spacing = &out->learner->model->layout;
     if (!spacing->common)
         return EDUCE_OK;
@@ -230,4 +230,16 @@ educe_status auto_publish_layout(publisher *out) {
         return EDUCE_OK;
     out->grammar->layout.skip = out->space;
     return add_apart_pairs(out, spacing);
+}
+
+educe_status auto_publisher_start(educe_job *job, const learner *l, bool skips, publisher *out) {
+    alphabet letters = {.unit = l->letters.bytes ? EDUCE_GRAMMAR_BYTE : EDUCE_GRAMMAR_CHAR};
+    *out = (publisher){.job = job, .learner = l, .skips = skips};
+    TRY(grammar_new(job, &letters, &out->grammar));
+    return add_layout(out);
+}
+
+void auto_publisher_release(publisher *out) {
+    educe_grammar_free(out->grammar);
+    map_release(&out->keyword_tokens);
 }

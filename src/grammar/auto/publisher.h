@@ -15,6 +15,16 @@ typedef struct {
     map64 keyword_tokens; /* for keywords in any case, by their hash */
 } publisher;
 
+/* Begins a grammar that has just the layout. */
+MUST_USE educe_status auto_publisher_start(educe_job *job, const learner *l, bool skips,
+                                           publisher *out);
+void auto_publisher_release(publisher *out);
+
+MUST_USE educe_status auto_publish_letters(publisher *out, byteset letters, grammar_repeat repeat,
+                                           grammar_items *items);
+/* Makes a rule of the items, and empties the list. */
+MUST_USE educe_status auto_publish_sequence(publisher *out, uint32_t head, grammar_items *items);
+
 MUST_USE educe_status auto_publish_nonterminal(publisher *out, const char *name, bool lexical,
                                                uint32_t *number);
 
@@ -29,8 +39,5 @@ MUST_USE educe_status auto_publish_gap(publisher *out, gap kind, grammar_items *
 
 /* Whether the implicit gap is right for this one. */
 bool auto_gap_is_implicit(const publisher *out, gap kind);
-
-/* Must come before the others. */
-MUST_USE educe_status auto_publish_layout(publisher *out);
 
 #endif

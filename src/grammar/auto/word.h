@@ -127,6 +127,11 @@ static inline uint8_t other_case(uint8_t letter) {
     return is_alpha(letter) ? letter ^ 0x20 : letter;
 }
 
+static inline uint8_t mirrored(uint8_t letter) {
+    const char *brackets = "()[]{}<>", *found = letter ? strchr(brackets, letter) : NULL;
+    return found ? brackets[(found - brackets) ^ 1] : letter;
+}
+
 static inline bool word_has_at_in_any_case(word whole, size_t at, word part) {
     if (part.size > whole.size - at)
         return false;
@@ -134,6 +139,10 @@ static inline bool word_has_at_in_any_case(word whole, size_t at, word part) {
         if (whole.at[at + i] != part.at[i] && whole.at[at + i] != other_case(part.at[i]))
             return false;
     return true;
+}
+
+static inline bool word_equal_in_any_case(word a, word b) {
+    return a.size == b.size && word_has_at_in_any_case(a, 0, b);
 }
 
 static inline bool byteset_has(const byteset *set, size_t member) {

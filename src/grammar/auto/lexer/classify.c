@@ -1,0 +1,398 @@
+/* Tokens of one look form a family. A token that its family's stand-in cannot replace is a keyword,
+ * and so is a word that cannot replace the names. Families that can replace each other are joined.
+ */
+#include "grammar/auto/lexer/classify.h"
+
+enum {
+    FRESH_NAMES_TRIED = 40,
+    MAX_WORDS_TRIED = 1000,
+    MAX_PHRASES_TRIED = 30,
+    OPERAND_ROLES_TRIED = 5
+};
+
+typedef struct {
+    lexicon *lex;
+    map64 literals, families; /* types, by text and by look */
+    bool is_full;
+} classifier;
+
+/* The tokens of one sample. */
+typedef struct {
+    lexeme *at;
+    size_t count;
+} lexeme_span;
+
+static void classifier_release(classifier *c) {
+    map_release(&c->literals);
+    map_release(&c->families);
+}
+
+static lexeme_span sample_at(const lexicon *lex, size_t first) {
+    lexeme_span span = {lex->lexemes.items + first, 0};
+    while (first + span.count < lex->lexemes.count && span.at[span.count].sample == span.at->sample)
+        span.count++;
+    return span;
+}
+
+static token_kind kind_of(const lexeme *token) {
+    word text = token->text;
+    size_t marks = 0;
+    while (marks < text.size && !is_name_letter(text.at[marks]))
+        marks++;
+    if (token->open || marks == text.size)
+        return token->open ? TOKEN_TEXT : TOKEN_LITERAL;
+    if (is_digit(text.at[marks]) && (!marks || is_one_of(text.at[0], "+-.")))
+        return TOKEN_NUMBER;
+    return !marks && is_name_letter(text.at[text.size - 1]) ? TOKEN_NAME : TOKEN_OTHER;
+}
+
+static uint64_t look_of(const lexeme *token, token_kind kind) {
+    word text = token->text;
+    if (kind == TOKEN_TEXT)
+        return word_hash(word_part(text, 0, token->open)) +
+               hash_u64(word_hash(word_from(text, text.size - token->close)));
+    if (kind == TOKEN_NAME)
+        return is_upper(text.at[0]) ? 'A' : text.at[0] == '_' ? '_' : 'a';
+    uint64_t look = kind;
+    for (size_t i = 0; i < text.size; i++)
+        if (!is_name_letter(text.at[i]) || !i || !is_name_letter(text.at[i - 1]))
+            look = hash_u64(look) + (is_name_letter(text.at[i]) ? 'a' : text.at[i]);
+    return look;
+}
+
+static uint8_t find_or_add(classifier *c, map64 *types, uint64_t key, token_kind kind, word text) {
+    uint32_t type = map_get(types, key);
+    if (type == MAP_NONE && (type = lexicon_add_type(c->lex, kind, text)) != MAX_TYPES)
+        auto_check(c->lex->learner, map_put(c->lex->learner->job, types, key, type));
+    c->is_full |= type == MAX_TYPES;
+    return c->is_full ? 0 : type;
+}
+
+/* Zero and empty text are refused in more places than others. */
+static bool is_better_example(const lexeme *token, word example) {
+    size_t least = token->open + token->close;
+    bool is_poor = token->text.size == least || token->text.at[0] == '0';
+    bool was_poor = example.size == least || example.at[0] == '0';
+    return is_poor != was_poor ? was_poor : token->text.size < example.size;
+}
+
+static void find_families(classifier *c) {
+    for (size_t i = 0; i < c->lex->lexemes.count && !c->is_full; i++) {
+        lexeme *token = &c->lex->lexemes.items[i];
+        token_kind kind = kind_of(token);
+        token->type = kind == TOKEN_LITERAL
+                          ? find_or_add(c, &c->literals, word_hash(token->text), kind, token->text)
+                          : find_or_add(c, &c->families, look_of(token, kind), kind, token->text);
+        if (kind != TOKEN_LITERAL && is_better_example(token, c->lex->types[token->type].example))
+            c->lex->types[token->type].example = token->text;
+    }
+}
+
+/* Asks about the sample with stand-ins for its tokens in [from, to). */
+static bool ask_replaced(lexicon *lex, lexeme_span sample, size_t from, size_t to) {
+    for (size_t i = 0; i < sample.count; i++)
+        if (i >= from && i < to)
+            lexicon_spell(lex, sample.at[i].type, i);
+        else
+            lexicon_spell_text(lex, sample.at[i].text);
+    return lexicon_ask_spelled(lex);
+}
+
+static void drop_unspaceable_samples(lexicon *lex, size_t *dropped) {
+    size_t kept = 0;
+    for (size_t first = 0; first < lex->lexemes.count;) {
+        lexeme_span sample = sample_at(lex, first);
+        first += sample.count;
+        if (!ask_replaced(lex, sample, 0, 0)) {
+            ++*dropped;
+            continue;
+        }
+        memmove(lex->lexemes.items + kept, sample.at, sample.count * sizeof *sample.at);
+        kept += sample.count;
+    }
+    lex->lexemes.count = kept;
+}
+
+static void try_fresh_names(lexicon *lex, uint8_t type) {
+    AUTO(map_release) map64 tried = {0};
+    lex->types[type].is_fresh = true;
+    for (size_t first = 0; first < lex->lexemes.count;) {
+        lexeme_span sample = sample_at(lex, first);
+        first += sample.count;
+        for (size_t i = 0; i < sample.count && tried.count < FRESH_NAMES_TRIED; i++) {
+            if (lex->types[sample.at[i].type].kind != TOKEN_NAME ||
+                auto_count(&tried, word_hash(sample.at[i].text)))
+                continue;
+            auto_count_up(lex->learner, &tried, word_hash(sample.at[i].text), 1);
+            uint8_t own = sample.at[i].type;
+            sample.at[i].type = type;
+            bool is_valid = ask_replaced(lex, sample, i, i + 1);
+            sample.at[i].type = own;
+            if (is_valid)
+                return;
+        }
+    }
+    lex->types[type].is_fresh = false;
+}
+
+static void make_keyword(classifier *c, word text) {
+    uint8_t type = find_or_add(c, &c->literals, word_hash(text), TOKEN_LITERAL, text);
+    for (size_t i = 0; i < c->lex->lexemes.count; i++)
+        if (word_equal(c->lex->lexemes.items[i].text, text))
+            c->lex->lexemes.items[i].type = type;
+}
+
+/* The first token that its stand-in cannot replace is found by halving, again and again. */
+static void find_keywords_in(classifier *c, lexeme_span sample) {
+    size_t valid = 0;
+    while (valid < sample.count && !c->is_full && !ask_replaced(c->lex, sample, 0, sample.count)) {
+        size_t invalid = sample.count;
+        while (invalid - valid > 1) {
+            size_t middle = (valid + invalid) / 2;
+            *(ask_replaced(c->lex, sample, 0, middle) ? &valid : &invalid) = middle;
+        }
+        make_keyword(c, sample.at[valid++].text);
+    }
+}
+
+/* Returns the number of samples whose phrases are invalid. */
+static size_t make_phrases(lexicon *lex) {
+    size_t invalid = 0;
+    learner *l = lex->learner;
+    AUTO_FREE text_buffer phrase = {0};
+    AUTO(map_release) map64 known = {0};
+    lex->phrases.count = 0;
+    for (size_t type = 0; type < lex->type_count; type++)
+        lex->types[type].count = 0;
+    for (size_t first = 0; first < lex->lexemes.count; first += phrase.size) {
+        lexeme_span sample = sample_at(lex, first);
+        phrase.size = 0;
+        for (size_t i = 0; i < sample.count; i++)
+            text_add_char(&phrase, (char)lex->types[sample.at[i].type].joins);
+        word kept = auto_keep(l, auto_buffer_word(l, &phrase));
+        if (auto_stopped(l))
+            break;
+        bool is_valid = lexicon_ask(lex, kept);
+        invalid += !is_valid;
+        if (!is_valid || auto_count(&known, word_hash(kept)))
+            continue;
+        auto_count_up(l, &known, word_hash(kept), 1);
+        auto_check(l, VEC_PUSH(l->job, lex->phrases, kept));
+        for (size_t i = 0; i < kept.size; i++)
+            lex->types[kept.at[i]].count++;
+    }
+    VEC_SORT(lex->phrases, auto_compare_words);
+    return invalid;
+}
+
+/* Whether the type may replace the other all over the first few phrases that have that one, and
+ * over those that have it in a new role. */
+static bool may_replace(lexicon *lex, uint8_t type, uint8_t replaced) {
+    byteset roles[BYTESET_SIZE] = {0};
+    for (size_t p = 0, tried = 0; p < lex->phrases.count && tried < MAX_PHRASES_TRIED; p++) {
+        word phrase = lex->phrases.items[p];
+        if (!memchr(phrase.at, replaced, phrase.size) ||
+            (!lexicon_count_new_roles(phrase, replaced, roles, true) &&
+             tried >= MAX_PHRASES_TRIED / 2))
+            continue;
+        tried++;
+        for (size_t i = 0; i < phrase.size; i++)
+            lexicon_spell(lex, phrase.at[i] == replaced ? type : phrase.at[i], i);
+        if (!lexicon_ask_spelled(lex))
+            return false;
+    }
+    return true;
+}
+
+static bool ask_changed(lexicon *lex, word phrase, size_t at, uint8_t type, size_t beside,
+                        uint8_t neighbour) {
+    for (size_t i = 0; i < phrase.size; i++)
+        lexicon_spell(lex, i == at ? type : i == beside ? neighbour : phrase.at[i], i);
+    return lexicon_ask_spelled(lex);
+}
+
+/* Whether both get the same verdicts at that place when an operand beside it is of another type. */
+static bool agree_at(lexicon *lex, word phrase, size_t at, uint8_t other) {
+    for (size_t beside = at ? at - 1 : 1; beside <= at + 1 && beside < phrase.size; beside += 2)
+        for (size_t type = 0; type < lex->type_count && is_operand(&lex->types[phrase.at[beside]]);
+             type++)
+            if (is_operand(&lex->types[type]) && type != phrase.at[beside] &&
+                ask_changed(lex, phrase, at, phrase.at[at], beside, type) !=
+                    ask_changed(lex, phrase, at, other, beside, type))
+                return false;
+    return true;
+}
+
+/* In the samples, `<` may always follow a variable, as `=` must. */
+static bool agree_on_operands(lexicon *lex, uint8_t a, uint8_t b) {
+    AUTO(map_release) map64 tried = {0};
+    for (size_t p = 0; p < lex->phrases.count; p++) {
+        word phrase = lex->phrases.items[p];
+        for (size_t at = 0; at < phrase.size && tried.count < OPERAND_ROLES_TRIED; at++) {
+            if ((phrase.at[at] != a && phrase.at[at] != b) ||
+                auto_count(&tried, phrase_role(phrase, at)))
+                continue;
+            auto_count_up(lex->learner, &tried, phrase_role(phrase, at), 1);
+            if (!agree_at(lex, phrase, at, a + b - phrase.at[at]))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Where lines matter, a comment that ends its line does the same as a line end. */
+static bool may_join(const token_type *a, const token_type *b) {
+    if (a->kind == TOKEN_LITERAL && b->kind == TOKEN_LITERAL)
+        return word_equal_in_any_case(a->example, b->example);
+    return (a->kind != TOKEN_LITERAL && b->kind != TOKEN_LITERAL) ||
+           (a->example.at[a->example.size - 1] == '\n' &&
+            b->example.at[b->example.size - 1] == '\n');
+}
+
+static bool are_alike(const token_type *a, const token_type *b) {
+    return a->kind == b->kind && may_join(a, b);
+}
+
+/* Keywords with keywords, and operators with operators. */
+static bool are_peers(const token_type *a, const token_type *b) {
+    return a->kind == TOKEN_LITERAL && b->kind == TOKEN_LITERAL &&
+           a->is_reserved == b->is_reserved &&
+           is_alpha(a->example.at[0]) == is_alpha(b->example.at[0]);
+}
+
+/* The more frequent one stands in for both. */
+static void join(lexicon *lex, size_t a, size_t b, bool as_peers) {
+    size_t kept = as_peers && lex->types[b].count > lex->types[a].count ? b : a,
+           gone = a + b - kept;
+    size_t invalid = make_phrases(lex);
+    byteset moved = {0};
+    for (size_t type = 0; type < lex->type_count; type++)
+        if (lex->types[type].joins == gone) {
+            lex->types[type].joins = kept;
+            byteset_add(&moved, type);
+        }
+    lex->types[gone].is_peer = as_peers;
+    if (make_phrases(lex) <= invalid)
+        return;
+    BYTESET_EACH (type, &moved)
+        lex->types[type].joins = gone;
+    make_phrases(lex);
+}
+
+static void join_types(lexicon *lex, bool (*is_pair)(const token_type *, const token_type *)) {
+    for (size_t b = 0; b < lex->type_count; b++)
+        for (size_t a = 0; a < b && lex->types[b].count; a++) {
+            if (lex->types[a].count && is_pair(&lex->types[a], &lex->types[b]) &&
+                may_replace(lex, b, a) && may_replace(lex, a, b) &&
+                (is_pair != are_peers || agree_on_operands(lex, a, b)))
+                join(lex, a, b, is_pair == are_peers);
+        }
+}
+
+static bool is_name(lexicon *lex, uint8_t type, word text) {
+    uint8_t joined = lex->types[type].joins;
+    return !lex->types[joined].host_count || lexicon_type_takes(lex, joined, text, MAX_HOSTS);
+}
+
+/* Such as `nil`: a name may replace it, but not the other way round. */
+static void find_reserved_words(classifier *c) {
+    lexicon *lex = c->lex;
+    AUTO(map_release) map64 tried = {0};
+    for (size_t type = 0; type < lex->type_count; type++)
+        if (lex->types[type].kind == TOKEN_NAME)
+            lexicon_find_hosts(lex, type);
+    for (size_t i = 0; i < lex->lexemes.count && tried.count < MAX_WORDS_TRIED; i++) {
+        lexeme *token = &lex->lexemes.items[i];
+        if (kind_of(token) != TOKEN_NAME || auto_count(&tried, word_hash(token->text)))
+            continue;
+        auto_count_up(lex->learner, &tried, word_hash(token->text), 1);
+        uint32_t family = map_get(&c->families, look_of(token, TOKEN_NAME));
+        if (family == MAP_NONE || (lex->types[family].count && is_name(lex, family, token->text)))
+            continue;
+        make_keyword(c, token->text);
+        lex->types[token->type].is_reserved = true;
+    }
+}
+
+/* Generated names tend to begin as keywords do, and so to hit those that no sample has, such as
+ * `sub` beside `substr`. */
+static void find_reserved_prefixes(classifier *c) {
+    lexicon *lex = c->lex;
+    for (size_t type = 0, count = lex->type_count; type < count; type++) {
+        word text = lex->types[type].example;
+        uint32_t family = map_get(&c->families, look_of(&(lexeme){.text = text}, TOKEN_NAME));
+        for (size_t size = 2;
+             size < text.size && lex->types[type].is_reserved && family != MAP_NONE; size++) {
+            word prefix = word_part(text, 0, size);
+            if (lex->type_count < MAX_TYPES &&
+                map_get(&c->literals, word_hash(prefix)) == MAP_NONE &&
+                lex->types[lex->types[family].joins].host_count &&
+                !lexicon_type_takes(lex, lex->types[family].joins, prefix, 1)) {
+                token_type *added = &lex->types[find_or_add(c, &c->literals, word_hash(prefix),
+                                                            TOKEN_LITERAL, prefix)];
+                added->is_reserved = true;
+                added->is_caseless = lex->types[type].is_caseless;
+            }
+        }
+    }
+}
+
+static void try_other_case(lexicon *lex, uint8_t type) {
+    word_room flipped = {.size = 0};
+    token_type *literal = &lex->types[type];
+    for (size_t i = 0; i < literal->example.size; i++)
+        room_add_letter(&flipped, other_case(literal->example.at[i]));
+    if (word_equal(room_word(&flipped), literal->example))
+        return;
+    lexicon_find_hosts(lex, type);
+    literal->is_caseless = lexicon_type_takes(lex, type, room_word(&flipped), MAX_HOSTS);
+}
+
+/* Any name may replace a few keywords, so most must take the other case before any is believed. */
+static void find_caseless_keywords(lexicon *lex) {
+    size_t keywords = 0, caseless = 0;
+    for (size_t type = 0; type < lex->type_count; type++) {
+        if (lex->types[type].kind != TOKEN_LITERAL || !is_alpha(lex->types[type].example.at[0]) ||
+            !lex->types[type].count)
+            continue;
+        try_other_case(lex, type);
+        keywords++;
+        caseless += lex->types[type].is_caseless;
+    }
+    for (size_t type = 0; type < lex->type_count && 4 * caseless < 3 * keywords; type++)
+        lex->types[type].is_caseless = false;
+}
+
+void lexer_set_apart(lexicon *lex, uint8_t peer) {
+    for (size_t type = 0; type < lex->type_count; type++)
+        if (word_equal_in_any_case(lex->types[type].example, lex->types[peer].example) &&
+            lex->types[type].joins == lex->types[peer].joins && type != peer)
+            lex->types[type].joins = peer;
+    lex->types[peer].joins = peer;
+    make_phrases(lex);
+}
+
+bool lexer_classify(lexicon *lex) {
+    AUTO(classifier_release) classifier c = {.lex = lex};
+    size_t dropped = 0;
+    drop_unspaceable_samples(lex, &dropped);
+    find_families(&c);
+    if (c.is_full || 4 * dropped > lex->learner->samples.count)
+        return false;
+    for (size_t type = 0; type < lex->type_count; type++)
+        if (lex->types[type].kind == TOKEN_NAME)
+            try_fresh_names(lex, type);
+    for (size_t first = 0; first < lex->lexemes.count; first += sample_at(lex, first).count)
+        find_keywords_in(&c, sample_at(lex, first));
+    if (c.is_full)
+        return false;
+    make_phrases(lex);
+    find_reserved_words(&c);
+    make_phrases(lex);
+    join_types(lex, are_alike);
+    join_types(lex, may_join);
+    find_caseless_keywords(lex);
+    find_reserved_prefixes(&c);
+    join_types(lex, are_peers);
+    return !c.is_full && lex->phrases.count;
+}

@@ -1,0 +1,14 @@
+/* Sorts the tokens of the samples into types. */
+#ifndef GRAMMAR_AUTO_LEXER_CLASSIFY_H
+#define GRAMMAR_AUTO_LEXER_CLASSIFY_H
+
+#include "grammar/auto/lexer/lexicon.h"
+
+/* Fills the types and the phrases. A sample that is invalid when its tokens are spaced out loses
+ * its lexemes. False if many are, or if there are too many types. */
+bool lexer_classify(lexicon *lex);
+
+/* Makes a peer a type of its own again, also in the phrases. */
+void lexer_set_apart(lexicon *lex, uint8_t peer);
+
+#endif

@@ -1,0 +1,215 @@
+/* A token that no form of its type matches gives a new form, or a new unit of quoted text. */
+#include "grammar/auto/lexer/forms.h"
+
+#include "grammar/auto/layout.h"
+#include "grammar/auto/lexer/pieces.h"
+
+enum {
+    MAX_FORMS = 48,
+    MAX_ESCAPE_SIZE = 10
+};
+
+/* Samples seldom show all the ways to write a number. */
+static const char *const usual_numbers[] = {"0", "12", "1.5", ".5", "1e-3", "1.5e-3", "0xF1"};
+
+static bool starts_form(const token_form *form, word text, size_t open) {
+    return lexer_run_match(&form->head, text, 0) == (form->tail.count ? open : text.size);
+}
+
+static token_form *find_form(lexicon *lex, uint8_t type, const lexeme *token) {
+    word text = token->text;
+    for (size_t f = 0; f < lex->forms.count; f++) {
+        token_form *form = &lex->forms.items[f];
+        if (form->type == type && !form->tail.count == !token->open &&
+            starts_form(form, text, token->open) &&
+            lexer_run_match(&form->tail, text, text.size - token->close) == text.size)
+            return form;
+    }
+    return NULL;
+}
+
+static void learn_name(lexicon *lex, token_form *form, word example) {
+    token_gap first = {lex, form->type, .after = word_of(""), .before = word_of("")};
+    token_gap rest = first;
+    byteset starts = {0}, others = {0}, foreign = auto_letters_foreign(&lex->learner->letters);
+    rest.before = word_part(example, 0, 1);
+    rest.separator = lexer_gap_takes(&rest, word_of("q")) ? word_of("q") : word_of("Q");
+    if (lexer_gap_takes(&rest, rest.separator))
+        first.after = rest.after = rest.separator;
+    for (const char *letter = "zZ9_"; *letter; letter++) {
+        word text = {(const uint8_t *)letter, 1};
+        if (lexer_gap_takes(&rest, text))
+            others = byteset_or(others, byteset_family(*letter));
+        if (!is_digit(*letter) && lexer_gap_takes(&first, text))
+            starts = byteset_or(starts, byteset_family(*letter));
+    }
+    foreign = lexer_gap_takes(&rest, (word){&(uint8_t){LETTER_OTHER}, 1}) ? foreign : (byteset){0};
+    byteset marks = byteset_minus(byteset_of_word(example), byteset_where(is_wordy));
+    others = byteset_or(byteset_or(others, foreign), lexer_gap_sift(&rest, marks));
+    lexer_run_add(&form->head, byteset_or(starts, foreign), REPEAT_ONCE);
+    if (!byteset_is_empty(others))
+        lexer_run_add(&form->head, others, REPEAT_STAR);
+}
+
+static piece_run *add_unit(token_form *form, word literal) {
+    piece_run *unit = &form->units[MIN(form->unit_count, MAX_UNITS - 1)];
+    form->unit_count = MIN(form->unit_count + 1, MAX_UNITS);
+    unit->count = 0;
+    lexer_run_add_literal(unit, literal);
+    return unit;
+}
+
+/* Brackets and backslashes are tried alone, since in a group they might pair up. */
+static byteset sift_body(const token_gap *place, byteset barred) {
+    byteset groups[3 + MAX_LETTER_GROUPS] = {byteset_family('a'), byteset_family('A'),
+                                             byteset_family('0')};
+    size_t count = 3 + auto_odd_letter_groups(place->lex->learner, groups + 3);
+    byteset body = {0}, pairing = byteset_of_word(word_of("\\()[]{}<>\"'`"));
+    for (size_t g = 0; g < count; g++)
+        body = byteset_or(
+            body, lexer_gap_sift(place, byteset_minus(groups[g], byteset_or(pairing, barred))));
+    pairing = byteset_minus(pairing, barred);
+    BYTESET_EACH (letter, &pairing)
+        body = byteset_or(body, lexer_gap_sift(place, byteset_of(letter)));
+    return body;
+}
+
+static void add_escapes(token_form *form, token_gap inside) {
+    inside.separator = word_of(inside.is_narrow ? "\\" : "q\\");
+    byteset escaped = lexer_gap_sift(&inside, byteset_range(' ', '~'));
+    escaped = byteset_or(escaped, lexer_gap_sift(&inside, byteset_of('\n')));
+    if (!byteset_is_empty(escaped))
+        lexer_run_add(add_unit(form, word_of("\\")), escaped, REPEAT_ONCE);
+}
+
+/* As in a pattern, which takes `[ab]` but not `[`. */
+static void add_bracketed(token_form *form, token_gap inside, uint8_t open, byteset barred) {
+    uint8_t pair[] = {open, 'q', mirrored(open)};
+    word_room before, after;
+    if (!lexer_gap_takes(&inside, (word){pair, sizeof pair}))
+        return;
+    inside.before = room_splice(&before, (word){pair, 2}, 0, 0, inside.before);
+    inside.after = room_splice(&after, inside.after, 0, 0, (word){pair + 2, 1});
+    byteset_add(&barred, pair[2]);
+    piece_run *unit = add_unit(form, (word){pair, 1});
+    lexer_run_add(unit, sift_body(&inside, barred), REPEAT_PLUS);
+    lexer_run_add_literal(unit, (word){pair + 2, 1});
+}
+
+static void learn_text(token_form *form, token_gap inside) {
+    word close = inside.after;
+    byteset barred = byteset_of(close.at[0]);
+    lexer_run_add_literal(&form->head, inside.before);
+    lexer_run_add_literal(&form->tail, close);
+    form->repeat = (lexer_gap_takes(&inside, word_of("")) ? REPEAT_OPTIONAL : 0) |
+                   (lexer_gap_takes(&inside, word_of("qqqqqq")) ? REPEAT_PLUS : 0);
+    inside.is_narrow = !(form->repeat & REPEAT_PLUS);
+    bool has_escapes = !lexer_gap_takes(&inside, word_of(inside.is_narrow ? "\\" : "q\\"));
+    if (has_escapes)
+        byteset_add(&barred, '\\');
+    inside.separator = word_of(inside.is_narrow ? "" : "q");
+    byteset body = sift_body(&inside, barred);
+    lexer_run_add(add_unit(form, word_of("")), body, REPEAT_ONCE);
+    if (has_escapes)
+        add_escapes(form, inside);
+    for (const char *open = "([{<"; *open; open++)
+        if (!byteset_has(&body, *open))
+            add_bracketed(form, inside, *open, barred);
+    uint8_t lone[] = {'q', close.at[0], 'q'};
+    if (close.size > 1 && lexer_gap_takes(&inside, (word){lone, sizeof lone}))
+        lexer_run_add(add_unit(form, word_part(close, 0, 1)), body, REPEAT_ONCE);
+}
+
+/* Makes a unit of the shortest start of the rest that the text takes, such as `\x41` or `''`. */
+static bool learn_unit(token_form *form, token_gap inside, word rest) {
+    for (size_t size = 2; size <= MIN(rest.size, MAX_ESCAPE_SIZE); size++) {
+        if (form->unit_count == MAX_UNITS || !lexer_gap_takes(&inside, word_part(rest, 0, size)))
+            continue;
+        word_room before;
+        inside.before = room_splice(&before, word_part(rest, 0, 2), 0, 0, inside.before);
+        piece_run *unit = add_unit(form, word_part(rest, 0, 2));
+        lexer_run_generalise(unit, inside, word_part(rest, 2, size));
+        return lexer_run_match(unit, rest, 0) != NO_MATCH;
+    }
+    return false;
+}
+
+static token_gap inside_of(lexicon *lex, uint8_t type, const lexeme *token) {
+    return (token_gap){lex,
+                       type,
+                       word_part(token->text, 0, token->open),
+                       word_from(token->text, token->text.size - token->close),
+                       word_of(""),
+                       false};
+}
+
+static token_form *add_form(lexicon *lex, uint8_t type, const lexeme *token) {
+    token_form form = {.type = type, .source = token->type};
+    token_gap inside = inside_of(lex, type, token);
+    if (lex->forms.count == MAX_FORMS || (!token->open && token->text.size > SHORT_WORD))
+        return NULL;
+    if (token->open)
+        learn_text(&form, inside);
+    else if (lex->types[token->type].kind == TOKEN_NAME)
+        learn_name(lex, &form, token->text);
+    else
+        lexer_run_generalise(&form.head, inside, token->text);
+    if (!starts_form(&form, token->text, token->open) ||
+        !auto_check(lex->learner, VEC_PUSH(lex->learner->job, lex->forms, form)))
+        return NULL;
+    return &lex->forms.items[lex->forms.count - 1];
+}
+
+/* Whether the forms have the token, once they have learned from it. */
+static bool cover_token(lexicon *lex, const lexeme *token) {
+    uint8_t type = lex->types[token->type].joins;
+    token_form *form = find_form(lex, type, token);
+    if (!form && !(form = add_form(lex, type, token)))
+        return false;
+    if (!token->open)
+        return true;
+    word body = word_part(token->text, token->open, token->text.size - token->close);
+    for (size_t at = 0; (at = lexer_match_units(form, body, at)) < body.size;)
+        if (!learn_unit(form, inside_of(lex, type, token), word_from(body, at)))
+            return false;
+    return body.size ? body.size <= 2 || form->repeat & REPEAT_PLUS
+                     : form->repeat & REPEAT_OPTIONAL;
+}
+
+static void try_usual_numbers(lexicon *lex, uint8_t type, word sign) {
+    for (size_t i = 0; i < COUNT_OF(usual_numbers); i++) {
+        word_room room;
+        lexeme token = {.text = room_splice(&room, word_of(usual_numbers[i]), 0, 0, sign),
+                        .type = type};
+        if (!find_form(lex, lex->types[type].joins, &token) &&
+            lexicon_type_takes(lex, lex->types[type].joins, token.text, MAX_HOSTS))
+            cover_token(lex, &token);
+    }
+}
+
+/* Signed numbers go first, since their forms may have the others too. */
+static void try_all_usual_numbers(lexicon *lex) {
+    for (int is_signed = 1; is_signed >= 0; is_signed--)
+        for (size_t type = 0; type < lex->type_count; type++) {
+            word example = lex->types[type].example;
+            if (lex->types[type].kind == TOKEN_NUMBER &&
+                is_one_of(example.at[0], "+-") == is_signed)
+                try_usual_numbers(lex, type, word_part(example, 0, is_signed));
+        }
+}
+
+void lexer_learn_forms(lexicon *lex) {
+    AUTO(map_release) map64 done = {0};
+    for (size_t type = 0; type < lex->type_count; type++)
+        if (lex->types[type].kind != TOKEN_LITERAL)
+            lexicon_find_hosts(lex, lex->types[type].joins);
+    try_all_usual_numbers(lex);
+    for (size_t i = 0; i < lex->lexemes.count && !auto_stopped(lex->learner); i++) {
+        lexeme *token = &lex->lexemes.items[i];
+        uint64_t key = word_hash(token->text);
+        if (lex->types[token->type].kind == TOKEN_LITERAL || auto_count(&done, key))
+            continue;
+        auto_count_up(lex->learner, &done, key, 1);
+        token->is_odd = !cover_token(lex, token);
+    }
+}

@@ -1,0 +1,99 @@
+#include "grammar/auto/lexer/operators.h"
+
+#include "grammar/auto/layout.h"
+
+typedef enum {
+    SHAPE_SINGLE,
+    SHAPE_DOUBLE,      /* as `&&` */
+    SHAPE_WITH_EQUALS, /* as `+=` */
+    SHAPE_OTHER
+} operator_shape;
+
+#define OPERATOR_MARKS "!%&*+-/<=>^|~"
+
+static operator_shape shape_of(word text) {
+    return text.size == 1             ? SHAPE_SINGLE
+           : text.size > 2            ? SHAPE_OTHER
+           : text.at[1] == '='        ? SHAPE_WITH_EQUALS
+           : text.at[0] == text.at[1] ? SHAPE_DOUBLE
+                                      : SHAPE_OTHER;
+}
+
+static bool is_operator(const token_type *type) {
+    return type->kind == TOKEN_LITERAL && is_one_of(type->example.at[0], OPERATOR_MARKS);
+}
+
+static bool is_taken(const lexicon *lex, word text) {
+    for (size_t type = 0; type < lex->type_count; type++)
+        if (word_equal(lex->types[type].example, text))
+            return true;
+    return false;
+}
+
+/* It must be one token, and must not merely turn what follows into a comment. */
+static void try_operator(lexicon *lex, uint8_t peer, word text) {
+    word_room room;
+    if (is_taken(lex, text) || !lexicon_type_takes(lex, peer, text, MAX_HOSTS) ||
+        lexicon_type_takes(lex, peer, room_splice(&room, word_of(" " JUNK), 0, 0, text), 1) ||
+        (text.size > 1 &&
+         lexicon_type_takes(lex, peer, room_splice(&room, text, 1, 1, word_of(" ")), MAX_HOSTS)))
+        return;
+    size_t added = lexicon_add_type(lex, TOKEN_LITERAL, text);
+    if (added == MAX_TYPES)
+        return;
+    lex->types[added].joins = peer;
+    lex->types[added].is_peer = true;
+}
+
+/* Those of the shapes that the type and its peers have, and of all if they are many. */
+static void find_peers_of(lexicon *lex, uint8_t type) {
+    size_t peers = lexicon_count_peers(lex, type), shapes[SHAPE_OTHER + 1] = {0};
+    for (size_t other = 0; other < lex->type_count; other++)
+        if (lex->types[other].joins == type)
+            shapes[shape_of(lex->types[other].example)]++;
+    lexicon_find_hosts(lex, type);
+    for (const char *mark = OPERATOR_MARKS; *mark; mark++) {
+        uint8_t doubled[] = {*mark, *mark}, with_equals[] = {*mark, '='};
+        if (peers >= MANY_PEERS)
+            try_operator(lex, type, (word){doubled, 1});
+        if (peers >= MANY_PEERS || shapes[SHAPE_DOUBLE])
+            try_operator(lex, type, (word){doubled, 2});
+        if (peers >= MANY_PEERS || shapes[SHAPE_WITH_EQUALS])
+            try_operator(lex, type, (word){with_equals, 2});
+    }
+}
+
+void lexer_find_operators(lexicon *lex) {
+    for (size_t type = 0; type < lex->type_count; type++)
+        if (lex->types[type].count && is_operator(&lex->types[type]))
+            find_peers_of(lex, type);
+}
+
+/* A longer token begins with a shorter one and the first letter of another. */
+static void part_prefixes(lexicon *lex, word longer, const byteset touching[BYTESET_SIZE]) {
+    for (size_t type = 0; type < lex->type_count; type++) {
+        word prefix = lex->types[type].example;
+        if (lex->types[type].kind != TOKEN_LITERAL || prefix.size >= longer.size ||
+            !word_has_at(longer, 0, prefix))
+            continue;
+        uint8_t left = longer.at[prefix.size - 1], right = longer.at[prefix.size];
+        if (is_punctuation(left) && is_punctuation(right) && !byteset_has(&touching[left], right))
+            auto_add_fusion(&lex->learner->model->layout, byteset_of(left), byteset_of(right));
+    }
+}
+
+void lexer_keep_apart(lexicon *lex) {
+    byteset touching[BYTESET_SIZE] = {0};
+    for (size_t i = 1; i < lex->lexemes.count; i++) {
+        word left = lex->lexemes.items[i - 1].text, right = lex->lexemes.items[i].text;
+        if (left.at + left.size == right.at)
+            byteset_add(&touching[right.at[-1]], right.at[0]);
+    }
+    for (size_t type = 0; type < lex->type_count; type++)
+        if (lex->types[type].kind == TOKEN_LITERAL)
+            part_prefixes(lex, lex->types[type].example, touching);
+    for (size_t i = 0; i < lex->lexemes.count; i++)
+        if (lex->lexemes.items[i].open > 1)
+            part_prefixes(lex, word_part(lex->lexemes.items[i].text, 0, lex->lexemes.items[i].open),
+                          touching);
+}

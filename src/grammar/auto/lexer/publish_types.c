@@ -1,0 +1,115 @@
+#include "grammar/auto/lexer/publish_types.h"
+
+typedef struct {
+    publisher *out;
+    const lexicon *lex;
+    grammar_items items;
+} type_writer;
+
+static void type_writer_release(type_writer *w) {
+    free(w->items.items);
+}
+
+static educe_status add_run(type_writer *w, const piece_run *run) {
+    for (size_t i = 0; i < run->count; i++)
+        TRY(auto_publish_letters(w->out, run->at[i].letters, run->at[i].repeat, &w->items));
+    return EDUCE_OK;
+}
+
+static educe_status add_form(type_writer *w, const token_form *form, uint32_t token) {
+    uint32_t units = GRAMMAR_NONE;
+    if (form->unit_count)
+        TRY(auto_publish_nonterminal(w->out, NULL, true, &units));
+    for (size_t u = 0; u < form->unit_count; u++) {
+        TRY(add_run(w, &form->units[u]));
+        TRY(auto_publish_sequence(w->out, units, &w->items));
+    }
+    TRY(add_run(w, &form->head));
+    if (form->unit_count)
+        TRY(VEC_PUSH(w->out->job, w->items, item_call(units, form->repeat)));
+    TRY(add_run(w, &form->tail));
+    return auto_publish_sequence(w->out, token, &w->items);
+}
+
+static educe_status add_literal(type_writer *w, word text, bool caseless, uint32_t head) {
+    TRY(auto_publish_literal(w->out, text, caseless, &w->items));
+    return auto_publish_sequence(w->out, head, &w->items);
+}
+
+/* Another spelling of a keyword that may have any case. */
+static bool is_respelling(const lexicon *lex, size_t type) {
+    for (size_t other = 0; other < lex->type_count; other++)
+        if (other != type && lex->types[other].is_caseless &&
+            word_equal_in_any_case(lex->types[other].example, lex->types[type].example))
+            return true;
+    return false;
+}
+
+static educe_status except_keywords(type_writer *w, uint32_t token) {
+    uint32_t except = GRAMMAR_NONE;
+    for (size_t type = 0; type < w->lex->type_count; type++) {
+        const token_type *literal = &w->lex->types[type];
+        if (!literal->is_reserved || is_respelling(w->lex, type))
+            continue;
+        if (except == GRAMMAR_NONE)
+            TRY(auto_publish_nonterminal(w->out, NULL, true, &except));
+        TRY(add_literal(w, literal->example, literal->is_caseless, except));
+    }
+    w->out->grammar->nonterminals.items[token].except = except;
+    return EDUCE_OK;
+}
+
+static const char *token_name(token_kind kind, word example) {
+    if (kind == TOKEN_TEXT)
+        return example.at[example.size - 1] == '\n' ? "COMMENT"
+               : example.at[0] == '/'               ? "PATTERN"
+                                                    : "STRING";
+    return kind == TOKEN_NAME ? "NAME" : kind == TOKEN_NUMBER ? "NUMBER" : "TOKEN";
+}
+
+/* `token` is made when it is first needed, as an alternative of `head`. */
+static educe_status need_token(type_writer *w, token_kind kind, word example, uint32_t head,
+                               uint32_t *token) {
+    if (*token != GRAMMAR_NONE)
+        return EDUCE_OK;
+    TRY(auto_publish_nonterminal(w->out, token_name(kind, example), true, token));
+    if (kind == TOKEN_NAME)
+        TRY(except_keywords(w, *token));
+    TRY(VEC_PUSH(w->out->job, w->items, item_call(*token, REPEAT_ONCE)));
+    return auto_publish_sequence(w->out, head, &w->items);
+}
+
+static educe_status add_type(type_writer *w, size_t type, uint32_t head) {
+    const lexicon *lex = w->lex;
+    uint32_t tokens[TOKEN_OTHER + 1];
+    memset(tokens, 0xff, sizeof tokens);
+    for (size_t f = 0; f < lex->forms.count; f++) {
+        const token_type *source = &lex->types[lex->forms.items[f].source];
+        if (source->joins != type)
+            continue;
+        TRY(need_token(w, source->kind, source->example, head, &tokens[source->kind]));
+        TRY(add_form(w, &lex->forms.items[f], tokens[source->kind]));
+    }
+    for (size_t i = 0; i < lex->lexemes.count; i++) {
+        const lexeme *token = &lex->lexemes.items[i];
+        if (token->is_odd && lex->types[token->type].joins == type)
+            TRY(add_literal(w, token->text, false, head));
+    }
+    for (size_t other = 0; other < lex->type_count; other++) {
+        const token_type *literal = &lex->types[other];
+        if (literal->joins == type && literal->kind == TOKEN_LITERAL && !is_respelling(lex, other))
+            TRY(add_literal(w, literal->example, literal->is_caseless, head));
+    }
+    return EDUCE_OK;
+}
+
+educe_status lexicon_publish(publisher *out, const lexicon *lex, uint32_t nonterminals[MAX_TYPES]) {
+    AUTO(type_writer_release) type_writer w = {.out = out, .lex = lex};
+    for (size_t type = 0; type < lex->type_count; type++)
+        if (lex->types[type].count ||
+            (lex->types[type].is_peer && lex->types[type].joins == type)) {
+            TRY(auto_publish_nonterminal(out, NULL, false, &nonterminals[type]));
+            TRY(add_type(&w, type, nonterminals[type]));
+        }
+    return EDUCE_OK;
+}

@@ -1,0 +1,202 @@
+#include "grammar/auto/network/grow.h"
+
+#include "grammar/auto/layout.h"
+#include "grammar/auto/lexer/tokenise.h"
+#include "grammar/auto/network/blame.h"
+#include "grammar/auto/network/brackets.h"
+#include "grammar/auto/network/calls.h"
+#include "grammar/auto/network/export.h"
+#include "grammar/auto/network/links.h"
+#include "grammar/auto/network/members.h"
+#include "grammar/auto/network/parse.h"
+#include "grammar/auto/network/prune.h"
+#include "grammar/auto/network/scopes.h"
+#include "grammar/auto/network/seed.h"
+#include "grammar/auto/network/walk.h"
+#include "grammar/auto/network/widen.h"
+
+enum {
+    MAX_MENDINGS = 8,
+    MAX_BUILDS = 4,
+    WIDENINGS = 3,
+    TESTS_PER_EDGE = 3,
+    MAX_TESTS_PER_STREAK = 10 /* in all */
+};
+
+struct network_learner {
+    lexicon lex;
+    network net;
+    educe_grammar *latest;
+};
+
+static size_t walk_samples(network *net) {
+    size_t covered = 0;
+    for (size_t i = 0; i < net->lex->phrases.count; i++) {
+        net->walks_samples = true;
+        network_walk(net, net->modules[0], net->lex->phrases.items[i]);
+        net->walks_samples = false;
+        covered += network_parses(net, net->modules[0], net->lex->phrases.items[i], 0);
+    }
+    return covered;
+}
+
+/* Tests what has been added, and makes up for what falls. */
+static void mend(network *net) {
+    for (size_t round = 0, before = 0; round < MAX_MENDINGS && auto_may_test(net->learner);
+         round++) {
+        module *used[MAX_MODULES];
+        size_t covered = walk_samples(net), count = network_used_modules(net, used);
+        bool any_fell = false;
+        for (size_t i = 0; i < count && net->trusts_edges; i++)
+            network_gather_probes(net, used[i]);
+        for (size_t i = 0; i < count; i++) {
+            any_fell |= network_retest_links(net, used[i]);
+            any_fell |= network_retest_calls(net, used[i]);
+        }
+        network_settle_scopes(net);
+        if (!any_fell && (covered == before || walk_samples(net) == covered))
+            return;
+        before = covered;
+    }
+}
+
+static size_t count_edges(network *net) {
+    module *used[MAX_MODULES];
+    size_t edges = 0;
+    for (size_t i = network_used_modules(net, used); i--;)
+        LIVE_EDGES_EACH (child, used[i])
+            edges++;
+    return edges;
+}
+
+/* Until a run of phrases, whose length suits the network's size, brings no change. */
+static void test(network *net) {
+    size_t wanted = TESTS_PER_EDGE * count_edges(net), streak = 0;
+    for (size_t i = 0;
+         streak < wanted && i < MAX_TESTS_PER_STREAK * wanted && auto_may_test(net->learner); i++) {
+        module *used[MAX_MODULES];
+        size_t count = network_used_modules(net, used);
+        streak++;
+        if (network_test_once(net, used[i % 3 ? rng_below(&net->learner->random, count) : 0])) {
+            streak /= 2;
+            mend(net);
+        }
+    }
+}
+
+static void keep(network_learner *self) {
+    network *net = &self->net;
+    learner *l = net->learner;
+    educe_grammar *grammar = NULL;
+    l->samples_covered = walk_samples(net);
+    if (auto_stopped(l) || !auto_check(l, network_export(l->job, net, &grammar)))
+        return;
+    educe_grammar_free(self->latest);
+    self->latest = grammar;
+    auto_note_step(l, count_edges(net));
+}
+
+/* Each build knows the probes of the last, so it makes fewer calls that fall later. */
+static void build(network_learner *self) {
+    network *net = &self->net;
+    for (size_t round = 0, modules = 0;
+         round < MAX_BUILDS && (round < 2 || modules < net->module_count) &&
+         auto_may_grow(net->learner);
+         round++) {
+        modules = net->module_count;
+        for (size_t i = 0; i < modules; i++)
+            network_clear_module(net->modules[i]);
+        net->seeks_parts = round + 1 < MAX_BUILDS;
+        mend(net);
+        network_check_members(net);
+        mend(net);
+        net->seeks_parts = false;
+        keep(self);
+    }
+    net->trusts_edges = true;
+    mend(net);
+    network_share_phrases(net);
+    network_add_links(net);
+    mend(net);
+    keep(self);
+}
+
+static void widen(network_learner *self) {
+    network *net = &self->net;
+    for (size_t round = 0; round < WIDENINGS && auto_may_grow(net->learner); round++) {
+        test(net);
+        network_prune(net);
+        keep(self);
+        network_transplant(net, round + 1 == WIDENINGS);
+        mend(net);
+        network_share_phrases(net);
+        network_add_links(net);
+        mend(net);
+        keep(self);
+    }
+}
+
+static void conclude(network_learner *self) {
+    network *net = &self->net;
+    test(net);
+    network_prune(net);
+    network_check_members(net);
+    mend(net);
+    if (net->is_full)
+        net->learner->end = EDUCE_LEARNING_OUT_OF_MEMORY;
+    keep(self);
+}
+
+educe_status network_learner_new(learner *l, network_learner **out) {
+    TRY(ALLOCATE(l->job, *out, 1));
+    (*out)->lex.learner = (*out)->net.learner = l;
+    (*out)->net.lex = &(*out)->lex;
+    return network_parser_new(l->job, &(*out)->net.parser);
+}
+
+void network_learner_free(network_learner *self) {
+    if (!self)
+        return;
+    network_release(&self->net);
+    lexicon_release(&self->lex);
+    educe_grammar_free(self->latest);
+    free(self);
+}
+
+bool network_learner_grow(network_learner *self) {
+    network *net = &self->net;
+    auto_find_layout(net->learner);
+    auto_find_fusion(net->learner);
+    if (!net->learner->model->layout.common || !lexicon_learn(&self->lex))
+        return false;
+    network_find_swallowers(net);
+    network_find_brackets(net);
+    network_seed(net);
+    if (auto_stopped(net->learner))
+        return false;
+    build(self);
+    widen(self);
+    conclude(self);
+    return true;
+}
+
+void network_learner_reject(network_learner *self, const word_list *invalid, bool insists) {
+    network *net = &self->net;
+    bool changed = false;
+    for (size_t i = 0; i < invalid->count && auto_may_test(net->learner); i++) {
+        word_room phrase;
+        bool is_tokenised = lexer_tokenise(&self->lex, invalid->items[i], &phrase);
+        for (size_t round = 0; is_tokenised && round < MAX_MENDINGS &&
+                               network_blame_phrase(net, room_word(&phrase), insists);
+             round++) {
+            mend(net);
+            changed = true;
+        }
+    }
+    if (changed)
+        conclude(self);
+}
+
+const educe_grammar *network_learner_grammar(const network_learner *self) {
+    return self->latest;
+}

@@ -1,0 +1,148 @@
+#include "grammar/auto/network/widen.h"
+
+#include "grammar/auto/network/derive.h"
+#include "grammar/auto/network/links.h"
+#include "grammar/auto/network/parse.h"
+#include "grammar/auto/network/scopes.h"
+#include "grammar/auto/network/walk.h"
+
+enum {
+    RANDOM_PHRASES_SHARED = 60,
+    SHARED_SIZE = 4,
+    LEAST_SHARED_SEEDS = 3,
+    MAX_FOREIGN_SIZE = 5,
+    SUFFIXES_LOOKED_PAST = 2
+};
+
+static void try_phrase(network *net, module *m, word phrase) {
+    if (phrase.size && auto_may_grow(net->learner) && !network_parses(net, m, phrase, 0) &&
+        network_is_member(net, m, phrase) && !network_ignores_rest(net, m->home, phrase)) {
+        network_walk(net, m, network_join(net, phrase, word_of("")));
+    }
+}
+
+static void share(network *net, module *from, module *to) {
+    size_t shared = 0;
+    route derived;
+    for (size_t i = 0; i < from->seeds.count && shared < LEAST_SHARED_SEEDS; i++)
+        shared += network_parses(net, to, from->seeds.items[i], 0);
+    if (shared < LEAST_SHARED_SEEDS)
+        return;
+    for (size_t i = 0; i < from->probes.count; i++)
+        if (network_is_plausible(net, to->home, word_of(""), from->probes.items[i]))
+            try_phrase(net, to, from->probes.items[i]);
+    for (size_t i = 0;
+         i < RANDOM_PHRASES_SHARED && network_derive(net, from, ROOT, 0, SHARED_SIZE, &derived);
+         i++)
+        if (network_is_plausible(net, to->home, word_of(""), room_word(&derived.phrase)))
+            try_phrase(net, to, room_word(&derived.phrase));
+}
+
+void network_share_phrases(network *net) {
+    module *used[MAX_MODULES];
+    size_t count = network_used_modules(net, used);
+    for (size_t to = count; to--;) {
+        for (size_t i = 0; i < used[to]->seeds.count; i++)
+            try_phrase(net, used[to], used[to]->seeds.items[i]);
+        for (size_t from = 0; from < count; from++)
+            if (from != to)
+                share(net, used[from], used[to]);
+    }
+}
+
+void network_add_links(network *net) {
+    module *used[MAX_MODULES];
+    for (size_t i = network_used_modules(net, used); i--;) {
+        node_set live = used[i]->live;
+        NODES_EACH (n, &live, used[i])
+            if (n > END)
+                network_saturate(net, used[i], n);
+    }
+}
+
+/* Each edge with the shortest way on from it, and with one that has a scoped token. */
+static void list_sequels(network *net, module *m, size_t max_size, word_list *sequels) {
+    network_complete(net, m);
+    LIVE_EDGES_EACH (child, m) {
+        word text = edge_text(m, child),
+             sequel = network_join(net, text, m->nodes[child].completion);
+        if (sequel.size <= max_size)
+            network_list(net, sequels, sequel);
+        for (size_t scope = 0; scope < net->scoped_count && max_size == SIZE_MAX; scope++) {
+            word exposure = network_exposure(net, m, child, scope);
+            if (exposure.size && (network_scoped_in(net, sequel) >> scope & 1))
+                network_list(net, sequels, network_join(net, text, exposure));
+        }
+    }
+}
+
+/* A keyword that is not reserved is valid wherever a name is, which shows nothing. */
+static bool passes_as_name(network *net, module *m, word access, word sequel, word ending) {
+    const lexicon *lex = net->lex;
+    const token_type *first = &lex->types[sequel.at[0]];
+    if (first->kind != TOKEN_LITERAL || first->is_reserved || !is_alpha(first->example.at[0]))
+        return false;
+    for (size_t type = 0; type < lex->type_count; type++)
+        if (lex->types[type].count && lex->types[type].kind == TOKEN_NAME)
+            return network_valid(net, m->home,
+                                 network_join(net, access, (word){&(uint8_t){type}, 1}),
+                                 network_join(net, word_from(sequel, 1), ending));
+    return false;
+}
+
+static void try_sequel(network *net, module *m, size_t number, word sequel, word ending,
+                       bool is_bold) {
+    word access = m->nodes[number].access;
+    if ((!is_bold && !network_is_plausible(net, m->home, access, sequel)) ||
+        network_continues_call(net, m, number, sequel.at[0]) ||
+        passes_as_name(net, m, access, sequel, ending))
+        return;
+    try_phrase(net, m, network_join3(net, access, sequel, ending));
+}
+
+/* A link into the middle of a construct may lead on to less than its source allows: after `f {}`
+ * more may follow than after `{}`. */
+static void look_past_links(network *net, module *m, size_t from, const word_list *sequels) {
+    NODES_EACH (to, &m->nodes[from].links, m) {
+        for (size_t s = 0;
+             to > END && s < MIN(network_suffixes(net, m, to)->count, SUFFIXES_LOOKED_PAST); s++) {
+            if (nodes_have(&m->nodes[to].closure, END))
+                break;
+            word whole =
+                network_join(net, m->nodes[from].access, network_suffixes(net, m, to)->items[s]);
+            for (size_t i = 0; i < sequels->count; i++)
+                if (network_is_plausible(net, m->home, whole, sequels->items[i]))
+                    try_phrase(net, m, network_join(net, whole, sequels->items[i]));
+        }
+    }
+}
+
+/* What comes from another module has an ending of that one, so the node's own is tried too. */
+static void transplant_into(network *net, module *m, const word_list *foreign, bool is_bold) {
+    AUTO_FREE word_list own = {0};
+    list_sequels(net, m, SIZE_MAX, &own);
+    node_set live = m->live;
+    NODES_EACH (n, &live, m) {
+        if (is_bold)
+            look_past_links(net, m, n, &own);
+        if (n == END || (is_bold && !has_edges(m, n)))
+            continue;
+        for (size_t i = 0; i < own.count; i++)
+            try_sequel(net, m, n, own.items[i], word_of(""), is_bold);
+        for (size_t i = 0; i < foreign->count && has_edges(m, n); i++) {
+            network_complete(net, m);
+            try_sequel(net, m, n, foreign->items[i], m->nodes[n].completion, false);
+            try_sequel(net, m, n, foreign->items[i], word_of(""), false);
+        }
+    }
+}
+
+void network_transplant(network *net, bool is_bold) {
+    module *used[MAX_MODULES];
+    AUTO_FREE word_list foreign = {0};
+    size_t count = network_used_modules(net, used);
+    for (size_t i = 0; i < count; i++)
+        list_sequels(net, used[i], MAX_FOREIGN_SIZE, &foreign);
+    for (size_t i = count; i--;)
+        transplant_into(net, used[i], &foreign, is_bold);
+}

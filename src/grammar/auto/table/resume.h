@@ -1,0 +1,13 @@
+/* Continues from a grammar that was saved, and perhaps edited since. */
+#ifndef GRAMMAR_AUTO_RESUME_H
+#define GRAMMAR_AUTO_RESUME_H
+
+#include "grammar/auto/learner.h"
+
+/* Builds a model of the grammar's language without asking the oracle. */
+MUST_USE educe_status auto_resume(learner *l, const educe_grammar *start);
+
+/* Instead adds valid strings to the samples that use all the rules of the grammar. */
+MUST_USE educe_status auto_adopt_strings(learner *l, const educe_grammar *start);
+
+#endif
