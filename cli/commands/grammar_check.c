@@ -7,6 +7,10 @@
 
 DEFINE_AUTO(educe_checker)
 
+enum {
+    BATCH_INPUTS = 2048
+};
+
 static int with_trees, as_json;
 
 static struct poptOption options[] = {
@@ -52,26 +56,39 @@ static json_t *json_verdict(educe_sample_origin origin, const educe_verdict *ver
                      "tree", tree);
 }
 
+/* Checks the inputs from `first` on, and reports those that were done even after a failure. */
+static int check_batch(educe_job *job, educe_checker *checker, const educe_samples *samples,
+                       size_t first, json_t *listed, size_t *accepted) {
+    static educe_string inputs[BATCH_INPUTS];
+    static educe_verdict verdicts[BATCH_INPUTS];
+    static char *trees[BATCH_INPUTS];
+    size_t count = 0, done;
+    for (; count < BATCH_INPUTS && first + count < educe_samples_count(samples); count++)
+        inputs[count] = educe_samples_get(samples, first + count);
+    educe_status status = educe_checker_check_all(job, checker, inputs, count, verdicts,
+                                                  with_trees ? trees : NULL, &done);
+    terminal_clear_progress();
+    bool is_lost = false;
+    for (size_t i = 0; i < done; i++) {
+        educe_sample_origin origin = educe_samples_origin(samples, first + i);
+        *accepted += verdicts[i].accepted;
+        if (as_json)
+            is_lost |=
+                json_array_append_new(listed, json_verdict(origin, &verdicts[i], trees[i])) != 0;
+        else
+            print_verdict(origin, &verdicts[i], trees[i]);
+        educe_free(trees[i]);
+    }
+    CHECK(job, status);
+    return is_lost ? report_error("out of memory") : 0;
+}
+
 static int check_all(educe_job *job, educe_checker *checker, const educe_samples *samples) {
     json_auto_t *verdicts = json_array();
     size_t count = educe_samples_count(samples), accepted = 0;
-    for (size_t i = 0; i < count && !ferror(stdout); i++) {
-        educe_string input = educe_samples_get(samples, i);
-        educe_sample_origin origin = educe_samples_origin(samples, i);
-        educe_verdict verdict;
-        char *tree = NULL;
-        CHECK(job, educe_checker_check(job, checker, input.bytes, input.size, &verdict,
-                                       with_trees ? &tree : NULL));
-        terminal_clear_progress();
-        accepted += verdict.accepted;
-        bool is_lost =
-            as_json && json_array_append_new(verdicts, json_verdict(origin, &verdict, tree));
-        if (!as_json)
-            print_verdict(origin, &verdict, tree);
-        educe_free(tree);
-        if (is_lost)
-            return report_error("out of memory");
-    }
+    for (size_t first = 0; first < count && !ferror(stdout); first += BATCH_INPUTS)
+        if (check_batch(job, checker, samples, first, verdicts, &accepted))
+            return EXIT_TROUBLE;
     if (as_json &&
         terminal_print_json(json_pack("{sIsIsO}", "accepted", (json_int_t)accepted, "rejected",
                                       (json_int_t)(count - accepted), "inputs", verdicts)))

@@ -100,6 +100,15 @@ EDUCE_API EDUCE_MUST_USE educe_status educe_checker_check(educe_job *job, educe_
                                                           const char *bytes, size_t size,
                                                           educe_verdict *verdict, char **tree);
 
+/* The same for many inputs, on the job's threads, each with working memory of its own. `verdicts`,
+ * and `trees` unless it is NULL, have room for `count`. `done` gets the number of inputs from the
+ * first on that have a verdict, also after a failure; only those have trees to release. */
+EDUCE_API EDUCE_MUST_USE educe_status educe_checker_check_all(educe_job *job,
+                                                              educe_checker *checker,
+                                                              const educe_string *inputs,
+                                                              size_t count, educe_verdict *verdicts,
+                                                              char **trees, size_t *done);
+
 /* Generating */
 
 typedef enum educe_generate_mode {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Literal
 
 from ._native import (
@@ -22,6 +23,8 @@ from ._native import (
 )
 
 ExportFormat = Literal["lark", "gbnf", "antlr", "fuzzer-json", "ebnf", "svg"]
+
+_CHECKED_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,22 @@ class Comparison:
     in_first: bool
     exact: bool
     checked_below: int
+
+
+def _check_batch(job: Job, checker: Any, batch: list[bytes], with_trees: bool) -> list[Verdict]:
+    buffers = [ffi.from_buffer(raw) for raw in batch]
+    inputs = ffi.new("educe_string[]", [(buffer, len(buffer)) for buffer in buffers])
+    found, done = ffi.new("educe_verdict[]", len(batch)), ffi.new("size_t *")
+    trees = ffi.new("char *[]", len(batch))
+    try:
+        wanted = trees if with_trees else ffi.NULL
+        job.call(lib.educe_checker_check_all, checker, inputs, len(batch), found, wanted, done)
+    finally:
+        shown = [decode(taken(tree)) if tree else None for tree in trees[0 : done[0]]]
+    return [
+        Verdict(each.accepted, each.line, each.column, string(each.reason), tree)
+        for each, tree in zip(found, shown)
+    ]
 
 
 class Grammar:
@@ -77,17 +96,13 @@ class Grammar:
         return self.check_all([text], tree=tree)[0]
 
     def check_all(self, texts: Iterable[Text], *, tree: bool = False) -> list[Verdict]:
-        """Quicker than `check` for many inputs, since the parser is built once."""
-        verdicts = []
-        found = ffi.new("educe_verdict *")
-        parse = ffi.new("char **") if tree else ffi.NULL
+        """Quicker than `check` for many inputs: the parser is built once, and all cores work."""
+        verdicts: list[Verdict] = []
+        rest = map(encode, texts)
         with Job() as job:
             checker = job.create("educe_checker", lib.educe_checker_new, self._handle)
-            for raw in map(encode, texts):
-                job.call(lib.educe_checker_check, checker, raw, len(raw), found, parse)
-                shown = decode(taken(parse[0])) if tree and parse[0] else None
-                reason = string(found.reason)
-                verdicts.append(Verdict(found.accepted, found.line, found.column, reason, shown))
+            while batch := list(islice(rest, _CHECKED_AT_ONCE)):
+                verdicts += _check_batch(job, checker, batch, tree)
         return verdicts
 
     def generate(

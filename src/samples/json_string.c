@@ -1,5 +1,6 @@
 /* Writes strings as JSON, for oracle servers and generated samples. */
 #include <educe/samples.h>
+#include <string.h>
 #include <utf8proc.h>
 
 enum {
@@ -29,6 +30,17 @@ static bool next_character(educe_encoding encoding, const uint8_t *bytes, size_t
            *code != PARAGRAPH_SEPARATOR;
 }
 
+/* Whether eight bytes are all ASCII that needs no escape. Adding 0x7f to ASCII sets the top bit of
+ * all but zero, and carries nowhere. */
+static bool are_plain(const char *bytes) {
+    const uint64_t each = 0x0101010101010101U, rest = 0x7f * each;
+    uint64_t eight;
+    memcpy(&eight, bytes, sizeof eight);
+    uint64_t ascii = eight & rest, printable = (ascii + (0x80 - ' ') * each) & ~(ascii + each);
+    uint64_t unreserved = ((ascii ^ '"' * each) + rest) & ((ascii ^ '\\' * each) + rest);
+    return (~eight & printable & unreserved & ~rest) == ~rest;
+}
+
 static bool write_escape(educe_writer writer, utf8proc_int32_t code) {
     static const char short_forms[] = {
         ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't', ['"'] = '"', ['\\'] = '\\'};
@@ -50,6 +62,9 @@ bool educe_write_json_string(educe_writer writer, educe_encoding encoding, const
         return false;
     size_t written = 0;
     for (size_t at = 0, length; at < size; at += length) {
+        length = sizeof(uint64_t);
+        if (size - at >= length && are_plain(bytes + at))
+            continue;
         utf8proc_int32_t code;
         if (next_character(encoding, (const uint8_t *)bytes + at, size - at, &code, &length))
             continue;

@@ -372,8 +372,8 @@ static void add_bases(sequence_reader *reader, size_t count, text_buffer *text) 
     uint8_t *bases = (uint8_t *)text->bytes;
     for (size_t i = start, end = text->size; i < end; i++)
         bases[i] = seq_upper(bases[i]);
-    for (size_t i = start; i < text->size && reader->data->reverse_strand; i++)
-        bases[i] = seq_base(bases[i], true);
+    if (reader->data->reverse_strand)
+        seq_complement(bases + start, text->size - start);
 }
 
 static void add_letters(sequence_reader *reader, size_t index, size_t count, text_buffer *text) {

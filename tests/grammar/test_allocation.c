@@ -55,6 +55,10 @@ static educe_status check(educe_job *job) {
     assert_true(verdict.accepted);
     TRY(educe_checker_check(job, checker, current->other, strlen(current->other), &verdict, NULL));
     assert_false(verdict.accepted);
+    educe_string input = {current->member, strlen(current->member)};
+    AUTO_FREE char *again = NULL;
+    TRY(educe_checker_check_all(job, checker, &input, 1, &verdict, &again, &(size_t){0}));
+    assert_string_equal(again, tree);
     return EDUCE_OK;
 }
 

@@ -1,4 +1,5 @@
 /* The parser on long inputs and on lambda terms. Its work is counted in items, not in time. */
+#include "base/random.h"
 #include "grammar/generate/generate.h"
 #include "grammar/parse/chart.h"
 #include "naive_grammar.h"
@@ -167,10 +168,52 @@ static void lambda_terms_are_parsed_as_they_are_derived(void **state) {
     }
 }
 
+static void threads_give_the_verdicts_of_one(void **state) {
+    enum {
+        COUNT = 400,
+        LONGEST = 60
+    };
+    static char letters[COUNT][LONGEST], *trees[COUNT];
+    static educe_string inputs[COUNT];
+    static educe_verdict verdicts[COUNT];
+    educe_job *job = *state;
+    rng random = {1};
+    for (size_t i = 0; i < COUNT; i++) {
+        inputs[i] = (educe_string){letters[i], rng_below(&random, LONGEST)};
+        for (size_t at = 0; at < LONGEST; at++)
+            letters[i][at] = (char)(rng_below(&random, 30) ? 'a' : "()"[rng_below(&random, 2)]);
+    }
+    AUTO(grammar_release) educe_grammar *grammar = grammar_from(job, "S = ('a' | '(' S ')')*");
+    educe_checker *checker;
+    size_t done;
+    job->threads = 3;
+    assert_ok(job, educe_checker_new(job, grammar, &checker));
+    assert_ok(job, educe_checker_check_all(job, checker, inputs, COUNT, verdicts, trees, &done));
+    assert_int_equal(done, COUNT);
+    for (size_t i = 0; i < COUNT; i++) {
+        educe_verdict verdict;
+        AUTO_FREE char *tree = NULL;
+        assert_ok(job, educe_checker_check(job, checker, inputs[i].bytes, inputs[i].size, &verdict,
+                                           &tree));
+        assert_true(verdicts[i].accepted == verdict.accepted &&
+                    verdicts[i].offset == verdict.offset);
+        assert_string_equal(verdicts[i].reason, verdict.reason);
+        assert_string_equal(trees[i] ? trees[i] : "", tree ? tree : "");
+        free(trees[i]);
+    }
+    educe_job_cancel(job);
+    assert_int_equal(educe_checker_check_all(job, checker, inputs, COUNT, verdicts, trees, &done),
+                     EDUCE_CANCELLED);
+    assert_int_equal(done, 0);
+    educe_checker_free(checker);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        JOB_TEST(ordinary_grammars_take_linear_work), JOB_TEST(copies_are_compared_and_not_parsed),
-        JOB_TEST(a_tree_may_have_any_depth), JOB_TEST(a_rejection_says_where_and_what),
-        JOB_TEST(lambda_terms_are_parsed_as_they_are_derived)};
+    const struct CMUnitTest tests[] = {JOB_TEST(ordinary_grammars_take_linear_work),
+                                       JOB_TEST(copies_are_compared_and_not_parsed),
+                                       JOB_TEST(a_tree_may_have_any_depth),
+                                       JOB_TEST(threads_give_the_verdicts_of_one),
+                                       JOB_TEST(a_rejection_says_where_and_what),
+                                       JOB_TEST(lambda_terms_are_parsed_as_they_are_derived)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

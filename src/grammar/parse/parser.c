@@ -1,12 +1,14 @@
 /* The chart behind its two faces: token strings for the library, and inputs for its users. */
 #include "grammar/parse/parser.h"
 
+#include "base/parallel.h"
 #include "grammar/lower/lower.h"
 #include "grammar/parse/chart.h"
 #include "grammar/text/plan.h"
 #include "grammar/text/quote.h"
 
 enum {
+    TASK_BYTES = 2048, /* of input, which is worth handing to a thread */
     MOST_EXPECTED = 8,
     LONGEST_EXPECTED = 120,
     LONGEST_LITERAL = 24
@@ -21,6 +23,7 @@ struct educe_checker {
     const educe_grammar *grammar;
     grammar_parser *plain, *for_trees; /* the second is made when first needed */
     vec_u32 tokens;
+    VEC(educe_checker *) helpers; /* for the other threads, when first needed */
 };
 
 void grammar_parser_release(grammar_parser **parser) {
@@ -68,6 +71,9 @@ void educe_checker_free(educe_checker *checker) {
     grammar_parser_release(&checker->plain);
     grammar_parser_release(&checker->for_trees);
     free(checker->tokens.items);
+    for (size_t i = 0; i < checker->helpers.count; i++)
+        educe_checker_free(checker->helpers.items[i]);
+    free(checker->helpers.items);
     free(checker);
 }
 
@@ -224,4 +230,55 @@ educe_status educe_checker_check(educe_job *job, educe_checker *checker, const c
     if (!verdict->accepted)
         return reject(job, checker, (educe_string){bytes, size}, is_malformed, verdict);
     return tree ? find_tree(job, checker, tree) : EDUCE_OK;
+}
+
+typedef struct {
+    size_t next, end; /* the inputs that are still to be checked */
+} input_range;
+
+typedef struct {
+    educe_checker *checker;
+    const educe_string *inputs;
+    educe_verdict *verdicts;
+    char **trees;
+    VEC(input_range) tasks;
+} input_batch;
+
+static void release_batch(input_batch *batch) {
+    free(batch->tasks.items);
+}
+
+static educe_status check_range(educe_job *job, void *context, unsigned worker, size_t task) {
+    const input_batch *batch = context;
+    educe_checker *first = batch->checker,
+                  **own = worker ? &first->helpers.items[worker - 1] : &first;
+    if (!*own)
+        TRY(educe_checker_new(job, first->grammar, own));
+    for (input_range *range = &batch->tasks.items[task]; range->next < range->end; range->next++) {
+        educe_string input = batch->inputs[range->next];
+        TRY(educe_checker_check(job, *own, input.bytes, input.size, &batch->verdicts[range->next],
+                                batch->trees ? &batch->trees[range->next] : NULL));
+    }
+    return EDUCE_OK;
+}
+
+educe_status educe_checker_check_all(educe_job *job, educe_checker *checker,
+                                     const educe_string *inputs, size_t count,
+                                     educe_verdict *verdicts, char **trees, size_t *done) {
+    AUTO(release_batch) input_batch batch = {checker, inputs, verdicts, trees, {0}};
+    *done = 0;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        for (size_t bytes = 0; end < count && bytes < TASK_BYTES; end++)
+            bytes += inputs[end].size + 1;
+        TRY(VEC_PUSH(job, batch.tasks, (input_range){first, end}));
+    }
+    TRY(VEC_RESIZE(job, checker->helpers, MAX(checker->helpers.count, job->threads - 1)));
+    for (size_t i = 0; trees && i < count; i++)
+        trees[i] = NULL;
+    educe_status status = parallel_for(job, batch.tasks.count, check_range, &batch);
+    for (size_t i = 0; i < batch.tasks.count && (!i || *done == batch.tasks.items[i - 1].end); i++)
+        *done = batch.tasks.items[i].next;
+    for (size_t i = *done; trees && i < count; i++)
+        free(TAKE(trees[i]));
+    return status;
 }

@@ -4,7 +4,9 @@
 
 enum {
     SHOWN_ON_TERMINAL = 200,
-    READ_AHEAD = 512,
+    DENSE_GAP = 64, /* between matches, on average */
+    DENSE_AHEAD = 4096,
+    SPARSE_AHEAD = 32,
     RUNS_AT_ONCE = 512,
     SHORT_RUN = 64,
     PIECE = 1 << 16
@@ -76,8 +78,9 @@ static educe_status hold_letters(educe_job *job, match_printer *printer, const m
                                  place_range range) {
     if (holds(printer->held, range) || range.begin < printer->wide_end)
         return EDUCE_OK;
-    uint64_t ahead = READ_AHEAD + MIN(batch->count, (size_t)READ_AHEAD) * 8;
-    range.end = MAX(range.end, MIN(range.begin + ahead, batch->decided));
+    bool dense = batch->count && (batch->decided - batch->places[0]) / batch->count < DENSE_GAP;
+    range.end =
+        MAX(range.end, MIN(range.begin + (dense ? DENSE_AHEAD : SPARSE_AHEAD), batch->decided));
     return fetch_letters(job, printer, batch, range);
 }
 

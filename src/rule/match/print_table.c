@@ -7,11 +7,17 @@ static bool keeps_rows(const match_printer *printer) {
            educe_data_get_format(printer->data) != EDUCE_DATA_TRACE;
 }
 
+static bool needs_quotes(sequence_text text, char separator) {
+    const char special[] = {separator, '"', '\r', '\n', '\0'};
+    for (size_t i = 0; i < sizeof special && text.size; i++)
+        if (memchr(text.bytes, special[i], text.size))
+            return true;
+    return false;
+}
+
 static void add_csv_cell(match_printer *printer, sequence_text text, char separator) {
     bool is_formula = text.size && text.bytes[0] && strchr("=+-@\t\r", text.bytes[0]);
-    bool quoted = is_formula;
-    for (size_t i = 0; i < text.size && !quoted; i++)
-        quoted = text.bytes[i] == separator || strchr("\"\r\n", text.bytes[i]);
+    bool quoted = is_formula || needs_quotes(text, separator);
     text_add(&printer->out, "\"'", quoted + is_formula);
     for (const char *quote; quoted && (quote = memchr(text.bytes, '"', text.size));) {
         size_t size = (size_t)(quote - text.bytes) + 1;

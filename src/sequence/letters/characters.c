@@ -33,9 +33,15 @@ educe_status seq_mend(educe_job *job, sequence_text *text, vec_u8 *scratch) {
     return EDUCE_OK;
 }
 
-uint8_t seq_base(uint8_t letter, bool reverse_strand) {
+void seq_complement(uint8_t *bases, size_t count) {
     static const char COMPLEMENTS[] = "TVGHEFCDIJMLKNOPQYSAABWXRZ";
+    for (size_t i = 0; i < count; i++)
+        if (bases[i] >= 'A' && bases[i] <= 'Z')
+            bases[i] = (uint8_t)COMPLEMENTS[bases[i] - 'A'];
+}
+
+uint8_t seq_base(uint8_t letter, bool reverse_strand) {
     letter = seq_upper(letter);
-    return reverse_strand && letter >= 'A' && letter <= 'Z' ? (uint8_t)COMPLEMENTS[letter - 'A']
-                                                            : letter;
+    seq_complement(&letter, reverse_strand);
+    return letter;
 }

@@ -72,5 +72,7 @@ static inline bool seq_text_starts(sequence_text text, const char *prefix) {
 
 /* A base in upper case, complemented (with the IUPAC codes) on the reverse strand. */
 uint8_t seq_base(uint8_t letter, bool reverse_strand);
+/* The same for many that are in upper case. */
+void seq_complement(uint8_t *bases, size_t count);
 
 #endif

@@ -251,14 +251,30 @@ static size_t headers_below_offset(const seq_piece *piece, size_t offset) {
                        offset);
 }
 
-/* The offset of the bit that has `rank` others before it. */
+/* The place in a word of the bit that has `rank` others before it. */
+static size_t select_in_word(uint64_t bits, size_t rank) {
+    const uint64_t each = 0x0101010101010101U;
+    uint64_t sums = bits - (bits >> 1 & 0x55 * each);
+    sums = (sums & 0x33 * each) + (sums >> 2 & 0x33 * each);
+    sums = ((sums + (sums >> 4)) & 0x0f * each) * each; /* of each byte and those before it */
+    size_t skipped = (size_t)__builtin_ctzll((sums + (0x7f - rank) * each) & 0x80 * each) - 7;
+    bits >>= skipped;
+    for (rank -= sums << 8 >> skipped & 0xff; rank; rank--)
+        bits &= bits - 1;
+    return skipped + (size_t)__builtin_ctzll(bits);
+}
+
+/* The same in a mask. Its bits are usually spread so evenly that the word can be guessed. */
 static size_t select_bit(const seq_piece *piece, const seq_mask *mask, size_t rank) {
     const uint32_t *ranks = mask->ranks.items;
-    size_t word = count_below(ranks, sizeof *ranks, seq_piece_words(piece), rank + 1) - 1;
-    uint64_t bits = mask->bits.items[word];
-    for (size_t skipped = ranks[word]; skipped < rank; skipped++)
-        bits &= bits - 1;
-    return word * 64 + (size_t)__builtin_ctzll(bits);
+    size_t words = seq_piece_words(piece), guess = rank * (words - 1) / ranks[words];
+    size_t low = guess - MIN(guess, 1), high = MIN(guess + 3, words);
+    if (ranks[low] > rank || ranks[high] <= rank) {
+        low = 0;
+        high = words;
+    }
+    size_t word = low + count_below(ranks + low, sizeof *ranks, high - low, rank + 1) - 1;
+    return word * 64 + select_in_word(mask->bits.items[word], rank - ranks[word]);
 }
 
 size_t seq_piece_offset_of(const seq_piece *piece, size_t position) {
