@@ -5,6 +5,7 @@ bases, of words, of log lines and of CSV. Every answer is compared with the peer
 Hyperscan use raw quantifiers rather than short forms, and Hyperscan's time leaves out its start and
 the compilation of its pattern. It counts the ends of matches, so a pattern that looks ahead is one
 whose starts and ends correspond. Printing is compared with counting plus `dd` of the same output.
+Two threads are timed on 1 GB too, because starting the process is a tenth of a job of 128 MB.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ import os
 import random
 from pathlib import Path
 from statistics import geometric_mean
+from string import ascii_lowercase
 
 from harness import Bench, Command, Timing, duration
 
@@ -86,6 +88,7 @@ WIDE_RUN = (
 COUNTS = [
     ("150 of 300 back", "at least 150 [CG] within 300 before x"),
     ("a run of 100 codons", 'run without starts "TAA" around x in steps of 3 >= 100'),
+    ("since, in steps of 1,000", "no 'G' before x in steps of 1000 since 'C'"),
     ("a count modulo 500", "count of 'A' before x mod 500 = 7"),
     ("an automaton that looks back", REGISTER.format("- 2")),
     ("an automaton that looks ahead", REGISTER.format("+ 2")),
@@ -137,6 +140,7 @@ def make_inputs(bench: Bench) -> dict[str, Path]:
         "bases": bench.write("bases.txt", bases, copies),
         "words": bench.write("words.txt", prose, copies),
         "log": bench.write("app.log", log, copies),
+        "accents": bench.write("accents.log", log.replace(" a", " ä"), copies),
         "table": bench.write("events.csv", "time,case,action,latency,note\n" + rows * copies),
         "fasta": bench.write("genome.fa", "".join(f">chr{i}\n{wrapped}" for i in range(copies))),
     }
@@ -175,16 +179,32 @@ def counts_and_automata(bench: Bench, bases: Path) -> None:
         bench.figure(name, size / max(whole - start, 1e-6), "GB/s", detail=detail)
 
 
-def against_ripgrep(bench: Bench, log: Path) -> None:
-    for name, pattern in [("a rare word", "pid=499 ERROR"), ("an absent word", "Segfault")]:
-        ours = bench.time(command(bench, f"x is /{pattern}/", log, "--count"))
-        theirs = bench.time(["rg", "--threads", 1, "--count", "--include-zero", pattern, log])
+def against_ripgrep(bench: Bench, log: Path, accents: Path) -> None:
+    for name, pattern, data in [
+        ("a rare word", "pid=499 ERROR", log),
+        ("an absent word", "Segfault", log),
+        ("a rare word, among accents", "pid=499 ERROR", accents),
+    ]:
+        ours = bench.time(command(bench, f"x is /{pattern}/", data, "--count"))
+        theirs = bench.time(["rg", "--threads", 1, "--count", "--include-zero", pattern, data])
         bench.agree(name, ours.output, theirs.output)
         bench.speedup(f"lines with {name}", ours, "ripgrep", theirs, at_least=1)
     ours = count_bytes(bench, 'x starts "pid=499 ERROR"', log)
     theirs = bench.time(["rg", "--count-matches", "--include-zero", "pid=499 ERROR", log])
     bench.agree("bytes", ours.output, theirs.output)
     bench.speedup("bytes that start a rare word", ours, "ripgrep", theirs, at_least=1)
+
+
+def many_literals(bench: Bench, log: Path) -> None:
+    draw = random.Random(2)
+    words = ["".join(draw.choices(ascii_lowercase, k=draw.randint(5, 12))) for _ in range(2000)]
+    listed = bench.write("literals", "\n".join(words))
+    theirs = bench.time(["rg", "--count", "--include-zero", "-F", "-f", listed, log], runs=3)
+    ours = bench.time(command(bench, " or ".join(f"x is /{w}/" for w in words), log, "--count"))
+    bench.agree("literals", ours.output, theirs.output)
+    bench.speedup("lines with one of 2,000 words", ours, "ripgrep", theirs, at_least=1)
+    starts = count_bytes(bench, " or ".join(f"x starts '{w}'" for w in words), log)
+    bench.figure("bytes that start one of them", log.stat().st_size / 1e9 / starts.seconds, "GB/s")
 
 
 def against_mawk(bench: Bench, log: Path, table: Path) -> None:
@@ -229,6 +249,7 @@ def printing(bench: Bench, inputs: dict[str, Path]) -> None:
     jobs: list[tuple[str, str, Path, list[str]]] = [
         ("positions", "x is 'A' and x + 1 is [CG]", inputs["bases"], ["--unit", "byte"]),
         ("lines", "x is / read /", inputs["log"], []),
+        ("intervals", "x is 'A' and x + 1 is [CG]", inputs["bases"], ["--unit", "byte"]),
     ]
     for name, formula, data, options in jobs:
         form = ["--positions"] if name == "positions" else []
@@ -249,6 +270,11 @@ def threads_and_start(bench: Bench, inputs: dict[str, Path]) -> None:
             ("bytes", DENSE[4][2], inputs["bases"], "byte"),
             ("lines", SINCE, inputs["log"], "line"),
         ]
+        jobs += [
+            (f"1 GB of {name}", formula, bench.write(f"many-{name}", data.read_bytes(), 8), unit)
+            for name, formula, data, unit in jobs
+        ]
+        jobs.append(("an automaton", WIDE_RUN.format(20), inputs["bases"], "byte"))
         for name, formula, data, unit in jobs:
             one, two = (
                 bench.time(command(bench, formula, data, "--count", "--unit", unit, threads=n))
@@ -264,7 +290,8 @@ def threads_and_start(bench: Bench, inputs: dict[str, Path]) -> None:
 def run(bench: Bench) -> None:
     bench.need("rg", "mawk", "seqkit")
     inputs = make_inputs(bench)
-    against_ripgrep(bench, inputs["log"])
+    against_ripgrep(bench, inputs["log"], inputs["accents"])
+    many_literals(bench, inputs["log"])
     against_mawk(bench, inputs["log"], inputs["table"])
     against_seqkit(bench, inputs["fasta"])
     counts_and_automata(bench, inputs["bases"])

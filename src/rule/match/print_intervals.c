@@ -9,6 +9,7 @@ enum {
     SPARSE_AHEAD = 32,
     RUNS_AT_ONCE = 512,
     SHORT_RUN = 64,
+    FIELD_STEP = 16,
     PIECE = 1 << 16
 };
 
@@ -61,6 +62,8 @@ static educe_status fetch_letters(educe_job *job, match_printer *printer, const 
     printer->held = (place_range){0};
     TRY(sequence_read_letters(job, batch->reader, range.begin, range.end - range.begin,
                               &printer->letters));
+    if (!text_room(&printer->letters, FIELD_STEP))
+        return job_no_memory(job);
     if (printer->letters.size == range.end - range.begin)
         printer->held = range;
     else
@@ -227,6 +230,28 @@ static bool shows_only_letters(const match_printer *printer, const match_batch *
            !is_reversed(printer);
 }
 
+/* printer_add_field for letters after which FIELD_STEP more may be read and written. */
+static inline char *write_field(char *to, const char *letters, size_t size) {
+    typedef int8_t step __attribute__((vector_size(FIELD_STEP)));
+    const step places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    step first;
+    memcpy(&first, letters, sizeof first);
+    step doubtful = ((first <= '\r') | (first == '\\')) & (places < (int8_t)size);
+    uint64_t halves[2];
+    memcpy(halves, &doubtful, sizeof halves);
+    if (size <= FIELD_STEP && !(halves[0] | halves[1])) {
+        memcpy(to, &first, sizeof first);
+        return to + size;
+    }
+    for (size_t i = 0; i < size; i++) {
+        char escape = printer_escape(letters[i]);
+        if (escape)
+            *to++ = '\\';
+        *to++ = (char)(escape ? escape : letters[i]);
+    }
+    return to;
+}
+
 /* add_text_line for such a style, and the short intervals from `at` on whose letters are held.
  * Returns where it stopped. */
 static size_t add_held_runs(match_printer *printer, numbered_runs list, size_t at) {
@@ -243,17 +268,14 @@ static size_t add_held_runs(match_printer *printer, numbered_runs list, size_t a
         place_range run = list.runs[at];
         if (!holds(held, run) || run.end - run.begin > SHORT_RUN || !is_one_interval(list, at))
             break;
-        bool several = run.end - run.begin > 1;
-        to = speller_write(&numbers, printer_write_prefix(to, prefix), list.numbers[2 * at],
-                           several ? '-' : '\t');
-        if (several)
-            to = speller_write(&numbers, to, list.numbers[2 * at + 1], '\t');
-        for (uint64_t place = run.begin; place < run.end; place++) {
-            char letter = letters[place - held.begin], escape = printer_escape(letter);
-            if (escape)
-                *to++ = '\\';
-            *to++ = (char)(escape ? escape : letter);
-        }
+        /* The last number is written and perhaps dropped, since no branch on that is predictable.
+         */
+        size_t size = run.end - run.begin;
+        to = speller_write(&numbers, printer_write_prefix(to, prefix), list.numbers[2 * at], '-');
+        char *longer = speller_write(&numbers, to, list.numbers[2 * at + 1], '-');
+        to += (size_t)(longer - to) & -(size_t)(size > 1);
+        to[-1] = '\t';
+        to = write_field(to, letters + (run.begin - held.begin), size);
         *to++ = '\n';
     }
     printer->numbers = numbers;
@@ -324,15 +346,15 @@ static educe_status add_runs(educe_job *job, match_printer *printer, const match
 /* Adds the batch's places to the runs, and returns how many there then are. No branch depends on
  * the places, since none could be predicted. */
 static size_t extend_runs(place_range *runs, size_t count, const match_batch *batch) {
-    place_range last = count ? runs[count - 1] : (place_range){0, UINT64_MAX};
-    bool joins = !batch->explainer; /* each explained match has reasons of its own */
+    uint64_t last_end = count ? runs[count - 1].end : UINT64_MAX;
+    /* Each explained match has reasons of its own, and so joins no run. */
+    uint64_t apart = batch->explainer ? UINT64_MAX : 0;
     const uint64_t *places = batch->places;
     for (size_t i = 0, end = batch->count; i < end; i++) {
-        uint64_t fresh = !(joins & (places[i] == last.end));
-        count += fresh;
-        last.begin ^= (last.begin ^ places[i]) & -fresh;
-        last.end = places[i] + 1;
-        runs[count - 1] = last;
+        uint64_t place = places[i];
+        runs[count].begin = place;
+        count += place != (last_end | apart);
+        runs[count - 1].end = last_end = place + 1;
     }
     return count;
 }
@@ -341,11 +363,10 @@ educe_status match_print_intervals(educe_job *job, match_printer *printer,
                                    const match_batch *batch) {
     TRY(VEC_RESERVE(job, printer->intervals, printer->intervals.count + batch->count));
     place_range *runs = printer->intervals.items;
-    size_t count = extend_runs(runs, printer->intervals.count, batch),
-           done = batch->last ? count : 0;
+    size_t count = extend_runs(runs, printer->intervals.count, batch), done = count;
     uint64_t context = MAX(printer->style.before, printer->style.after);
-    while (done < count && runs[done].end + context < batch->decided)
-        done++;
+    while (done && !batch->last && runs[done - 1].end + context >= batch->decided)
+        done--;
     TRY(add_runs(job, printer, batch, runs, done));
     if (done < count) {
         printer->needed = runs[done].begin;
