@@ -47,7 +47,9 @@ static educe_status add_missed_samples(educe_job *job, const educe_samples *samp
 educe_status auto_finish(educe_job *job, const educe_grammar *plain, const educe_samples *samples,
                          educe_grammar **out, uint64_t *covered) {
     AUTO(grammar_release) educe_grammar *tidy = NULL;
-    TRY(educe_grammar_tidy(job, plain, &tidy));
+    AUTO(grammar_release) educe_grammar *shared = NULL;
+    TRY(educe_grammar_tidy(job, plain, &shared));
+    TRY(auto_unshare_groups(job, shared, &tidy));
     TRY(auto_name_rules(job, tidy));
     TRY(add_missed_samples(job, samples, tidy, covered));
     *out = TAKE(tidy);

@@ -1,12 +1,14 @@
 #include "grammar/auto/names.h"
 
 #include "grammar/auto/word.h"
+#include "grammar/tidy/tidy.h"
 
 #include <stdio.h>
 
 enum {
     MAX_NAME_SIZE = 24,
-    LONG_GROUP = 4 /* alternatives; so many read better as a definition than in place */
+    TINY_GROUP = 3, /* items */
+    LONG_GROUP = 4  /* alternatives; so many read better as a definition than in place */
 };
 
 typedef struct {
@@ -108,8 +110,10 @@ static educe_status name_definition(educe_job *job, namer *state, uint32_t head)
     return grammar_set_text(job, state->grammar, &named->name, name);
 }
 
-static void count_uses(namer *state) {
+static educe_status start_namer(educe_job *job, namer *state) {
     const educe_grammar *grammar = state->grammar;
+    TRY(grammar_index_rules(job, grammar, &state->index));
+    TRY(ALLOCATE(job, state->uses, grammar->nonterminals.count));
     for (size_t i = 0; i < grammar->rules.count; i++) {
         const grammar_rule *rule = &grammar->rules.items[i];
         for (size_t k = 0; k < rule->item_count; k++) {
@@ -120,6 +124,7 @@ static void count_uses(namer *state) {
         }
     }
     state->uses[grammar->start] += 2;
+    return EDUCE_OK;
 }
 
 static bool is_long_group(const namer *state, uint32_t head) {
@@ -129,11 +134,58 @@ static bool is_long_group(const namer *state, uint32_t head) {
     return rule_count(state, head) >= LONG_GROUP && items > 6 * LONG_GROUP && state->uses[head];
 }
 
+/* A literal counts as one. */
+static bool is_tiny(const namer *state, uint32_t head) {
+    size_t size = 0;
+    for (size_t i = 0; i < rule_count(state, head); i++)
+        for (size_t k = 0; k < rule_of(state, head, i)->item_count; k++) {
+            grammar_item part = rule_of(state, head, i)->items[k];
+            if (part.kind == ITEM_CALL && !state->grammar->nonterminals.items[part.value].name)
+                return false;
+            size += !part.glued;
+        }
+    return size <= TINY_GROUP;
+}
+
+static bool is_shared_tiny_group(const namer *state, grammar_item call) {
+    const grammar_nonterminal *all = state->grammar->nonterminals.items;
+    return call.kind == ITEM_CALL && state->uses[call.value] > 1 &&
+           call.value != state->grammar->start && !all[call.value].name &&
+           !all[call.value].lexical && is_tiny(state, call.value);
+}
+
+static educe_status copy_rules(educe_job *job, const namer *state, uint32_t from, uint32_t to) {
+    for (size_t r = 0; r < rule_count(state, from); r++) {
+        grammar_rule copied = *rule_of(state, from, r);
+        TRY(grammar_add_sequence(job, state->grammar, to, copied.items, copied.item_count));
+    }
+    return EDUCE_OK;
+}
+
+/* A group is written in place only if it is called once, so each call of a tiny one gets a copy. */
+static educe_status copy_tiny_groups(educe_job *job, educe_grammar *grammar) {
+    AUTO(namer_release) namer state = {.grammar = grammar};
+    TRY(start_namer(job, &state));
+    for (size_t i = 0, count = grammar->rules.count; i < count; i++)
+        for (size_t k = 0; k < grammar->rules.items[i].item_count; k++) {
+            grammar_item call = grammar->rules.items[i].items[k], *items = NULL;
+            if (!is_shared_tiny_group(&state, call))
+                continue;
+            TRY(grammar_edit_items(job, grammar, &grammar->rules.items[i], &items));
+            TRY(grammar_add_group(job, grammar, false, &items[k].value));
+            TRY(copy_rules(job, &state, call.value, items[k].value));
+        }
+    return EDUCE_OK;
+}
+
+educe_status auto_unshare_groups(educe_job *job, educe_grammar *grammar, educe_grammar **out) {
+    TRY(copy_tiny_groups(job, grammar));
+    return grammar_splice_groups(job, grammar, out);
+}
+
 educe_status auto_name_rules(educe_job *job, educe_grammar *grammar) {
     AUTO(namer_release) namer state = {.grammar = grammar};
-    TRY(grammar_index_rules(job, grammar, &state.index));
-    TRY(ALLOCATE(job, state.uses, grammar->nonterminals.count));
-    count_uses(&state);
+    TRY(start_namer(job, &state));
     grammar_nonterminal *start = &grammar->nonterminals.items[grammar->start];
     if (!start->name && state.uses[grammar->start] == 2)
         TRY(grammar_set_text(job, grammar, &start->name, "start"));

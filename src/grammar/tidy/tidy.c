@@ -194,13 +194,23 @@ static educe_status begin(educe_job *job, const educe_grammar *grammar, tidier *
 static const tidy_pass shrinking[] = {tidy_inline, tidy_merge_unit_cycles, tidy_merge_alike,
                                       tidy_splice};
 
-educe_status grammar_tidy_lightly(educe_job *job, const educe_grammar *grammar,
-                                  educe_grammar **out) {
+static educe_status run_alone(educe_job *job, const educe_grammar *grammar, const tidy_pass *passes,
+                              size_t count, educe_grammar **out) {
     AUTO(tidier_release) tidier work = {0};
     TRY(begin(job, grammar, &work));
-    TRY(run_rounds(&work, shrinking, COUNT_OF(shrinking)));
+    TRY(run_rounds(&work, passes, count));
     *out = TAKE(work.grammar);
     return EDUCE_OK;
+}
+
+educe_status grammar_tidy_lightly(educe_job *job, const educe_grammar *grammar,
+                                  educe_grammar **out) {
+    return run_alone(job, grammar, shrinking, COUNT_OF(shrinking), out);
+}
+
+educe_status grammar_splice_groups(educe_job *job, const educe_grammar *grammar,
+                                   educe_grammar **out) {
+    return run_alone(job, grammar, (tidy_pass[]){tidy_inline, tidy_splice}, 2, out);
 }
 
 /* Redundant rules are sought while the rules are still plain, since ? * + would hide them. */

@@ -61,4 +61,8 @@ MUST_USE educe_status tidy_factor_suffixes(tidier *work);
 MUST_USE educe_status grammar_tidy_lightly(educe_job *job, const educe_grammar *grammar,
                                            educe_grammar **out);
 
+/* The same, but equal groups stay apart. */
+MUST_USE educe_status grammar_splice_groups(educe_job *job, const educe_grammar *grammar,
+                                            educe_grammar **out);
+
 #endif

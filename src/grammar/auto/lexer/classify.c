@@ -135,6 +135,35 @@ static void try_fresh_names(lexicon *lex, uint8_t type) {
     lex->types[type].is_fresh = false;
 }
 
+/* Text with marks in it may pass for other tokens, as `/a+b/` does. */
+static void try_plain_text(lexicon *lex, lexeme_span sample, size_t at) {
+    const lexeme *token = &sample.at[at];
+    token_type *type = &lex->types[token->type];
+    word_room room;
+    word before = type->example;
+    type->example =
+        auto_keep(lex->learner, room_splice(&room, token->text, token->open,
+                                            token->text.size - token->close, word_of("q")));
+    if (!ask_replaced(lex, sample, at, at + 1))
+        type->example = before;
+}
+
+static void choose_stand_ins(lexicon *lex) {
+    byteset tried = {0};
+    for (size_t type = 0; type < lex->type_count; type++)
+        if (lex->types[type].kind == TOKEN_NAME)
+            try_fresh_names(lex, type);
+    for (size_t first = 0; first < lex->lexemes.count;) {
+        lexeme_span sample = sample_at(lex, first);
+        first += sample.count;
+        for (size_t i = 0; i < sample.count; i++)
+            if (sample.at[i].open && !byteset_has(&tried, sample.at[i].type)) {
+                byteset_add(&tried, sample.at[i].type);
+                try_plain_text(lex, sample, i);
+            }
+    }
+}
+
 static void make_keyword(classifier *c, word text) {
     uint8_t type = find_or_add(c, &c->literals, word_hash(text), TOKEN_LITERAL, text);
     for (size_t i = 0; i < c->lex->lexemes.count; i++)
@@ -155,8 +184,7 @@ static void find_keywords_in(classifier *c, lexeme_span sample) {
     }
 }
 
-/* Returns the number of samples whose phrases are invalid. */
-static size_t make_phrases(lexicon *lex) {
+size_t lexer_make_phrases(lexicon *lex) {
     size_t invalid = 0;
     learner *l = lex->learner;
     AUTO_FREE text_buffer phrase = {0};
@@ -264,34 +292,37 @@ static bool are_peers(const token_type *a, const token_type *b) {
 static void join(lexicon *lex, size_t a, size_t b, bool as_peers) {
     size_t kept = as_peers && lex->types[b].count > lex->types[a].count ? b : a,
            gone = a + b - kept;
-    size_t invalid = make_phrases(lex);
+    size_t invalid = lexer_make_phrases(lex);
     byteset moved = {0};
     for (size_t type = 0; type < lex->type_count; type++)
         if (lex->types[type].joins == gone) {
             lex->types[type].joins = kept;
             byteset_add(&moved, type);
         }
-    lex->types[gone].is_peer = as_peers;
-    if (make_phrases(lex) <= invalid)
+    lex->types[gone].is_peer = as_peers || lex->types[gone].kind != TOKEN_LITERAL;
+    if (lexer_make_phrases(lex) <= invalid)
         return;
     BYTESET_EACH (type, &moved)
         lex->types[type].joins = gone;
-    make_phrases(lex);
+    lexer_make_phrases(lex);
 }
 
 static void join_types(lexicon *lex, bool (*is_pair)(const token_type *, const token_type *)) {
     for (size_t b = 0; b < lex->type_count; b++)
         for (size_t a = 0; a < b && lex->types[b].count; a++) {
+            /* Numbers differ in few places, as where one must be whole, and those are found later.
+             */
+            bool are_numbers =
+                lex->types[a].kind == TOKEN_NUMBER && lex->types[b].kind == TOKEN_NUMBER;
             if (lex->types[a].count && is_pair(&lex->types[a], &lex->types[b]) &&
-                may_replace(lex, b, a) && may_replace(lex, a, b) &&
+                may_replace(lex, a, b) && (are_numbers || may_replace(lex, b, a)) &&
                 (is_pair != are_peers || agree_on_operands(lex, a, b)))
                 join(lex, a, b, is_pair == are_peers);
         }
 }
 
 static bool is_name(lexicon *lex, uint8_t type, word text) {
-    uint8_t joined = lex->types[type].joins;
-    return !lex->types[joined].host_count || lexicon_type_takes(lex, joined, text, MAX_HOSTS);
+    return !lex->types[type].host_count || lexicon_type_takes(lex, type, text, MAX_HOSTS);
 }
 
 /* Such as `nil`: a name may replace it, but not the other way round. */
@@ -326,8 +357,7 @@ static void find_reserved_prefixes(classifier *c) {
             word prefix = word_part(text, 0, size);
             if (lex->type_count < MAX_TYPES &&
                 map_get(&c->literals, word_hash(prefix)) == MAP_NONE &&
-                lex->types[lex->types[family].joins].host_count &&
-                !lexicon_type_takes(lex, lex->types[family].joins, prefix, 1)) {
+                lex->types[family].host_count && !lexicon_type_takes(lex, family, prefix, 1)) {
                 token_type *added = &lex->types[find_or_add(c, &c->literals, word_hash(prefix),
                                                             TOKEN_LITERAL, prefix)];
                 added->is_reserved = true;
@@ -369,7 +399,7 @@ void lexer_set_apart(lexicon *lex, uint8_t peer) {
             lex->types[type].joins == lex->types[peer].joins && type != peer)
             lex->types[type].joins = peer;
     lex->types[peer].joins = peer;
-    make_phrases(lex);
+    lexer_make_phrases(lex);
 }
 
 bool lexer_classify(lexicon *lex) {
@@ -379,16 +409,17 @@ bool lexer_classify(lexicon *lex) {
     find_families(&c);
     if (c.is_full || 4 * dropped > lex->learner->samples.count)
         return false;
-    for (size_t type = 0; type < lex->type_count; type++)
-        if (lex->types[type].kind == TOKEN_NAME)
-            try_fresh_names(lex, type);
+    choose_stand_ins(lex);
     for (size_t first = 0; first < lex->lexemes.count; first += sample_at(lex, first).count)
         find_keywords_in(&c, sample_at(lex, first));
     if (c.is_full)
         return false;
-    make_phrases(lex);
+    lexer_make_phrases(lex);
     find_reserved_words(&c);
-    make_phrases(lex);
+    lexer_make_phrases(lex);
+    for (size_t type = 0; type < lex->type_count; type++)
+        if (lex->types[type].kind != TOKEN_LITERAL)
+            lexicon_find_hosts(lex, type);
     join_types(lex, are_alike);
     join_types(lex, may_join);
     find_caseless_keywords(lex);

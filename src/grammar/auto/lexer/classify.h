@@ -8,6 +8,9 @@
  * its lexemes. False if many are, or if there are too many types. */
 bool lexer_classify(lexicon *lex);
 
+/* Makes the phrases anew from the lexemes, and returns how many are invalid and so left out. */
+size_t lexer_make_phrases(lexicon *lex);
+
 /* Makes a peer a type of its own again, also in the phrases. */
 void lexer_set_apart(lexicon *lex, uint8_t peer);
 

@@ -20,8 +20,8 @@ static token_form *find_form(lexicon *lex, uint8_t type, const lexeme *token) {
     word text = token->text;
     for (size_t f = 0; f < lex->forms.count; f++) {
         token_form *form = &lex->forms.items[f];
-        if (form->type == type && !form->tail.count == !token->open &&
-            starts_form(form, text, token->open) &&
+        if (lex->types[form->type].joins == lex->types[type].joins &&
+            !form->tail.count == !token->open && starts_form(form, text, token->open) &&
             lexer_run_match(&form->tail, text, text.size - token->close) == text.size)
             return form;
     }
@@ -144,7 +144,7 @@ static token_gap inside_of(lexicon *lex, uint8_t type, const lexeme *token) {
 }
 
 static token_form *add_form(lexicon *lex, uint8_t type, const lexeme *token) {
-    token_form form = {.type = type, .source = token->type};
+    token_form form = {.type = type};
     token_gap inside = inside_of(lex, type, token);
     if (lex->forms.count == MAX_FORMS || (!token->open && token->text.size > SHORT_WORD))
         return NULL;
@@ -162,7 +162,7 @@ static token_form *add_form(lexicon *lex, uint8_t type, const lexeme *token) {
 
 /* Whether the forms have the token, once they have learned from it. */
 static bool cover_token(lexicon *lex, const lexeme *token) {
-    uint8_t type = lex->types[token->type].joins;
+    uint8_t type = token->type;
     token_form *form = find_form(lex, type, token);
     if (!form && !(form = add_form(lex, type, token)))
         return false;
@@ -178,32 +178,32 @@ static bool cover_token(lexicon *lex, const lexeme *token) {
 
 static void try_usual_numbers(lexicon *lex, uint8_t type, word sign) {
     for (size_t i = 0; i < COUNT_OF(usual_numbers); i++) {
-        word_room room;
+        word_room room, spaced;
         lexeme token = {.text = room_splice(&room, word_of(usual_numbers[i]), 0, 0, sign),
                         .type = type};
-        if (!find_form(lex, lex->types[type].joins, &token) &&
-            lexicon_type_takes(lex, lex->types[type].joins, token.text, MAX_HOSTS))
+        /* Where operands may stand side by side, `0xF1` passes for `0 xF1`. */
+        if (!find_form(lex, type, &token) && lexicon_type_takes(lex, type, token.text, MAX_HOSTS) &&
+            (token.text.size <= sign.size + 2 ||
+             !lexicon_type_takes(
+                 lex, type,
+                 room_splice(&spaced, token.text, sign.size + 1, sign.size + 1, word_of(" ")),
+                 MAX_HOSTS)))
             cover_token(lex, &token);
     }
 }
 
-/* Signed numbers go first, since their forms may have the others too. */
-static void try_all_usual_numbers(lexicon *lex) {
-    for (int is_signed = 1; is_signed >= 0; is_signed--)
-        for (size_t type = 0; type < lex->type_count; type++) {
-            word example = lex->types[type].example;
-            if (lex->types[type].kind == TOKEN_NUMBER &&
-                is_one_of(example.at[0], "+-") == is_signed)
-                try_usual_numbers(lex, type, word_part(example, 0, is_signed));
-        }
+static void try_all_usual_numbers(lexicon *lex, bool are_signed) {
+    for (size_t type = 0; type < lex->type_count; type++) {
+        word example = lex->types[type].example;
+        if (lex->types[type].kind == TOKEN_NUMBER && is_one_of(example.at[0], "+-") == are_signed)
+            try_usual_numbers(lex, type, word_part(example, 0, are_signed));
+    }
 }
 
 void lexer_learn_forms(lexicon *lex) {
     AUTO(map_release) map64 done = {0};
-    for (size_t type = 0; type < lex->type_count; type++)
-        if (lex->types[type].kind != TOKEN_LITERAL)
-            lexicon_find_hosts(lex, lex->types[type].joins);
-    try_all_usual_numbers(lex);
+    /* Signed numbers go first, since their forms may have the others too. */
+    try_all_usual_numbers(lex, true);
     for (size_t i = 0; i < lex->lexemes.count && !auto_stopped(lex->learner); i++) {
         lexeme *token = &lex->lexemes.items[i];
         uint64_t key = word_hash(token->text);
@@ -212,4 +212,5 @@ void lexer_learn_forms(lexicon *lex) {
         auto_count_up(lex->learner, &done, key, 1);
         token->is_odd = !cover_token(lex, token);
     }
+    try_all_usual_numbers(lex, false);
 }

@@ -33,7 +33,7 @@ typedef struct {
 /* The head, the units, and the tail. Only quoted text has the last two. */
 typedef struct {
     uint8_t type;
-    uint8_t source; /* the type of the token that it was learned from, which joins that one */
+
     grammar_repeat repeat; /* of the units */
     piece_run head, tail;
     piece_run units[MAX_UNITS];
@@ -54,7 +54,7 @@ typedef struct {
     bool is_fresh;    /* each stand-in is a name that the phrase has nowhere else */
     bool is_reserved; /* a keyword that is no name */
     bool is_caseless;
-    bool is_peer;  /* it joins another keyword or operator, which is but a guess */
+    bool is_peer;  /* that it joins another type is a guess, which each use must confirm */
     uint8_t joins; /* the type that it is interchangeable with, or itself */
     uint32_t count;
     word hosts[MAX_HOSTS]; /* valid phrases that have it in many roles */

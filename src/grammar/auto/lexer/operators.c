@@ -1,6 +1,7 @@
 #include "grammar/auto/lexer/operators.h"
 
 #include "grammar/auto/layout.h"
+#include "grammar/auto/lexer/classify.h"
 
 typedef enum {
     SHAPE_SINGLE,
@@ -23,17 +24,18 @@ static bool is_operator(const token_type *type) {
     return type->kind == TOKEN_LITERAL && is_one_of(type->example.at[0], OPERATOR_MARKS);
 }
 
-static bool is_taken(const lexicon *lex, word text) {
+/* Its type, or MAX_TYPES. */
+static size_t find_literal(const lexicon *lex, word text) {
     for (size_t type = 0; type < lex->type_count; type++)
         if (word_equal(lex->types[type].example, text))
-            return true;
-    return false;
+            return type;
+    return MAX_TYPES;
 }
 
 /* It must be one token, and must not merely turn what follows into a comment. */
 static void try_operator(lexicon *lex, uint8_t peer, word text) {
     word_room room;
-    if (is_taken(lex, text) || !lexicon_type_takes(lex, peer, text, MAX_HOSTS) ||
+    if (find_literal(lex, text) != MAX_TYPES || !lexicon_type_takes(lex, peer, text, MAX_HOSTS) ||
         lexicon_type_takes(lex, peer, room_splice(&room, word_of(" " JUNK), 0, 0, text), 1) ||
         (text.size > 1 &&
          lexicon_type_takes(lex, peer, room_splice(&room, text, 1, 1, word_of(" ")), MAX_HOSTS)))
@@ -63,10 +65,30 @@ static void find_peers_of(lexicon *lex, uint8_t type) {
     }
 }
 
+/* `--a` has been read as `- -a` if no sample has `a--`. */
+static void join_lexemes(lexicon *lex, size_t first_added) {
+    size_t kept = 0;
+    for (size_t i = 0; i < lex->lexemes.count; i++) {
+        lexeme *last = &lex->lexemes.items[kept - (kept > 0)], next = lex->lexemes.items[i];
+        word both = {last->text.at, last->text.size + next.text.size};
+        size_t type = kept && last->text.at + last->text.size == next.text.at
+                          ? find_literal(lex, both)
+                          : MAX_TYPES;
+        if (type == MAX_TYPES || type < first_added)
+            lex->lexemes.items[kept++] = next;
+        else
+            *last = (lexeme){.text = both, .sample = next.sample, .type = type};
+    }
+    lex->lexemes.count = kept;
+    lexer_make_phrases(lex);
+}
+
 void lexer_find_operators(lexicon *lex) {
+    size_t first_added = lex->type_count;
     for (size_t type = 0; type < lex->type_count; type++)
         if (lex->types[type].count && is_operator(&lex->types[type]))
             find_peers_of(lex, type);
+    join_lexemes(lex, first_added);
 }
 
 /* A longer token begins with a shorter one and the first letter of another. */

@@ -59,21 +59,33 @@ static educe_status except_keywords(type_writer *w, uint32_t token) {
     return EDUCE_OK;
 }
 
-static const char *token_name(token_kind kind, word example) {
-    if (kind == TOKEN_TEXT)
-        return example.at[example.size - 1] == '\n' ? "COMMENT"
-               : example.at[0] == '/'               ? "PATTERN"
-                                                    : "STRING";
-    return kind == TOKEN_NAME ? "NAME" : kind == TOKEN_NUMBER ? "NUMBER" : "TOKEN";
+typedef enum {
+    NAMED_NAME,
+    NAMED_NUMBER,
+    NAMED_STRING,
+    NAMED_PATTERN,
+    NAMED_COMMENT,
+    NAMED_OTHER,
+    TOKEN_NAMES
+} token_name;
+
+static token_name name_of(const token_type *family) {
+    word text = family->example;
+    if (family->kind == TOKEN_TEXT)
+        return text.at[text.size - 1] == '\n' ? NAMED_COMMENT
+               : text.at[0] == '/'            ? NAMED_PATTERN
+                                              : NAMED_STRING;
+    return family->kind == TOKEN_NAME     ? NAMED_NAME
+           : family->kind == TOKEN_NUMBER ? NAMED_NUMBER
+                                          : NAMED_OTHER;
 }
 
-/* `token` is made when it is first needed, as an alternative of `head`. */
-static educe_status need_token(type_writer *w, token_kind kind, word example, uint32_t head,
-                               uint32_t *token) {
-    if (*token != GRAMMAR_NONE)
-        return EDUCE_OK;
-    TRY(auto_publish_nonterminal(w->out, token_name(kind, example), true, token));
-    if (kind == TOKEN_NAME)
+/* As an alternative of `head`. */
+static educe_status add_token(type_writer *w, token_name name, uint32_t head, uint32_t *token) {
+    static const char *const names[TOKEN_NAMES] = {"NAME",    "NUMBER",  "STRING",
+                                                   "PATTERN", "COMMENT", "TOKEN"};
+    TRY(auto_publish_nonterminal(w->out, names[name], true, token));
+    if (name == NAMED_NAME)
         TRY(except_keywords(w, *token));
     TRY(VEC_PUSH(w->out->job, w->items, item_call(*token, REPEAT_ONCE)));
     return auto_publish_sequence(w->out, head, &w->items);
@@ -81,14 +93,16 @@ static educe_status need_token(type_writer *w, token_kind kind, word example, ui
 
 static educe_status add_type(type_writer *w, size_t type, uint32_t head) {
     const lexicon *lex = w->lex;
-    uint32_t tokens[TOKEN_OTHER + 1];
+    uint32_t tokens[TOKEN_NAMES];
     memset(tokens, 0xff, sizeof tokens);
     for (size_t f = 0; f < lex->forms.count; f++) {
-        const token_type *source = &lex->types[lex->forms.items[f].source];
-        if (source->joins != type)
+        const token_type *family = &lex->types[lex->forms.items[f].type];
+        token_name name = name_of(family);
+        if (family->joins != type)
             continue;
-        TRY(need_token(w, source->kind, source->example, head, &tokens[source->kind]));
-        TRY(add_form(w, &lex->forms.items[f], tokens[source->kind]));
+        if (tokens[name] == GRAMMAR_NONE)
+            TRY(add_token(w, name, head, &tokens[name]));
+        TRY(add_form(w, &lex->forms.items[f], tokens[name]));
     }
     for (size_t i = 0; i < lex->lexemes.count; i++) {
         const lexeme *token = &lex->lexemes.items[i];

@@ -25,7 +25,7 @@ static size_t longest_token(const lexicon *lex, word input, size_t from, uint8_t
         size_t end = match_form(&lex->forms.items[f], input, from);
         if (end > longest) {
             longest = end;
-            *type = lex->types[lex->forms.items[f].source].joins;
+            *type = lex->types[lex->forms.items[f].type].joins;
         }
     }
     return longest;

@@ -102,8 +102,7 @@ static bool blame_call(network *net, const route *taken, const stretch *part, si
     word text = kept_part(net, taken, inner.from, inner.to);
     if (!network_is_member(net, callee, text))
         return blame(net, taken, inner);
-    context spot =
-        network_narrow(net, part->where, part->m->nodes[faulty.from].access, edge->completion);
+    context spot = network_site_of(net, part->where, part->m, faulty.to);
     if (network_valid(net, spot, text, word_of("")))
         return (part->insists ||
                 (is_due(edge) && fails_often_after(net, part->m, faulty.to, text))) &&
@@ -117,7 +116,8 @@ static bool blame_call(network *net, const route *taken, const stretch *part, si
         return true;
     if (part->insists)
         network_promote_probe(net, callee, text);
-    return part->insists || (is_due(edge) && doubt_call(net, edge, spot));
+    edge->is_doubted = part->insists || (is_due(edge) && doubt_call(net, edge, spot));
+    return edge->is_doubted;
 }
 
 static bool blame(network *net, const route *taken, stretch part) {
@@ -131,7 +131,7 @@ static bool blame(network *net, const route *taken, stretch part) {
         (!network_scoped_in(net, rest) ||
          network_scoped_in(net, part.m->nodes[faulty.from].access)))
         return false;
-    network_refute_link(part.m, faulty.from, faulty.to, rest);
+    network_refute_link(net, part.m, faulty.from, faulty.to, rest);
     return true;
 }
 

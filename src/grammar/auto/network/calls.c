@@ -7,8 +7,9 @@
 enum {
     MAX_PROBES = 250,
     MAX_TRIMS = 2,
-    MAX_FAILURES = 6, /* that one token, not yet known as scoped, may be behind */
-    RARE_SHARE = 40   /* a scoped token is less than one in so many */
+    TOLERATED_SHARE = 20, /* one in so many probes may fail */
+    MAX_FAILURES = 6,     /* that one token, not yet known as scoped, may be behind */
+    RARE_SHARE = 40       /* a scoped token is less than one in so many */
 };
 
 void network_promote_probe(network *net, module *m, word probe) {
@@ -79,8 +80,29 @@ bool network_site_takes_unscoped(network *net, context spot, module *callee) {
     return network_site_takes(net, spot, callee);
 }
 
-bool network_trim_for_site(network *net, context spot, module *callee) {
-    if (callee->trims == MAX_TRIMS || !(callee->is_expression || callee->is_part))
+bool network_site_tolerates(network *net, context spot, module *callee) {
+    size_t failures = 0, allowed = callee->is_rich ? callee->probes.count / TOLERATED_SHARE : 0;
+    for (size_t i = 0; i < callee->probes.count && failures <= allowed; i++)
+        failures += network_refuses_probe(net, spot, callee, callee->probes.items[i]);
+    return failures <= allowed;
+}
+
+static bool is_refused_by_most_sites(network *net, const module *callee, word probe) {
+    module *used[MAX_MODULES];
+    size_t sites = 0, refusals = 0;
+    for (size_t i = network_used_modules(net, used); i--;)
+        LIVE_EDGES_EACH (child, used[i])
+            if (callee_of(net, &used[i]->nodes[child]) == callee && ++sites)
+                refusals += network_refuses_probe(
+                    net, network_site_of(net, used[i]->home, used[i], child), callee, probe);
+    return sites > 1 && 2 * refusals > sites;
+}
+
+/* A module's home may take more than its other sites, as the size of an array in C takes `*`. Then
+ * the site joins the home, unless the samples need more. */
+static bool trim_for_site(network *net, context spot, module *callee) {
+    if (callee->trims == MAX_TRIMS || !(callee->is_expression || callee->is_part) ||
+        !is_refused_by_most_sites(net, callee, callee->probes.items[0]))
         return false;
     for (size_t i = 0; i < callee->seeds.count; i++)
         if (network_refuses_probe(net, spot, callee, callee->seeds.items[i]))
@@ -107,25 +129,25 @@ void network_gather_probes(network *net, module *m) {
 }
 
 bool network_retest_calls(network *net, module *m) {
-    bool any_fell = false;
+    bool any_changed = false;
     network_complete(net, m);
     LIVE_EDGES_EACH (child, m) {
         node *edge = &m->nodes[child];
-        if (!is_call(edge->label) || !auto_may_test(net->learner) ||
+        module *callee = callee_of(net, edge);
+        if (!callee || !auto_may_test(net->learner) ||
             !network_holds(net, m->home, edge, edge->completion))
             continue;
-        context spot =
-            network_narrow(net, m->home, m->nodes[edge->parent].access, edge->completion);
-        if (network_site_takes(net, spot, callee_of(net, edge)))
+        context spot = network_site_of(net, m->home, m, child);
+        if (network_site_takes(net, spot, callee))
             continue;
-        any_fell = true;
-        if (network_trim_for_site(net, spot, callee_of(net, edge))) {
-            network_complete(net, m);
-            continue;
+        if (!trim_for_site(net, spot, callee)) {
+            if (!edge->is_doubted && network_site_tolerates(net, spot, callee))
+                continue;
+            edge->falls = edge->is_doubted ? MAX_FALLS : edge->falls + 1;
+            network_attach(m, child, false);
         }
-        edge->is_attached = false;
-        edge->falls++;
-        network_changed(m);
+        any_changed = true;
+        network_complete(net, m);
     }
-    return any_fell;
+    return any_changed;
 }

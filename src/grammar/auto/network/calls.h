@@ -16,9 +16,8 @@ bool network_site_takes_unscoped(network *net, context spot, module *callee);
 /* Whether it takes most. */
 bool network_site_nearly_takes(network *net, context spot, module *callee);
 
-/* Narrows a part, or a module of expressions, to what the site takes too, unless the samples need
- * more. */
-bool network_trim_for_site(network *net, context spot, module *callee);
+/* Whether it refuses so few that a copy of a rich module without those is not worth while. */
+bool network_site_tolerates(network *net, context spot, module *callee);
 
 /* Makes a phrase the first probe of its module. */
 void network_promote_probe(network *net, module *m, word probe);
@@ -26,7 +25,7 @@ void network_promote_probe(network *net, module *m, word probe);
 /* Gives the module a probe for each of its edges. */
 void network_gather_probes(network *net, module *m);
 
-/* Tests the calls with the probes that their callees have gained, and says if any fell. */
+/* Tests the calls with the probes that their callees have gained, and says if anything changed. */
 bool network_retest_calls(network *net, module *m);
 
 #endif

@@ -1,12 +1,16 @@
 /* State elimination. The order decides how the result reads: the insides of brackets go first, so
- * that each closer is written with its opener, and then whatever copies least. */
+ * that each closer is written with its opener, and then whatever copies least. That is only a
+ * guide, so several orders near it are tried, and the shortest result is kept. */
 #include "grammar/auto/network/eliminate.h"
 
 #include "grammar/auto/network/brackets.h"
 
 enum {
-    MAX_DETOURS = 16, /* pairs of a way in and a way out, for a node to be eliminated */
-    NAMED_SIZE = 8    /* a larger pattern is named instead of copied */
+    MAX_ORDERS = 100,
+    WORK_PER_MODULE = 1 << 26, /* in steps of choosing, of which an order takes nodes cubed */
+    RULE_COST = 3,             /* as many as so many tokens */
+    MAX_DETOURS = 16,          /* pairs of a way in and a way out, for a node to be eliminated */
+    NAMED_SIZE = 8             /* a larger pattern is named instead of copied */
 };
 
 typedef struct {
@@ -16,6 +20,8 @@ typedef struct {
     size_t sequel; /* an added node, for "the end or the root" */
     node_set present;
     pattern *ways; /* by source and target */
+    size_t max_detours;
+    uint8_t weights[MAX_NODES]; /* on the costs */
 } graph;
 
 static pattern *way(const graph *g, size_t from, size_t to) {
@@ -96,10 +102,11 @@ static size_t cost_of(const graph *g, size_t number) {
     }
     if (!ins || !outs)
         return 0;
-    if (ins > 1 && outs > 1 && ins * outs > MAX_DETOURS)
+    if (ins > 1 && outs > 1 && ins * outs > g->max_detours)
         return SIZE_MAX;
-    return (outs - 1) * in_size + (ins - 1) * out_size +
-           (*way(g, number, number) ? ins * outs * size_of(g, number, number) : 0);
+    size_t loop_size = *way(g, number, number) ? size_of(g, number, number) : 0;
+    return g->weights[number] *
+           ((outs - 1) * in_size + (ins - 1) * out_size + ins * outs * loop_size);
 }
 
 static size_t choose(const graph *g) {
@@ -167,10 +174,16 @@ static educe_status define_remaining(graph *g, vec_u32 *definitions) {
     return pool->status;
 }
 
-static educe_status define_module(pattern_pool *pool, module *m, vec_u32 *definitions) {
+/* Order 0 follows the guide exactly. */
+static educe_status define_in_order(pattern_pool *pool, module *m, uint64_t order,
+                                    vec_u32 *definitions) {
     AUTO_FREE pattern *ways = NULL;
     TRY(ALLOCATE(pool->job, ways, (m->node_count + 1) * (m->node_count + 1)));
     graph g = {pool, m, m->node_count + 1, m->node_count, .ways = ways};
+    rng random = {order};
+    g.max_detours = order ? 3 + rng_below(&random, MAX_DETOURS) : MAX_DETOURS;
+    for (size_t n = 0; n < m->node_count; n++)
+        g.weights[n] = order ? 1 << rng_below(&random, 4) : 1;
     fill(&g);
     for (size_t gone; (gone = choose(&g)) != NO_NODE; bits_clear(g.present.bits, gone)) {
         TRY(job_check(pool->job));
@@ -180,11 +193,60 @@ static educe_status define_module(pattern_pool *pool, module *m, vec_u32 *defini
     return define_remaining(&g, definitions);
 }
 
-educe_status network_eliminate(network *net, pattern_pool *pool, vec_u32 *definitions) {
+/* What recurs is written once, and named. */
+static size_t written_size(const pattern_pool *pool, pattern p, uint8_t *uses) {
+    const pattern_node *whole = pattern_at(pool, p);
+    if (whole->size <= RULE_COST)
+        return whole->size;
+    if (uses[p]) {
+        size_t naming = uses[p] == 1 ? RULE_COST : 0;
+        uses[p] = 2;
+        return 1 + naming;
+    }
+    size_t size = whole->kind != PATTERN_SEQUENCE;
+    uses[p] = 1;
+    for (size_t i = 0; i < whole->count; i++)
+        size += written_size(pool, whole->parts[i], uses);
+    return size;
+}
+
+static educe_status measure_order(const pattern_pool *like, module *m, uint64_t order,
+                                  size_t *size) {
+    AUTO(pattern_pool_release) pattern_pool pool;
+    AUTO_FREE vec_u32 definitions = {0};
+    AUTO_FREE uint8_t *uses = NULL;
+    pattern_pool_start(&pool, like->job, like->net);
+    TRY(pool.status);
+    TRY(VEC_RESIZE(pool.job, definitions, MAX_MODULES));
+    TRY(define_in_order(&pool, m, order, &definitions));
+    TRY(ALLOCATE(pool.job, uses, pool.nodes.keys.count));
+    *size = RULE_COST * definitions.count;
+    for (size_t d = 0; d < definitions.count; d++)
+        *size += written_size(&pool, definitions.items[d], uses);
+    return EDUCE_OK;
+}
+
+static educe_status define_module(pattern_pool *pool, module *m, bool is_thorough,
+                                  vec_u32 *definitions) {
+    size_t live = bits_count(m->live.bits, COUNT_OF(m->live.bits)), best = 0, least = SIZE_MAX;
+    size_t orders = is_thorough ? MIN(MIN(3 * live, MAX_ORDERS),
+                                      WORK_PER_MODULE / (live * live * m->node_count))
+                                : 0;
+    for (size_t order = 0; order < orders; order++) {
+        size_t size;
+        TRY(measure_order(pool, m, order, &size));
+        best = size < least ? order : best;
+        least = MIN(least, size);
+    }
+    return define_in_order(pool, m, best, definitions);
+}
+
+educe_status network_eliminate(network *net, pattern_pool *pool, bool is_thorough,
+                               vec_u32 *definitions) {
     module *used[MAX_MODULES];
     TRY(pool->status);
     TRY(VEC_RESIZE(pool->job, *definitions, net->module_count));
     for (size_t i = network_used_modules(net, used); i--;)
-        TRY(define_module(pool, used[i], definitions));
+        TRY(define_module(pool, used[i], is_thorough, definitions));
     return EDUCE_OK;
 }

@@ -96,13 +96,30 @@ static educe_status add_rules(exporter *e, instance added) {
                                          : auto_publish_sequence(&e->out, added.head, &e->items);
 }
 
-educe_status network_export(educe_job *job, network *net, educe_grammar **out) {
+static educe_status name_classes(exporter *e, const lexicon *lex) {
+    for (size_t type = 0; type < lex->type_count; type++) {
+        AUTO_FREE text_buffer name = {0};
+        if (!lex->types[type].count || lexicon_count_peers(lex, type) < MANY_PEERS)
+            continue;
+        if (is_alpha(lex->types[type].example.at[0]))
+            network_name_token(lex, type, &name);
+        text_add_string(&name, name.size ? "_or_like" : "operator");
+        TRY(text_finish(e->out.job, &name));
+        TRY(grammar_set_text(e->out.job, e->out.grammar,
+                             &e->out.grammar->nonterminals.items[e->tokens[type]].name,
+                             name.bytes));
+    }
+    return EDUCE_OK;
+}
+
+educe_status network_export(educe_job *job, network *net, bool is_thorough, educe_grammar **out) {
     AUTO(exporter_release) exporter e = {0};
-    TRY(network_outline(job, net, &e.plan));
+    TRY(network_outline(job, net, is_thorough, &e.plan));
     TRY(auto_publisher_start(job, net->learner, true, &e.out));
     e.out.grammar->layout.glued_start = net->lex->is_glued_at_start;
     e.out.grammar->layout.glued_end = net->lex->is_glued_at_end;
     TRY(lexicon_publish(&e.out, net->lex, e.tokens));
+    TRY(name_classes(&e, net->lex));
     TRY(auto_publish_nonterminal(&e.out, NULL, false, &e.nothing));
     grammar_item root =
         item_call(0, net->learner->model->has_empty_word ? REPEAT_OPTIONAL : REPEAT_ONCE);

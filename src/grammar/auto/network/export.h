@@ -4,6 +4,7 @@
 
 #include "grammar/auto/network/network.h"
 
-MUST_USE educe_status network_export(educe_job *job, network *net, educe_grammar **out);
+MUST_USE educe_status network_export(educe_job *job, network *net, bool is_thorough,
+                                     educe_grammar **out);
 
 #endif

@@ -27,17 +27,16 @@ struct network_learner {
     lexicon lex;
     network net;
     educe_grammar *latest;
+    bool is_concluding;
 };
 
 static size_t walk_samples(network *net) {
-    size_t covered = 0;
     for (size_t i = 0; i < net->lex->phrases.count; i++) {
         net->walks_samples = true;
         network_walk(net, net->modules[0], net->lex->phrases.items[i]);
         net->walks_samples = false;
-        covered += network_parses(net, net->modules[0], net->lex->phrases.items[i], 0);
     }
-    return covered;
+    return network_count_parsed_samples(net);
 }
 
 /* Tests what has been added, and makes up for what falls. */
@@ -47,8 +46,10 @@ static void mend(network *net) {
         module *used[MAX_MODULES];
         size_t covered = walk_samples(net), count = network_used_modules(net, used);
         bool any_fell = false;
-        for (size_t i = 0; i < count && net->trusts_edges; i++)
+        for (size_t i = 0; i < count && net->trusts_edges; i++) {
+            network_recover_strays(net, used[i]);
             network_gather_probes(net, used[i]);
+        }
         for (size_t i = 0; i < count; i++) {
             any_fell |= network_retest_links(net, used[i]);
             any_fell |= network_retest_calls(net, used[i]);
@@ -89,7 +90,8 @@ static void keep(network_learner *self) {
     learner *l = net->learner;
     educe_grammar *grammar = NULL;
     l->samples_covered = walk_samples(net);
-    if (auto_stopped(l) || !auto_check(l, network_export(l->job, net, &grammar)))
+    if (auto_stopped(l) ||
+        !auto_check(l, network_export(l->job, net, self->is_concluding, &grammar)))
         return;
     educe_grammar_free(self->latest);
     self->latest = grammar;
@@ -108,7 +110,7 @@ static void build(network_learner *self) {
             network_clear_module(net->modules[i]);
         net->seeks_parts = round + 1 < MAX_BUILDS;
         mend(net);
-        network_check_members(net);
+        network_check_members(net, false);
         mend(net);
         net->seeks_parts = false;
         keep(self);
@@ -128,6 +130,8 @@ static void widen(network_learner *self) {
         network_prune(net);
         keep(self);
         network_transplant(net, round + 1 == WIDENINGS);
+        if (round)
+            network_look_past_links(net);
         mend(net);
         network_share_phrases(net);
         network_add_links(net);
@@ -140,10 +144,11 @@ static void conclude(network_learner *self) {
     network *net = &self->net;
     test(net);
     network_prune(net);
-    network_check_members(net);
+    network_check_members(net, true);
     mend(net);
     if (net->is_full)
         net->learner->end = EDUCE_LEARNING_OUT_OF_MEMORY;
+    self->is_concluding = true;
     keep(self);
 }
 

@@ -82,7 +82,7 @@ void network_remove_link(module *m, size_t from, size_t to) {
     network_changed(m);
 }
 
-void network_refute_link(module *m, size_t from, size_t to, word suffix) {
+void network_refute_link(network *net, module *m, size_t from, size_t to, word suffix) {
     word *killers = m->nodes[to].killers;
     size_t last = 0;
     while (last + 1 < MAX_KILLERS && killers[last].at && !word_equal(killers[last], suffix))
@@ -90,8 +90,12 @@ void network_refute_link(module *m, size_t from, size_t to, word suffix) {
     memmove(killers + 1, killers, last * sizeof *killers);
     killers[0] = suffix;
     bits_set(m->nodes[from].refuted_links.bits, to);
-    if (nodes_have(&m->nodes[from].links, to))
-        network_remove_link(m, from, to);
+    if (!nodes_have(&m->nodes[from].links, to))
+        return;
+    const word_list *suffixes = network_suffixes(net, m, to);
+    for (size_t i = 0; i < suffixes->count; i++)
+        network_list(net, &m->strays, network_join(net, m->nodes[from].access, suffixes->items[i]));
+    network_remove_link(m, from, to);
 }
 
 /* A suffix that its own node refuses is the fault of some later link. */
@@ -110,7 +114,7 @@ static bool refutes(network *net, module *m, size_t from, size_t to, word suffix
                 network_holds(net, m->strict[scope], &m->nodes[to], suffix) &&
                 follows_only_target(net, m->strict[scope], m, from, to, suffix);
     if (fails)
-        network_refute_link(m, from, to, suffix);
+        network_refute_link(net, m, from, to, suffix);
     return fails;
 }
 

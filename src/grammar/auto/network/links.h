@@ -23,7 +23,7 @@ void network_saturate(network *net, module *m, size_t from);
 void network_add_link(module *m, size_t from, size_t to);
 void network_remove_link(module *m, size_t from, size_t to);
 /* Removes it for good, because the suffix may follow only its target. */
-void network_refute_link(module *m, size_t from, size_t to, word suffix);
+void network_refute_link(network *net, module *m, size_t from, size_t to, word suffix);
 
 /* Tests the links with the suffixes that their targets have gained, and says if any fell. */
 bool network_retest_links(network *net, module *m);

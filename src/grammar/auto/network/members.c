@@ -40,9 +40,10 @@ static void set_apart(network *net, uint8_t member) {
     lexer_set_apart(net->lex, member);
 }
 
-void network_check_members(network *net) {
+void network_check_members(network *net, bool is_last) {
     for (size_t type = 0; type < net->lex->type_count && auto_may_test(net->learner); type++)
-        if (net->lex->types[type].is_peer && net->lex->types[type].joins != type &&
+        if ((is_last || net->lex->types[type].kind == TOKEN_LITERAL) &&
+            net->lex->types[type].is_peer && net->lex->types[type].joins != type &&
             !is_taken_everywhere(net, type))
             set_apart(net, type);
 }

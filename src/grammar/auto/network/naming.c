@@ -1,12 +1,14 @@
 #include "grammar/auto/network/naming.h"
 
 enum {
-    MAX_DEPTH = 6
+    MAX_DEPTH = 6,
+    STATEMENT_SIZE = 16
 };
 
 /* What the alternatives of a pattern begin with. */
 typedef struct {
     size_t count, keywords, marks, operands, longer;
+    bool has_number;
 } beginnings;
 
 void network_name_token(const lexicon *lex, uint8_t token, text_buffer *name) {
@@ -39,12 +41,14 @@ static void survey(const outline *o, pattern p, bool is_longer, size_t depth, be
     const pattern_node *core = core_of(o, p);
     if (core->kind == PATTERN_TOKEN) {
         const token_type *type = &o->pool.net->lex->types[core->value];
-        found->count++;
+        size_t weight = MAX(lexicon_count_peers(o->pool.net->lex, core->value), 1);
+        found->count += weight;
         found->longer += is_longer;
+        found->has_number |= type->kind == TOKEN_NUMBER;
         found->operands += type->kind != TOKEN_LITERAL;
         found->keywords +=
-            type->kind == TOKEN_LITERAL && is_alpha(type->example.at[0]) && is_longer;
-        found->marks += type->kind == TOKEN_LITERAL && !is_alpha(type->example.at[0]);
+            type->kind == TOKEN_LITERAL && is_alpha(type->example.at[0]) && is_longer ? weight : 0;
+        found->marks += type->kind == TOKEN_LITERAL && !is_alpha(type->example.at[0]) ? weight : 0;
     }
     bool is_choice = core->kind == PATTERN_CHOICE;
     for (size_t i = 0; i < (is_choice ? core->count : MIN(core->count, 1)) && depth < MAX_DEPTH;
@@ -57,78 +61,67 @@ static const char *name_of_choice(const outline *o, pattern p) {
     survey(o, p, false, 0, &found);
     if (!found.longer)
         return 2 * found.marks > found.count ? "operator" : found.operands ? "literal" : "keyword";
-    if (2 * found.keywords >= found.count)
+    if (2 * found.keywords >= found.count && pattern_at(&o->pool, p)->size >= STATEMENT_SIZE)
         return "statement";
-    return 2 * found.marks > found.count && found.operands < 2 ? "suffix"
-           : found.operands > 1                                ? "value"
-                                                               : "item";
-}
-
-/* Whether it has a choice of operators, short of calls and groups. */
-static bool has_operators(const outline *o, pattern p, size_t depth) {
-    const pattern_node *whole = pattern_at(&o->pool, p);
-    if (whole->kind == PATTERN_CHOICE && whole->count > 2 &&
-        !strcmp(name_of_choice(o, p), "operator"))
-        return true;
-    for (size_t i = 0; i < whole->count && whole->kind != PATTERN_GROUP && depth < MAX_DEPTH; i++)
-        if (has_operators(o, whole->parts[i], depth + 1))
-            return true;
-    return false;
+    return found.has_number ? "value" : 2 * found.marks > found.count ? "suffix" : "item";
 }
 
 /* What it is a list of, or NOTHING. */
 static pattern element_of(const outline *o, pattern p) {
-    const pattern_pool *pool = &o->pool;
-    const pattern_node *first = pattern_at(pool, pattern_first(pool, p)),
-                       *last = pattern_at(pool, pattern_last(pool, p));
-    if (first->repeat & REPEAT_PLUS && (first == last || pattern_at(pool, p)->count == 2))
-        return first->parts[0];
-    if (last->repeat == REPEAT_STAR && pattern_last(pool, last->parts[0]) == pattern_first(pool, p))
-        return pattern_first(pool, p);
-    return NOTHING;
+    const pattern_node *whole = pattern_at(&o->pool, p);
+    return whole->repeat & REPEAT_PLUS ? whole->parts[0] : pattern_element(&o->pool, p);
 }
 
-static bool name_module(const outline *o, pattern p, text_buffer *name) {
+/* The inside of brackets is named after their opener. */
+static void name_module(const outline *o, const module *m, pattern body, text_buffer *name) {
     const network *net = o->pool.net;
-    for (size_t d = 0; d < net->module_count; d++) {
-        word left = net->modules[d]->home.left;
-        if (o->definitions.items[d] != p)
-            continue;
-        if (has_operators(o, p, 0) || !left.size) {
-            text_add_string(name, has_operators(o, p, 0) ? "expression" : "input");
-        } else if (!strcmp(name_of_choice(o, p), "statement")) {
-            text_add_string(name, net->modules[d]->is_part ? "statement" : "block");
-        } else {
-            network_name_token(net->lex, left.at[left.size - 1], name);
-            text_add_string(name, "_body");
-        }
-        return true;
+    word left = m->home.left;
+    if (m->is_expression || m->is_part || !left.size) {
+        text_add_string(name, m->is_expression ? "expression" : m->is_part ? "statement" : "input");
+    } else if (!strcmp(name_of_choice(o, body), "statement") && m->is_rich) {
+        text_add_string(name, "block");
+    } else {
+        network_name_token(net->lex, left.at[left.size - 1], name);
+        text_add_string(name, "_body");
     }
-    return false;
+}
+
+static const module *module_of(const outline *o, pattern body) {
+    for (size_t d = 0; d < o->pool.net->module_count; d++)
+        if (o->definitions.items[d] == body)
+            return o->pool.net->modules[d];
+    return NULL;
+}
+
+static void name_by_start(const outline *o, pattern p, text_buffer *name) {
+    const lexicon *lex = o->pool.net->lex;
+    const pattern_node *first = pattern_at(&o->pool, p);
+    while (first->kind == PATTERN_SEQUENCE || first->kind == PATTERN_GROUP)
+        first = pattern_at(&o->pool, first->parts[0]);
+    if (first->kind != PATTERN_TOKEN || lex->types[first->value].kind != TOKEN_LITERAL) {
+        text_add_string(name, pattern_at(&o->pool, p)->kind == PATTERN_TOKEN ? "name" : "part");
+        return;
+    }
+    network_name_token(lex, first->value, name);
+    text_add_string(name, is_alpha(lex->types[first->value].example.at[0]) ? "_part" : "");
 }
 
 static void name_pattern(const outline *o, pattern p, size_t depth, text_buffer *name) {
-    const pattern_node *whole = pattern_at(&o->pool, p), *first = whole;
-    pattern element = element_of(o, p);
-    while (first->kind == PATTERN_SEQUENCE || first->kind == PATTERN_GROUP)
-        first = pattern_at(&o->pool, first->parts[0]);
+    const pattern_node *whole = pattern_at(&o->pool, p);
+    const module *m = module_of(o, p);
+    pattern element = m && (m->is_expression || m->is_part) ? NOTHING : element_of(o, p);
     if (depth < MAX_DEPTH && (whole->kind == PATTERN_CALL || whole->kind == PATTERN_NAMED)) {
         name_pattern(o, whole->count ? whole->parts[0] : o->definitions.items[whole->value],
                      depth + 1, name);
-    } else if (depth < MAX_DEPTH && element != NOTHING && !has_operators(o, p, 0)) {
+    } else if (depth < MAX_DEPTH && element != NOTHING) {
         name_pattern(o, element, depth + 1, name);
-        text_add_char(name, 's');
-    } else if (name_module(o, p, name)) {
-        return;
+        text_add_string(name, "_list");
+    } else if (m) {
+        name_module(o, m, p, name);
     } else if (whole->kind == PATTERN_CHOICE) {
         text_add_string(name, name_of_choice(o, p));
-    } else if (first->kind == PATTERN_TOKEN &&
-               o->pool.net->lex->types[first->value].kind == TOKEN_LITERAL) {
-        network_name_token(o->pool.net->lex, first->value, name);
-        text_add_string(
-            name, is_alpha(o->pool.net->lex->types[first->value].example.at[0]) ? "_part" : "");
     } else {
-        text_add_string(name, whole->kind == PATTERN_TOKEN ? "name" : "part");
+        name_by_start(o, p, name);
     }
 }
 

@@ -13,6 +13,7 @@ void network_release(network *net) {
         release_nodes(net->modules[i]);
         free(net->modules[i]->seeds.items);
         free(net->modules[i]->probes.items);
+        free(net->modules[i]->strays.items);
         free(net->modules[i]);
     }
     map_release(&net->verdicts);
@@ -33,6 +34,7 @@ static size_t add_node(module *m, size_t parent, size_t label, word access) {
 void network_clear_module(module *m) {
     release_nodes(m);
     m->has_strict = 0;
+    m->strays.count = 0;
     memset(m->exposures, 0, sizeof m->exposures);
     add_node(m, NO_NODE, TYPE_EDGE, word_of(""));
     add_node(m, NO_NODE, TYPE_EDGE, word_of(""));
@@ -160,8 +162,7 @@ size_t network_add_edge(network *net, module *m, size_t parent, size_t label) {
         *last = child;
     }
     if (!m->nodes[child].is_attached)
-        network_changed(m);
-    m->nodes[child].is_attached = true;
+        network_attach(m, child, true);
     return auto_stopped(net->learner) ? NO_NODE : child;
 }
 
@@ -213,6 +214,11 @@ context network_narrow(network *net, context outer, word left, word right) {
                      NULL};
     return outer.also ? network_conjoin(net, inner, network_narrow(net, *outer.also, left, right))
                       : inner;
+}
+
+context network_site_of(network *net, context outer, const module *m, size_t child) {
+    return network_narrow(net, outer, m->nodes[m->nodes[child].parent].access,
+                          m->nodes[child].completion);
 }
 
 void network_list(network *net, word_list *list, word phrase) {

@@ -19,6 +19,7 @@ enum {
     MAX_SCOPED = 6,
     MAX_WITNESSES = 2,
     MAX_KILLERS = 3,
+    MAX_FALLS = 3, /* of a call, after which it is not made again */
 
     MAX_NESTING = 500,
     ROOT = 0, /* it has no links, so that no module derives the empty phrase */
@@ -44,6 +45,7 @@ typedef struct context {
 typedef struct {
     uint16_t parent, label, first_child, next_sibling;
     bool is_attached; /* the edge is in use */
+    bool is_doubted;  /* the edge is a call none of whose failures are tolerated */
     uint8_t falls;    /* how often the edge was a call that failed its tests */
     scope_mask bans, lifts;
     uint16_t faults; /* invalid phrases that the call was blamed for */
@@ -68,9 +70,10 @@ typedef struct {
     context strict[MAX_SCOPED]; /* where that token is banned */
     scope_mask has_strict;
     word exposures[MAX_SCOPED]; /* a phrase with that token in it; see scopes.c */
-    size_t trims;               /* see network_trim_for_site */
+    size_t trims;               /* see trim_for_site in calls.c */
     word plain;                 /* stands for the module's phrases wherever one is needed */
     word_list seeds;            /* valid phrases that it must derive */
+    word_list strays;           /* what a refuted link derived, much of which is valid */
     word_list probes;           /* valid phrases that test a call */
     size_t breadth;             /* larger for a module that includes another */
     bool is_callable;
@@ -188,6 +191,11 @@ static inline void network_changed(module *m) {
     m->version++;
 }
 
+static inline void network_attach(module *m, size_t child, bool is_attached) {
+    m->nodes[child].is_attached = is_attached;
+    network_changed(m);
+}
+
 /* Brings the closures and the live nodes up to date. */
 void network_update(module *m);
 /* The same, and the completions. */
@@ -207,6 +215,8 @@ word network_join(network *net, word a, word b);
 word network_join3(network *net, word a, word b, word c);
 context network_narrow(network *net, context outer, word left, word right);
 
+/* The context of the edge into a node, between its access and its completion. */
+context network_site_of(network *net, context outer, const module *m, size_t child);
 /* The first of the contexts of `added`, and all of `others`. */
 context network_conjoin(network *net, context added, context others);
 

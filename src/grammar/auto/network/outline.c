@@ -99,6 +99,15 @@ typedef struct {
     pattern rewritten;
 } rewriting;
 
+/* Brackets are grouped again when their closer is added. */
+static pattern rewrite_sequence(pattern_pool *pool, const rewriting *plan,
+                                const pattern_node *old) {
+    pattern made = EMPTY;
+    for (size_t i = 0; i < old->count; i++)
+        made = pattern_group_lists(pool, pattern_then(pool, made, plan[old->parts[i]].rewritten));
+    return made;
+}
+
 static pattern rewrite(outline *o, const rewriting *plan, pattern p) {
     pattern_pool *pool = &o->pool;
     const pattern_node *old = pattern_at(pool, p), *inner = pattern_at(pool, plan[p].inner);
@@ -108,12 +117,12 @@ static pattern rewrite(outline *o, const rewriting *plan, pattern p) {
         return pattern_repeat(pool, plan[old->parts[0]].rewritten, old->repeat);
     if (old->kind == PATTERN_NAMED)
         return pattern_named(pool, plan[old->parts[0]].rewritten);
-    pattern made = old->kind == PATTERN_CHOICE ? NOTHING : EMPTY, apart = NOTHING;
+    if (old->kind != PATTERN_CHOICE)
+        return rewrite_sequence(pool, plan, old);
+    pattern made = NOTHING, apart = NOTHING;
     for (size_t i = 0; i < old->count; i++) {
         pattern part = plan[old->parts[i]].rewritten;
-        if (old->kind != PATTERN_CHOICE)
-            made = pattern_then(pool, made, part);
-        else if (has_part(inner, old->parts[i]))
+        if (has_part(inner, old->parts[i]))
             apart = pattern_or(pool, apart, part);
         else
             made = pattern_or(pool, made, part);
@@ -151,18 +160,20 @@ static void choose_name(outline *o, pattern p, uint32_t *sizes) {
     for (size_t i = 0; i < whole->count; i++)
         sizes[p] += o->roles.items[whole->parts[i]].is_named ? 1 : sizes[whole->parts[i]];
     if (whole->kind == PATTERN_NAMED)
-        o->roles.items[whole->parts[0]].is_named = true;
+        o->roles.items[whole->parts[0]].is_named |= sizes[p] > 2;
     else if (whole->kind != PATTERN_REPEAT)
-        role->is_named |= (role->uses > 1 && sizes[p] >= LEAST_NAMED_SIZE) ||
-                          sizes[p] >= LARGE_SIZE ||
-                          (whole->kind == PATTERN_CHOICE && whole->count >= LONG_CHOICE);
-    sizes[p] = whole->kind == PATTERN_NAMED ? 1 : sizes[p];
+        role->is_named |=
+            (role->uses > 1 && (sizes[p] >= LEAST_NAMED_SIZE || pattern_element(&o->pool, p))) ||
+            sizes[p] >= LARGE_SIZE ||
+            (whole->kind == PATTERN_CHOICE && whole->count >= LONG_CHOICE);
+    sizes[p] =
+        whole->kind == PATTERN_NAMED && o->roles.items[whole->parts[0]].is_named ? 1 : sizes[p];
 }
 
-educe_status network_outline(educe_job *job, network *net, outline *out) {
+educe_status network_outline(educe_job *job, network *net, bool is_thorough, outline *out) {
     AUTO_FREE uint32_t *sizes = NULL;
     pattern_pool_start(&out->pool, job, net);
-    TRY(network_eliminate(net, &out->pool, &out->definitions));
+    TRY(network_eliminate(net, &out->pool, is_thorough, &out->definitions));
     TRY(find_roles(out));
     for (size_t round = 0; round <= ROUNDS; round++)
         TRY(set_choices_apart(out, round == ROUNDS));

@@ -16,7 +16,7 @@ typedef struct {
     VEC(pattern_role) roles; /* by pattern */
 } outline;
 
-MUST_USE educe_status network_outline(educe_job *job, network *net, outline *out);
+MUST_USE educe_status network_outline(educe_job *job, network *net, bool is_thorough, outline *out);
 void network_outline_release(outline *o);
 
 #endif

@@ -155,3 +155,10 @@ void network_trace(network *net, module *m, word phrase, scope_mask banned,
                    attempt_list *attempts) {
     parse(net, &(run){.m = m, .banned = banned, .attempts = attempts}, ROOT, phrase);
 }
+
+size_t network_count_parsed_samples(network *net) {
+    size_t count = 0;
+    for (size_t i = 0; i < net->lex->phrases.count; i++)
+        count += network_parses(net, net->modules[0], net->lex->phrases.items[i], 0);
+    return count;
+}

@@ -23,6 +23,8 @@ static inline bool network_parses(network *net, module *m, word phrase, scope_ma
     return network_parses_from(net, m, ROOT, phrase, banned);
 }
 
+size_t network_count_parsed_samples(network *net);
+
 /* Lists the module's own edges that a run from the root takes or begins to take. */
 void network_trace(network *net, module *m, word phrase, scope_mask banned, attempt_list *attempts);
 

@@ -142,6 +142,29 @@ pattern pattern_then(pattern_pool *pool, pattern first, pattern second) {
     return make_of(pool, PATTERN_SEQUENCE, sequence.parts, sequence.count);
 }
 
+static bool is_list(const pattern_pool *pool, const pattern parts[2]) {
+    return starred(pool, parts[1]) && pattern_last(pool, starred(pool, parts[1])) == parts[0];
+}
+
+pattern pattern_group_lists(pattern_pool *pool, pattern p) {
+    part_list parts = parts_of(pool, &p, PATTERN_SEQUENCE);
+    pattern grouped[MAX_PARTS];
+    size_t count = 0;
+    for (size_t i = 0; i < parts.count; i++) {
+        bool is_start = i + 1 < parts.count && is_list(pool, parts.at + i);
+        grouped[count++] = make_of(pool, PATTERN_GROUP, parts.at + i, 1 + is_start);
+        i += is_start;
+    }
+    return make_of(pool, PATTERN_SEQUENCE, grouped, count);
+}
+
+pattern pattern_element(const pattern_pool *pool, pattern p) {
+    const pattern_node *group = pattern_at(pool, p);
+    return group->kind == PATTERN_GROUP && group->count == 2 && is_list(pool, group->parts)
+               ? group->parts[0]
+               : NOTHING;
+}
+
 /* The two as one if they begin or end alike, or NOTHING. A lone token at the end is not worth it.
  */
 static pattern factor(pattern_pool *pool, pattern a, pattern b) {

@@ -19,7 +19,7 @@ typedef enum {
     PATTERN_SEQUENCE,
     PATTERN_CHOICE,
     PATTERN_REPEAT,
-    PATTERN_GROUP, /* a sequence from an opener to its closer, which is never taken apart */
+    PATTERN_GROUP, /* a sequence that is never taken apart: a list, or brackets and their inside */
     PATTERN_NAMED  /* its one part, which is never taken apart either */
 } pattern_kind;
 
@@ -55,6 +55,11 @@ pattern pattern_then(pattern_pool *pool, pattern first, pattern second);
 pattern pattern_or(pattern_pool *pool, pattern first, pattern second);
 pattern pattern_repeat(pattern_pool *pool, pattern body, grammar_repeat repeat);
 pattern pattern_named(pattern_pool *pool, pattern body);
+
+/* Makes a group of each `a (s a)*` in a sequence. */
+pattern pattern_group_lists(pattern_pool *pool, pattern p);
+/* The `a` of such a group, or NOTHING. */
+pattern pattern_element(const pattern_pool *pool, pattern p);
 
 /* What comes first or last in a sequence, and what remains. Anything else is a sequence of one. */
 pattern pattern_first(const pattern_pool *pool, pattern p);

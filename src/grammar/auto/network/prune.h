@@ -1,4 +1,4 @@
-/* Removes the links and edges whose phrases are derived without them too. It asks nothing. */
+/* Removes the links and edges whose phrases are derived without them too.  */
 #ifndef GRAMMAR_AUTO_NETWORK_PRUNE_H
 #define GRAMMAR_AUTO_NETWORK_PRUNE_H
 

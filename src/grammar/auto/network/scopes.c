@@ -146,16 +146,11 @@ static void find_exposures(settling *s) {
         }
 }
 
-static context site_of(network *net, context outer, const module *m, size_t child) {
-    return network_narrow(net, outer, m->nodes[m->nodes[child].parent].access,
-                          m->nodes[child].completion);
-}
-
 static void find_bans(settling *s, module *m) {
     LIVE_EDGES_EACH (child, m) {
         node *edge = &m->nodes[child];
         word text = exposing_text(s, m, child);
-        context spot = site_of(s->net, m->home, m, child);
+        context spot = network_site_of(s->net, m->home, m, child);
         if (is_call(edge->label) && text.size && !network_valid(s->net, spot, text, word_of("")) &&
             network_is_member(s->net, callee_of(s->net, edge), text) &&
             network_valid(s->net, spot, edge_text(m, child), word_of("")))
@@ -186,7 +181,7 @@ static void find_strict_contexts(settling *s) {
                 banned_within(&m->nodes[child], queue[next].is_strict ? s->bit : 0) & s->bit;
             if (!callee || bits_get(&queued, 2 * callee->number + is_strict))
                 continue;
-            context spot = site_of(s->net, queue[next].where, m, child);
+            context spot = network_site_of(s->net, queue[next].where, m, child);
             if (!network_valid(s->net, spot, callee->plain, word_of("")))
                 continue;
             bits_set(&queued, 2 * callee->number + is_strict);
@@ -203,7 +198,7 @@ static void find_lifts(settling *s, module *m, bool on_calls) {
         word text = exposing_text(s, m, child);
         if (m->has_strict & s->bit && is_call(edge->label) == on_calls && text.size &&
             !(edge->bans & s->bit) &&
-            network_valid(s->net, site_of(s->net, m->strict[s->scope], m, child), text,
+            network_valid(s->net, network_site_of(s->net, m->strict[s->scope], m, child), text,
                           word_of("")))
             edge->lifts |= s->bit;
     }

@@ -16,7 +16,7 @@ enum {
     MAX_ENDS = 8,
     REAL_REST_TRIALS = 8,
     MAX_SEEDS = 100,
-    MAX_FALLS = 3,
+
     SHORT_RESTS_TRIED = 3,
     STARTS_TRIED = 12,
     MAX_WALK_DEPTH = 60
@@ -219,7 +219,7 @@ static size_t find_ends(walker *w, module *callee, size_t child, size_t least,
 static bool suits_real_rest(walker *w, const module *callee, size_t end) {
     context spot =
         network_narrow(w->net, w->m->home, w->m->nodes[w->node].access, word_from(w->phrase, end));
-    size_t step = callee->seeds.count / REAL_REST_TRIALS + 1;
+    size_t step = callee->is_expression ? callee->seeds.count / REAL_REST_TRIALS + 1 : 1;
     for (size_t i = 0; i < callee->seeds.count; i += step)
         if (network_refuses_probe(w->net, spot, callee,
                                   callee->seeds.items[callee->seeds.count - 1 - i]))
@@ -285,21 +285,29 @@ static call_choice find_call(walker *w) {
     if (best.callee || !best.refused || !network_site_nearly_takes(net, best.spot, best.refused))
         return best;
     if (network_site_takes_unscoped(net, best.spot, best.refused) ||
-        network_trim_for_site(net, best.spot, best.refused))
+        network_site_tolerates(net, best.spot, best.refused))
         return (call_choice){.callee = best.refused, .end = best.refused_end};
     if (net->seeks_parts && network_seed_part(net, best.refused, best.spot, word_of("")))
         try_callee(w, net->modules[count], &best);
     return best;
 }
 
-/* The node links to the root, which reads the next token and yet is off track. So a phrase of the
- * module is followed here by something of its own, as a statement is by `else`. */
+/* The module may begin anew after the node, and yet the root, which reads the next token, is off
+ * track. So a phrase of the module is followed here by something of its own, as a statement is by
+ * `else`. */
 static bool is_before_embedded_part(walker *w) {
-    network_update(w->m);
     const node *here = &w->m->nodes[w->node];
-    return !w->m->is_expression && !is_call(here->label) && w->node != ROOT &&
-           nodes_have(&here->closure, ROOT) && has_edge_for(w, ROOT, w->phrase.at[w->at]);
+    if (w->m->is_expression || is_call(here->label) || w->node == ROOT ||
+        !has_edge_for(w, ROOT, w->phrase.at[w->at]))
+        return false;
+    const word_list *suffixes = network_suffixes(w->net, w->m, ROOT);
+    for (size_t i = 0; i < suffixes->count; i++)
+        if (!network_holds(w->net, w->m->home, here, suffixes->items[i]) &&
+            network_is_member(w->net, w->m, suffixes->items[i]))
+            return false;
+    return true;
 }
+
 static void seed_embedded_part(walker *w) {
     size_t longest = 0;
     for (size_t end = w->at, misses = 0;

@@ -10,15 +10,25 @@ enum {
     RANDOM_PHRASES_SHARED = 60,
     SHARED_SIZE = 4,
     LEAST_SHARED_SEEDS = 3,
-    MAX_FOREIGN_SIZE = 5,
-    SUFFIXES_LOOKED_PAST = 2
+    MAX_FOREIGN_SIZE = 5
 };
 
-static void try_phrase(network *net, module *m, word phrase) {
-    if (phrase.size && auto_may_grow(net->learner) && !network_parses(net, m, phrase, 0) &&
-        network_is_member(net, m, phrase) && !network_ignores_rest(net, m->home, phrase)) {
+static void take_if_valid(network *net, module *m, word phrase) {
+    if (phrase.size && !network_parses(net, m, phrase, 0) && network_is_member(net, m, phrase) &&
+        !network_ignores_rest(net, m->home, phrase)) {
         network_walk(net, m, network_join(net, phrase, word_of("")));
     }
+}
+
+static void try_phrase(network *net, module *m, word phrase) {
+    if (auto_may_grow(net->learner))
+        take_if_valid(net, m, phrase);
+}
+
+void network_recover_strays(network *net, module *m) {
+    for (size_t i = 0; i < m->strays.count && auto_may_test(net->learner); i++)
+        take_if_valid(net, m, m->strays.items[i]);
+    m->strays.count = 0;
 }
 
 static void share(network *net, module *from, module *to) {
@@ -102,19 +112,33 @@ static void try_sequel(network *net, module *m, size_t number, word sequel, word
 
 /* A link into the middle of a construct may lead on to less than its source allows: after `f {}`
  * more may follow than after `{}`. */
-static void look_past_links(network *net, module *m, size_t from, const word_list *sequels) {
-    NODES_EACH (to, &m->nodes[from].links, m) {
-        for (size_t s = 0;
-             to > END && s < MIN(network_suffixes(net, m, to)->count, SUFFIXES_LOOKED_PAST); s++) {
-            if (nodes_have(&m->nodes[to].closure, END))
-                break;
-            word whole =
-                network_join(net, m->nodes[from].access, network_suffixes(net, m, to)->items[s]);
-            for (size_t i = 0; i < sequels->count; i++)
-                if (network_is_plausible(net, m->home, whole, sequels->items[i]))
-                    try_phrase(net, m, network_join(net, whole, sequels->items[i]));
-        }
+static void look_past_link(network *net, module *m, size_t from, size_t to,
+                           const word_list *sequels) {
+    AUTO_FREE word_list steps = {0};
+    network_complete(net, m);
+    if (m->nodes[to].completion.size)
+        network_list(net, &steps, m->nodes[to].completion);
+    EDGES_EACH (child, m, to) {
+        network_list(net, &steps, edge_text(m, child));
+        network_list(net, &steps,
+                     network_join(net, edge_text(m, child), m->nodes[child].completion));
     }
+    for (size_t s = 0; s < steps.count; s++) {
+        word way = network_join(net, m->nodes[from].access, steps.items[s]);
+        for (size_t i = 0; i < sequels->count; i++)
+            if (network_is_plausible(net, m->home, way, sequels->items[i]))
+                try_phrase(net, m, network_join(net, way, sequels->items[i]));
+    }
+}
+
+static void look_past_links(network *net, module *m) {
+    AUTO_FREE word_list sequels = {0};
+    list_sequels(net, m, SIZE_MAX, &sequels);
+    node_set live = m->live;
+    NODES_EACH (from, &live, m)
+        NODES_EACH (to, &m->nodes[from].links, m)
+            if (to > END)
+                look_past_link(net, m, from, to, &sequels);
 }
 
 /* What comes from another module has an ending of that one, so the node's own is tried too. */
@@ -123,8 +147,7 @@ static void transplant_into(network *net, module *m, const word_list *foreign, b
     list_sequels(net, m, SIZE_MAX, &own);
     node_set live = m->live;
     NODES_EACH (n, &live, m) {
-        if (is_bold)
-            look_past_links(net, m, n, &own);
+
         if (n == END || (is_bold && !has_edges(m, n)))
             continue;
         for (size_t i = 0; i < own.count; i++)
@@ -145,4 +168,10 @@ void network_transplant(network *net, bool is_bold) {
         list_sequels(net, used[i], MAX_FOREIGN_SIZE, &foreign);
     for (size_t i = count; i--;)
         transplant_into(net, used[i], &foreign, is_bold);
+}
+
+void network_look_past_links(network *net) {
+    module *used[MAX_MODULES];
+    for (size_t i = network_used_modules(net, used); i--;)
+        look_past_links(net, used[i]);
 }
