@@ -4,10 +4,24 @@ from __future__ import annotations
 
 import os
 import threading
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import Any, Union
 
-from ._native import FilePath, Job, Options, Writer, c_string, constant, decode, encode, ffi, lib
+from ._native import (
+    FilePath,
+    Job,
+    Options,
+    Writer,
+    c_string,
+    constant,
+    decode,
+    depending_on,
+    encode,
+    ffi,
+    lib,
+)
 
 Position = Union[int, str]
 """A number from 1, or text such as "chr1:17" or "app.log:17"."""
@@ -19,8 +33,24 @@ def position_of(text: str) -> Position:
 
 def c_strings(texts: Iterable[str | FilePath]) -> tuple[list[Any], int]:
     """The arguments for an array of strings and its size."""
-    array = [c_string(text) for text in texts]
-    return array, len(array)
+    strings = [c_string(text) for text in texts]
+    return strings, len(strings)
+
+
+def _packed(tokens: Sequence[Any]) -> tuple[Any, int]:
+    """Like `c_strings`, but with one allocation for all tokens if they are plain `str`."""
+    if set(map(type, tokens)) != {str}:
+        return c_strings(tokens)
+    joined = encode("\0".join(tokens))
+    if joined.count(0) >= len(tokens):
+        return c_strings(tokens)  # which names the token that holds a zero byte
+    letters = ffi.new("char[]", joined)
+    sizes = map(len, tokens if joined.isascii() else joined.split(b"\0"))
+    first = int(ffi.cast("uintptr_t", letters))
+    starts = array("L", accumulate((size + 1 for size in sizes), initial=first))
+    return depending_on((letters, starts), ffi.cast("char **", starts.buffer_info()[0])), len(
+        tokens
+    )
 
 
 class Data:
@@ -63,7 +93,7 @@ class Data:
         elif isinstance(source, (list, tuple)):
             are_paths = source and isinstance(source[0], os.PathLike)
             function = lib.educe_data_open if are_paths else lib.educe_data_from_tokens
-            arguments = c_strings(source)
+            arguments = c_strings(source) if are_paths else _packed(source)
         else:
             self._buffer = ffi.from_buffer(source)
             function, arguments = lib.educe_data_from_bytes, (self._buffer, len(self._buffer))

@@ -38,6 +38,13 @@ class InFolder(unittest.TestCase):
 
 
 class Matching(InFolder):
+    def test_unusual_tokens(self):
+        rule = educe.Rule("rule(x) = x is 'é'")
+        self.assertEqual(list(rule.match(["日本", "", "é", "\udcff", "é"])), [3, 5])
+        self.assertEqual(list(rule.match([b"a", "é"])), [2])
+        with self.assertRaisesRegex(educe.InputError, "zero byte"):
+            rule.count(["a", "b\0c"])
+
     def test_paths_bytes_and_tokens(self):
         rule = educe.Rule("rule(x) = x is 'error' and previous x is 'ok'")
         path = self.write("a.log", LOG)
