@@ -7,8 +7,9 @@ rejects. Queries are all that reach the oracle.
 
 The languages of `bench/auto/tuned` and `bench/auto/held-out` are grammar files, which serve as
 teachers. Each gives 25 samples that use all its rules, and 500 test inputs. The real parsers run as
-commands, on the samples and tests of `bench/auto/programs`. They take minutes, so they
-run only with `REAL_PARSERS=1` in the environment.
+commands, with at most 40,000 queries, on the samples and tests of `bench/auto/programs` (the Lua
+samples are those of `examples/lua`). They take minutes, so they run only with `REAL_PARSERS=1` in
+the environment.
 """
 
 from __future__ import annotations
@@ -30,6 +31,10 @@ PROGRAMS = {
     "dot": "nop -p {}",
     # mawk makes room for all the fields up to one that a program names, such as $1000000000.
     "awk": "prlimit --as=30000000 mawk -W dump -f {}",
+    # bc exits with 0 after a syntax error.
+    "bc": """sh -c 'test -z "$(bc -c "$0" 2>&1 >/dev/null)"' {}""",
+    "php": "php -n -l {}",
+    "go": "gofmt -e {}",
 }
 SAMPLES = 25
 GOOD = 0.98
@@ -126,11 +131,15 @@ def score_teacher(bench: Bench, teacher: Path) -> Score:
     return learn_and_score(bench, samples, tests, oracle, grammar_judge(bench, teacher))
 
 
+def read_programs(name: str, part: str) -> list[str]:
+    example = FOLDER.parents[1] / "examples" / name / part
+    if example.is_dir():
+        return [path.read_text() for path in sorted(example.iterdir())]
+    return (FOLDER / "programs" / f"{name}.{part}").read_text().split("%%\n")
+
+
 def score_program(bench: Bench, name: str, command: str) -> Score:
-    samples, tests = (
-        (FOLDER / "programs" / f"{name}.{part}").read_text().split("%%\n")
-        for part in ("samples", "tests")
-    )
+    samples, tests = read_programs(name, "samples"), read_programs(name, "tests")
     oracle = ["--oracle", command, "--max-queries", str(bench.size(40_000, 300))]
     return learn_and_score(bench, samples, tests, oracle, program_judge(bench, command))
 
@@ -148,7 +157,7 @@ def run(bench: Bench) -> None:
         bench.figure(f"{group} languages on all targets", solved, at_least=len(teachers))
     if not os.environ.get("REAL_PARSERS"):
         return
-    bench.need("luac5.4", "nop", "mawk", "prlimit")
+    bench.need("luac5.4", "nop", "mawk", "prlimit", "bc", "php", "gofmt")
     for name, command in PROGRAMS.items():
         score = score_program(bench, name, command)
         bench.figure(f"F1, {name}", score.f1, detail=str(score), at_least=0.95)

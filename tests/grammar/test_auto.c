@@ -2,9 +2,7 @@
  * one. */
 #include "grammar/auto/table/publish.h"
 #include "grammar/auto/table/search.h"
-#include "support/testing.h"
-
-#include <educe/grammar_learn.h>
+#include "support/learning_fixtures.h"
 
 enum {
     SAMPLES = 20,
@@ -21,55 +19,16 @@ static const char blocks[] = "%skip [ \\n] | \"#\" [a-z ()]* \"\\n\"\n"
                              "%token NAME = [a-z]+ - (\"begin\" | \"end\")\n"
                              "%token STRING = \"'\" [a-z()]* \"'\"\n";
 
-static educe_grammar *grammar_of(educe_job *job, const char *text) {
-    educe_grammar *grammar = NULL;
-    assert_ok(job, educe_grammar_read(job, NULL, text, strlen(text), &grammar));
-    return grammar;
-}
-
-typedef struct {
-    educe_job *job;
-    educe_samples *samples;
-} collector;
-
-static bool collect(void *user, const char *bytes, size_t size) {
-    collector *into = user;
-    return educe_samples_add(into->job, into->samples, bytes, size) == EDUCE_OK;
-}
-
-static educe_samples *strings_of(educe_job *job, const educe_grammar *grammar,
-                                 educe_generate_options options) {
-    collector into = {job, NULL};
-    assert_ok(job, educe_samples_new(job, educe_grammar_encoding(grammar), &into.samples));
-    assert_ok(job, educe_grammar_generate(job, grammar, &options, (educe_writer){collect, &into}));
-    return into.samples;
-}
-
 static educe_samples *samples_of(educe_job *job, const educe_grammar *grammar, uint64_t seed) {
-    return strings_of(job, grammar,
-                      (educe_generate_options){EDUCE_GENERATE_COVER, SAMPLES, seed, true, 80});
-}
-
-static size_t count_rejected(educe_job *job, const educe_grammar *grammar,
-                             const educe_samples *inputs) {
-    educe_checker *checker = NULL;
-    size_t rejected = 0;
-    assert_ok(job, educe_checker_new(job, grammar, &checker));
-    for (size_t i = 0; i < educe_samples_count(inputs); i++) {
-        educe_string input = educe_samples_get(inputs, i);
-        educe_verdict answer;
-        assert_ok(job, educe_checker_check(job, checker, input.bytes, input.size, &answer, NULL));
-        rejected += !answer.accepted;
-    }
-    educe_checker_free(checker);
-    return rejected;
+    return fixture_strings(job, grammar,
+                           (educe_generate_options){EDUCE_GENERATE_COVER, SAMPLES, seed, true, 80});
 }
 
 static educe_grammar_result *learn(educe_job *job, const educe_samples *samples,
                                    educe_grammar_learn_options options) {
     educe_grammar_result *result = NULL;
     assert_ok(job, educe_grammar_learn(job, samples, &options, &result));
-    assert_int_equal(count_rejected(job, result->grammar, samples), 0);
+    assert_int_equal(fixture_count_rejected(job, result->grammar, samples), 0);
     return result;
 }
 
@@ -84,7 +43,7 @@ static void assert_same_language(educe_job *job, const educe_grammar *truth,
 }
 
 static void assert_learns(educe_job *job, const char *text) {
-    educe_grammar *teacher = grammar_of(job, text);
+    educe_grammar *teacher = fixture_grammar(job, text);
     for (uint64_t seed = 0; seed < 2; seed++) {
         educe_samples *samples = samples_of(job, teacher, seed);
         educe_grammar_learn_options options = {.teacher = teacher, .seed = seed};
@@ -139,7 +98,7 @@ static void learns_raw_bytes(void **state) {
 
 static void learns_long_samples(void **state) {
     educe_job *job = *state;
-    educe_grammar *teacher = grammar_of(job, blocks);
+    educe_grammar *teacher = fixture_grammar(job, blocks);
     educe_samples *pieces = samples_of(job, teacher, 3), *samples = NULL;
     AUTO_FREE text_buffer text = {0};
     text_add_string(&text, "begin\n");
@@ -160,7 +119,7 @@ static void learns_long_samples(void **state) {
 /* Every budget is kept, and leaves a grammar that accepts the samples. */
 static void keeps_to_its_budget(void **state) {
     educe_job *job = *state;
-    educe_grammar *teacher = grammar_of(job, blocks);
+    educe_grammar *teacher = fixture_grammar(job, blocks);
     educe_samples *samples = samples_of(job, teacher, 0), *unseen = samples_of(job, teacher, 9);
     size_t first_misses = 0, misses = 0;
     for (uint64_t budget = 30; budget < 4000; budget *= 2) {
@@ -168,7 +127,7 @@ static void keeps_to_its_budget(void **state) {
             job, samples, (educe_grammar_learn_options){.teacher = teacher, .max_queries = budget});
         assert_true(result->queries + result->probe_queries + result->check_queries <= budget);
         assert_true(budget > 200 || result->end == EDUCE_LEARNING_OUT_OF_QUERIES);
-        misses = count_rejected(job, result->grammar, unseen);
+        misses = fixture_count_rejected(job, result->grammar, unseen);
         first_misses = first_misses ? first_misses : misses;
         educe_grammar_result_free(result);
     }
@@ -178,39 +137,21 @@ static void keeps_to_its_budget(void **state) {
     educe_grammar_free(teacher);
 }
 
-typedef struct {
-    educe_job *job;
-    educe_checker *checker;
-    size_t queries_left; /* until the job is cancelled, or 0 */
-} judge;
-
-static educe_status ask_judge(void *user, const char *bytes, size_t size, bool *accepted) {
-    judge *asked = user;
-    educe_job *quiet = educe_job_new();
-    educe_verdict answer;
-    assert_ok(quiet, educe_checker_check(quiet, asked->checker, bytes, size, &answer, NULL));
-    educe_job_free(quiet);
-    *accepted = answer.accepted;
-    if (asked->queries_left && !--asked->queries_left)
-        educe_job_cancel(asked->job);
-    return EDUCE_OK;
-}
-
 static void leaves_a_grammar_when_interrupted(void **state) {
     educe_job *job = *state;
-    educe_grammar *teacher = grammar_of(job, blocks);
+    educe_grammar *teacher = fixture_grammar(job, blocks);
     educe_samples *samples = samples_of(job, teacher, 0);
     for (size_t queries = 25; queries < 600; queries += 37) {
-        judge asked = {educe_job_new(), NULL, queries};
+        fixture_judge asked = {educe_job_new(), NULL, queries};
         educe_grammar_learn_options options = {0};
         educe_grammar_result *result = NULL;
         assert_ok(job, educe_checker_new(job, teacher, &asked.checker));
-        assert_ok(job,
-                  educe_oracle_new(job, &(educe_oracle_options){.query = ask_judge, .user = &asked},
-                                   &options.oracle));
+        assert_ok(job, educe_oracle_new(
+                           job, &(educe_oracle_options){.query = fixture_ask_judge, .user = &asked},
+                           &options.oracle));
         assert_ok(asked.job, educe_grammar_learn(asked.job, samples, &options, &result));
         assert_int_equal(result->end, EDUCE_LEARNING_INTERRUPTED);
-        assert_int_equal(count_rejected(job, result->grammar, samples), 0);
+        assert_int_equal(fixture_count_rejected(job, result->grammar, samples), 0);
         educe_grammar_result_free(result);
         educe_oracle_free(options.oracle);
         educe_checker_free(asked.checker);
@@ -223,8 +164,9 @@ static void leaves_a_grammar_when_interrupted(void **state) {
 /* The saved grammar lacks minus signs and wrongly allows a final comma. */
 static void continues_from_a_saved_grammar(void **state) {
     educe_job *job = *state;
-    educe_grammar *saved = grammar_of(job, "v = [0-9]+ | \"[\" (v (\",\" v)* \",\"?)? \"]\"");
-    educe_grammar *teacher = grammar_of(job, "v = \"-\"? [0-9]+ | \"[\" (v (\",\" v)*)? \"]\"");
+    educe_grammar *saved = fixture_grammar(job, "v = [0-9]+ | \"[\" (v (\",\" v)* \",\"?)? \"]\"");
+    educe_grammar *teacher =
+        fixture_grammar(job, "v = \"-\"? [0-9]+ | \"[\" (v (\",\" v)*)? \"]\"");
     educe_samples *samples = NULL, *negatives = NULL;
     assert_ok(job, educe_samples_new(job, EDUCE_ENCODING_TEXT, &samples));
     assert_ok(job, educe_samples_new(job, EDUCE_ENCODING_TEXT, &negatives));
@@ -280,16 +222,16 @@ static void assert_chart_agrees(learner *l, educe_checker *checker, word w) {
  * of all sizes and on each with one letter changed. */
 static void chart_agrees_with_the_general_parser(void **state) {
     educe_job *job = *state;
-    educe_grammar *teacher = grammar_of(job, blocks), *published = NULL;
-    educe_samples *inputs = strings_of(job, teacher, (educe_generate_options){.count = 400});
-    judge asked = {0};
+    educe_grammar *teacher = fixture_grammar(job, blocks), *published = NULL;
+    educe_samples *inputs = fixture_strings(job, teacher, (educe_generate_options){.count = 400});
+    fixture_judge asked = {0};
     educe_checker *checker = NULL;
     AUTO(auto_learner_release)
     learner l = {.job = job, .growth.queries = 9000, .testing.queries = 9000};
     assert_ok(job, educe_checker_new(job, teacher, &asked.checker));
-    assert_ok(job,
-              educe_oracle_new(job, &(educe_oracle_options){.query = ask_judge, .user = &asked},
-                               &l.oracle));
+    assert_ok(job, educe_oracle_new(
+                       job, &(educe_oracle_options){.query = fixture_ask_judge, .user = &asked},
+                       &l.oracle));
     assert_ok(job, auto_learner_start(&l));
     for (size_t i = 0; i < SAMPLES; i++)
         assert_ok(job, VEC_PUSH(job, l.samples, auto_encode(&l, educe_samples_get(inputs, i))));

@@ -56,3 +56,48 @@ void fixture_assert_same(educe_job *job, const educe_grammar *expected, const ed
     fail_msg("\"%s\" is %s by\n%s", comparison.difference,
              comparison.in_first ? "missed" : "wrongly derived", text.bytes);
 }
+
+typedef struct {
+    educe_job *job;
+    educe_samples *samples;
+} collector;
+
+static bool collect(void *user, const char *bytes, size_t size) {
+    collector *into = user;
+    return educe_samples_add(into->job, into->samples, bytes, size) == EDUCE_OK;
+}
+
+educe_samples *fixture_strings(educe_job *job, const educe_grammar *grammar,
+                               educe_generate_options options) {
+    collector into = {job, NULL};
+    assert_ok(job, educe_samples_new(job, educe_grammar_encoding(grammar), &into.samples));
+    assert_ok(job, educe_grammar_generate(job, grammar, &options, (educe_writer){collect, &into}));
+    return into.samples;
+}
+
+size_t fixture_count_rejected(educe_job *job, const educe_grammar *grammar,
+                              const educe_samples *inputs) {
+    educe_checker *checker = NULL;
+    size_t rejected = 0;
+    assert_ok(job, educe_checker_new(job, grammar, &checker));
+    for (size_t i = 0; i < educe_samples_count(inputs); i++) {
+        educe_string input = educe_samples_get(inputs, i);
+        educe_verdict answer;
+        assert_ok(job, educe_checker_check(job, checker, input.bytes, input.size, &answer, NULL));
+        rejected += !answer.accepted;
+    }
+    educe_checker_free(checker);
+    return rejected;
+}
+
+educe_status fixture_ask_judge(void *user, const char *bytes, size_t size, bool *accepted) {
+    fixture_judge *asked = user;
+    educe_job *quiet = educe_job_new();
+    educe_verdict answer;
+    assert_ok(quiet, educe_checker_check(quiet, asked->checker, bytes, size, &answer, NULL));
+    educe_job_free(quiet);
+    *accepted = answer.accepted;
+    if (asked->queries_left && !--asked->queries_left)
+        educe_job_cancel(asked->job);
+    return EDUCE_OK;
+}

@@ -22,6 +22,20 @@ MUST_USE educe_status fixture_learn(educe_job *job, const char *list,
 
 bool fixture_accepts(educe_job *job, const educe_grammar *grammar, const char *input);
 
+educe_samples *fixture_strings(educe_job *job, const educe_grammar *grammar,
+                               educe_generate_options options);
+size_t fixture_count_rejected(educe_job *job, const educe_grammar *grammar,
+                              const educe_samples *inputs);
+
+/* An oracle that asks a checker, and may cancel a job. */
+typedef struct {
+    educe_job *job;
+    educe_checker *checker;
+    size_t queries_left; /* until the job is cancelled, or 0 */
+} fixture_judge;
+
+educe_status fixture_ask_judge(void *user, const char *bytes, size_t size, bool *accepted);
+
 /* Fails the test, with the string and the second grammar, if they differ up to that length. */
 void fixture_assert_same(educe_job *job, const educe_grammar *expected, const educe_grammar *found,
                          size_t max_length);

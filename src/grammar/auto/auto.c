@@ -80,6 +80,29 @@ static educe_status compete(educe_job *job, contest *c) {
     return run(job, c, ATTEMPT_TABLE, c->queries - briefly, &gave_up);
 }
 
+static void checker_release(educe_checker **checker) {
+    educe_checker_free(*checker);
+}
+
+static educe_status report_negatives(educe_job *job, const educe_samples *negatives,
+                                     const educe_grammar *grammar) {
+    AUTO(checker_release) educe_checker *checker = NULL;
+    size_t accepted = 0;
+    TRY(educe_checker_new(job, grammar, &checker));
+    for (size_t i = 0; i < educe_samples_count(negatives); i++) {
+        educe_string text = educe_samples_get(negatives, i);
+        educe_verdict answer;
+        TRY(educe_checker_check(job, checker, text.bytes, text.size, &answer, NULL));
+        accepted += answer.accepted;
+    }
+    if (accepted)
+        job_notice(
+            job,
+            "no repair was found for %zu of the negative examples, so the grammar accepts those",
+            accepted);
+    return EDUCE_OK;
+}
+
 static educe_status add_header(educe_job *job, size_t count, educe_grammar_result *result) {
     AUTO_FREE text_buffer header = {0};
     text_format(&header, "Learned by the auto learner from %zu sample%s.", count,
@@ -135,6 +158,8 @@ educe_status auto_learn(educe_job *job, const educe_samples *samples, educe_orac
     AUTO(contest_release)
     contest c = {.request = {samples, oracle, options, clock_seconds(), 0, 0}};
     educe_status status = compete(job, &c);
+    if (status == EDUCE_OK && options->negatives)
+        status = report_negatives(job, options->negatives, c.best.grammar);
     if ((status != EDUCE_OK && status != EDUCE_LIMIT && status != EDUCE_CANCELLED) ||
         !c.best.grammar)
         return status;

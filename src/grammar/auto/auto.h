@@ -1,17 +1,35 @@
 /* The `auto` learner: a grammar for a real program, from samples and membership queries.
- * docs/learn-grammar.md tells how it works. The files, in the order in which to read them:
+ * docs/learn-grammar.md tells how its two methods work. The files, in the order in which to read
+ * them:
  *
+ *   auto, attempt                which method runs, and how its grammar is measured
+ *   learner, letters, word       the oracle, the budgets and the evidence
+ *   layout, atoms, prior         white space and comments, and guesses that save queries
+ *   publish_tokens, names, finish   from a hypothesis to a grammar
+ *   choose                       without an oracle
+ *
+ * table/, which works on letters:
  *   model, chart, derivation     the hypothesis, a table of slots by rules, and its parser
- *   learner, atoms, prior        the oracle, the evidence, and guesses that save queries
- *   layout, keywords             what is found out from the samples at the start
+ *   keywords                     what is found out from the samples at the start
  *   shrink, place, explain       from a valid word that is missed to a new rule
  *   gaps, tokens, generalise     from a rule's literal text to white space, classes and slots
  *   table, neighbours            which rule fits which slot
  *   generate, repair             the self-test
  *   explore, revise, simplify    beyond the samples, second thoughts, and readability
- *   search                       the order of all these
- *   publish, names, finish       from the model to a grammar
- *   resume, choose               with a saved grammar, and without an oracle */
+ *   search, resume, publish      the order of all these, a saved grammar, and the result
+ *
+ * lexer/, which finds the tokens for the network:
+ *   lexicon, scan, classify      the types of tokens, where tokens end, and which has which type
+ *   pieces, forms, operators     how each type may be spelled
+ *   tokenise, publish_types      using and writing a lexicon
+ *
+ * network/, which works on tokens:
+ *   network, parse, derive       the hypothesis, a transition network, its parser and its generator
+ *   brackets, seed               which modules there are
+ *   walk, links, calls, scopes   from a valid phrase that is missed to new edges, and their tests
+ *   blame, members               the self-test
+ *   widen, prune, grow           beyond the samples, redundancy, and the order of all these
+ *   pattern, eliminate, outline, naming, export   the result */
 #ifndef GRAMMAR_AUTO_AUTO_H
 #define GRAMMAR_AUTO_AUTO_H
 

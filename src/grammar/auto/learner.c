@@ -166,11 +166,15 @@ void auto_record(learner *l, word w, bool accepted) {
         auto_check(l, VEC_PUSH(l->job, *evidence, auto_keep(l, w)));
 }
 
-static educe_status ask_oracle(learner *l, word w, bool *accepted) {
-    TRY(job_progress(l->job, "queries", l->queries, 0));
+static educe_status decode_query(learner *l, word w) {
     l->query.size = 0;
     auto_letters_decode(&l->letters, w, &l->query);
-    TRY(text_finish(l->job, &l->query));
+    return text_finish(l->job, &l->query);
+}
+
+static educe_status ask_oracle(learner *l, word w, bool *accepted) {
+    TRY(job_progress(l->job, "queries", l->queries, 0));
+    TRY(decode_query(l, w));
     return oracle_ask_one(l->job, l->oracle, l->query.bytes, l->query.size, accepted);
 }
 
@@ -186,6 +190,25 @@ bool auto_ask(learner *l, word w) {
     }
     auto_record(l, w, accepted);
     return accepted;
+}
+
+static educe_status ask_oracle_all(learner *l, const word_list *words, oracle_batch *batch) {
+    TRY(job_progress(l->job, "queries", l->queries, 0));
+    for (size_t i = 0; i < words->count; i++) {
+        TRY(decode_query(l, words->items[i]));
+        TRY(oracle_batch_add(l->job, batch, l->query.bytes, l->query.size));
+    }
+    return oracle_batch_ask(l->job, l->oracle, batch);
+}
+
+void auto_ask_ahead(learner *l, const word_list *words) {
+    AUTO(oracle_batch_release) oracle_batch batch = {0};
+    if (!words->count || auto_stopped(l) || !auto_check(l, ask_oracle_all(l, words, &batch)))
+        return;
+    for (size_t i = 0; i < words->count; i++) {
+        l->queries += auto_recall(l, words->items[i]) == VERDICT_UNKNOWN;
+        auto_record(l, words->items[i], batch.accepted.items[i]);
+    }
 }
 
 bool auto_ask_at(learner *l, site where, word text) {

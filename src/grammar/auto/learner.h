@@ -148,6 +148,8 @@ verdict auto_recall(const learner *l, word w);
 /* Takes the answer for true without asking. */
 void auto_record(learner *l, word w, bool accepted);
 bool auto_ask(learner *l, word w);
+/* Asks about all at once, so that the oracle may answer them in parallel. */
+void auto_ask_ahead(learner *l, const word_list *words);
 /* Asks about the site's example with another text in its part. */
 bool auto_ask_at(learner *l, site where, word text);
 

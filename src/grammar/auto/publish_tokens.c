@@ -118,7 +118,7 @@ educe_status auto_publish_token(publisher *out, const rule *source, uint32_t *nu
     return byteset_is_empty(pattern->excluded) ? EDUCE_OK : add_exceptions(out, pattern, *number);
 }
 
-static byteset blanks_of(uint8_t allowed) {
+byteset auto_blanks_of(uint8_t allowed) {
     byteset blanks = {0};
     for (const char *blank = GAP_LETTERS; *blank; blank++)
         if (allowed & gap_bit(*blank))
@@ -132,7 +132,7 @@ static educe_status add_gap_piece(publisher *out, uint8_t allowed, const char *n
     AUTO_FREE grammar_items items = {0};
     TRY(auto_publish_nonterminal(out, name, true, number));
     if (allowed & GAP_BLANKS) {
-        TRY(auto_publish_letters(out, blanks_of(allowed), REPEAT_ONCE, &items));
+        TRY(auto_publish_letters(out, auto_blanks_of(allowed), REPEAT_ONCE, &items));
         TRY(auto_publish_sequence(out, *number, &items));
     }
     grammar_item call = item_call(out->comment, REPEAT_ONCE);

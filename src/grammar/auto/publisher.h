@@ -37,6 +37,9 @@ MUST_USE educe_status auto_publish_token(publisher *out, const rule *source, uin
 /* Appends what stands for a gap, beyond the implicit one. */
 MUST_USE educe_status auto_publish_gap(publisher *out, gap kind, grammar_items *items);
 
+/* The letters of the blanks that a gap allows. */
+byteset auto_blanks_of(uint8_t allowed);
+
 /* Whether the implicit gap is right for this one. */
 bool auto_gap_is_implicit(const publisher *out, gap kind);
 

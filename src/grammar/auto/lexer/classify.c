@@ -98,19 +98,20 @@ static bool ask_replaced(lexicon *lex, lexeme_span sample, size_t from, size_t t
     return lexicon_ask_spelled(lex);
 }
 
-static void drop_unspaceable_samples(lexicon *lex, size_t *dropped) {
-    size_t kept = 0;
+size_t lexer_drop_unspaceable_samples(lexicon *lex) {
+    size_t kept = 0, dropped = 0;
     for (size_t first = 0; first < lex->lexemes.count;) {
         lexeme_span sample = sample_at(lex, first);
         first += sample.count;
         if (!ask_replaced(lex, sample, 0, 0)) {
-            ++*dropped;
+            dropped++;
             continue;
         }
         memmove(lex->lexemes.items + kept, sample.at, sample.count * sizeof *sample.at);
         kept += sample.count;
     }
     lex->lexemes.count = kept;
+    return dropped;
 }
 
 static void try_fresh_names(lexicon *lex, uint8_t type) {
@@ -182,6 +183,19 @@ static void find_keywords_in(classifier *c, lexeme_span sample) {
         }
         make_keyword(c, sample.at[valid++].text);
     }
+}
+
+/* A keyword that stands in for its family can replace itself, which shows nothing. */
+static void find_lone_keywords(classifier *c) {
+    lexicon *lex = c->lex;
+    byteset varied = {0};
+    for (size_t i = 0; i < lex->lexemes.count; i++)
+        if (!word_equal(lex->lexemes.items[i].text, lex->types[lex->lexemes.items[i].type].example))
+            byteset_add(&varied, lex->lexemes.items[i].type);
+    for (size_t type = 0; type < lex->type_count; type++)
+        if (lex->types[type].kind == TOKEN_NAME && !lex->types[type].is_fresh &&
+            !byteset_has(&varied, type))
+            make_keyword(c, lex->types[type].example);
 }
 
 size_t lexer_make_phrases(lexicon *lex) {
@@ -404,14 +418,14 @@ void lexer_set_apart(lexicon *lex, uint8_t peer) {
 
 bool lexer_classify(lexicon *lex) {
     AUTO(classifier_release) classifier c = {.lex = lex};
-    size_t dropped = 0;
-    drop_unspaceable_samples(lex, &dropped);
+
     find_families(&c);
-    if (c.is_full || 4 * dropped > lex->learner->samples.count)
+    if (c.is_full)
         return false;
     choose_stand_ins(lex);
     for (size_t first = 0; first < lex->lexemes.count; first += sample_at(lex, first).count)
         find_keywords_in(&c, sample_at(lex, first));
+    find_lone_keywords(&c);
     if (c.is_full)
         return false;
     lexer_make_phrases(lex);

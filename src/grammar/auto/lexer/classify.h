@@ -4,8 +4,11 @@
 
 #include "grammar/auto/lexer/lexicon.h"
 
-/* Fills the types and the phrases. A sample that is invalid when its tokens are spaced out loses
- * its lexemes. False if many are, or if there are too many types. */
+/* Takes out the lexemes of the samples that are invalid when their tokens are spaced out, and
+ * returns the number of those. */
+size_t lexer_drop_unspaceable_samples(lexicon *lex);
+
+/* Fills the types and the phrases. False if there are too many types. */
 bool lexer_classify(lexicon *lex);
 
 /* Makes the phrases anew from the lexemes, and returns how many are invalid and so left out. */

@@ -43,7 +43,13 @@ static void learn_name(lexicon *lex, token_form *form, word example) {
         if (!is_digit(*letter) && lexer_gap_takes(&first, text))
             starts = byteset_or(starts, byteset_family(*letter));
     }
-    foreign = lexer_gap_takes(&rest, (word){&(uint8_t){LETTER_OTHER}, 1}) ? foreign : (byteset){0};
+    /* If not all letters beyond ASCII will do, only those of the samples are tried. */
+    uint8_t telling[] = {LETTER_OTHER,
+                         lex->learner->letters.bytes
+                             ? LETTER_FOREIGN
+                             : auto_letter_of(&lex->learner->letters, FOREIGN_SYMBOL)};
+    if (!lexer_gap_takes(&rest, (word){telling, sizeof telling}))
+        foreign = lexer_gap_sift(&rest, byteset_and(foreign, lex->learner->sample_letters));
     byteset marks = byteset_minus(byteset_of_word(example), byteset_where(is_wordy));
     others = byteset_or(byteset_or(others, foreign), lexer_gap_sift(&rest, marks));
     lexer_run_add(&form->head, byteset_or(starts, foreign), REPEAT_ONCE);

@@ -63,6 +63,10 @@ void lexicon_spell(lexicon *lex, uint8_t type, size_t place) {
 
 bool lexicon_ask_spelled(lexicon *lex) {
     bool accepted = auto_ask(lex->learner, auto_buffer_word(lex->learner, &lex->spelled));
+    if (accepted && lex->has_free_text) {
+        lexicon_spell_text(lex, word_of(JUNK));
+        accepted = !auto_ask(lex->learner, auto_buffer_word(lex->learner, &lex->spelled));
+    }
     lex->spelled.size = 0;
     return accepted;
 }
@@ -134,19 +138,48 @@ void lexicon_find_hosts(lexicon *lex, uint8_t type) {
     }
 }
 
-static bool takes_space(lexicon *lex, word sample, size_t at) {
+bool lexicon_ask_inserted(lexicon *lex, word sample, size_t at, const char *inserted) {
     text_add(&lex->spelled, sample.at, at);
-    text_add_char(&lex->spelled, ' ');
+    text_add_string(&lex->spelled, inserted);
     text_add(&lex->spelled, sample.at + at, sample.size - at);
     return lexicon_ask_spelled(lex);
 }
 
+/* Line ends become tokens, and so do the comments that run up to them. */
+static void heed_line_ends(layout *spacing) {
+    size_t kept = 0;
+    for (size_t c = 0; c < spacing->comment_count; c++)
+        if (spacing->comments[c].close.at[0] != '\n') {
+            spacing->comments[kept] = spacing->comments[c];
+            byteset_remove(&spacing->comments[kept++].body, '\n');
+        }
+    spacing->comment_count = kept;
+    spacing->common &= ~(GAP_NEWLINE | (kept ? 0 : GAP_COMMENT));
+}
+
+/* Most gaps may take a line end although some need one. */
+static bool scan_samples(lexicon *lex) {
+    layout *spacing = &lex->learner->model->layout;
+    size_t count = lex->learner->samples.count;
+    lexer_scan(lex);
+    size_t dropped = lexer_drop_unspaceable_samples(lex);
+    if (10 * dropped > count && spacing->common & GAP_NEWLINE) {
+        heed_line_ends(spacing);
+        lexer_scan(lex);
+        dropped = lexer_drop_unspaceable_samples(lex);
+    }
+    return 4 * dropped <= count;
+}
+
 bool lexicon_learn(lexicon *lex) {
     word longest = lex->learner->samples.items[lex->learner->samples.count - 1];
-    lex->is_glued_at_start = !takes_space(lex, longest, 0);
-    lex->is_glued_at_end = !takes_space(lex, longest, longest.size);
-    lexer_scan(lex);
-    if (!lexer_classify(lex))
+    lex->has_free_text = auto_ask(lex->learner, word_of(JUNK)) &&
+                         !lexicon_ask_inserted(lex, longest, longest.size, " " JUNK);
+    lex->is_glued_at_start = !lexicon_ask_inserted(lex, longest, 0, " ");
+    lex->is_glued_at_end = !lexicon_ask_inserted(lex, longest, longest.size, " ");
+    if (!lex->learner->letters.bytes)
+        auto_letters_admit(&lex->learner->letters, FOREIGN_SYMBOL);
+    if (!scan_samples(lex) || !lexer_classify(lex))
         return false;
     lexer_learn_forms(lex);
     lexer_find_operators(lex);

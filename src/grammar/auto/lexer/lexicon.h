@@ -14,7 +14,8 @@ enum {
     MAX_PIECES = 16,
     MAX_UNITS = 12,
     MAX_HOSTS = 3,
-    MANY_PEERS = 4
+    MANY_PEERS = 4,
+    FOREIGN_SYMBOL = 0x2603 /* beyond ASCII, and no letter */
 };
 
 /* Harmless in strings, patterns and comments, and hardly valid anywhere else. */
@@ -54,8 +55,9 @@ typedef struct {
     bool is_fresh;    /* each stand-in is a name that the phrase has nowhere else */
     bool is_reserved; /* a keyword that is no name */
     bool is_caseless;
-    bool is_peer;  /* that it joins another type is a guess, which each use must confirm */
-    uint8_t joins; /* the type that it is interchangeable with, or itself */
+    bool needs_blank; /* after it */
+    bool is_peer;     /* that it joins another type is a guess, which each use must confirm */
+    uint8_t joins;    /* the type that it is interchangeable with, or itself */
     uint32_t count;
     word hosts[MAX_HOSTS]; /* valid phrases that have it in many roles */
     size_t host_count;
@@ -79,6 +81,9 @@ typedef struct {
     VEC(token_form) forms;
     lexeme_list lexemes;
     word_list phrases; /* of the samples: distinct, valid, shortest first */
+    /* The oracle takes any text that does not begin as the samples do, as for a template. Such an
+     * input is taken for invalid. */
+    bool has_free_text;
     bool is_glued_at_start, is_glued_at_end;
     text_buffer spelled;
 } lexicon;
@@ -100,6 +105,7 @@ void lexicon_spell_text(lexicon *lex, word text);
 /* Asks about what has been spelled, and forgets it. */
 bool lexicon_ask_spelled(lexicon *lex);
 
+bool lexicon_ask_inserted(lexicon *lex, word sample, size_t at, const char *inserted);
 bool lexicon_ask(lexicon *lex, word phrase);
 /* Whether the text may replace the type all over its first few hosts. */
 bool lexicon_type_takes(lexicon *lex, uint8_t type, word text, size_t hosts);

@@ -3,6 +3,10 @@
 #include "grammar/auto/layout.h"
 #include "grammar/auto/lexer/classify.h"
 
+enum {
+    TOUCHES_TRIED = 2
+};
+
 typedef enum {
     SHAPE_SINGLE,
     SHAPE_DOUBLE,      /* as `&&` */
@@ -20,8 +24,12 @@ static operator_shape shape_of(word text) {
                                       : SHAPE_OTHER;
 }
 
-static bool is_operator(const token_type *type) {
-    return type->kind == TOKEN_LITERAL && is_one_of(type->example.at[0], OPERATOR_MARKS);
+static bool stands_for_operators(const lexicon *lex, size_t type) {
+    for (size_t other = 0; other < lex->type_count; other++)
+        if (lex->types[other].joins == type && lex->types[other].kind == TOKEN_LITERAL &&
+            is_one_of(lex->types[other].example.at[0], OPERATOR_MARKS))
+            return true;
+    return false;
 }
 
 /* Its type, or MAX_TYPES. */
@@ -86,7 +94,7 @@ static void join_lexemes(lexicon *lex, size_t first_added) {
 void lexer_find_operators(lexicon *lex) {
     size_t first_added = lex->type_count;
     for (size_t type = 0; type < lex->type_count; type++)
-        if (lex->types[type].count && is_operator(&lex->types[type]))
+        if (lex->types[type].count && stands_for_operators(lex, type))
             find_peers_of(lex, type);
     join_lexemes(lex, first_added);
 }
@@ -104,7 +112,41 @@ static void part_prefixes(lexicon *lex, word longer, const byteset touching[BYTE
     }
 }
 
+static bool ask_touching(lexicon *lex, word phrase, size_t at) {
+    for (size_t i = 0; i < phrase.size; i++) {
+        size_t gap_place = lex->spelled.size;
+        lexicon_spell(lex, phrase.at[i], i);
+        if (i == at + 1 && lex->spelled.size > gap_place && lex->spelled.bytes[gap_place] == ' ')
+            memmove(lex->spelled.bytes + gap_place, lex->spelled.bytes + gap_place + 1,
+                    lex->spelled.size-- - gap_place);
+    }
+    return lexicon_ask_spelled(lex);
+}
+
+/* Whether the keyword cannot touch even a mark, as `<?php` cannot. */
+static bool needs_blank(lexicon *lex, uint8_t type) {
+    size_t refusals = 0;
+    for (size_t p = 0; p < lex->phrases.count; p++) {
+        word phrase = lex->phrases.items[p];
+        for (size_t at = 0; at + 1 < phrase.size; at++) {
+            if (phrase.at[at] != type ||
+                !is_punctuation(lex->types[phrase.at[at + 1]].example.at[0]))
+                continue;
+            if (ask_touching(lex, phrase, at))
+                return false;
+            if (++refusals == TOUCHES_TRIED)
+                return true;
+        }
+    }
+    return refusals;
+}
+
 void lexer_keep_apart(lexicon *lex) {
+    for (size_t type = 0; type < lex->type_count; type++) {
+        word text = lex->types[type].example;
+        lex->types[type].needs_blank = is_alpha(text.at[text.size - 1]) &&
+                                       !lex->types[type].is_fresh && needs_blank(lex, type);
+    }
     byteset touching[BYTESET_SIZE] = {0};
     for (size_t i = 1; i < lex->lexemes.count; i++) {
         word left = lex->lexemes.items[i - 1].text, right = lex->lexemes.items[i].text;

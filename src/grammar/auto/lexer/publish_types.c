@@ -16,6 +16,13 @@ static educe_status add_run(type_writer *w, const piece_run *run) {
     return EDUCE_OK;
 }
 
+static educe_status add_blank(type_writer *w, bool is_glued) {
+    TRY(auto_publish_letters(w->out, auto_blanks_of(w->lex->learner->model->layout.common),
+                             REPEAT_ONCE, &w->items));
+    w->items.items[w->items.count - 1].glued = is_glued;
+    return EDUCE_OK;
+}
+
 static educe_status add_form(type_writer *w, const token_form *form, uint32_t token) {
     uint32_t units = GRAMMAR_NONE;
     if (form->unit_count)
@@ -28,6 +35,8 @@ static educe_status add_form(type_writer *w, const token_form *form, uint32_t to
     if (form->unit_count)
         TRY(VEC_PUSH(w->out->job, w->items, item_call(units, form->repeat)));
     TRY(add_run(w, &form->tail));
+    if (w->lex->types[form->type].needs_blank)
+        TRY(add_blank(w, false));
     return auto_publish_sequence(w->out, token, &w->items);
 }
 
@@ -111,8 +120,12 @@ static educe_status add_type(type_writer *w, size_t type, uint32_t head) {
     }
     for (size_t other = 0; other < lex->type_count; other++) {
         const token_type *literal = &lex->types[other];
-        if (literal->joins == type && literal->kind == TOKEN_LITERAL && !is_respelling(lex, other))
-            TRY(add_literal(w, literal->example, literal->is_caseless, head));
+        if (literal->joins != type || literal->kind != TOKEN_LITERAL || is_respelling(lex, other))
+            continue;
+        TRY(auto_publish_literal(w->out, literal->example, literal->is_caseless, &w->items));
+        if (lex->types[type].needs_blank)
+            TRY(add_blank(w, true));
+        TRY(auto_publish_sequence(w->out, head, &w->items));
     }
     return EDUCE_OK;
 }

@@ -27,21 +27,13 @@ static void scanner_release(scanner *s) {
     map_release(&s->closers);
 }
 
-static bool takes(scanner *s, size_t at, const char *inserted) {
-    text_buffer *edited = &s->lex->spelled;
-    text_add(edited, s->sample.at, at);
-    text_add_string(edited, inserted);
-    text_add(edited, s->sample.at + at, s->sample.size - at);
-    return lexicon_ask_spelled(s->lex);
-}
-
 /* Whether the insertion has had this outcome at this place or one of its look. */
 static bool ever(scanner *s, map64 *tries, uint64_t look, size_t at, const char *inserted,
                  bool outcome) {
     uint32_t count = auto_count(tries, look);
     if (count >= TRIES)
         return count >= ESTABLISHED;
-    bool happened = takes(s, at, inserted) == outcome;
+    bool happened = lexicon_ask_inserted(s->lex, s->sample, at, inserted) == outcome;
     auto_count_up(s->lex->learner, tries, look, happened ? ESTABLISHED : 1);
     s->found_glue |= happened && tries == &s->glue;
     return happened;
@@ -101,7 +93,7 @@ static bool scan_text(scanner *s, size_t from, size_t open, lexeme *token) {
         tried += is_plain;
         if (is_plain ? ever(s, &s->closers, combine(look, map_pair(sample.at[at], close)),
                             at + close, JUNK, false)
-                     : !takes(s, at + close, JUNK)) {
+                     : !lexicon_ask_inserted(s->lex, s->sample, at + close, JUNK)) {
             token->text.size = at + close - (token->text.at - sample.at);
             token->open = token->open ? token->open : open;
             token->close = close;

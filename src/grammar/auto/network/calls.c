@@ -47,6 +47,7 @@ bool network_site_takes(network *net, context spot, module *callee) {
     for (size_t i = 0;
          i < callee->probes.count && count < MAX_FAILURES && !byteset_is_empty(suspects); i++) {
         word probe = callee->probes.items[i];
+        network_ask_ahead_of(net, spot, word_of(""), &callee->probes, i);
         if (!network_refuses_probe(net, spot, callee, probe))
             continue;
         failures[count++] = probe;

@@ -17,6 +17,7 @@
 
 enum {
     MAX_MENDINGS = 8,
+    MAX_REPAIRS = 50, /* for one invalid input */
     MAX_BUILDS = 4,
     WIDENINGS = 3,
     TESTS_PER_EDGE = 3,
@@ -191,7 +192,7 @@ void network_learner_reject(network_learner *self, const word_list *invalid, boo
     for (size_t i = 0; i < invalid->count && auto_may_test(net->learner); i++) {
         word_room phrase;
         bool is_tokenised = lexer_tokenise(&self->lex, invalid->items[i], &phrase);
-        for (size_t round = 0; is_tokenised && round < MAX_MENDINGS &&
+        for (size_t round = 0; is_tokenised && round < MAX_REPAIRS &&
                                network_blame_phrase(net, room_word(&phrase), insists);
              round++) {
             mend(net);

@@ -142,11 +142,15 @@ static bool passes_tests(network *net, module *m, size_t from, size_t to) {
     for (size_t i = 0; i < MAX_KILLERS && m->nodes[to].killers[i].at; i++)
         if (refutes(net, m, from, to, m->nodes[to].killers[i]))
             return false;
-    for (int plausible = 0; plausible < 2; plausible++)
-        for (size_t i = 0; i < suffixes->count; i++)
-            if (network_is_plausible(net, m->home, access, suffixes->items[i]) == plausible &&
-                refutes(net, m, from, to, suffixes->items[i]))
-                return false;
+    for (size_t i = 0; i < suffixes->count; i++)
+        if (!network_is_plausible(net, m->home, access, suffixes->items[i]) &&
+            refutes(net, m, from, to, suffixes->items[i]))
+            return false;
+    for (size_t i = 0; i < suffixes->count; i++) {
+        network_ask_ahead_of(net, m->home, access, suffixes, i);
+        if (refutes(net, m, from, to, suffixes->items[i]))
+            return false;
+    }
     return !fails_as_loop(net, m, from, to);
 }
 

@@ -301,6 +301,29 @@ bool network_valid(network *net, context where, word first, word second) {
     return true;
 }
 
+void network_ask_ahead(network *net, context where, word first, const word *seconds, size_t count) {
+    learner *l = net->learner;
+    text_buffer *spelled = &net->lex->spelled;
+    AUTO_FREE word_list queries = {0};
+    AUTO_FREE vec_u32 ends = {0};
+    AUTO_FREE text_buffer all = {0};
+    for (size_t i = 0; i < count && auto_may_test(l); i++) {
+        word phrase = in_context(net, where, first, seconds[i]);
+        if (auto_count(&net->verdicts, word_hash(phrase)) != VERDICT_UNKNOWN)
+            continue;
+        for (size_t k = 0; k < phrase.size; k++)
+            lexicon_spell(net->lex, phrase.at[k], k);
+        text_add(&all, spelled->bytes, spelled->size);
+        spelled->size = 0;
+        auto_check(l, VEC_PUSH(l->job, ends, all.size));
+    }
+    word letters = auto_buffer_word(l, &all);
+    for (size_t i = 0; i < ends.count && !auto_stopped(l); i++)
+        auto_check(l, VEC_PUSH(l->job, queries,
+                               word_part(letters, i ? ends.items[i - 1] : 0, ends.items[i])));
+    auto_ask_ahead(l, &queries);
+}
+
 bool network_is_member(network *net, const module *m, word phrase) {
     return network_valid(net, m->home, phrase, word_of(""));
 }

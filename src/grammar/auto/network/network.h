@@ -235,6 +235,15 @@ bool network_ignores_rest(network *net, context where, word phrase);
 
 /* Asks the oracle about the parts, one after the other, in a context. */
 bool network_valid(network *net, context where, word first, word second);
+/* Asks about the first part with each of the others, so that the oracle may answer in parallel. */
+void network_ask_ahead(network *net, context where, word first, const word *seconds, size_t count);
+/* For a run of tests that ends at the first failure. The more have passed, the more are asked
+ * ahead. */
+static inline void network_ask_ahead_of(network *net, context where, word first,
+                                        const word_list *tests, size_t next) {
+    if (next >= 4 && !(next & (next - 1)))
+        network_ask_ahead(net, where, first, tests->items + next, MIN(next, tests->count - next));
+}
 bool network_is_member(network *net, const module *m, word phrase);
 /* Whether the suffix may follow each access of the node. */
 bool network_holds(network *net, context where, const node *after, word suffix);

@@ -7,7 +7,7 @@
 
 enum {
     MAX_SUSPECTS = 4,
-    MAX_WRAPPINGS = 8,
+    MAX_WRAPPINGS = 30,
     NEAR_EXPOSURE = 4, /* in tokens before it */
     SETTLING_PASSES = 3
 };

@@ -13,7 +13,8 @@ enum {
     LEAST_OWN_TOKENS = 5, /* of a rich module */
     LEAST_FIRST_TOKENS = 3,
 
-    LEAST_COMPARED = 10
+    LEAST_COMPARED = 5,
+    HEADS_TRIED = 3
 };
 
 /* The inside of a group of a sample. */
@@ -21,6 +22,7 @@ typedef struct {
     word sample;
     uint32_t from, to, depth;
     uint32_t outer; /* the place of the group around it, counted from 1 */
+    bool is_body;   /* it is only the last part of a group; see find_bodies */
 } place;
 
 typedef struct {
@@ -43,13 +45,51 @@ static void find_places(seeder *s, word sample) {
     uint32_t open = 0, depth = 0;
     for (size_t i = 0; i < sample.size && !auto_stopped(l); i++) {
         if (is_opener(s->net, sample.at[i])) {
-            auto_check(l,
-                       VEC_PUSH(l->job, s->places, (place){sample, i + 1, i + 1, depth++, open}));
+            auto_check(l, VEC_PUSH(l->job, s->places,
+                                   (place){sample, i + 1, i + 1, depth++, open, false}));
             open = s->places.count;
         } else if (is_closer(s->net, sample.at[i])) {
             s->places.items[open - 1].to = i;
             open = s->places.items[open - 1].outer;
             depth--;
+        }
+    }
+}
+
+static bool is_keyword(const network *net, uint8_t token) {
+    return net->lex->types[token].kind == TOKEN_LITERAL &&
+           is_alpha(net->lex->types[token].example.at[0]);
+}
+
+static bool is_list(seeder *s, const place *where) {
+    context around = {word_part(where->sample, 0, where->from), word_from(where->sample, where->to),
+                      NULL};
+    return network_valid(s->net, around, content_of(where), content_of(where));
+}
+
+/* A group of keywords may have a head, as `while x do ... end` has. What follows that is a list. */
+static void find_bodies(seeder *s) {
+    network *net = s->net;
+    uint8_t head_ends[BYTESET_SIZE] = {0},
+            tries[BYTESET_SIZE] = {0}; /* by opener; the former plus 1 */
+    for (size_t i = 0, count = s->places.count; i < count; i++) {
+        place body = s->places.items[i];
+        uint8_t opener = body.sample.at[body.from - 1];
+        if (!is_keyword(net, opener) ||
+            (!head_ends[opener] && (tries[opener] == HEADS_TRIED || is_list(s, &body))))
+            continue;
+        tries[opener] += !head_ends[opener];
+        body.is_body = true;
+        while ((body.from = network_step_over(net, body.sample, body.from)) &&
+               body.from < body.to) {
+            uint8_t last = body.sample.at[body.from - 1];
+            if (head_ends[opener]
+                    ? head_ends[opener] == last + 1
+                    : is_keyword(net, last) && !is_closer(net, last) && is_list(s, &body)) {
+                head_ends[opener] = last + 1;
+                auto_check(net->learner, VEC_PUSH(net->learner->job, s->places, body));
+                break;
+            }
         }
     }
 }
@@ -87,18 +127,32 @@ static void choose_contents(seeder *s) {
     s->contents.count = kept;
 }
 
+/* Such a phrase is unlikely to have a scoped token. */
+static bool is_known_elsewhere(const network *net, const module *m, word phrase) {
+    for (size_t i = 0; i < m->number; i++)
+        for (size_t k = 0; k < net->modules[i]->seeds.count; k++)
+            if (word_equal(net->modules[i]->seeds.items[k], phrase))
+                return true;
+    return false;
+}
+
 /* The example must be valid at home. */
 static module *add_module(network *net, context home, word example, const word_list *candidates) {
     module *m = network_add_module(net, home, example);
     if (!m)
         return NULL;
+    bool has_shared = false;
     for (size_t i = 0; i < candidates->count; i++) {
         word candidate = candidates->items[i];
         if (!network_is_member(net, m, candidate))
             continue;
         network_list(net, &m->seeds, candidate);
-        if (candidate.size < m->plain.size && !network_scoped_in(net, candidate))
+        bool is_shared = is_known_elsewhere(net, m, candidate);
+        if (!network_scoped_in(net, candidate) &&
+            (is_shared != has_shared ? is_shared : candidate.size < m->plain.size)) {
             m->plain = candidate;
+            has_shared = is_shared;
+        }
     }
     word token = network_plain_token(net, home);
     m->plain = token.size ? token : m->plain;
@@ -147,6 +201,8 @@ static void try_place(seeder *s, const place *where, map64 *known) {
     for (size_t i = 0; i < net->module_count; i++)
         if (found >> i & 1 && network_is_member(net, net->modules[i], content))
             return;
+    if (where->is_body && !is_list(s, where))
+        return;
     context spot = context_of(s, where);
     module *m = NULL;
     for (size_t i = 0; i < net->module_count && !m; i++)
@@ -205,16 +261,14 @@ static void nest_homes(seeder *s) {
         for (size_t k = 1; k < net->module_count && net->module_count < MAX_MODULES - SPARE_MODULES;
              k++) {
             module *outer = net->modules[i], *inner = net->modules[k];
-            if (bits_get(&nested, i) || bits_get(&nested, k) ||
-                network_includes(net, outer, &inner->seeds) ||
-                network_includes(net, inner, &outer->seeds) ||
+            if (bits_get(&nested, k) || network_includes(net, inner, &outer->seeds) ||
                 !nearly_includes(net, outer, inner) || !nearly_includes(net, inner, outer))
                 continue;
             context both = network_narrow(net, outer->home, inner->home.left, inner->home.right);
-            if (count_members(net, both, &outer->seeds) == outer->seeds.count &&
-                count_members(net, both, &inner->seeds) == inner->seeds.count) {
-                add_module(net, both, outer->plain, &s->contents);
-                bits_set(&nested, i);
+            if (count_members(net, both, &inner->seeds) == inner->seeds.count &&
+                count_members(net, both, &outer->seeds) >
+                    count_members(net, inner->home, &outer->seeds)) {
+                add_module(net, both, inner->plain, &s->contents);
                 bits_set(&nested, k);
             }
         }
@@ -295,6 +349,9 @@ void network_seed(network *net) {
         network_valid(net, (context){0}, samples->items[i], word_of(""));
         find_places(&s, samples->items[i]);
     }
+    if (auto_stopped(net->learner))
+        return;
+    find_bodies(&s);
     choose_contents(&s);
     if (!add_module(net, (context){word_of(""), word_of(""), NULL}, samples->items[0], &s.contents))
         return;

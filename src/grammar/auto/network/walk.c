@@ -316,10 +316,17 @@ static void seed_embedded_part(walker *w) {
         misses = is_member ? 0 : misses + 1;
         longest = is_member ? end : longest;
     }
-    if (longest && network_step_over(w->net, w->phrase, longest))
-        network_seed_part(w->net, w->m,
-                          site_of_call(w, word_part(w->phrase, w->at, longest), longest),
-                          word_part(w->phrase, longest - 1, longest));
+    if (!longest || !network_step_over(w->net, w->phrase, longest))
+        return;
+    /* Between `if` and `else` there may also be a statement and another `if`, which takes the
+     * `else`. Between two of each there may not. */
+    word text = word_part(w->phrase, w->at, longest), access = w->m->nodes[w->node].access;
+    word sequel = network_join(w->net, word_part(w->phrase, longest, longest + 1), text);
+    context spot =
+        network_narrow(w->net, network_narrow(w->net, w->m->home, access, sequel), access, sequel);
+    if (!network_valid(w->net, spot, text, word_of("")))
+        spot = site_of_call(w, text, longest);
+    network_seed_part(w->net, w->m, spot, word_from(text, text.size - 1));
 }
 
 static void take_step(walker *w) {

@@ -10,7 +10,8 @@ enum {
     RANDOM_PHRASES_SHARED = 60,
     SHARED_SIZE = 4,
     LEAST_SHARED_SEEDS = 3,
-    MAX_FOREIGN_SIZE = 5
+    MAX_FOREIGN_SIZE = 5,
+    CANDIDATES_AT_ONCE = 16
 };
 
 static void take_if_valid(network *net, module *m, word phrase) {
@@ -100,14 +101,30 @@ static bool passes_as_name(network *net, module *m, word access, word sequel, wo
     return false;
 }
 
-static void try_sequel(network *net, module *m, size_t number, word sequel, word ending,
-                       bool is_bold) {
+static void add_candidate(network *net, module *m, word phrase, word_list *candidates) {
+    if (!network_known_invalid(net, m->home, phrase, word_of("")) &&
+        !network_parses(net, m, phrase, 0))
+        auto_check(net->learner, VEC_PUSH(net->learner->job, *candidates, phrase));
+}
+
+/* Nearly all are invalid, so asking several at once wastes little. */
+static void try_candidates(network *net, module *m, word_list *candidates) {
+    for (size_t i = 0; i < candidates->count && auto_may_grow(net->learner); i++) {
+        if (!(i % CANDIDATES_AT_ONCE))
+            network_ask_ahead(net, m->home, word_of(""), candidates->items + i,
+                              MIN(CANDIDATES_AT_ONCE, candidates->count - i));
+        take_if_valid(net, m, candidates->items[i]);
+    }
+    candidates->count = 0;
+}
+
+static void add_sequel(network *net, module *m, size_t number, word sequel, word ending,
+                       bool is_bold, word_list *candidates) {
     word access = m->nodes[number].access;
-    if ((!is_bold && !network_is_plausible(net, m->home, access, sequel)) ||
-        network_continues_call(net, m, number, sequel.at[0]) ||
-        passes_as_name(net, m, access, sequel, ending))
-        return;
-    try_phrase(net, m, network_join3(net, access, sequel, ending));
+    if ((is_bold || network_is_plausible(net, m->home, access, sequel)) &&
+        !network_continues_call(net, m, number, sequel.at[0]) &&
+        !passes_as_name(net, m, access, sequel, ending))
+        add_candidate(net, m, network_join3(net, access, sequel, ending), candidates);
 }
 
 /* A link into the middle of a construct may lead on to less than its source allows: after `f {}`
@@ -115,6 +132,7 @@ static void try_sequel(network *net, module *m, size_t number, word sequel, word
 static void look_past_link(network *net, module *m, size_t from, size_t to,
                            const word_list *sequels) {
     AUTO_FREE word_list steps = {0};
+    AUTO_FREE word_list candidates = {0};
     network_complete(net, m);
     if (m->nodes[to].completion.size)
         network_list(net, &steps, m->nodes[to].completion);
@@ -123,11 +141,12 @@ static void look_past_link(network *net, module *m, size_t from, size_t to,
         network_list(net, &steps,
                      network_join(net, edge_text(m, child), m->nodes[child].completion));
     }
-    for (size_t s = 0; s < steps.count; s++) {
+    for (size_t s = 0; s < steps.count && auto_may_grow(net->learner); s++) {
         word way = network_join(net, m->nodes[from].access, steps.items[s]);
         for (size_t i = 0; i < sequels->count; i++)
             if (network_is_plausible(net, m->home, way, sequels->items[i]))
-                try_phrase(net, m, network_join(net, way, sequels->items[i]));
+                add_candidate(net, m, network_join(net, way, sequels->items[i]), &candidates);
+        try_candidates(net, m, &candidates);
     }
 }
 
@@ -144,19 +163,21 @@ static void look_past_links(network *net, module *m) {
 /* What comes from another module has an ending of that one, so the node's own is tried too. */
 static void transplant_into(network *net, module *m, const word_list *foreign, bool is_bold) {
     AUTO_FREE word_list own = {0};
+    AUTO_FREE word_list candidates = {0};
     list_sequels(net, m, SIZE_MAX, &own);
     node_set live = m->live;
     NODES_EACH (n, &live, m) {
-
-        if (n == END || (is_bold && !has_edges(m, n)))
+        if (n == END || (is_bold && !has_edges(m, n)) || !auto_may_grow(net->learner))
             continue;
         for (size_t i = 0; i < own.count; i++)
-            try_sequel(net, m, n, own.items[i], word_of(""), is_bold);
+            add_sequel(net, m, n, own.items[i], word_of(""), is_bold, &candidates);
+        try_candidates(net, m, &candidates);
+        network_complete(net, m);
         for (size_t i = 0; i < foreign->count && has_edges(m, n); i++) {
-            network_complete(net, m);
-            try_sequel(net, m, n, foreign->items[i], m->nodes[n].completion, false);
-            try_sequel(net, m, n, foreign->items[i], word_of(""), false);
+            add_sequel(net, m, n, foreign->items[i], m->nodes[n].completion, false, &candidates);
+            add_sequel(net, m, n, foreign->items[i], word_of(""), false, &candidates);
         }
+        try_candidates(net, m, &candidates);
     }
 }
 

@@ -1,4 +1,4 @@
 -- Counts down.
 while n > 0 do
-  n = step(n)
+  n = n - 1
 end

@@ -1,0 +1,3 @@
+for key, value in pairs(config) do
+  io.write(key .. " = " .. tostring(value) .. "\n")
+end

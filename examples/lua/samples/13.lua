@@ -1,0 +1,5 @@
+function Account:deposit(amount)
+  self.balance = self.balance + amount
+end
+
+account:deposit(10)

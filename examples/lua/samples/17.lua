@@ -1,0 +1,4 @@
+function log(format, ...)
+  local args = { ... }
+  print(#args, string.format(format, ...))
+end

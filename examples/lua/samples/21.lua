@@ -1,0 +1,4 @@
+local ok, err = pcall(function()
+  error("say \"no\"\t\\ twice")
+end);
+if not ok then return end
