@@ -56,6 +56,10 @@ void sequence_tests_release(sequence_tests **slot) {
 
 size_t seq_chunk_bytes(const sequence_tests *tests) {
     size_t chunk = tests->data->chunk_bytes, bytes_per_position = has_items(tests) ? 8 : 1;
+    /* A copy of the bases, or the offsets of the words, takes as much of the cache as the bytes. */
+    const seq_layout *layout = &tests->data->files->layout;
+    if (chunk > SEQ_HASH_PAGE && (seq_has_bases(layout) || layout->shape == SEQ_WORDS))
+        chunk /= 2;
     while (chunk > SEQ_HASH_PAGE &&
            chunk / bytes_per_position / 8 * (tests->count + 2) > PLANE_BYTES_PER_CHUNK)
         chunk /= 2;
