@@ -185,6 +185,11 @@ static void find_keywords_in(classifier *c, lexeme_span sample) {
     }
 }
 
+static void find_keywords(classifier *c) {
+    for (size_t first = 0; first < c->lex->lexemes.count; first += sample_at(c->lex, first).count)
+        find_keywords_in(c, sample_at(c->lex, first));
+}
+
 /* A keyword that stands in for its family can replace itself, which shows nothing. */
 static void find_lone_keywords(classifier *c) {
     lexicon *lex = c->lex;
@@ -359,6 +364,14 @@ static void find_reserved_words(classifier *c) {
     }
 }
 
+static bool is_known_in_any_case(const lexicon *lex, word text) {
+    for (size_t type = 0; type < lex->type_count; type++)
+        if (lex->types[type].kind == TOKEN_LITERAL &&
+            word_equal_in_any_case(lex->types[type].example, text))
+            return true;
+    return false;
+}
+
 /* Generated names tend to begin as keywords do, and so to hit those that no sample has, such as
  * `sub` beside `substr`. */
 static void find_reserved_prefixes(classifier *c) {
@@ -369,8 +382,7 @@ static void find_reserved_prefixes(classifier *c) {
         for (size_t size = 2;
              size < text.size && lex->types[type].is_reserved && family != MAP_NONE; size++) {
             word prefix = word_part(text, 0, size);
-            if (lex->type_count < MAX_TYPES &&
-                map_get(&c->literals, word_hash(prefix)) == MAP_NONE &&
+            if (lex->type_count < MAX_TYPES && !is_known_in_any_case(lex, prefix) &&
                 lex->types[family].host_count && !lexicon_type_takes(lex, family, prefix, 1)) {
                 token_type *added = &lex->types[find_or_add(c, &c->literals, word_hash(prefix),
                                                             TOKEN_LITERAL, prefix)];
@@ -423,13 +435,14 @@ bool lexer_classify(lexicon *lex) {
     if (c.is_full)
         return false;
     choose_stand_ins(lex);
-    for (size_t first = 0; first < lex->lexemes.count; first += sample_at(lex, first).count)
-        find_keywords_in(&c, sample_at(lex, first));
+    find_keywords(&c);
     find_lone_keywords(&c);
     if (c.is_full)
         return false;
     lexer_make_phrases(lex);
     find_reserved_words(&c);
+    /* `KEY` passes for a name for as long as `PRIMARY` does. */
+    find_keywords(&c);
     lexer_make_phrases(lex);
     for (size_t type = 0; type < lex->type_count; type++)
         if (lex->types[type].kind != TOKEN_LITERAL)

@@ -5,8 +5,9 @@
 #include "grammar/auto/lexer/pieces.h"
 
 enum {
-    MAX_FORMS = 48,
-    MAX_ESCAPE_SIZE = 10
+    MAX_FORMS = 96,
+    MAX_ESCAPE_SIZE = 10,
+    NARROWED_TOKENS_TRIED = 30
 };
 
 /* Samples seldom show all the ways to write a number. */
@@ -219,4 +220,50 @@ void lexer_learn_forms(lexicon *lex) {
         token->is_odd = !cover_token(lex, token);
     }
     try_all_usual_numbers(lex, false);
+}
+
+static bool has_form(const lexicon *lex, size_t first_form, word text) {
+    for (size_t f = first_form; f < lex->forms.count; f++)
+        if (lexer_match_form(&lex->forms.items[f], text, 0) == text.size)
+            return true;
+    return false;
+}
+
+/* A new type that joins `stand_in`, with the forms of the family that the host takes in its place.
+ */
+static void narrow_family(lexicon *lex, uint8_t family, uint8_t stand_in, word phrase, size_t at) {
+    size_t first_form = lex->forms.count,
+           type = lexicon_add_type(lex, lex->types[family].kind, lex->types[family].example);
+    word_room host;
+    lex->types[type].is_narrowed = true;
+    lex->types[type].joins = stand_in;
+    lex->types[type].hosts[lex->types[type].host_count++] = auto_keep(
+        lex->learner, room_splice(&host, phrase, at, at + 1, (word){&(uint8_t){type}, 1}));
+    for (size_t i = 0, tried = 0; i < lex->lexemes.count && tried < NARROWED_TOKENS_TRIED; i++) {
+        lexeme token = lex->lexemes.items[i];
+        if (token.type != family || has_form(lex, first_form, token.text))
+            continue;
+        tried++;
+        token.type = type;
+        if (lexicon_type_takes(lex, type, token.text, 1))
+            cover_token(lex, &token);
+    }
+    if (lex->types[type].kind == TOKEN_NUMBER)
+        try_usual_numbers(lex, type, word_of(""));
+}
+
+size_t lexer_narrow_type(lexicon *lex, word phrase, size_t at, word refused) {
+    size_t first_form = lex->forms.count, first_type = lex->type_count;
+    bool is_possible = 2 * first_type < MAX_TYPES && 2 * first_form < MAX_FORMS;
+    for (size_t family = 0; family < first_type && is_possible; family++) {
+        if (lex->types[family].joins != phrase.at[at])
+            continue;
+        is_possible = lex->types[family].kind != TOKEN_LITERAL;
+        narrow_family(lex, family, first_type, phrase, at);
+    }
+    if (is_possible && lex->forms.count > first_form && !has_form(lex, first_form, refused))
+        return first_type;
+    lex->forms.count = first_form;
+    lex->type_count = first_type;
+    return MAX_TYPES;
 }

@@ -1,5 +1,6 @@
 #include "grammar/auto/lexer/lexicon.h"
 
+#include "grammar/auto/layout.h"
 #include "grammar/auto/lexer/classify.h"
 #include "grammar/auto/lexer/forms.h"
 #include "grammar/auto/lexer/operators.h"
@@ -172,13 +173,17 @@ static bool scan_samples(lexicon *lex) {
 }
 
 bool lexicon_learn(lexicon *lex) {
+    if (!lex->learner->letters.bytes)
+        auto_letters_admit(&lex->learner->letters, FOREIGN_SYMBOL);
+    auto_find_layout(lex->learner);
+    auto_find_fusion(lex->learner);
+    if (!lex->learner->model->layout.common)
+        return false;
     word longest = lex->learner->samples.items[lex->learner->samples.count - 1];
     lex->has_free_text = auto_ask(lex->learner, word_of(JUNK)) &&
                          !lexicon_ask_inserted(lex, longest, longest.size, " " JUNK);
     lex->is_glued_at_start = !lexicon_ask_inserted(lex, longest, 0, " ");
     lex->is_glued_at_end = !lexicon_ask_inserted(lex, longest, longest.size, " ");
-    if (!lex->learner->letters.bytes)
-        auto_letters_admit(&lex->learner->letters, FOREIGN_SYMBOL);
     if (!scan_samples(lex) || !lexer_classify(lex))
         return false;
     lexer_learn_forms(lex);

@@ -55,6 +55,7 @@ typedef struct {
     bool is_fresh;    /* each stand-in is a name that the phrase has nowhere else */
     bool is_reserved; /* a keyword that is no name */
     bool is_caseless;
+    bool is_narrowed; /* see lexer_narrow_type */
     bool needs_blank; /* after it */
     bool is_peer;     /* that it joins another type is a guess, which each use must confirm */
     uint8_t joins;    /* the type that it is interchangeable with, or itself */
@@ -88,8 +89,8 @@ typedef struct {
     text_buffer spelled;
 } lexicon;
 
-/* False if the samples do not fall into tokens, or into too many types. The layout must be known,
- * and gains the letters that must not touch. */
+/* False if the samples do not fall into tokens, or into too many types. It also finds the learner's
+ * layout. */
 bool lexicon_learn(lexicon *lex);
 void lexicon_release(lexicon *lex);
 

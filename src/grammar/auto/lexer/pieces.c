@@ -8,7 +8,8 @@ typedef struct {
 } usual_class;
 
 enum {
-    FIRST_DECIMAL_CLASS = 6
+    FIRST_DECIMAL_CLASS = 6,
+    LONG_RUN = 20
 };
 
 static const usual_class usual_classes[] = {
@@ -79,6 +80,13 @@ size_t lexer_match_units(const token_form *form, word body, size_t from) {
     }
 }
 
+size_t lexer_match_form(const token_form *form, word input, size_t from) {
+    size_t end = lexer_run_match(&form->head, input, from);
+    if (end != NO_MATCH)
+        end = lexer_run_match(&form->tail, input, lexer_match_units(form, input, end));
+    return end == NO_MATCH ? from : end;
+}
+
 static bool takes_repeated(const token_gap *place, uint8_t first, uint8_t letter, size_t count) {
     word_room text = {.size = 0};
     for (size_t i = 0; i < count; i++)
@@ -103,12 +111,14 @@ static bool try_class(piece_run *run, const token_gap *place, word text, usual_c
     /* Leading zeros are often refused, or begin a number in another base. */
     if (repeats && !is_integer && !takes_repeated(place, tried.telling[1], highest, 2))
         return false;
+    bool is_bounded = repeats && place->lex->types[place->type].is_narrowed &&
+                      !takes_repeated(place, highest, highest, LONG_RUN);
     byteset rest = is_integer ? byteset_family('0') : letters;
-    lexer_run_add(run, letters, repeats && !is_integer ? REPEAT_PLUS : REPEAT_ONCE);
-    if (repeats && is_integer)
+    lexer_run_add(run, letters, repeats && !is_bounded && !is_integer ? REPEAT_PLUS : REPEAT_ONCE);
+    if (repeats && !is_bounded && is_integer)
         lexer_run_add(run, rest, REPEAT_STAR);
-    for (size_t i = 1; i < text.size && !repeats; i++)
-        lexer_run_add(run, rest, REPEAT_ONCE);
+    for (size_t i = 1; is_bounded ? i < text.size + 3 : i < text.size && !repeats; i++)
+        lexer_run_add(run, rest, is_bounded ? REPEAT_OPTIONAL : REPEAT_ONCE);
     return true;
 }
 

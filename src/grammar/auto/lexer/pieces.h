@@ -29,6 +29,9 @@ size_t lexer_run_match(const piece_run *run, word text, size_t from);
 /* How far the units of a form get. */
 size_t lexer_match_units(const token_form *form, word body, size_t from);
 
+/* Where a token of the form ends, or `from` if there is none. */
+size_t lexer_match_form(const token_form *form, word input, size_t from);
+
 /* Appends pieces for a text that the place takes, as general as the oracle allows. */
 void lexer_run_generalise(piece_run *run, token_gap place, word text);
 

@@ -48,7 +48,8 @@ static educe_status add_literal(type_writer *w, word text, bool caseless, uint32
 /* Another spelling of a keyword that may have any case. */
 static bool is_respelling(const lexicon *lex, size_t type) {
     for (size_t other = 0; other < lex->type_count; other++)
-        if (other != type && lex->types[other].is_caseless &&
+        if (other != type && lex->types[other].is_caseless && !lex->types[type].is_caseless &&
+            lex->types[other].joins == lex->types[type].joins &&
             word_equal_in_any_case(lex->types[other].example, lex->types[type].example))
             return true;
     return false;
@@ -133,8 +134,8 @@ static educe_status add_type(type_writer *w, size_t type, uint32_t head) {
 educe_status lexicon_publish(publisher *out, const lexicon *lex, uint32_t nonterminals[MAX_TYPES]) {
     AUTO(type_writer_release) type_writer w = {.out = out, .lex = lex};
     for (size_t type = 0; type < lex->type_count; type++)
-        if (lex->types[type].count ||
-            (lex->types[type].is_peer && lex->types[type].joins == type)) {
+        if (lex->types[type].count || ((lex->types[type].is_peer || lex->types[type].is_narrowed) &&
+                                       lex->types[type].joins == type)) {
             TRY(auto_publish_nonterminal(out, NULL, false, &nonterminals[type]));
             TRY(add_type(&w, type, nonterminals[type]));
         }

@@ -2,13 +2,6 @@
 
 #include "grammar/auto/lexer/pieces.h"
 
-static size_t match_form(const token_form *form, word input, size_t from) {
-    size_t end = lexer_run_match(&form->head, input, from);
-    if (end != NO_MATCH)
-        end = lexer_run_match(&form->tail, input, lexer_match_units(form, input, end));
-    return end == NO_MATCH ? from : end;
-}
-
 /* A keyword wins against a name of the same length. */
 static size_t longest_token(const lexicon *lex, word input, size_t from, uint8_t *type) {
     size_t longest = from;
@@ -18,27 +11,30 @@ static size_t longest_token(const lexicon *lex, word input, size_t from, uint8_t
             (literal->is_caseless ? word_has_at_in_any_case : word_has_at)(input, from,
                                                                            literal->example)) {
             longest = from + literal->example.size;
-            *type = literal->joins;
+            *type = t;
         }
     }
     for (size_t f = 0; f < lex->forms.count; f++) {
-        size_t end = match_form(&lex->forms.items[f], input, from);
-        if (end > longest) {
+        size_t end = lexer_match_form(&lex->forms.items[f], input, from);
+        if (end > longest && !lex->types[lex->forms.items[f].type].is_narrowed) {
             longest = end;
-            *type = lex->types[lex->forms.items[f].type].joins;
+            *type = lex->forms.items[f].type;
         }
     }
     return longest;
 }
 
-bool lexer_tokenise(const lexicon *lex, word input, word_room *phrase) {
+bool lexer_tokenise(const lexicon *lex, word input, token_list *tokens) {
+    word_room *phrase = &tokens->phrase;
     phrase->size = 0;
     for (size_t at = 0; (at = lexicon_skip_gap(lex, input, at)) < input.size;) {
         uint8_t type = 0;
         size_t end = longest_token(lex, input, at, &type);
         if (end == at || phrase->size == SHORT_WORD)
             return false;
-        room_add_letter(phrase, type);
+        tokens->texts[phrase->size] = word_part(input, at, end);
+
+        room_add_letter(phrase, lex->types[type].joins);
         at = end;
     }
     return true;

@@ -88,7 +88,7 @@ static bool account_for(search *s, size_t token, int sign) {
 /* Whether the group, or else its inside, may be left out or replaced by one operand. */
 static bool is_unit(network *net, word phrase, size_t from, size_t to) {
     for (size_t inside = 0; inside < 2; inside++) {
-        context around = {word_part(phrase, 0, from + inside), word_from(phrase, to - inside),
+        context around = {word_part(phrase, 0, from + inside), word_from(phrase, to - inside), NULL,
                           NULL};
         if (network_valid(net, around, word_of(""), word_of("")) ||
             network_plain_token(net, around).size)

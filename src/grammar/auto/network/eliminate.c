@@ -56,7 +56,9 @@ static void fill(graph *g) {
                 is_call(edge->label)
                     ? pattern_symbol(g->pool, PATTERN_CALL, edge->label - FIRST_CALL, edge->bans,
                                      edge->lifts)
-                    : pattern_symbol(g->pool, PATTERN_TOKEN, edge->label, 0, edge->lifts));
+                    : pattern_symbol(g->pool, PATTERN_TOKEN,
+                                     edge->is_narrowed ? edge->spelled_as : edge->label, 0,
+                                     edge->lifts));
     }
 }
 

@@ -1,13 +1,12 @@
 #include "grammar/auto/network/grow.h"
 
-#include "grammar/auto/layout.h"
-#include "grammar/auto/lexer/tokenise.h"
 #include "grammar/auto/network/blame.h"
 #include "grammar/auto/network/brackets.h"
 #include "grammar/auto/network/calls.h"
 #include "grammar/auto/network/export.h"
 #include "grammar/auto/network/links.h"
 #include "grammar/auto/network/members.h"
+#include "grammar/auto/network/narrow.h"
 #include "grammar/auto/network/parse.h"
 #include "grammar/auto/network/prune.h"
 #include "grammar/auto/network/scopes.h"
@@ -19,7 +18,8 @@ enum {
     MAX_MENDINGS = 8,
     MAX_REPAIRS = 50, /* for one invalid input */
     MAX_BUILDS = 4,
-    WIDENINGS = 3,
+    LEAST_WIDENINGS = 4,
+    MOST_WIDENINGS = 7,
     TESTS_PER_EDGE = 3,
     MAX_TESTS_PER_STREAK = 10 /* in all */
 };
@@ -71,8 +71,10 @@ static size_t count_edges(network *net) {
     return edges;
 }
 
-/* Until a run of phrases, whose length suits the network's size, brings no change. */
-static void test(network *net) {
+/* Until a run of phrases, whose length suits the network's size, brings no change. Says whether any
+ * did. */
+static bool test(network *net) {
+    bool changed = false;
     size_t wanted = TESTS_PER_EDGE * count_edges(net), streak = 0;
     for (size_t i = 0;
          streak < wanted && i < MAX_TESTS_PER_STREAK * wanted && auto_may_test(net->learner); i++) {
@@ -81,21 +83,25 @@ static void test(network *net) {
         streak++;
         if (network_test_once(net, used[i % 3 ? rng_below(&net->learner->random, count) : 0])) {
             streak /= 2;
+            changed = true;
             mend(net);
         }
     }
+    return changed;
 }
 
 static void keep(network_learner *self) {
     network *net = &self->net;
     learner *l = net->learner;
     educe_grammar *grammar = NULL;
-    l->samples_covered = walk_samples(net);
-    if (auto_stopped(l) ||
+    size_t covered = walk_samples(net);
+    /* A repair may have taken more than the budget let it make up for. */
+    if (auto_stopped(l) || (covered < l->samples_covered && !auto_may_test(l)) ||
         !auto_check(l, network_export(l->job, net, self->is_concluding, &grammar)))
         return;
     educe_grammar_free(self->latest);
     self->latest = grammar;
+    l->samples_covered = covered;
     auto_note_step(l, count_edges(net));
 }
 
@@ -124,15 +130,22 @@ static void build(network_learner *self) {
     keep(self);
 }
 
+/* The searches that find the most for their queries come first. */
 static void widen(network_learner *self) {
     network *net = &self->net;
-    for (size_t round = 0; round < WIDENINGS && auto_may_grow(net->learner); round++) {
-        test(net);
+    for (size_t round = 0; round < MOST_WIDENINGS && auto_may_grow(net->learner); round++) {
+        bool was_faulty = test(net);
         network_prune(net);
         keep(self);
-        network_transplant(net, round + 1 == WIDENINGS);
-        if (round)
+        if (round >= LEAST_WIDENINGS && !was_faulty)
+            return;
+        network_transplant(net, TRANSPLANT_OWN);
+        if (round >= 1)
+            network_transplant(net, TRANSPLANT_FOREIGN);
+        if (round >= 2)
             network_look_past_links(net);
+        if (round >= 3)
+            network_transplant(net, TRANSPLANT_BOLDLY);
         mend(net);
         network_share_phrases(net);
         network_add_links(net);
@@ -171,18 +184,23 @@ void network_learner_free(network_learner *self) {
 
 bool network_learner_grow(network_learner *self) {
     network *net = &self->net;
-    auto_find_layout(net->learner);
-    auto_find_fusion(net->learner);
-    if (!net->learner->model->layout.common || !lexicon_learn(&self->lex))
+    if (!lexicon_learn(&self->lex))
         return false;
     network_find_swallowers(net);
     network_find_brackets(net);
     network_seed(net);
     if (auto_stopped(net->learner))
         return false;
+    /* Half of what is set aside for tests is kept for the faults that only the finished grammar
+     * shows. */
+    learner *l = net->learner;
+    allowance testing = l->testing;
+    l->testing =
+        (allowance){(l->growth.queries + testing.queries) / 2, (l->growth.time + testing.time) / 2};
     build(self);
     widen(self);
     conclude(self);
+    l->testing = testing;
     return true;
 }
 
@@ -190,10 +208,12 @@ void network_learner_reject(network_learner *self, const word_list *invalid, boo
     network *net = &self->net;
     bool changed = false;
     for (size_t i = 0; i < invalid->count && auto_may_test(net->learner); i++) {
-        word_room phrase;
-        bool is_tokenised = lexer_tokenise(&self->lex, invalid->items[i], &phrase);
-        for (size_t round = 0; is_tokenised && round < MAX_REPAIRS &&
-                               network_blame_phrase(net, room_word(&phrase), insists);
+        token_list tokens;
+        if (!lexer_tokenise(&self->lex, invalid->items[i], &tokens))
+            continue;
+        changed |= network_narrow_token(net, &tokens);
+        for (size_t round = 0;
+             round < MAX_REPAIRS && network_blame_phrase(net, room_word(&tokens.phrase), insists);
              round++) {
             mend(net);
             changed = true;

@@ -1,5 +1,6 @@
 #include "grammar/auto/network/network.h"
 
+#include "grammar/auto/network/brackets.h"
 #include "grammar/auto/network/parse.h"
 
 static void release_nodes(module *m) {
@@ -211,7 +212,7 @@ context network_conjoin(network *net, context added, context others) {
 
 context network_narrow(network *net, context outer, word left, word right) {
     context inner = {network_join(net, outer.left, left), network_join(net, right, outer.right),
-                     NULL};
+                     NULL, NULL};
     return outer.also ? network_conjoin(net, inner, network_narrow(net, *outer.also, left, right))
                       : inner;
 }
@@ -287,13 +288,17 @@ static bool is_valid(network *net, word phrase) {
 bool network_known_invalid(network *net, context where, word first, word second) {
     for (const context *part = &where; part; part = part->also)
         if (auto_count(&net->verdicts, word_hash(in_context(net, *part, first, second))) ==
-            VERDICT_REJECTED)
+                VERDICT_REJECTED ||
+            (part->barred &&
+             !byteset_is_empty(byteset_and(
+                 *part->barred,
+                 network_outer_tokens(net, in_context(net, (context){0}, first, second))))))
             return true;
     return false;
 }
 
 bool network_valid(network *net, context where, word first, word second) {
-    if (where.also && network_known_invalid(net, where, first, second))
+    if ((where.also || where.barred) && network_known_invalid(net, where, first, second))
         return false;
     for (const context *part = &where; part; part = part->also)
         if (!is_valid(net, in_context(net, *part, first, second)))

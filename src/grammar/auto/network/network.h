@@ -39,14 +39,18 @@ typedef uint8_t scope_mask;
 typedef struct context {
     word left, right;
     const struct context *also; /* or NULL */
+    const byteset *barred; /* NULL, or tokens that the phrase must not have outside of brackets */
 } context;
 
 /* A node, and the edge into it. */
 typedef struct {
     uint16_t parent, label, first_child, next_sibling;
-    bool is_attached; /* the edge is in use */
-    bool is_doubted;  /* the edge is a call none of whose failures are tolerated */
-    uint8_t falls;    /* how often the edge was a call that failed its tests */
+    bool is_attached;   /* the edge is in use */
+    bool is_narrowed;   /* see narrow.h */
+    uint8_t spelled_as; /* if so */
+    bool is_doubted;    /* the edge is a call none of whose failures are tolerated */
+    uint8_t generation; /* 0 if a sample needed the edge; see add_edge in walk.c */
+    uint8_t falls;      /* how often the edge was a call that failed its tests */
     scope_mask bans, lifts;
     uint16_t faults; /* invalid phrases that the call was blamed for */
     word access;
@@ -113,6 +117,8 @@ typedef struct {
     size_t scoped_count;
     scope_mask scope_bits[BYTESET_SIZE];
 
+    const char *tag, *tags[64];
+    size_t costs[64];
     map64 verdicts;
     text_buffer joined;
     struct parser *parser;

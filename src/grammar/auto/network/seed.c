@@ -63,7 +63,7 @@ static bool is_keyword(const network *net, uint8_t token) {
 
 static bool is_list(seeder *s, const place *where) {
     context around = {word_part(where->sample, 0, where->from), word_from(where->sample, where->to),
-                      NULL};
+                      NULL, NULL};
     return network_valid(s->net, around, content_of(where), content_of(where));
 }
 
@@ -175,7 +175,8 @@ static context context_of(seeder *s, const place *where) {
             from = s->places.items[k - 1].from;
             to = s->places.items[k - 1].to;
         }
-    return (context){word_part(sample, from, where->from), word_part(sample, where->to, to), NULL};
+    return (context){word_part(sample, from, where->from), word_part(sample, where->to, to), NULL,
+                     NULL};
 }
 
 /* Whether the site takes just the module's share of the contents. */
@@ -292,10 +293,10 @@ static void retire_needless_modules(network *net) {
         }
 }
 
-static byteset outer_tokens_of(const network *net, const module *m) {
+static byteset outer_tokens_in(const network *net, const word_list *phrases) {
     byteset tokens = {0};
-    for (size_t i = 0; i < m->seeds.count; i++)
-        tokens = byteset_or(tokens, network_outer_tokens(net, m->seeds.items[i]));
+    for (size_t i = 0; i < phrases->count; i++)
+        tokens = byteset_or(tokens, network_outer_tokens(net, phrases->items[i]));
     return tokens;
 }
 
@@ -303,11 +304,11 @@ static byteset outer_tokens_of(const network *net, const module *m) {
 static void find_rich_modules(network *net) {
     for (size_t i = 0; i < net->module_count; i++) {
         module *m = net->modules[i];
-        byteset own = outer_tokens_of(net, m);
+        byteset own = outer_tokens_in(net, &m->seeds);
         for (size_t k = 0; k < net->module_count; k++)
             if (k != i && net->modules[k]->is_callable &&
                 network_includes(net, m, &net->modules[k]->seeds))
-                own = byteset_minus(own, outer_tokens_of(net, net->modules[k]));
+                own = byteset_minus(own, outer_tokens_in(net, &net->modules[k]->seeds));
         m->is_rich = byteset_count(own) >= LEAST_OWN_TOKENS;
     }
 }
@@ -353,13 +354,27 @@ void network_seed(network *net) {
         return;
     find_bodies(&s);
     choose_contents(&s);
-    if (!add_module(net, (context){word_of(""), word_of(""), NULL}, samples->items[0], &s.contents))
+    if (!add_module(net, (context){word_of(""), word_of(""), NULL, NULL}, samples->items[0],
+                    &s.contents))
         return;
     try_places(&s);
     nest_homes(&s);
     retire_needless_modules(net);
     find_rich_modules(net);
     find_expressions(net);
+}
+
+/* A site that refuses `1, 2` may take `1, b = 2`, because it is in a list of its own. */
+static const byteset *find_barred_tokens(network *net, const module *whole,
+                                         const word_list *taken) {
+    byteset allowed = outer_tokens_in(net, taken), barred = {0};
+    for (size_t i = 0; i < whole->probes.count; i++) {
+        byteset others = byteset_minus(network_outer_tokens(net, whole->probes.items[i]), allowed);
+        if (byteset_count(others) == 1)
+            barred = byteset_or(barred, others);
+    }
+    word kept = auto_keep(net->learner, (word){(const uint8_t *)&barred, sizeof barred});
+    return auto_stopped(net->learner) ? NULL : (const void *)kept.at;
 }
 
 bool network_seed_part(network *net, const module *whole, context spot, word ending) {
@@ -386,7 +401,9 @@ bool network_seed_part(network *net, const module *whole, context spot, word end
             network_site_takes(net, spot, other))
             return false;
     }
-    module *part = add_module(net, network_conjoin(net, spot, whole->home), taken.items[0], &taken);
+    context home = network_conjoin(net, spot, whole->home);
+    home.barred = whole->is_expression ? find_barred_tokens(net, whole, &taken) : NULL;
+    module *part = add_module(net, home, taken.items[0], &taken);
     if (!part)
         return false;
     part->is_rich = part->is_part = true;

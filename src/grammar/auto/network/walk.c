@@ -14,6 +14,7 @@ enum {
     MISSES_AFTER_AN_END = 6, /* in a row, which end the search for a longer call */
     MISSES_BEFORE_AN_END = 12,
     MAX_ENDS = 8,
+    MAX_GENERATIONS = 3,
     REAL_REST_TRIALS = 8,
     MAX_SEEDS = 100,
 
@@ -30,6 +31,7 @@ typedef struct {
     context where;
     size_t depth;
     size_t node, at;
+    bool has_grown;
 } walker;
 
 typedef struct {
@@ -292,18 +294,18 @@ static call_choice find_call(walker *w) {
     return best;
 }
 
-/* The module may begin anew after the node, and yet the root, which reads the next token, is off
- * track. So a phrase of the module is followed here by something of its own, as a statement is by
- * `else`. */
+/* The module may begin anew after the node in most ways, and yet the root, which reads the next
+ * token, is off track. So a phrase of the module is followed here by something of its own, as a
+ * statement is by `else`. */
 static bool is_before_embedded_part(walker *w) {
     const node *here = &w->m->nodes[w->node];
     if (w->m->is_expression || is_call(here->label) || w->node == ROOT ||
         !has_edge_for(w, ROOT, w->phrase.at[w->at]))
         return false;
     const word_list *suffixes = network_suffixes(w->net, w->m, ROOT);
-    for (size_t i = 0; i < suffixes->count; i++)
+    for (size_t i = 0, failures = 0; i < suffixes->count; i++)
         if (!network_holds(w->net, w->m->home, here, suffixes->items[i]) &&
-            network_is_member(w->net, w->m, suffixes->items[i]))
+            4 * ++failures > suffixes->count)
             return false;
     return true;
 }
@@ -329,6 +331,21 @@ static void seed_embedded_part(walker *w) {
     network_seed_part(w->net, w->m, spot, word_from(text, text.size - 1));
 }
 
+/* What is found beyond the samples may lead to more without end, as where a part is missing that
+ * would make the module recursive. So only a few generations of edges are grown on one another. */
+static void add_edge(walker *w, size_t label) {
+    size_t count = w->m->node_count, generation = w->m->nodes[w->node].generation + !w->has_grown;
+    bool is_new = network_child(w->m, w->node, label) == NO_NODE;
+    if (is_new && !w->net->walks_samples && generation > MAX_GENERATIONS) {
+        w->node = NO_NODE;
+        return;
+    }
+    w->node = network_add_edge(w->net, w->m, w->node, label);
+    if (w->m->node_count > count)
+        w->m->nodes[count].generation = w->net->walks_samples ? 0 : generation;
+    w->has_grown |= is_new;
+}
+
 static void take_step(walker *w) {
     bool reads = settle_on_node(w);
     if (is_done(w))
@@ -338,7 +355,7 @@ static void take_step(walker *w) {
         seed_embedded_part(w);
     size_t label = call.callee ? FIRST_CALL + call.callee->number : w->phrase.at[w->at];
     size_t from = w->at;
-    w->node = network_add_edge(w->net, w->m, w->node, label);
+    add_edge(w, label);
     w->at = call.callee ? call.end : w->at + 1;
     if (call.callee && w->node != NO_NODE)
         walk_within(w->net, call.callee, word_part(w->phrase, from, call.end),

@@ -127,6 +127,15 @@ static void add_sequel(network *net, module *m, size_t number, word sequel, word
         add_candidate(net, m, network_join3(net, access, sequel, ending), candidates);
 }
 
+/* What has followed one operand may follow another: `$1 = 2` is like `x = 2`. */
+static bool may_follow(const network *net, uint8_t last, uint8_t next) {
+    const lexicon *lex = net->lex;
+    for (size_t type = 0; type < lex->type_count && is_operand(&lex->types[last]); type++)
+        if (is_operand(&lex->types[type]) && byteset_has(&net->follows[type], next))
+            return true;
+    return byteset_has(&net->follows[last], next);
+}
+
 /* A link into the middle of a construct may lead on to less than its source allows: after `f {}`
  * more may follow than after `{}`. */
 static void look_past_link(network *net, module *m, size_t from, size_t to,
@@ -144,7 +153,7 @@ static void look_past_link(network *net, module *m, size_t from, size_t to,
     for (size_t s = 0; s < steps.count && auto_may_grow(net->learner); s++) {
         word way = network_join(net, m->nodes[from].access, steps.items[s]);
         for (size_t i = 0; i < sequels->count; i++)
-            if (network_is_plausible(net, m->home, way, sequels->items[i]))
+            if (may_follow(net, way.at[way.size - 1], sequels->items[i].at[0]))
                 add_candidate(net, m, network_join(net, way, sequels->items[i]), &candidates);
         try_candidates(net, m, &candidates);
     }
@@ -161,34 +170,41 @@ static void look_past_links(network *net, module *m) {
 }
 
 /* What comes from another module has an ending of that one, so the node's own is tried too. */
-static void transplant_into(network *net, module *m, const word_list *foreign, bool is_bold) {
-    AUTO_FREE word_list own = {0};
+static void transplant_into(network *net, module *m, const word_list *sequels,
+                            transplant_kind kind) {
     AUTO_FREE word_list candidates = {0};
-    list_sequels(net, m, SIZE_MAX, &own);
+    network_update(m);
     node_set live = m->live;
     NODES_EACH (n, &live, m) {
-        if (n == END || (is_bold && !has_edges(m, n)) || !auto_may_grow(net->learner))
+        if (n == END || (kind != TRANSPLANT_OWN && !has_edges(m, n)) ||
+            !auto_may_grow(net->learner))
             continue;
-        for (size_t i = 0; i < own.count; i++)
-            add_sequel(net, m, n, own.items[i], word_of(""), is_bold, &candidates);
-        try_candidates(net, m, &candidates);
         network_complete(net, m);
-        for (size_t i = 0; i < foreign->count && has_edges(m, n); i++) {
-            add_sequel(net, m, n, foreign->items[i], m->nodes[n].completion, false, &candidates);
-            add_sequel(net, m, n, foreign->items[i], word_of(""), false, &candidates);
+        for (size_t i = 0; i < sequels->count; i++) {
+            word sequel = sequels->items[i];
+            if (kind == TRANSPLANT_FOREIGN && network_node_reads(net, m, n, sequel.at[0]))
+                continue;
+            add_sequel(net, m, n, sequel, word_of(""), kind == TRANSPLANT_BOLDLY, &candidates);
+            if (kind == TRANSPLANT_FOREIGN)
+                add_sequel(net, m, n, sequel, m->nodes[n].completion, false, &candidates);
         }
         try_candidates(net, m, &candidates);
     }
 }
 
-void network_transplant(network *net, bool is_bold) {
+void network_transplant(network *net, transplant_kind kind) {
     module *used[MAX_MODULES];
-    AUTO_FREE word_list foreign = {0};
+    AUTO_FREE word_list sequels = {0};
     size_t count = network_used_modules(net, used);
-    for (size_t i = 0; i < count; i++)
-        list_sequels(net, used[i], MAX_FOREIGN_SIZE, &foreign);
-    for (size_t i = count; i--;)
-        transplant_into(net, used[i], &foreign, is_bold);
+    for (size_t i = 0; i < count && kind == TRANSPLANT_FOREIGN; i++)
+        list_sequels(net, used[i], MAX_FOREIGN_SIZE, &sequels);
+    for (size_t i = count; i--;) {
+        if (kind != TRANSPLANT_FOREIGN) {
+            sequels.count = 0;
+            list_sequels(net, used[i], SIZE_MAX, &sequels);
+        }
+        transplant_into(net, used[i], &sequels, kind);
+    }
 }
 
 void network_look_past_links(network *net) {

@@ -13,9 +13,14 @@ void network_recover_strays(network *net, module *m);
 /* Tries all links. */
 void network_add_links(network *net);
 
-/* Tries at each node what follows other nodes. Unless it is bold, it joins only tokens that have
- * met before. */
-void network_transplant(network *net, bool is_bold);
+typedef enum {
+    TRANSPLANT_OWN,     /* from the same module, where the tokens that would meet have met before */
+    TRANSPLANT_FOREIGN, /* the same from other modules */
+    TRANSPLANT_BOLDLY   /* from the same module, wherever */
+} transplant_kind;
+
+/* Tries at each node what follows other nodes. */
+void network_transplant(network *net, transplant_kind kind);
 
 /* The same one step beyond each link. */
 void network_look_past_links(network *net);
