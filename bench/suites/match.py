@@ -264,6 +264,20 @@ def printing(bench: Bench, inputs: dict[str, Path]) -> None:
         bench.figure(f"printing {name}, over counting and copying", ours / least, "x", at_most=1.5)
 
 
+def in_turns(bench: Bench, formula: str, data: Path, unit: str) -> tuple[float, float]:
+    """The times on one and two threads, taken in turn because a machine's speed drifts."""
+    ones, twos = [], []
+    for _ in range(bench.size(4, 1)):
+        one, two = (
+            bench.time(command(bench, formula, data, "--count", "--unit", unit, threads=n))
+            for n in (1, 2)
+        )
+        bench.agree(formula, two.output, one.output)
+        ones.append(one.seconds)
+        twos.append(two.seconds)
+    return min(ones), min(twos)
+
+
 def threads_and_start(bench: Bench, inputs: dict[str, Path]) -> None:
     if (os.cpu_count() or 1) > 1:
         jobs = [
@@ -276,12 +290,8 @@ def threads_and_start(bench: Bench, inputs: dict[str, Path]) -> None:
         ]
         jobs.append(("an automaton", WIDE_RUN.format(20), inputs["bases"], "byte"))
         for name, formula, data, unit in jobs:
-            one, two = (
-                bench.time(command(bench, formula, data, "--count", "--unit", unit, threads=n))
-                for n in (1, 2)
-            )
-            bench.agree(name, two.output, one.output)
-            bench.figure(f"two threads on {name}", one.seconds / two.seconds, "x", at_least=1.7)
+            one, two = in_turns(bench, formula, data, unit)
+            bench.figure(f"two threads on {name}", one / two, "x", at_least=1.7)
     tiny = bench.write("tiny.log", "deploy\nERROR\nrollback\nERROR\n")
     seconds = bench.time(command(bench, SINCE, tiny, threads=0), runs=20).seconds
     bench.figure("a tiny job, from start to exit", 1000 * seconds, "ms", at_most=5)
