@@ -6,6 +6,8 @@ Hyperscan use raw quantifiers rather than short forms, and Hyperscan's time leav
 the compilation of its pattern. It counts the ends of matches, so a pattern that looks ahead is one
 whose starts and ends correspond. Printing is compared with counting plus `dd` of the same output.
 Two threads are timed on 1 GB too, because starting the process is a tenth of a job of 128 MB.
+They gain most on cores that share a cache, which a virtual machine cannot choose: on 1 GB of bytes,
+about 1.8x where a cache line passes between the cores in 60 ns, and 1.55x where it takes 230 ns.
 """
 
 from __future__ import annotations
