@@ -140,3 +140,12 @@ byteset auto_places_level_with(const byteset *in_quotes, size_t from) {
     return byteset_has(in_quotes, from) ? byteset_range(from, byteset_next(&outside, from) - 1)
                                         : outside;
 }
+
+bool auto_is_digit_of_escape(learner *l, site where) {
+    size_t from = where.from;
+    while (from && is_hex(where.example.at[from - 1]))
+        from--;
+    return where.to == where.from + 1 && is_hex(where.example.at[where.from]) && from >= 2 &&
+           is_one_of(where.example.at[from - 1], "xuU") && where.example.at[from - 2] == '\\' &&
+           auto_is_within_quotes(l, where.example, where.from);
+}

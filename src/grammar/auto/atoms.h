@@ -39,6 +39,10 @@ byteset auto_places_in_keywords(learner *l, word w);
 byteset auto_places_in_quotes(learner *l, word w);
 bool auto_is_within_quotes(learner *l, word w, size_t place);
 
+/* Whether the site is a digit of an escape such as \x41 in quotes, at least the second letter after
+ * the backslash. Nothing but a digit of some base stands there. */
+bool auto_is_digit_of_escape(learner *l, site where);
+
 /* Where a span that begins at `from` may end without entering or leaving a quotation. */
 byteset auto_places_level_with(const byteset *in_quotes, size_t from);
 

@@ -13,7 +13,7 @@ enum {
     RIVAL_QUERIES = 15000 /* for the table, once a network has been learned */
 };
 
-/* Of the merit. A network above the first is taken, and one above the second is hard to beat. */
+/* Of the merit. A network above the first is taken, and one above the second limits the table. */
 #define CONVINCING 0.97
 #define RESPECTABLE 0.5
 
@@ -74,7 +74,7 @@ static educe_status compete(educe_job *job, contest *c) {
     uint64_t briefly = c->queries;
     TRY(run(job, c, ATTEMPT_NETWORK, briefly, &gave_up));
     double merit = c->best.precision_trials ? merit_of(c, &c->best) : 0;
-    if (merit >= CONVINCING || (merit >= RESPECTABLE && c->queries > RIVAL_QUERIES))
+    if (merit >= CONVINCING)
         return EDUCE_OK;
     c->request.allowed = merit >= RESPECTABLE ? RIVAL_QUERIES : 0;
     return run(job, c, ATTEMPT_TABLE, c->queries - briefly, &gave_up);

@@ -40,7 +40,12 @@ static bool survives_edit(learner *l, word sample, size_t from, size_t to, word 
     return auto_ask(l, auto_buffer_word(l, &edited));
 }
 
+/* A comment must not fuse with the mark before it, as one that begins with a slash may. */
 static bool takes(learner *l, opening place, word inserted) {
+    word_room room;
+    if (place.at && inserted.size && is_punctuation(inserted.at[0]) &&
+        place.sample.at[place.at - 1] == inserted.at[0])
+        inserted = room_splice(&room, inserted, 0, 0, word_of(" "));
     return survives_edit(l, place.sample, place.at, place.at, inserted);
 }
 

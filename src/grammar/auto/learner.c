@@ -66,7 +66,9 @@ bool auto_is_churning(const learner *l) {
 
 static bool is_within(learner *l, allowance limit) {
     if (l->queries >= limit.queries ||
-        l->effort >= EFFORT_PER_QUERY * MAX(limit.queries, (uint64_t)LEAST_EFFORT_QUERIES))
+        l->effort >= (limit.effort
+                          ? limit.effort
+                          : EFFORT_PER_QUERY * MAX(limit.queries, (uint64_t)LEAST_EFFORT_QUERIES)))
         l->end = EDUCE_LEARNING_OUT_OF_QUERIES;
     else if (limit.time > 0 && clock_seconds() >= limit.time)
         l->end = EDUCE_LEARNING_OUT_OF_TIME;

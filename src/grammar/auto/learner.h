@@ -43,7 +43,8 @@ typedef enum {
 /* When a kind of work ends. */
 typedef struct {
     uint64_t queries;
-    double time; /* 0 for never */
+    double time;     /* 0 for never */
+    uint64_t effort; /* 0 for as much as suits the queries */
 } allowance;
 
 typedef struct {

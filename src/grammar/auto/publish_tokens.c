@@ -53,8 +53,12 @@ static educe_status spell(publisher *out, word text, bool caseless, grammar_item
 static educe_status find_keyword_token(publisher *out, word text, uint32_t *number) {
     char name[MAX_NAME_SIZE + 1] = {0};
     for (size_t i = 0; i < MIN(text.size, MAX_NAME_SIZE); i++)
-        name[i] = (char)(is_lower(text.at[i]) ? other_case(text.at[i]) : text.at[i]);
-    uint64_t key = word_hash(text.size > MAX_NAME_SIZE ? text : word_of(name));
+        name[i] = (char)(is_lower(text.at[i]) ? other_case(text.at[i])
+                         : is_alpha(text.at[i]) || (i && is_digit(text.at[i])) ? text.at[i]
+                                                                               : '_');
+    uint64_t key = 0;
+    for (size_t i = 0; i < text.size; i++)
+        key = hash_u64(key) + (is_lower(text.at[i]) ? other_case(text.at[i]) : text.at[i]);
     if ((*number = map_get(&out->keyword_tokens, key)) != MAP_NONE)
         return EDUCE_OK;
     AUTO_FREE grammar_items items = {0};

@@ -107,6 +107,10 @@ static inline bool is_alnum(size_t letter) {
     return is_alpha(letter) || is_digit(letter);
 }
 
+static inline bool is_hex(size_t letter) {
+    return is_digit(letter) || (is_alpha(letter) && (letter | 0x20) <= 'f');
+}
+
 static inline bool is_wordy(size_t letter) {
     return is_alnum(letter) || letter == '_';
 }

@@ -4,7 +4,7 @@
 #include "grammar/auto/lexer/classify.h"
 
 enum {
-    FRESH_NAMES_TRIED = 40,
+    STAND_INS_TRIED = 40,
     MAX_WORDS_TRIED = 1000,
     MAX_PHRASES_TRIED = 30,
     OPERAND_ROLES_TRIED = 5
@@ -73,7 +73,7 @@ static bool is_better_example(const lexeme *token, word example) {
     size_t least = token->open + token->close;
     bool is_poor = token->text.size == least || token->text.at[0] == '0';
     bool was_poor = example.size == least || example.at[0] == '0';
-    return is_poor != was_poor ? was_poor : token->text.size < example.size;
+    return is_poor != was_poor ? was_poor : auto_compare_words(&token->text, &example) < 0;
 }
 
 static void find_families(classifier *c) {
@@ -120,7 +120,7 @@ static void try_fresh_names(lexicon *lex, uint8_t type) {
     for (size_t first = 0; first < lex->lexemes.count;) {
         lexeme_span sample = sample_at(lex, first);
         first += sample.count;
-        for (size_t i = 0; i < sample.count && tried.count < FRESH_NAMES_TRIED; i++) {
+        for (size_t i = 0; i < sample.count && tried.count < STAND_INS_TRIED; i++) {
             if (lex->types[sample.at[i].type].kind != TOKEN_NAME ||
                 auto_count(&tried, word_hash(sample.at[i].text)))
                 continue;
@@ -137,7 +137,7 @@ static void try_fresh_names(lexicon *lex, uint8_t type) {
 }
 
 /* Text with marks in it may pass for other tokens, as `/a+b/` does. */
-static void try_plain_text(lexicon *lex, lexeme_span sample, size_t at) {
+static bool try_plain_text(lexicon *lex, lexeme_span sample, size_t at) {
     const lexeme *token = &sample.at[at];
     token_type *type = &lex->types[token->type];
     word_room room;
@@ -145,12 +145,15 @@ static void try_plain_text(lexicon *lex, lexeme_span sample, size_t at) {
     type->example =
         auto_keep(lex->learner, room_splice(&room, token->text, token->open,
                                             token->text.size - token->close, word_of("q")));
-    if (!ask_replaced(lex, sample, at, at + 1))
-        type->example = before;
+    if (ask_replaced(lex, sample, at, at + 1))
+        return true;
+    type->example = before;
+    return false;
 }
 
 static void choose_stand_ins(lexicon *lex) {
-    byteset tried = {0};
+    AUTO(map_release) map64 tried = {0};
+    byteset done = {0};
     for (size_t type = 0; type < lex->type_count; type++)
         if (lex->types[type].kind == TOKEN_NAME)
             try_fresh_names(lex, type);
@@ -158,18 +161,33 @@ static void choose_stand_ins(lexicon *lex) {
         lexeme_span sample = sample_at(lex, first);
         first += sample.count;
         for (size_t i = 0; i < sample.count; i++)
-            if (sample.at[i].open && !byteset_has(&tried, sample.at[i].type)) {
-                byteset_add(&tried, sample.at[i].type);
-                try_plain_text(lex, sample, i);
+            if (sample.at[i].open && !byteset_has(&done, sample.at[i].type) &&
+                tried.count < STAND_INS_TRIED &&
+                !auto_count(&tried, word_hash(sample.at[i].text))) {
+                auto_count_up(lex->learner, &tried, word_hash(sample.at[i].text), 1);
+                if (try_plain_text(lex, sample, i))
+                    byteset_add(&done, sample.at[i].type);
             }
     }
 }
 
-static void make_keyword(classifier *c, word text) {
-    uint8_t type = find_or_add(c, &c->literals, word_hash(text), TOKEN_LITERAL, text);
+static void retype(classifier *c, word text, uint8_t type) {
     for (size_t i = 0; i < c->lex->lexemes.count; i++)
         if (word_equal(c->lex->lexemes.items[i].text, text))
             c->lex->lexemes.items[i].type = type;
+}
+
+static void make_keyword(classifier *c, word text) {
+    retype(c, text, find_or_add(c, &c->literals, word_hash(text), TOKEN_LITERAL, text));
+}
+
+/* A number begins a family of its own, as one of two digits may have to. */
+static void set_token_apart(classifier *c, const lexeme *token) {
+    if (kind_of(token) == TOKEN_NUMBER && c->lex->type_count < MAX_TYPES / 2)
+        retype(c, token->text,
+               find_or_add(c, &c->families, word_hash(token->text), TOKEN_NUMBER, token->text));
+    else
+        make_keyword(c, token->text);
 }
 
 /* The first token that its stand-in cannot replace is found by halving, again and again. */
@@ -181,7 +199,7 @@ static void find_keywords_in(classifier *c, lexeme_span sample) {
             size_t middle = (valid + invalid) / 2;
             *(ask_replaced(c->lex, sample, 0, middle) ? &valid : &invalid) = middle;
         }
-        make_keyword(c, sample.at[valid++].text);
+        set_token_apart(c, &sample.at[valid++]);
     }
 }
 
@@ -270,6 +288,18 @@ static bool agree_at(lexicon *lex, word phrase, size_t at, uint8_t other) {
     return true;
 }
 
+/* Asks with `a < b` made `a < b < b`, for the type at that place. */
+static bool ask_chained(lexicon *lex, word phrase, size_t at, uint8_t type) {
+    for (size_t i = 0; i < phrase.size + 2; i++)
+        lexicon_spell(lex, i == at || i == at + 2 ? type : phrase.at[i <= at + 1 ? i : i - 2], i);
+    return lexicon_ask_spelled(lex);
+}
+
+static bool chain_alike(lexicon *lex, word phrase, size_t at, uint8_t other) {
+    return at + 1 == phrase.size || !is_operand(&lex->types[phrase.at[at + 1]]) ||
+           ask_chained(lex, phrase, at, phrase.at[at]) == ask_chained(lex, phrase, at, other);
+}
+
 /* In the samples, `<` may always follow a variable, as `=` must. */
 static bool agree_on_operands(lexicon *lex, uint8_t a, uint8_t b) {
     AUTO(map_release) map64 tried = {0};
@@ -280,7 +310,8 @@ static bool agree_on_operands(lexicon *lex, uint8_t a, uint8_t b) {
                 auto_count(&tried, phrase_role(phrase, at)))
                 continue;
             auto_count_up(lex->learner, &tried, phrase_role(phrase, at), 1);
-            if (!agree_at(lex, phrase, at, a + b - phrase.at[at]))
+            if (!agree_at(lex, phrase, at, a + b - phrase.at[at]) ||
+                !chain_alike(lex, phrase, at, a + b - phrase.at[at]))
                 return false;
         }
     }
@@ -359,6 +390,13 @@ static void find_reserved_words(classifier *c) {
         uint32_t family = map_get(&c->families, look_of(token, TOKEN_NAME));
         if (family == MAP_NONE || (lex->types[family].count && is_name(lex, family, token->text)))
             continue;
+        if (lex->types[token->type].kind == TOKEN_NAME &&
+            !byteset_within(byteset_of_word(token->text), byteset_where(is_name_letter))) {
+            retype(c, token->text,
+                   find_or_add(c, &c->families, look_of(token, TOKEN_OTHER), TOKEN_OTHER,
+                               token->text));
+            continue;
+        }
         make_keyword(c, token->text);
         lex->types[token->type].is_reserved = true;
     }

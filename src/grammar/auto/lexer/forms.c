@@ -129,7 +129,8 @@ static void learn_text(token_form *form, token_gap inside) {
 
 /* Makes a unit of the shortest start of the rest that the text takes, such as `\x41` or `''`. */
 static bool learn_unit(token_form *form, token_gap inside, word rest) {
-    for (size_t size = 2; size <= MIN(rest.size, MAX_ESCAPE_SIZE); size++) {
+    for (size_t size = 2; size <= MIN(rest.size, MAX_ESCAPE_SIZE) && !is_alnum(rest.at[0]);
+         size++) {
         if (form->unit_count == MAX_UNITS || !lexer_gap_takes(&inside, word_part(rest, 0, size)))
             continue;
         word_room before;
@@ -141,12 +142,16 @@ static bool learn_unit(token_form *form, token_gap inside, word rest) {
     return false;
 }
 
+/* A host may have a place that takes only some tokens of the type. That is found later. */
 static token_gap inside_of(lexicon *lex, uint8_t type, const lexeme *token) {
+    bool suits_host = (token->text.size > SHORT_WORD && lex->types[type].host_count) ||
+                      lexicon_type_takes(lex, type, token->text, 1);
     return (token_gap){lex,
                        type,
                        word_part(token->text, 0, token->open),
                        word_from(token->text, token->text.size - token->close),
                        word_of(""),
+                       suits_host ? NULL : token,
                        false};
 }
 

@@ -139,11 +139,15 @@ void lexicon_find_hosts(lexicon *lex, uint8_t type) {
     }
 }
 
-bool lexicon_ask_inserted(lexicon *lex, word sample, size_t at, const char *inserted) {
-    text_add(&lex->spelled, sample.at, at);
-    text_add_string(&lex->spelled, inserted);
-    text_add(&lex->spelled, sample.at + at, sample.size - at);
+bool lexicon_ask_replaced(lexicon *lex, word sample, size_t from, size_t to, word inserted) {
+    text_add(&lex->spelled, sample.at, from);
+    text_add(&lex->spelled, inserted.at, inserted.size);
+    text_add(&lex->spelled, sample.at + to, sample.size - to);
     return lexicon_ask_spelled(lex);
+}
+
+bool lexicon_ask_inserted(lexicon *lex, word sample, size_t at, const char *inserted) {
+    return lexicon_ask_replaced(lex, sample, at, at, word_of(inserted));
 }
 
 /* Line ends become tokens, and so do the comments that run up to them. */
@@ -176,7 +180,7 @@ bool lexicon_learn(lexicon *lex) {
     if (!lex->learner->letters.bytes)
         auto_letters_admit(&lex->learner->letters, FOREIGN_SYMBOL);
     auto_find_layout(lex->learner);
-    auto_find_fusion(lex->learner);
+
     if (!lex->learner->model->layout.common)
         return false;
     word longest = lex->learner->samples.items[lex->learner->samples.count - 1];

@@ -106,6 +106,7 @@ void lexicon_spell_text(lexicon *lex, word text);
 /* Asks about what has been spelled, and forgets it. */
 bool lexicon_ask_spelled(lexicon *lex);
 
+bool lexicon_ask_replaced(lexicon *lex, word sample, size_t from, size_t to, word inserted);
 bool lexicon_ask_inserted(lexicon *lex, word sample, size_t at, const char *inserted);
 bool lexicon_ask(lexicon *lex, word phrase);
 /* Whether the text may replace the type all over its first few hosts. */

@@ -148,11 +148,17 @@ void lexer_keep_apart(lexicon *lex) {
                                        !lex->types[type].is_fresh && needs_blank(lex, type);
     }
     byteset touching[BYTESET_SIZE] = {0};
+    bool words_touch = false;
     for (size_t i = 1; i < lex->lexemes.count; i++) {
         word left = lex->lexemes.items[i - 1].text, right = lex->lexemes.items[i].text;
         if (left.at + left.size == right.at)
             byteset_add(&touching[right.at[-1]], right.at[0]);
+        words_touch |=
+            left.at + left.size == right.at && is_wordy(right.at[-1]) && is_wordy(right.at[0]);
     }
+    if (!words_touch)
+        auto_add_fusion(&lex->learner->model->layout, byteset_where(is_wordy),
+                        byteset_where(is_wordy));
     for (size_t type = 0; type < lex->type_count; type++)
         if (lex->types[type].kind == TOKEN_LITERAL)
             part_prefixes(lex, lex->types[type].example, touching);

@@ -22,7 +22,12 @@ bool lexer_gap_takes(const token_gap *place, word text) {
     room_add(&token, place->before);
     room_add(&token, text);
     room_add(&token, place->after);
-    return lexicon_type_takes(place->lex, place->type, room_word(&token), 1);
+    if (!place->own)
+        return lexicon_type_takes(place->lex, place->type, room_word(&token), 1);
+    word sample = place->lex->learner->samples.items[place->own->sample];
+    size_t from = place->own->text.at - sample.at;
+    return lexicon_ask_replaced(place->lex, sample, from, from + place->own->text.size,
+                                room_word(&token));
 }
 
 static bool takes_group(learner *l, const void *context, byteset letters) {

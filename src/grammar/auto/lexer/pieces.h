@@ -11,8 +11,9 @@ typedef struct {
     lexicon *lex;
     uint8_t type;
     word before, after;
-    word separator; /* precedes each letter of a group that is tried at once */
-    bool is_narrow; /* it takes one letter at a time */
+    word separator;    /* precedes each letter of a group that is tried at once */
+    const lexeme *own; /* if not NULL, the token is tried in its own sample instead of in a host */
+    bool is_narrow;    /* it takes one letter at a time */
 } token_gap;
 
 bool lexer_gap_takes(const token_gap *place, word text);

@@ -10,13 +10,17 @@ enum {
     TRIES = 3,
     ESTABLISHED = 1000, /* in place of a count of tries */
     MAX_PASSES = 4,
-    MAX_CLOSERS_TRIED = 40
+    MAX_CLOSERS_TRIED = 40,
+    MAX_QUOTES_TRIED = 200,
+    QUOTED_LOOK = 4 /* letters */
 };
 
 typedef struct {
     lexicon *lex;
     map64 glue, openers, closers; /* by the look of a place: how often it was tried in vain */
-    bool found_glue;
+    byteset quotes;
+    size_t quotes_tried;
+    bool found_more;
     word sample;
     uint64_t previous; /* the look of the token before */
 } scanner;
@@ -35,7 +39,7 @@ static bool ever(scanner *s, map64 *tries, uint64_t look, size_t at, const char 
         return count >= ESTABLISHED;
     bool happened = lexicon_ask_inserted(s->lex, s->sample, at, inserted) == outcome;
     auto_count_up(s->lex->learner, tries, look, happened ? ESTABLISHED : 1);
-    s->found_glue |= happened && tries == &s->glue;
+    s->found_more |= happened && tries == &s->glue;
     return happened;
 }
 
@@ -75,6 +79,22 @@ static bool scan_character(word sample, size_t at, lexeme *token) {
     return true;
 }
 
+/* A quote that opens text anywhere does so everywhere, also where only one text will do. */
+static bool opens_text(scanner *s, size_t from, size_t open) {
+    uint8_t first = s->sample.at[from];
+    if (open > 1 || !is_quote(first))
+        return ever(s, &s->openers,
+                    combine(look_of_token(word_part(s->sample, from, from + open)), s->previous),
+                    from + open, JUNK, true);
+    word start = word_part(s->sample, from, MIN(s->sample.size, from + QUOTED_LOOK));
+    if (!byteset_has(&s->quotes, first) && s->quotes_tried++ < MAX_QUOTES_TRIED &&
+        ever(s, &s->openers, word_hash(start), from + 1, JUNK, true)) {
+        byteset_add(&s->quotes, first);
+        s->found_more = true;
+    }
+    return byteset_has(&s->quotes, first);
+}
+
 /* Sets the token's end and delimiters if its first `open` letters begin quoted text. */
 static bool scan_text(scanner *s, size_t from, size_t open, lexeme *token) {
     word sample = s->sample, opener = word_part(sample, from, from + open);
@@ -82,7 +102,7 @@ static bool scan_text(scanner *s, size_t from, size_t open, lexeme *token) {
     bool is_nested = false;
     if (!is_punctuation(opener.at[open - 1]))
         return false;
-    if (!ever(s, &s->openers, combine(look, s->previous), from + open, JUNK, true))
+    if (!opens_text(s, from, open))
         return scan_character(sample, from + open, token);
     for (size_t at = from + open, tried = 0; at < sample.size && tried < MAX_CLOSERS_TRIED; at++) {
         size_t close = closer_size(sample, opener, at);
@@ -151,9 +171,9 @@ static void scan_sample(scanner *s, uint32_t number) {
 }
 
 void lexer_scan(lexicon *lex) {
-    AUTO(scanner_release) scanner s = {.lex = lex, .found_glue = true};
-    for (size_t pass = 0; pass < MAX_PASSES && s.found_glue; pass++) {
-        s.found_glue = false;
+    AUTO(scanner_release) scanner s = {.lex = lex, .found_more = true};
+    for (size_t pass = 0; pass < MAX_PASSES && s.found_more; pass++) {
+        s.found_more = false;
         lex->lexemes.count = 0;
         for (uint32_t i = 0; i < lex->learner->samples.count; i++)
             scan_sample(&s, i);

@@ -85,8 +85,13 @@ static bool account_for(search *s, size_t token, int sign) {
     return fits;
 }
 
-/* Whether the group, or else its inside, may be left out or replaced by one operand. */
+/* Whether the group may be its own inside, or it or its inside may be left out or be one operand.
+ */
 static bool is_unit(network *net, word phrase, size_t from, size_t to) {
+    if (network_valid(
+            net, (context){word_part(phrase, 0, from + 1), word_from(phrase, to - 1), NULL, NULL},
+            word_part(phrase, from, to), word_of("")))
+        return true;
     for (size_t inside = 0; inside < 2; inside++) {
         context around = {word_part(phrase, 0, from + inside), word_from(phrase, to - inside), NULL,
                           NULL};

@@ -195,8 +195,8 @@ bool network_learner_grow(network_learner *self) {
      * shows. */
     learner *l = net->learner;
     allowance testing = l->testing;
-    l->testing =
-        (allowance){(l->growth.queries + testing.queries) / 2, (l->growth.time + testing.time) / 2};
+    l->testing = (allowance){(l->growth.queries + testing.queries) / 2,
+                             (l->growth.time + testing.time) / 2, 0};
     build(self);
     widen(self);
     conclude(self);

@@ -169,7 +169,7 @@ static bool repeats_call(network *net, module *m, size_t from, size_t to) {
 static bool is_promising(network *net, module *m, size_t from, size_t to) {
     const word_list *suffixes = network_suffixes(net, m, to);
     word access = m->nodes[from].access;
-    size_t plausible = 0;
+    size_t plausible = to == ROOT;
     for (size_t i = 0; i < suffixes->count; i++)
         plausible += network_is_plausible(net, m->home, access, suffixes->items[i]);
     if (!plausible)

@@ -320,7 +320,7 @@ static module *smallest_with_operator(network *net, uint8_t token) {
         module *m = net->modules[i];
         word left = network_join(net, m->plain, (word){&token, 1});
         if (m->is_callable && m->plain.size == 1 && (!smallest || m->breadth < smallest->breadth) &&
-            network_valid(net, m->home, left, network_join(net, left, m->plain)))
+            network_valid(net, m->home, left, m->plain))
             smallest = m;
     }
     return smallest;

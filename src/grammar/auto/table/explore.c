@@ -122,6 +122,12 @@ static uint8_t usual_partner(uint8_t letter) {
     return found ? pairs[(found - pairs) ^ 1] : other_case(letter);
 }
 
+static bool is_sign_of_exponent(site where) {
+    const uint8_t *letter = where.example.at + where.from;
+    return is_one_of(*letter, "+-") && where.from >= 2 && is_alpha(letter[-1]) &&
+           is_digit(letter[-2]);
+}
+
 static void guess_each(learner *l, site where, byteset letters, guess_list *guesses) {
     BYTESET_EACH (member, &letters) {
         uint8_t letter = member;
@@ -145,7 +151,8 @@ static void guess_letters(learner *l, const rule *owner, guess_list *guesses) {
         if (is_escape)
             others = byteset_or(byteset_where(is_punctuation),
                                 byteset_or(byteset_family('a'), byteset_of('0')));
-        else if (count_siblings(l->model, owner, k) != 1 || !may_be_of_a_class(text.at[0]))
+        else if (count_siblings(l->model, owner, k) != 1 || !may_be_of_a_class(text.at[0]) ||
+                 is_sign_of_exponent(where))
             others = byteset_of(usual_partner(text.at[0]));
         guess_each(l, where, others, guesses);
         for (size_t i = 0; i < COUNT_OF(numeric_escapes) && is_escape; i++)
@@ -196,6 +203,9 @@ static void guess_analogies(learner *l, word example, guess_list *guesses) {
 static void explore_rule(learner *l, size_t number, guess_list *guesses) {
     rule owner = l->model->rules[number];
     l->model->rules[number].explored = true;
+    if (owner.site.to && auto_is_digit_of_escape(l, (site){owner.site.example, owner.site.to - 1,
+                                                           owner.site.to, false, false}))
+        return;
     guess_repeats(l, &owner, guesses);
     try_guesses(l, guesses);
     guess_contents(l, &owner, guesses);
@@ -239,6 +249,8 @@ static void explore_slot(learner *l, size_t s, guess_list *guesses) {
     const rule *shown = NULL;
     bool only_tokens = true;
     row->explored = true;
+    if (auto_is_digit_of_escape(l, row->site))
+        return;
     RULES_EACH (r, &row->allowed) {
         only_tokens &= l->model->rules[r].item_count <= 1;
         shown = l->model->rules[r].is_token ? &l->model->rules[r] : shown;
@@ -291,7 +303,8 @@ void auto_explore_cells(learner *l, size_t failure_limit) {
         word_request request = {rng_below(&l->random, l->model->slot_count),
                                 rng_below(&l->random, l->model->rule_count), .size = tries % 3,
                                 .wild = tries % 2};
-        if (!is_half_open(l, request.slot, request.filler))
+        if (!is_half_open(l, request.slot, request.filler) ||
+            auto_is_digit_of_escape(l, l->model->slots[request.slot].site))
             continue;
         word_room room;
         word w = auto_generate(l, request, &room);

@@ -30,8 +30,9 @@ enum {
     MOST_FAILURES = 200,
     MAX_RESTART_QUERIES = 7000,
     SAMPLE_ATTEMPTS = 2,
-    BRIEF_QUERIES = 5000,
-    LARGE_VOCABULARY = 32 /* in keywords and marks */
+    BRIEF_QUERIES = 9000,
+    BRIEF_EFFORT = 300000000, /* a second or two */
+    LARGE_VOCABULARY = 36     /* in keywords and marks */
 };
 
 typedef enum {
@@ -206,31 +207,10 @@ static bool is_large_language(learner *l) {
     return byteset_count(marks) + l->keywords.count >= LARGE_VOCABULARY;
 }
 
-/* Where it may give up, it gets one search with few queries, and none for a large language. */
-static void search_briefly(learner *l) {
-    allowance growth = l->growth, testing = l->testing;
-    l->growth.queries = l->testing.queries = BRIEF_QUERIES;
-    l->gave_up = is_large_language(l);
-    if (!l->gave_up) {
-        begin_afresh(l, STYLE_CAUTIOUS);
-        learn_samples(l);
-        explore_and_test(l);
-        l->gave_up = auto_is_churning(l) || l->end != EDUCE_LEARNING_FINISHED;
-    }
-    l->heeds_churn = false;
-    l->growth = growth;
-    l->testing = testing;
-}
-
-void auto_search(learner *l) {
+static void search_in_styles(learner *l) {
     size_t best_covered = 0, best_style = 0, last_style = 0;
-    study_samples(l);
     auto_save(l, COPY_START);
     l->heeds_churn = true;
-    if (l->may_give_up && l->model->layout.common && l->growth.queries > BRIEF_QUERIES) {
-        search_briefly(l);
-        return;
-    }
     for (size_t style = 0; style < STYLES && !auto_stopped(l) && (!style || may_begin_again(l));
          style++) {
         begin_afresh(l, style);
@@ -254,4 +234,21 @@ void auto_search(learner *l) {
         auto_checkpoint(l);
     }
     auto_carry_on(l);
+}
+
+void auto_search(learner *l) {
+    allowance growth = l->growth, testing = l->testing;
+    study_samples(l);
+    bool is_brief = l->may_give_up && l->model->layout.common && growth.queries > BRIEF_QUERIES;
+    if (is_brief) {
+        l->growth.queries = l->testing.queries = BRIEF_QUERIES;
+        l->growth.effort = l->testing.effort = BRIEF_EFFORT;
+    }
+    l->gave_up = l->may_give_up && l->model->layout.common && growth.queries > BRIEF_QUERIES / 2 &&
+                 is_large_language(l);
+    if (!l->gave_up)
+        search_in_styles(l);
+    l->gave_up |= is_brief && l->end != EDUCE_LEARNING_FINISHED;
+    l->growth = growth;
+    l->testing = testing;
 }

@@ -25,6 +25,7 @@ typedef struct {
     uint16_t order[MAX_RULES];
     size_t rule_count;
     bool quoted_rules[MAX_RULES], quoted_slots[MAX_SLOTS];
+    bool digit_slots[MAX_SLOTS]; /* of escapes */
 } table_view;
 
 static void view_release(table_view *view) {
@@ -50,6 +51,8 @@ static bool view_table(learner *l, table_view *view) {
         view->quoted_rules[view->order[i]] = is_in_quotes(l, grammar->rules[view->order[i]].site);
     for (size_t s = 0; s < grammar->slot_count; s++) {
         view->quoted_slots[s] = grammar->slots[s].alive && is_in_quotes(l, grammar->slots[s].site);
+        view->digit_slots[s] =
+            view->quoted_slots[s] && auto_is_digit_of_escape(l, grammar->slots[s].site);
         for (size_t i = 0; i < view->rule_count && grammar->slots[s].alive; i++)
             note_cell(view, s, view->order[i], auto_cell(grammar, s, view->order[i]));
     }
@@ -179,6 +182,8 @@ static void decide_cell(learner *l, table_view *view, size_t s, size_t r, unsign
     verdict known = auto_recall(l, query);
     if (view->quoted_rules[r] != view->quoted_slots[s] &&
         (view->quoted_rules[r] || !l->model->rules[r].is_token) && !l->linear)
+        return;
+    if (view->digit_slots[s] && l->model->rules[r].token.most != 1)
         return;
     if (l->linear && !l->model->rules[r].is_token &&
         !ends_its_level(l->model->slots[s].site.example, l->model->slots[s].site.to))

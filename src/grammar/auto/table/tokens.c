@@ -261,10 +261,21 @@ static void learn_other_firsts(learner *l, const probe *at, token_shape *pattern
     }
 }
 
+/* The self-test finds any holes. */
+static bool is_one_hex_digit(learner *l, const probe *at) {
+    return takes_letter(l, at, false, 'f') && takes_letter(l, at, false, 'A') &&
+           !takes_letter(l, at, false, 'g');
+}
+
 bool auto_learn_token(learner *l, site where, bool only_missed, token_shape *pattern,
                       uint8_t *base) {
     probe at = {where, base_of(site_text(where)), only_missed};
     byteset hints = byteset_minus(byteset_of_word(site_text(where)), byteset_where(is_alnum));
+    if (auto_is_digit_of_escape(l, where) && is_one_hex_digit(l, &at)) {
+        *pattern = (token_shape){.first = byteset_where(is_hex), .least = 1, .most = 1};
+        *base = at.base;
+        return true;
+    }
     if (!varies(l, &at))
         return false;
     bool is_escape = where.from && where.example.at[where.from - 1] == '\\' &&
