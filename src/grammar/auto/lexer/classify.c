@@ -1,13 +1,13 @@
 /* Tokens of one look form a family. A token that its family's stand-in cannot replace is a keyword,
- * and so is a word that cannot replace the names. Families that can replace each other are joined.
- */
+ * and so is a word that cannot replace the names.  */
 #include "grammar/auto/lexer/classify.h"
+
+#include "grammar/auto/lexer/join.h"
+#include "grammar/auto/lexer/phrases.h"
 
 enum {
     STAND_INS_TRIED = 40,
-    MAX_WORDS_TRIED = 1000,
-    MAX_PHRASES_TRIED = 30,
-    OPERAND_ROLES_TRIED = 5
+    MAX_WORDS_TRIED = 1000
 };
 
 typedef struct {
@@ -16,22 +16,9 @@ typedef struct {
     bool is_full;
 } classifier;
 
-/* The tokens of one sample. */
-typedef struct {
-    lexeme *at;
-    size_t count;
-} lexeme_span;
-
 static void classifier_release(classifier *c) {
     map_release(&c->literals);
     map_release(&c->families);
-}
-
-static lexeme_span sample_at(const lexicon *lex, size_t first) {
-    lexeme_span span = {lex->lexemes.items + first, 0};
-    while (first + span.count < lex->lexemes.count && span.at[span.count].sample == span.at->sample)
-        span.count++;
-    return span;
 }
 
 static token_kind kind_of(const lexeme *token) {
@@ -88,37 +75,11 @@ static void find_families(classifier *c) {
     }
 }
 
-/* Asks about the sample with stand-ins for its tokens in [from, to). */
-static bool ask_replaced(lexicon *lex, lexeme_span sample, size_t from, size_t to) {
-    for (size_t i = 0; i < sample.count; i++)
-        if (i >= from && i < to)
-            lexicon_spell(lex, sample.at[i].type, i);
-        else
-            lexicon_spell_text(lex, sample.at[i].text);
-    return lexicon_ask_spelled(lex);
-}
-
-size_t lexer_drop_unspaceable_samples(lexicon *lex) {
-    size_t kept = 0, dropped = 0;
-    for (size_t first = 0; first < lex->lexemes.count;) {
-        lexeme_span sample = sample_at(lex, first);
-        first += sample.count;
-        if (!ask_replaced(lex, sample, 0, 0)) {
-            dropped++;
-            continue;
-        }
-        memmove(lex->lexemes.items + kept, sample.at, sample.count * sizeof *sample.at);
-        kept += sample.count;
-    }
-    lex->lexemes.count = kept;
-    return dropped;
-}
-
 static void try_fresh_names(lexicon *lex, uint8_t type) {
     AUTO(map_release) map64 tried = {0};
     lex->types[type].is_fresh = true;
     for (size_t first = 0; first < lex->lexemes.count;) {
-        lexeme_span sample = sample_at(lex, first);
+        lexeme_span sample = lexer_sample_at(lex, first);
         first += sample.count;
         for (size_t i = 0; i < sample.count && tried.count < STAND_INS_TRIED; i++) {
             if (lex->types[sample.at[i].type].kind != TOKEN_NAME ||
@@ -127,7 +88,7 @@ static void try_fresh_names(lexicon *lex, uint8_t type) {
             auto_count_up(lex->learner, &tried, word_hash(sample.at[i].text), 1);
             uint8_t own = sample.at[i].type;
             sample.at[i].type = type;
-            bool is_valid = ask_replaced(lex, sample, i, i + 1);
+            bool is_valid = lexer_ask_stand_ins(lex, sample, i, i + 1);
             sample.at[i].type = own;
             if (is_valid)
                 return;
@@ -145,7 +106,7 @@ static bool try_plain_text(lexicon *lex, lexeme_span sample, size_t at) {
     type->example =
         auto_keep(lex->learner, room_splice(&room, token->text, token->open,
                                             token->text.size - token->close, word_of("q")));
-    if (ask_replaced(lex, sample, at, at + 1))
+    if (lexer_ask_stand_ins(lex, sample, at, at + 1))
         return true;
     type->example = before;
     return false;
@@ -158,7 +119,7 @@ static void choose_stand_ins(lexicon *lex) {
         if (lex->types[type].kind == TOKEN_NAME)
             try_fresh_names(lex, type);
     for (size_t first = 0; first < lex->lexemes.count;) {
-        lexeme_span sample = sample_at(lex, first);
+        lexeme_span sample = lexer_sample_at(lex, first);
         first += sample.count;
         for (size_t i = 0; i < sample.count; i++)
             if (sample.at[i].open && !byteset_has(&done, sample.at[i].type) &&
@@ -193,19 +154,21 @@ static void set_token_apart(classifier *c, const lexeme *token) {
 /* The first token that its stand-in cannot replace is found by halving, again and again. */
 static void find_keywords_in(classifier *c, lexeme_span sample) {
     size_t valid = 0;
-    while (valid < sample.count && !c->is_full && !ask_replaced(c->lex, sample, 0, sample.count)) {
+    while (valid < sample.count && !c->is_full &&
+           !lexer_ask_stand_ins(c->lex, sample, 0, sample.count)) {
         size_t invalid = sample.count;
         while (invalid - valid > 1) {
             size_t middle = (valid + invalid) / 2;
-            *(ask_replaced(c->lex, sample, 0, middle) ? &valid : &invalid) = middle;
+            *(lexer_ask_stand_ins(c->lex, sample, 0, middle) ? &valid : &invalid) = middle;
         }
         set_token_apart(c, &sample.at[valid++]);
     }
 }
 
 static void find_keywords(classifier *c) {
-    for (size_t first = 0; first < c->lex->lexemes.count; first += sample_at(c->lex, first).count)
-        find_keywords_in(c, sample_at(c->lex, first));
+    for (size_t first = 0; first < c->lex->lexemes.count;
+         first += lexer_sample_at(c->lex, first).count)
+        find_keywords_in(c, lexer_sample_at(c->lex, first));
 }
 
 /* A keyword that stands in for its family can replace itself, which shows nothing. */
@@ -219,156 +182,6 @@ static void find_lone_keywords(classifier *c) {
         if (lex->types[type].kind == TOKEN_NAME && !lex->types[type].is_fresh &&
             !byteset_has(&varied, type))
             make_keyword(c, lex->types[type].example);
-}
-
-size_t lexer_make_phrases(lexicon *lex) {
-    size_t invalid = 0;
-    learner *l = lex->learner;
-    AUTO_FREE text_buffer phrase = {0};
-    AUTO(map_release) map64 known = {0};
-    lex->phrases.count = 0;
-    for (size_t type = 0; type < lex->type_count; type++)
-        lex->types[type].count = 0;
-    for (size_t first = 0; first < lex->lexemes.count; first += phrase.size) {
-        lexeme_span sample = sample_at(lex, first);
-        phrase.size = 0;
-        for (size_t i = 0; i < sample.count; i++)
-            text_add_char(&phrase, (char)lex->types[sample.at[i].type].joins);
-        word kept = auto_keep(l, auto_buffer_word(l, &phrase));
-        if (auto_stopped(l))
-            break;
-        bool is_valid = lexicon_ask(lex, kept);
-        invalid += !is_valid;
-        if (!is_valid || auto_count(&known, word_hash(kept)))
-            continue;
-        auto_count_up(l, &known, word_hash(kept), 1);
-        auto_check(l, VEC_PUSH(l->job, lex->phrases, kept));
-        for (size_t i = 0; i < kept.size; i++)
-            lex->types[kept.at[i]].count++;
-    }
-    VEC_SORT(lex->phrases, auto_compare_words);
-    return invalid;
-}
-
-/* Whether the type may replace the other all over the first few phrases that have that one, and
- * over those that have it in a new role. */
-static bool may_replace(lexicon *lex, uint8_t type, uint8_t replaced) {
-    byteset roles[BYTESET_SIZE] = {0};
-    for (size_t p = 0, tried = 0; p < lex->phrases.count && tried < MAX_PHRASES_TRIED; p++) {
-        word phrase = lex->phrases.items[p];
-        if (!memchr(phrase.at, replaced, phrase.size) ||
-            (!lexicon_count_new_roles(phrase, replaced, roles, true) &&
-             tried >= MAX_PHRASES_TRIED / 2))
-            continue;
-        tried++;
-        for (size_t i = 0; i < phrase.size; i++)
-            lexicon_spell(lex, phrase.at[i] == replaced ? type : phrase.at[i], i);
-        if (!lexicon_ask_spelled(lex))
-            return false;
-    }
-    return true;
-}
-
-static bool ask_changed(lexicon *lex, word phrase, size_t at, uint8_t type, size_t beside,
-                        uint8_t neighbour) {
-    for (size_t i = 0; i < phrase.size; i++)
-        lexicon_spell(lex, i == at ? type : i == beside ? neighbour : phrase.at[i], i);
-    return lexicon_ask_spelled(lex);
-}
-
-/* Whether both get the same verdicts at that place when an operand beside it is of another type. */
-static bool agree_at(lexicon *lex, word phrase, size_t at, uint8_t other) {
-    for (size_t beside = at ? at - 1 : 1; beside <= at + 1 && beside < phrase.size; beside += 2)
-        for (size_t type = 0; type < lex->type_count && is_operand(&lex->types[phrase.at[beside]]);
-             type++)
-            if (is_operand(&lex->types[type]) && type != phrase.at[beside] &&
-                ask_changed(lex, phrase, at, phrase.at[at], beside, type) !=
-                    ask_changed(lex, phrase, at, other, beside, type))
-                return false;
-    return true;
-}
-
-/* Asks with `a < b` made `a < b < b`, for the type at that place. */
-static bool ask_chained(lexicon *lex, word phrase, size_t at, uint8_t type) {
-    for (size_t i = 0; i < phrase.size + 2; i++)
-        lexicon_spell(lex, i == at || i == at + 2 ? type : phrase.at[i <= at + 1 ? i : i - 2], i);
-    return lexicon_ask_spelled(lex);
-}
-
-static bool chain_alike(lexicon *lex, word phrase, size_t at, uint8_t other) {
-    return at + 1 == phrase.size || !is_operand(&lex->types[phrase.at[at + 1]]) ||
-           ask_chained(lex, phrase, at, phrase.at[at]) == ask_chained(lex, phrase, at, other);
-}
-
-/* In the samples, `<` may always follow a variable, as `=` must. */
-static bool agree_on_operands(lexicon *lex, uint8_t a, uint8_t b) {
-    AUTO(map_release) map64 tried = {0};
-    for (size_t p = 0; p < lex->phrases.count; p++) {
-        word phrase = lex->phrases.items[p];
-        for (size_t at = 0; at < phrase.size && tried.count < OPERAND_ROLES_TRIED; at++) {
-            if ((phrase.at[at] != a && phrase.at[at] != b) ||
-                auto_count(&tried, phrase_role(phrase, at)))
-                continue;
-            auto_count_up(lex->learner, &tried, phrase_role(phrase, at), 1);
-            if (!agree_at(lex, phrase, at, a + b - phrase.at[at]) ||
-                !chain_alike(lex, phrase, at, a + b - phrase.at[at]))
-                return false;
-        }
-    }
-    return true;
-}
-
-/* Where lines matter, a comment that ends its line does the same as a line end. */
-static bool may_join(const token_type *a, const token_type *b) {
-    if (a->kind == TOKEN_LITERAL && b->kind == TOKEN_LITERAL)
-        return word_equal_in_any_case(a->example, b->example);
-    return (a->kind != TOKEN_LITERAL && b->kind != TOKEN_LITERAL) ||
-           (a->example.at[a->example.size - 1] == '\n' &&
-            b->example.at[b->example.size - 1] == '\n');
-}
-
-static bool are_alike(const token_type *a, const token_type *b) {
-    return a->kind == b->kind && may_join(a, b);
-}
-
-/* Keywords with keywords, and operators with operators. */
-static bool are_peers(const token_type *a, const token_type *b) {
-    return a->kind == TOKEN_LITERAL && b->kind == TOKEN_LITERAL &&
-           a->is_reserved == b->is_reserved &&
-           is_alpha(a->example.at[0]) == is_alpha(b->example.at[0]);
-}
-
-/* The more frequent one stands in for both. */
-static void join(lexicon *lex, size_t a, size_t b, bool as_peers) {
-    size_t kept = as_peers && lex->types[b].count > lex->types[a].count ? b : a,
-           gone = a + b - kept;
-    size_t invalid = lexer_make_phrases(lex);
-    byteset moved = {0};
-    for (size_t type = 0; type < lex->type_count; type++)
-        if (lex->types[type].joins == gone) {
-            lex->types[type].joins = kept;
-            byteset_add(&moved, type);
-        }
-    lex->types[gone].is_peer = as_peers || lex->types[gone].kind != TOKEN_LITERAL;
-    if (lexer_make_phrases(lex) <= invalid)
-        return;
-    BYTESET_EACH (type, &moved)
-        lex->types[type].joins = gone;
-    lexer_make_phrases(lex);
-}
-
-static void join_types(lexicon *lex, bool (*is_pair)(const token_type *, const token_type *)) {
-    for (size_t b = 0; b < lex->type_count; b++)
-        for (size_t a = 0; a < b && lex->types[b].count; a++) {
-            /* Numbers differ in few places, as where one must be whole, and those are found later.
-             */
-            bool are_numbers =
-                lex->types[a].kind == TOKEN_NUMBER && lex->types[b].kind == TOKEN_NUMBER;
-            if (lex->types[a].count && is_pair(&lex->types[a], &lex->types[b]) &&
-                may_replace(lex, a, b) && (are_numbers || may_replace(lex, b, a)) &&
-                (is_pair != are_peers || agree_on_operands(lex, a, b)))
-                join(lex, a, b, is_pair == are_peers);
-        }
 }
 
 static bool is_name(lexicon *lex, uint8_t type, word text) {
@@ -457,15 +270,6 @@ static void find_caseless_keywords(lexicon *lex) {
         lex->types[type].is_caseless = false;
 }
 
-void lexer_set_apart(lexicon *lex, uint8_t peer) {
-    for (size_t type = 0; type < lex->type_count; type++)
-        if (word_equal_in_any_case(lex->types[type].example, lex->types[peer].example) &&
-            lex->types[type].joins == lex->types[peer].joins && type != peer)
-            lex->types[type].joins = peer;
-    lex->types[peer].joins = peer;
-    lexer_make_phrases(lex);
-}
-
 bool lexer_classify(lexicon *lex) {
     AUTO(classifier_release) classifier c = {.lex = lex};
 
@@ -485,10 +289,9 @@ bool lexer_classify(lexicon *lex) {
     for (size_t type = 0; type < lex->type_count; type++)
         if (lex->types[type].kind != TOKEN_LITERAL)
             lexicon_find_hosts(lex, type);
-    join_types(lex, are_alike);
-    join_types(lex, may_join);
+    lexer_join_families(lex);
     find_caseless_keywords(lex);
     find_reserved_prefixes(&c);
-    join_types(lex, are_peers);
+    lexer_join_peers(lex);
     return !c.is_full && lex->phrases.count;
 }

@@ -4,6 +4,7 @@
 #include "grammar/auto/lexer/classify.h"
 #include "grammar/auto/lexer/forms.h"
 #include "grammar/auto/lexer/operators.h"
+#include "grammar/auto/lexer/phrases.h"
 #include "grammar/auto/lexer/scan.h"
 
 enum {

@@ -63,18 +63,26 @@ static size_t choose(deriver *d, const module *m, size_t from, scope_mask banned
     return chosen;
 }
 
+/* Moves to the edge and along it. The moves of a callee are still to come. */
+static bool enter_edge(route *out, module *m, size_t from, size_t to) {
+    const node *edge = &m->nodes[to];
+    if (!move_along_links(out, m, from, edge->parent) || !add_move(out, edge->parent, to, false))
+        return false;
+    if (!is_call(edge->label))
+        room_add_letter(&out->phrase, edge->label);
+    return true;
+}
+
 static bool derive_from(deriver *d, module *m, size_t from, scope_mask banned) {
     route *out = d->out;
     network_complete(d->net, m);
     for (size_t to; (to = choose(d, m, from, banned)) != END; from = to) {
-        if (to == NO_NODE || !move_along_links(out, m, from, m->nodes[to].parent) ||
-            !add_move(out, m->nodes[to].parent, to, false))
+        if (to == NO_NODE || !enter_edge(out, m, from, to))
             return false;
         const node *edge = &m->nodes[to];
         size_t number = out->move_count - 1;
-        if (!is_call(edge->label))
-            room_add_letter(&out->phrase, edge->label);
-        else if (!derive_from(d, callee_of(d->net, edge), ROOT, banned_within(edge, banned)))
+        if (is_call(edge->label) &&
+            !derive_from(d, callee_of(d->net, edge), ROOT, banned_within(edge, banned)))
             return false;
         out->moves[number].next = out->move_count;
     }
@@ -114,15 +122,13 @@ static bool retrace_module(network *net, module *m, word phrase, scope_mask bann
             EDGES_EACH (child, m, n)
                 if (!end && (end = find_edge_end(net, m, child, phrase, banned)))
                     to = child;
-        if (!end || !move_along_links(out, m, from, m->nodes[to].parent) ||
-            !add_move(out, m->nodes[to].parent, to, false))
+        if (!end || !enter_edge(out, m, from, to))
             return false;
         const node *edge = &m->nodes[to];
         size_t number = out->move_count - 1;
-        if (!is_call(edge->label))
-            room_add_letter(&out->phrase, edge->label);
-        else if (!retrace_module(net, callee_of(net, edge), word_part(phrase, 0, end),
-                                 banned_within(edge, banned), out))
+        if (is_call(edge->label) &&
+            !retrace_module(net, callee_of(net, edge), word_part(phrase, 0, end),
+                            banned_within(edge, banned), out))
             return false;
         out->moves[number].next = out->move_count;
         phrase = word_from(phrase, end);

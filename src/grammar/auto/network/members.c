@@ -1,6 +1,6 @@
 #include "grammar/auto/network/members.h"
 
-#include "grammar/auto/lexer/classify.h"
+#include "grammar/auto/lexer/join.h"
 #include "grammar/auto/network/links.h"
 
 static bool edge_takes(network *net, const module *m, size_t child, uint8_t member) {

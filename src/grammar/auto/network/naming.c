@@ -20,7 +20,7 @@ void network_name_token(const lexicon *lex, uint8_t token, text_buffer *name) {
         if (is_alpha(text.at[i]))
             text_add_char(name, (char)(text.at[i] | 0x20));
     for (size_t m = 0; m < COUNT_OF(marks) && name->size == before; m++)
-        if (marks[m][0] == text.at[0])
+        if ((uint8_t)marks[m][0] == text.at[0])
             text_add_string(name, marks[m] + 1);
     if (name->size == before)
         text_add_string(name, "mark");

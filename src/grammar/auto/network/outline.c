@@ -80,7 +80,7 @@ static pattern find_inner_choice(const outline *o, const pattern_node *whole) {
 static pattern find_insensitive_choice(outline *o, pattern p) {
     const pattern_node *whole = pattern_at(&o->pool, p);
     pattern best = NOTHING;
-    for (scope_mask bit = 1; bit < 1 << MAX_SCOPED; bit <<= 1) {
+    for (unsigned bit = 1; bit < 1 << MAX_SCOPED; bit <<= 1) {
         pattern found = NOTHING;
         for (size_t i = 0; i < whole->count && o->roles.items[p].sensitive & bit; i++)
             if (!(o->roles.items[whole->parts[i]].sensitive & bit))
