@@ -51,6 +51,24 @@ static const char line_samples[] =
     "put 1\n;PUT 2 + (3 * 4)\nput 5 % 6 - 7\n;if (1 - (2)) put 3\nelse put 4\n;"
     "{ if (1) { put 2\nput 3\n} };If (1) {} else if (2) put 3\n";
 
+/* Long quotes, and a comment that the end of the input closes. */
+static const char texts[] =
+    "%skip [ \\n] | COMMENT \"\\n\"\n"
+    "%apart [a-z0-9] [a-z0-9]\n"
+    "file = (NAME \"=\" sum)* COMMENT?\n"
+    "sum = term ([+*] term)*\n"
+    "term = NUMBER | NAME | TEXT | \"(\" sum \")\"\n"
+    "%token COMMENT = \"#\" [ -~]*\n"
+    "%token NUMBER = (\"0\" | [1-9] [0-9]*) (\".\" [0-9]+)?\n"
+    "%token TEXT = \"\\\"\\\"\\\"\" [ !#-~]* \"\\\"\\\"\\\"\" | \"[[\" [\\n -Z^-~]* \"]]\"\n"
+    "%token NAME = [a-z]+\n";
+
+#define TEN_LINES "a\nb\nc\nd\ne\nf\ng\nh\ni\nj\n"
+
+static const char text_samples[] =
+    "x = 1 + y;# first\ny = (a + 2) * b  z = \"\"\"a, b!\"\"\";a = (1.5 * (c)) # last;"
+    "b = (d) c = [[" TEN_LINES TEN_LINES TEN_LINES TEN_LINES TEN_LINES "]]";
+
 typedef struct {
     educe_grammar *teacher;
     educe_samples *samples;
@@ -109,6 +127,19 @@ static void learns_line_ends_and_a_dangling_else(void **state) {
     assert_learns(*state, lines, line_samples);
 }
 
+/* No sample has a string or a fraction in a sum, or a comment that is both last and empty. */
+static void learns_long_texts_and_a_last_comment(void **state) {
+    educe_job *job = *state;
+    AUTO(lesson_release) lesson given = {0};
+    prepare(job, texts, text_samples, &given);
+    assert_ok(job, learn(job, &given, (educe_grammar_learn_options){0}));
+    assert_int_equal(given.result.samples_covered, educe_samples_count(given.samples));
+    assert_true(
+        fixture_accepts(job, given.result.grammar, "x = (\"\"\"new\"\"\" + 0.5) * [[b]] #"));
+    assert_false(fixture_accepts(job, given.result.grammar, "x = 1 + # y"));
+    assert_int_equal(count_outside(job, given.result.grammar, given.teacher), 0);
+}
+
 static void declines_a_language_without_gaps(void **state) {
     AUTO(lesson_release) lesson given = {0};
     prepare(*state, "s = \"(\" s* \")\"", "();(()())", &given);
@@ -124,6 +155,24 @@ static void keeps_the_language_of_a_saved_grammar(void **state) {
     assert_ok(job, learn(job, &given, (educe_grammar_learn_options){.start = given.teacher}));
     assert_true(fixture_accepts(job, given.result.grammar, "if [1, 'a'] then x = (2 + y) end"));
     assert_false(fixture_accepts(job, given.result.grammar, "x = [1,]"));
+}
+
+/* So few queries cannot learn the saved language again. */
+static void loses_nothing_of_a_saved_grammar(void **state) {
+    educe_job *job = *state;
+    size_t grammars = 0;
+    for (uint64_t budget = 1000; budget < 4000; budget += 500) {
+        AUTO(lesson_release) lesson given = {0};
+        prepare(job, blocks, "while a do b = c end", &given);
+        assert_ok(job, learn(job, &given,
+                             (educe_grammar_learn_options){.start = given.teacher,
+                                                           .max_queries = budget}));
+        grammars += given.result.grammar != NULL;
+        if (given.result.grammar)
+            assert_in_range(count_outside(job, given.teacher, given.result.grammar), 0,
+                            UNSEEN / 50);
+    }
+    assert_true(grammars);
 }
 
 #define CHAIN "if (1) put 1\nelse if (1) put 1\nelse if (1) put 1\nelse if (1) put 1\nelse put 1\n"
@@ -278,8 +327,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         JOB_TEST(learns_blocks_and_where_break_may_stand),
         JOB_TEST(learns_line_ends_and_a_dangling_else),
+        JOB_TEST(learns_long_texts_and_a_last_comment),
         JOB_TEST(declines_a_language_without_gaps),
         JOB_TEST(keeps_the_language_of_a_saved_grammar),
+        JOB_TEST(loses_nothing_of_a_saved_grammar),
         JOB_TEST(repairs_for_a_negative_example),
         JOB_TEST(stops_anywhere_with_a_grammar_or_none),
         JOB_TEST(survives_failing_allocations),

@@ -3,6 +3,7 @@
 
 #include "grammar/auto/finish.h"
 #include "grammar/auto/network/grow.h"
+#include "grammar/auto/saved.h"
 #include "grammar/auto/table/publish.h"
 #include "grammar/auto/table/resume.h"
 #include "grammar/auto/table/search.h"
@@ -131,6 +132,8 @@ static educe_status set_grammar(educe_job *job, trial *t) {
         TRY(auto_publish(job, &t->learner, &plain));
     if (!plain && !source)
         return EDUCE_OK;
+    if (source && t->request->options->start)
+        TRY(auto_keep_saved(job, t->request->options->start, source, &plain));
     TRY(auto_finish(job, plain ? plain : source, t->request->samples, &grammar,
                     &t->result->samples_covered));
     educe_grammar_free(t->result->grammar);
@@ -146,6 +149,14 @@ static void reject_all(trial *t, const word_list *invalid) {
         auto_reject(&t->learner, invalid->items[i]);
 }
 
+static size_t count_to_measure(const trial *t) {
+    const learner *l = &t->learner;
+    size_t wanted = MEASURED_STRINGS * (t->network || l->gave_up ? 3 : MIN(1 + l->repairs / 20, 3));
+    return t->request->options->max_queries
+               ? MIN(wanted, MAX(budget_of(t), l->queries + 1) - l->queries)
+               : wanted;
+}
+
 /* The precision that is reported comes from strings that no repair has seen. */
 static educe_status measure_and_repair(trial *t) {
     learner *l = &t->learner;
@@ -158,9 +169,7 @@ static educe_status measure_and_repair(trial *t) {
         TRY(set_grammar(l->job, t));
         if (!t->result->grammar)
             return EDUCE_OK;
-        size_t wanted = MEASURED_STRINGS * (t->network ? 3 : MIN(1 + l->repairs / 20, 3));
-        if (t->request->options->max_queries)
-            wanted = MIN(wanted, MAX(budget_of(t), l->queries + 1) - l->queries);
+        size_t wanted = count_to_measure(t);
         TRY(measure(l, wanted, t->result, &invalid));
         /* A network tolerates rare faults, so it would not repair them. */
         size_t tolerated = t->network ? wanted / MEASURED_STRINGS : 0;
@@ -216,6 +225,17 @@ static educe_status run_network(trial *t) {
     return network_learner_grow(t->network) ? measure_and_repair(t) : l->status;
 }
 
+/* A large saved grammar stays as it is if there is nothing new to explain or to forbid. */
+static educe_status settle_for_saved(trial *t) {
+    AUTO_FREE word_list invalid = {0};
+    if (!t->result->grammar || t->negatives.count ||
+        t->result->samples_covered < educe_samples_count(t->request->samples))
+        return EDUCE_OK;
+    size_t wanted = count_to_measure(t);
+    t->learner.gave_up = false;
+    return measure(&t->learner, wanted, t->result, &invalid);
+}
+
 educe_status auto_attempt(educe_job *job, const attempt_request *request, attempt_kind kind,
                           educe_grammar_result *result, bool *gave_up) {
     AUTO(trial_release)
@@ -239,6 +259,8 @@ educe_status auto_attempt(educe_job *job, const attempt_request *request, attemp
         return status;
     if (!result->precision_trials && (t.network || kind != ATTEMPT_NETWORK))
         TRY(salvage(&t));
+    if (status == EDUCE_OK && l->gave_up && request->options->start && !l->has_resumed)
+        status = settle_for_saved(&t);
     *gave_up = l->gave_up;
     result->end = l->end;
     result->queries = l->queries;

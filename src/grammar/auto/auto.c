@@ -74,7 +74,7 @@ static educe_status compete(educe_job *job, contest *c) {
     uint64_t briefly = c->queries;
     TRY(run(job, c, ATTEMPT_NETWORK, briefly, &gave_up));
     double merit = c->best.precision_trials ? merit_of(c, &c->best) : 0;
-    if (merit >= CONVINCING)
+    if (merit >= CONVINCING || (merit >= RESPECTABLE && c->request.options->start))
         return EDUCE_OK;
     c->request.allowed = merit >= RESPECTABLE ? RIVAL_QUERIES : 0;
     return run(job, c, ATTEMPT_TABLE, c->queries - briefly, &gave_up);

@@ -6,6 +6,7 @@
  *   learner, letters, word       the oracle, the budgets and the evidence
  *   layout, atoms, prior         white space and comments, and guesses that save queries
  *   publish_tokens, names, finish   from a hypothesis to a grammar
+ *   saved                        continuing from a large grammar
  *   choose                       without an oracle
  *
  * table/, which works on letters:
@@ -15,7 +16,8 @@
  *   gaps, tokens, generalise     from a rule's literal text to white space, classes and slots
  *   table, neighbours            which rule fits which slot
  *   generate, repair             the self-test
- *   explore, revise, simplify    beyond the samples, second thoughts, and readability
+ *   explore, mutate              beyond the samples
+ *   revise, simplify             second thoughts, and readability
  *   search, resume, publish      the order of all these, a saved grammar, and the result
  *
  * lexer/, which finds the tokens for the network:

@@ -179,7 +179,7 @@ static educe_status add_false_comments(publisher *out, const comment *kind, uint
         TRY(auto_publish_letters(out, kind->body, REPEAT_STAR, &items));
         TRY(spell(out, kind->close, false, &items));
     }
-    TRY(auto_publish_letters(out, any, REPEAT_PLUS, &items));
+    TRY(auto_publish_letters(out, any, kind->unless.size ? REPEAT_STAR : REPEAT_PLUS, &items));
     return auto_publish_sequence(out, head, &items);
 }
 
@@ -199,6 +199,25 @@ static educe_status add_comment(publisher *out, const comment *kind) {
     TRY(auto_publish_letters(out, kind->body, REPEAT_STAR, &items));
     TRY(spell(out, kind->close, false, &items));
     return auto_publish_sequence(out, head, &items);
+}
+
+educe_status auto_publish_last_comment(publisher *out, const comment *kind) {
+    AUTO_FREE grammar_items items = {0};
+    grammar_item calls[] = {item_call(out->grammar->start, REPEAT_ONCE),
+                            item_call(0, REPEAT_OPTIONAL)};
+    TRY(auto_publish_nonterminal(out, "LAST_COMMENT", true, &calls[1].value));
+    TRY(spell(out, kind->open, false, &items));
+    TRY(auto_publish_letters(out, kind->body, REPEAT_STAR, &items));
+    TRY(auto_publish_sequence(out, calls[1].value, &items));
+    if (kind->unless.size) {
+        uint32_t except;
+        TRY(auto_publish_nonterminal(out, NULL, true, &except));
+        out->grammar->nonterminals.items[calls[1].value].except = except;
+        TRY(add_false_comments(out, kind, except));
+    }
+    TRY(auto_publish_nonterminal(out, "input", false, &out->grammar->start));
+    return grammar_add_sequence(out->job, out->grammar, out->grammar->start, calls,
+                                COUNT_OF(calls));
 }
 
 static educe_status add_apart_pairs(publisher *out, const layout *spacing) {

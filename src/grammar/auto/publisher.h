@@ -43,4 +43,7 @@ byteset auto_blanks_of(uint8_t allowed);
 /* Whether the implicit gap is right for this one. */
 bool auto_gap_is_implicit(const publisher *out, gap kind);
 
+/* Lets the input end in a comment of that kind which is not closed. The start must be set. */
+MUST_USE educe_status auto_publish_last_comment(publisher *out, const comment *kind);
+
 #endif

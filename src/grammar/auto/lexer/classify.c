@@ -97,15 +97,17 @@ static void try_fresh_names(lexicon *lex, uint8_t type) {
     lex->types[type].is_fresh = false;
 }
 
-/* Text with marks in it may pass for other tokens, as `/a+b/` does. */
+/* Text with marks in it may pass for other tokens, as `/a+b/` does. A line of plain text may
+ * do so too, as `#q` does, so that gets junk. */
 static bool try_plain_text(lexicon *lex, lexeme_span sample, size_t at) {
     const lexeme *token = &sample.at[at];
     token_type *type = &lex->types[token->type];
     word_room room;
     word before = type->example;
     type->example =
-        auto_keep(lex->learner, room_splice(&room, token->text, token->open,
-                                            token->text.size - token->close, word_of("q")));
+        auto_keep(lex->learner,
+                  room_splice(&room, token->text, token->open, token->text.size - token->close,
+                              word_of(token->text.at[token->text.size - 1] == '\n' ? JUNK : "q")));
     if (lexer_ask_stand_ins(lex, sample, at, at + 1))
         return true;
     type->example = before;

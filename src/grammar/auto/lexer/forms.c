@@ -11,7 +11,8 @@ enum {
 };
 
 /* Samples seldom show all the ways to write a number. */
-static const char *const usual_numbers[] = {"0", "12", "1.5", ".5", "1e-3", "1.5e-3", "0xF1"};
+static const char *const usual_numbers[] = {"0",  "12",   "1.5",    "0.5",
+                                            ".5", "1e-3", "1.5e-3", "0xF1"};
 
 static bool starts_form(const token_form *form, word text, size_t open) {
     return lexer_run_match(&form->head, text, 0) == (form->tail.count ? open : text.size);

@@ -177,6 +177,26 @@ static bool scan_samples(lexicon *lex) {
     return 4 * dropped <= count;
 }
 
+/* A comment that the end of a sample cuts short gets its line end, so that it is scanned as one. */
+static void close_last_comments(lexicon *lex) {
+    learner *l = lex->learner;
+    const layout *spacing = &l->model->layout;
+    for (size_t c = 0; c < spacing->comment_count; c++)
+        for (size_t i = 0; i < l->samples.count && spacing->comments[c].close.at[0] == '\n'; i++) {
+            word sample = l->samples.items[i], open = spacing->comments[c].open;
+            const uint8_t *line_end = memrchr(sample.at, '\n', sample.size);
+            word line = word_from(sample, line_end ? line_end + 1 - sample.at : 0);
+            if (!memmem(line.at, line.size, open.at, open.size) ||
+                !lexicon_ask_inserted(lex, sample, sample.size, JUNK))
+                continue;
+            lex->last_comment = spacing->comments[c];
+            text_add(&lex->spelled, sample.at, sample.size);
+            text_add_char(&lex->spelled, '\n');
+            l->samples.items[i] = auto_keep(l, auto_buffer_word(l, &lex->spelled));
+            lex->spelled.size = 0;
+        }
+}
+
 bool lexicon_learn(lexicon *lex) {
     if (!lex->learner->letters.bytes)
         auto_letters_admit(&lex->learner->letters, FOREIGN_SYMBOL);
@@ -184,6 +204,7 @@ bool lexicon_learn(lexicon *lex) {
 
     if (!lex->learner->model->layout.common)
         return false;
+    close_last_comments(lex);
     word longest = lex->learner->samples.items[lex->learner->samples.count - 1];
     lex->has_free_text = auto_ask(lex->learner, word_of(JUNK)) &&
                          !lexicon_ask_inserted(lex, longest, longest.size, " " JUNK);

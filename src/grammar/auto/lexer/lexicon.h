@@ -86,6 +86,8 @@ typedef struct {
      * input is taken for invalid. */
     bool has_free_text;
     bool is_glued_at_start, is_glued_at_end;
+    comment
+        last_comment; /* a kind that the end of the input closes too, if its `open` is not empty */
     text_buffer spelled;
 } lexicon;
 

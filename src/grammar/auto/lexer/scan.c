@@ -10,6 +10,7 @@ enum {
     TRIES = 3,
     ESTABLISHED = 1000, /* in place of a count of tries */
     MAX_PASSES = 4,
+    LONG_QUOTE = 3,
     MAX_CLOSERS_TRIED = 40,
     MAX_QUOTES_TRIED = 200,
     QUOTED_LOOK = 4 /* letters */
@@ -110,7 +111,7 @@ static bool scan_text(scanner *s, size_t from, size_t open, lexeme *token) {
         if (!close)
             continue;
         bool is_plain = sample.at[at - 1] != '\\' && !is_nested;
-        tried += is_plain;
+        tried += is_plain && close == open && sample.at[at] != '\n';
         if (is_plain ? ever(s, &s->closers, combine(look, map_pair(sample.at[at], close)),
                             at + close, JUNK, false)
                      : !lexicon_ask_inserted(s->lex, s->sample, at + close, JUNK)) {
@@ -137,11 +138,20 @@ static bool is_at_decimal_point(word sample, size_t at) {
            is_digit(sample.at[point - 1]) && is_digit(sample.at[point + 1]);
 }
 
+/* Three quotes, which stand again further on. */
+static bool opens_long_text(word sample, size_t from) {
+    const uint8_t *at = sample.at + from;
+    size_t rest = sample.size - from;
+    return rest >= 2 * (size_t)LONG_QUOTE && is_quote(at[0]) && at[1] == at[0] && at[2] == at[0] &&
+           memmem(at + LONG_QUOTE, rest - LONG_QUOTE, at, LONG_QUOTE);
+}
+
 static lexeme scan_token(scanner *s, size_t from) {
     word sample = s->sample;
     lexeme token = {.text = word_part(sample, from, from)};
     for (size_t end = from;;) {
-        size_t added = atom_end(sample, end) - end;
+        size_t added =
+            end == from && opens_long_text(sample, from) ? LONG_QUOTE : atom_end(sample, end) - end;
         token.text.size += added;
         if (!token.open)
             scan_text(s, from, token.text.size, &token);

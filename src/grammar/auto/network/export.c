@@ -128,6 +128,8 @@ educe_status network_export(educe_job *job, network *net, bool is_thorough, educ
     TRY(grammar_add_sequence(job, e.out.grammar, e.out.grammar->start, &root, 1));
     for (size_t i = 0; i < e.instances.count; i++)
         TRY(add_rules(&e, e.instances.items[i]));
+    if (net->lex->last_comment.open.size)
+        TRY(auto_publish_last_comment(&e.out, &net->lex->last_comment));
     TRY(grammar_validate(job, e.out.grammar));
     *out = TAKE(e.out.grammar);
     return EDUCE_OK;

@@ -49,12 +49,27 @@ static void share(network *net, module *from, module *to) {
             try_phrase(net, to, room_word(&derived.phrase));
 }
 
+/* Where one operand is a phrase, the others may be. */
+static void share_operands(network *net, module *m) {
+    bool has_operand = false;
+    for (int is_trying = 0; is_trying < 2; is_trying++)
+        for (size_t type = 0; type < net->lex->type_count; type++) {
+            word alone = {&(uint8_t){type}, 1};
+            if (!is_operand(&net->lex->types[type]))
+                continue;
+            if (is_trying && has_operand)
+                try_phrase(net, m, alone);
+            has_operand |= network_parses(net, m, alone, 0);
+        }
+}
+
 void network_share_phrases(network *net) {
     module *used[MAX_MODULES];
     size_t count = network_used_modules(net, used);
     for (size_t to = count; to--;) {
         for (size_t i = 0; i < used[to]->seeds.count; i++)
             try_phrase(net, used[to], used[to]->seeds.items[i]);
+        share_operands(net, used[to]);
         for (size_t from = 0; from < count; from++)
             if (from != to)
                 share(net, used[from], used[to]);

@@ -314,7 +314,7 @@ educe_status auto_chart_parse(educe_job *job, chart *table, word input, bool *ac
     TRY(prepare(job, table, input));
     for (size_t from = input.size; from-- > 0;) {
         if (from % 256 == 255)
-            TRY(job_check(job));
+            TRY(job_progress(job, "parsing", input.size - from, input.size));
         start_tokens_and_literals(table, from);
         propagate(table, from / 64);
         TRY(store_place(job, table, from));

@@ -62,16 +62,6 @@ static educe_status add_covering_strings(replay *state, const educe_grammar *sta
     return auto_stopped(l) ? l->status : status;
 }
 
-educe_status auto_adopt_strings(learner *l, const educe_grammar *start) {
-    AUTO(replay_release) replay state = {.learner = l};
-    TRY(add_covering_strings(&state, start));
-    for (size_t i = 0; i < state.samples.count; i++)
-        if (auto_ask(l, state.samples.items[i]))
-            TRY(VEC_PUSH(l->job, l->samples, state.samples.items[i]));
-    VEC_SORT(l->samples, auto_compare_words);
-    return l->status;
-}
-
 /* The samples that the grammar accepts already, and strings that use all its rules. */
 static educe_status gather_strings(replay *state, const educe_grammar *start) {
     learner *l = state->learner;

@@ -7,7 +7,4 @@
 /* Builds a model of the grammar's language without asking the oracle. */
 MUST_USE educe_status auto_resume(learner *l, const educe_grammar *start);
 
-/* Instead adds valid strings to the samples that use all the rules of the grammar. */
-MUST_USE educe_status auto_adopt_strings(learner *l, const educe_grammar *start);
-
 #endif

@@ -9,6 +9,7 @@
 #include "grammar/auto/table/explain.h"
 #include "grammar/auto/table/explore.h"
 #include "grammar/auto/table/keywords.h"
+#include "grammar/auto/table/mutate.h"
 #include "grammar/auto/table/repair.h"
 #include "grammar/auto/table/revise.h"
 #include "grammar/auto/table/simplify.h"
@@ -30,6 +31,9 @@ enum {
     MOST_FAILURES = 200,
     MAX_RESTART_QUERIES = 7000,
     SAMPLE_ATTEMPTS = 2,
+    CHEAP_QUERIES = 1400,
+    BLIND_QUERIES = 2000,
+    BLIND_FAILURES = 600,
     BRIEF_QUERIES = 9000,
     BRIEF_EFFORT = 300000000, /* a second or two */
     LARGE_VOCABULARY = 36     /* in keywords and marks */
@@ -164,6 +168,19 @@ static void explore_and_test(learner *l) {
     }
 }
 
+/* It would double the cost of a language that was cheap to learn, and those seldom hide anything.
+ */
+static void search_blindly(learner *l) {
+    size_t explanations = l->explanations;
+    l->curiosity_ends = l->queries + BLIND_QUERIES;
+    if (l->queries < CHEAP_QUERIES ||
+        l->curiosity_ends > MIN(l->growth.queries, (uint64_t)BRIEF_QUERIES))
+        return;
+    auto_explore_mutants(l, BLIND_FAILURES);
+    if (l->explanations != explanations)
+        explore_and_test(l);
+}
+
 static size_t count_covered(learner *l) {
     size_t covered = 0;
     for (size_t i = 0; i < l->samples.count; i++)
@@ -218,6 +235,7 @@ static void search_in_styles(learner *l) {
         explore_and_test(l);
         if (!auto_is_churning(l) && l->end == EDUCE_LEARNING_FINISHED) {
             l->heeds_churn = false;
+            search_blindly(l);
             return;
         }
         size_t covered = count_covered(l) + 1;

@@ -1,0 +1,115 @@
+#include "grammar/auto/saved.h"
+
+#include "grammar/generate/generate.h"
+#include "grammar/parse/parser.h"
+
+enum {
+    PLAIN_STRINGS = 300,
+    SPACED_STRINGS = 15,
+    MAX_ADOPTED_SIZE = 400,
+    STRINGS_COMPARED = 300,
+    MOST_LOST = 3 /* about as many may have been invalid */
+};
+
+typedef struct {
+    learner *learner;
+    size_t wanted, max_size;
+} adoption;
+
+static bool adopt(void *user, const char *bytes, size_t size) {
+    adoption *state = user;
+    learner *l = state->learner;
+    if (!state->wanted || size > state->max_size)
+        return true;
+    word sample = auto_encode(l, (educe_string){bytes, size});
+    state->wanted--;
+    if (auto_may_grow(l) && auto_ask(l, sample))
+        auto_check(l, VEC_PUSH(l->job, l->samples, sample));
+    return !auto_stopped(l);
+}
+
+static educe_status adopt_from(adoption state, const educe_grammar *grammar) {
+    learner *l = state.learner;
+    educe_generate_options options = {
+        .mode = EDUCE_GENERATE_COVER, .count = PLAIN_STRINGS, .seed = l->seed};
+    educe_status status =
+        educe_grammar_generate(l->job, grammar, &options, (educe_writer){adopt, &state});
+    return auto_stopped(l) ? l->status : status;
+}
+
+/* Random comments all over would hide the tokens, so only a few short strings have those. */
+educe_status auto_adopt_strings(learner *l, const educe_grammar *saved) {
+    AUTO(grammar_release) educe_grammar *plain = NULL;
+    grammar_item space = item_token(' ');
+    TRY(grammar_copy(l->job, saved, &plain));
+    if (plain->layout.skip != GRAMMAR_NONE) {
+        TRY(grammar_add_group(l->job, plain, true, &plain->layout.skip));
+        TRY(grammar_add_sequence(l->job, plain, plain->layout.skip, &space, 1));
+        TRY(adopt_from((adoption){l, SPACED_STRINGS, MAX_ADOPTED_SIZE / 16}, saved));
+    }
+    TRY(adopt_from((adoption){l, PLAIN_STRINGS, MAX_ADOPTED_SIZE}, plain));
+    VEC_SORT(l->samples, auto_compare_words);
+    return EDUCE_OK;
+}
+
+static educe_status count_lost(educe_job *job, const educe_grammar *saved,
+                               const educe_grammar *learned, size_t *lost) {
+    AUTO(grammar_sampler_release) grammar_sampler *sampler = NULL;
+    AUTO(grammar_parser_release) grammar_parser *parser = NULL;
+    TRY(grammar_sampler_new(job, saved, 1, SIZE_MAX, &sampler));
+    TRY(grammar_parser_new(job, learned, &parser));
+    for (size_t i = 0; i < STRINGS_COMPARED; i++) {
+        token_string string;
+        bool accepted = false;
+        TRY(grammar_sampler_next(job, sampler, &string));
+        TRY(grammar_parser_accepts(job, parser, string.tokens, string.count, &accepted));
+        *lost += !accepted;
+    }
+    return EDUCE_OK;
+}
+
+static educe_status append_rule(educe_job *job, educe_grammar *to, const educe_grammar *from,
+                                grammar_rule added, uint32_t offset) {
+    grammar_item *items;
+    TRY(grammar_edit_items(job, to, &added, &items));
+    for (size_t i = 0; i < added.item_count; i++) {
+        items[i].value += items[i].kind == ITEM_CALL ? offset : 0;
+        if (items[i].kind == ITEM_CLASS) {
+            grammar_class set = grammar_class_of(from, items[i].value);
+            TRY(grammar_add_class(job, to, set.ranges, set.count, false, &items[i].value));
+        }
+    }
+    return grammar_add_sequence(job, to, added.head + offset, items, added.item_count);
+}
+
+/* The white space is that of the saved grammar. */
+static educe_status unite(educe_job *job, const educe_grammar *saved, const educe_grammar *learned,
+                          educe_grammar **out) {
+    AUTO(grammar_release) educe_grammar *both = NULL;
+    uint32_t offset = saved->nonterminals.count;
+    TRY(grammar_copy(job, saved, &both));
+    for (size_t n = 0; n < learned->nonterminals.count; n++) {
+        grammar_nonterminal added = learned->nonterminals.items[n];
+        added.except += added.except == GRAMMAR_NONE ? 0 : offset;
+        TRY(grammar_add_like(job, both, added, &(uint32_t){0}));
+    }
+    for (size_t r = 0; r < learned->rules.count; r++)
+        TRY(append_rule(job, both, learned, learned->rules.items[r], offset));
+    grammar_item calls[] = {item_call(saved->start, REPEAT_ONCE),
+                            item_call(learned->start + offset, REPEAT_ONCE)};
+    TRY(grammar_add_nonterminal(job, both, "input", 1, &both->start));
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        TRY(grammar_add_sequence(job, both, both->start, &calls[i], 1));
+    *out = TAKE(both);
+    return EDUCE_OK;
+}
+
+educe_status auto_keep_saved(educe_job *job, const educe_grammar *saved,
+                             const educe_grammar *learned, educe_grammar **out) {
+    size_t lost = 0;
+    TRY(count_lost(job, saved, learned, &lost));
+    /* The learned rules mean nothing without gaps between their tokens. */
+    if (lost > MOST_LOST && saved->layout.skip == GRAMMAR_NONE)
+        return grammar_copy(job, saved, out);
+    return lost > MOST_LOST ? unite(job, saved, learned, out) : EDUCE_OK;
+}
