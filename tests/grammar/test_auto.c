@@ -82,6 +82,16 @@ static void learns_an_operator_that_does_not_chain(void **state) {
         "test = sum (\"<\" sum)?; sum = term (\"+\" term)*; term = [a-z] | \"(\" test \")\"");
 }
 
+static void learns_fixed_spaces_around_free_text(void **state) {
+    assert_learns(*state,
+                  "hunk = \"@ -\" [0-9] \" @\" (\" \" [a (]*)? \"\\n\" ([ +] [a (]* \"\\n\")+");
+}
+
+static void learns_a_comment_that_needs_a_space_before_it(void **state) {
+    assert_learns(*state, "%skip [ \\n] | \" #\" [a-z ]* \"\\n\"\n"
+                          "item = [a-z] (\";\" | \"{\" item* \"}\")");
+}
+
 static void learns_classes_of_single_letters(void **state) {
     assert_learns(*state, "move = [KQRBN]? \"x\"? [a-h] [1-8] \"+\"?");
 }
@@ -294,6 +304,8 @@ int main(void) {
         JOB_TEST(learns_keywords_that_touch_names),
         JOB_TEST(learns_nesting_without_brackets),
         JOB_TEST(learns_an_operator_that_does_not_chain),
+        JOB_TEST(learns_fixed_spaces_around_free_text),
+        JOB_TEST(learns_a_comment_that_needs_a_space_before_it),
         JOB_TEST(learns_classes_of_single_letters),
         JOB_TEST(learns_text_beyond_ascii),
         JOB_TEST(learns_raw_bytes),

@@ -13,7 +13,8 @@ enum {
     OPENINGS_PER_SAMPLE = 2,
     MAX_OPENER_SIZE = 4,
     MAX_OPENERS_TRIED = 200,
-    FUSIONS_TRIED = 3
+    FUSIONS_TRIED = 3,
+    WIDENINGS_TRIED = 8
 };
 
 typedef struct {
@@ -169,7 +170,7 @@ static void try_comment(learner *l, const opening_list *openings, comment kind) 
     for (size_t c = 0; c < spacing->comment_count; c++)
         if (word_has_at(kind.open, 0, spacing->comments[c].open))
             spacing->comments[c].unless = kind.open;
-    if (kind.open.size > 1 && kind.open.at[0] != '(' && kind.open.at[0] != '{')
+    if (kind.open.size > 1 && !is_one_of(kind.open.at[0], "({ "))
         auto_add_fusion(spacing, byteset_of(kind.open.at[0]), byteset_of(kind.open.at[1]));
     spacing->comments[spacing->comment_count++] = kind;
     spacing->common |= GAP_COMMENT;
@@ -232,6 +233,17 @@ static bool could_open_comment(word rest, size_t size) {
            (size == 1 || rest.at[0] == rest.at[1] || could_open_block(word_part(rest, 0, size)));
 }
 
+/* As in a shell, `#` may begin a comment only where it begins a word. */
+static void try_spaced_opener(learner *l, const opening_list *openings) {
+    comment kind = {.open = word_of(" #"), .close = word_of("\n")};
+    bool is_shown = false;
+    for (size_t i = 0; i < l->samples.count; i++)
+        is_shown |= memmem(l->samples.items[i].at, l->samples.items[i].size, kind.open.at,
+                           kind.open.size) != NULL;
+    if (is_shown && !l->model->layout.comment_count && l->model->layout.common & GAP_NEWLINE)
+        try_comment(l, openings, kind);
+}
+
 static void find_comments(learner *l, const opening_list *openings) {
     AUTO(map_release) map64 tried = {0};
     AUTO_FREE atom_list atoms = {0};
@@ -246,6 +258,25 @@ static void find_comments(learner *l, const opening_list *openings) {
         }
 }
 
+/* A format with fields of free text has openings too, but the spaces of its frame are fixed. */
+static bool has_fixed_spaces(learner *l) {
+    AUTO_FREE text_buffer widened = {0};
+    size_t refused = 0;
+    for (size_t i = 0; i < l->samples.count && refused < WIDENINGS_TRIED; i++) {
+        word sample = l->samples.items[i];
+        widened.size = 0;
+        for (size_t at = 0; at < sample.size; at++)
+            for (int copies = 1 + (sample.at[at] == ' '); copies--;)
+                text_add_char(&widened, (char)sample.at[at]);
+        if (widened.size == sample.size)
+            continue;
+        if (auto_ask(l, auto_buffer_word(l, &widened)))
+            return false;
+        refused++;
+    }
+    return refused == WIDENINGS_TRIED;
+}
+
 void auto_find_layout(learner *l) {
     AUTO(map_release) map64 tried = {0};
     opening_list openings = {.count = 0}, doubtful = {.count = 0};
@@ -256,7 +287,7 @@ void auto_find_layout(learner *l) {
     find_openings(l, false, &tried, &openings, &doubtful);
     for (size_t i = 0; i < doubtful.count && openings.count < ENOUGH_OPENINGS; i++)
         openings.places[openings.count++] = doubtful.places[i];
-    if (!openings.count)
+    if (!openings.count || has_fixed_spaces(l))
         return;
     layout *spacing = &l->model->layout;
     spacing->common = GAP_SPACE;
@@ -265,6 +296,7 @@ void auto_find_layout(learner *l) {
                       openings.count / MAX_OPENINGS))
             spacing->common |= gap_bit(*blank);
     find_comments(l, &openings);
+    try_spaced_opener(l, &openings);
     auto_prior_rebuild(l);
 }
 

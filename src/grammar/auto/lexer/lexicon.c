@@ -31,9 +31,9 @@ size_t lexicon_skip_gap(const lexicon *lex, word input, size_t at) {
     const layout *spacing = &lex->learner->model->layout;
     for (size_t before = SIZE_MAX; at != before && at < input.size;) {
         before = at;
-        at += (gap_bit(input.at[at]) & spacing->common) != 0;
         for (size_t c = 0; c < spacing->comment_count && at == before; c++)
             at = MAX(at, auto_comment_end(&spacing->comments[c], input, at));
+        at += at == before && gap_bit(input.at[at]) & spacing->common;
     }
     return at;
 }

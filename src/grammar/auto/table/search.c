@@ -41,6 +41,7 @@ enum {
 
 typedef enum {
     STYLE_CAUTIOUS,
+    STYLE_BARE, /* white space is learned as any other letters are */
     STYLE_LINEAR,
     STYLE_EAGER,
     STYLE_THOROUGH,
@@ -189,7 +190,14 @@ static size_t count_covered(learner *l) {
 }
 
 static void begin_afresh(learner *l, size_t style) {
+    uint8_t last_layout = l->model->layout.common;
     auto_restore(l, COPY_START);
+    if (style == STYLE_BARE) {
+        l->model->layout = (layout){0};
+        auto_changed(l);
+    }
+    if (l->model->layout.common != last_layout)
+        auto_prior_rebuild(l);
     auto_forget_evidence(l);
     auto_note_samples(l);
     l->linear = style == STYLE_LINEAR;
@@ -230,6 +238,8 @@ static void search_in_styles(learner *l) {
     l->heeds_churn = true;
     for (size_t style = 0; style < STYLES && !auto_stopped(l) && (!style || may_begin_again(l));
          style++) {
+        if (style == STYLE_BARE && !l->model->layout.common)
+            continue;
         begin_afresh(l, style);
         learn_samples(l);
         explore_and_test(l);
