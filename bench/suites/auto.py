@@ -9,7 +9,7 @@ The languages of `bench/auto/tuned` and `bench/auto/held-out` are grammar files,
 teachers. Each gives 25 samples that use all its rules, and 500 test inputs. The real parsers run as
 commands, with at most 40,000 queries, on the samples and tests of `bench/auto/programs` (the Lua
 samples are those of `examples/lua`). They take minutes, so they run only with `REAL_PARSERS=1` in
-the environment.
+the environment, and need Debian's `graphviz`, `bc`, `php-cli` and `golang-go` besides the peers.
 """
 
 from __future__ import annotations

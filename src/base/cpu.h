@@ -21,4 +21,7 @@ typedef enum {
 cpu_kernels cpu_best_kernels(void);
 unsigned cpu_core_count(void);
 
+/* Compiled into each caller with that caller's instructions. */
+#define INLINED static inline __attribute__((always_inline))
+
 #endif

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define INLINE static inline __attribute__((always_inline))
-
 /* Swaps the high fields of row `low` with the low fields of row `high`. */
 #define EXCHANGE(row, low, high, width, mask)                                                      \
     do {                                                                                           \
@@ -15,8 +13,8 @@
 
 /* Defines a function that transposes as many whole vectors as fit from `word` on. */
 #define DEFINE_TRANSPOSE(name, lanes)                                                              \
-    INLINE size_t name(const uint64_t *const *planes, unsigned rows, size_t word, size_t words,    \
-                       uint64_t *out, size_t row_words) {                                          \
+    INLINED size_t name(const uint64_t *const *planes, unsigned rows, size_t word, size_t words,   \
+                        uint64_t *out, size_t row_words) {                                         \
         typedef uint64_t vector __attribute__((vector_size(8 * (lanes))));                         \
         for (; word + (lanes) <= words; word += (lanes)) {                                         \
             vector row[SYMBOL_BITS];                                                               \

@@ -1,6 +1,7 @@
 /* The report of a learned grammar: diagrams, text, the parses of samples and its history. */
 #include "report/quality.h"
 
+#include "grammar/parse/parser.h"
 #include <educe/report.h>
 
 enum {
@@ -103,13 +104,9 @@ static size_t choose_samples(const educe_samples *samples, educe_string chosen[S
     return MAX(count, 1);
 }
 
-static void release_checker(educe_checker **checker) {
-    educe_checker_free(*checker);
-}
-
 static educe_status add_parses(educe_job *job, text_buffer *page, const educe_grammar *grammar,
                                const educe_samples *samples) {
-    AUTO(release_checker) educe_checker *checker = NULL;
+    AUTO(grammar_checker_release) educe_checker *checker = NULL;
     TRY(educe_checker_new(job, grammar, &checker));
     report_add_element(page, "h2", "Sample parses");
     educe_string chosen[SHOWN_PARSES];

@@ -6,10 +6,7 @@
 #include <immintrin.h>
 #endif
 
-/* Compiled into each caller with that caller's instructions. */
-#define SHARED static inline __attribute__((always_inline))
-
-SHARED void rank_words(const uint64_t *mask, size_t words, uint32_t *ranks) {
+INLINED void rank_words(const uint64_t *mask, size_t words, uint32_t *ranks) {
     uint32_t count = 0;
 #pragma GCC unroll 4
     for (size_t w = 0; w < words; w++) {
@@ -21,8 +18,8 @@ SHARED void rank_words(const uint64_t *mask, size_t words, uint32_t *ranks) {
 
 /* Writes `step` entries at a time, whether or not there are as many bits, so that the usual word
  * takes no branch that depends on it. */
-SHARED void list_in_steps(const uint64_t *mask, const uint32_t *ranks, size_t words,
-                          uint32_t *offsets, int step) {
+INLINED void list_in_steps(const uint64_t *mask, const uint32_t *ranks, size_t words,
+                           uint32_t *offsets, int step) {
     for (size_t w = 0; w < words; w++) {
         uint64_t bits = mask[w];
         uint32_t *next = offsets + ranks[w];
@@ -36,8 +33,8 @@ SHARED void list_in_steps(const uint64_t *mask, const uint32_t *ranks, size_t wo
     }
 }
 
-SHARED void list_words(const uint64_t *mask, const uint32_t *ranks, size_t words,
-                       uint32_t *offsets) {
+INLINED void list_words(const uint64_t *mask, const uint32_t *ranks, size_t words,
+                        uint32_t *offsets) {
     if (ranks[words] <= words * 3 / 4)
         list_in_steps(mask, ranks, words, offsets, 1);
     else if (ranks[words] <= words * 3 / 2)
@@ -49,8 +46,8 @@ SHARED void list_words(const uint64_t *mask, const uint32_t *ranks, size_t words
 }
 
 /* Copies 64 bytes from the start of each run, and lets the next run overwrite the excess. */
-SHARED void squeeze_runs(const uint8_t *bytes, const uint64_t *keep, const uint32_t *ranks,
-                         size_t words, uint8_t *kept) {
+INLINED void squeeze_runs(const uint8_t *bytes, const uint64_t *keep, const uint32_t *ranks,
+                          size_t words, uint8_t *kept) {
     for (size_t w = 0; w < words; w++) {
         uint8_t *next = kept + ranks[w];
         for (uint64_t bits = keep[w]; bits;) {
@@ -64,8 +61,8 @@ SHARED void squeeze_runs(const uint8_t *bytes, const uint64_t *keep, const uint3
     }
 }
 
-SHARED void shift_words(uint64_t *restrict to, const uint64_t *restrict from, size_t shift,
-                        size_t words) {
+INLINED void shift_words(uint64_t *restrict to, const uint64_t *restrict from, size_t shift,
+                         size_t words) {
     for (size_t w = 0; w < words; w++)
         to[w] = from[w] >> shift | from[w + 1] << (64 - shift);
 }
@@ -77,21 +74,21 @@ typedef struct {
     uint32_t rank;
 } sweep_state;
 
-SHARED sweep_state sweep_begin(const seq_sweep *sweep) {
+INLINED sweep_state sweep_begin(const seq_sweep *sweep) {
     sweep_state state = {.sweep = *sweep};
     if (sweep->sieve)
         state.sieve = *sweep->sieve;
     return state;
 }
 
-SHARED void sweep_mark(sweep_state *state, size_t w, uint64_t marked) {
+INLINED void sweep_mark(sweep_state *state, size_t w, uint64_t marked) {
     state->sweep.mask[w] = marked;
     state->rank += (uint32_t)__builtin_popcountll(marked);
     state->sweep.ranks[w + 1] = state->rank;
 }
 
 /* `nonzero` gives a bit for each of eight words. */
-SHARED void sweep_summarise(const seq_sweep *sweep, uint64_t (*nonzero)(const uint64_t *)) {
+INLINED void sweep_summarise(const seq_sweep *sweep, uint64_t (*nonzero)(const uint64_t *)) {
     for (size_t w = sweep->words; w % 64; w++)
         sweep->starts[w] = 0;
     for (size_t w = 0; w < sweep->words; w += 64) {
@@ -216,20 +213,20 @@ static void squeeze_portable(const uint8_t *bytes, const uint64_t *keep, const u
 /* The bit of a seq_byte_set's row that each value of the high nibble selects. */
 static const uint8_t ROW_BITS[16] = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
 
-TARGET_AVX2 SHARED __m256i load_32(const uint8_t *bytes) {
+TARGET_AVX2 INLINED __m256i load_32(const uint8_t *bytes) {
     return _mm256_loadu_si256((const __m256i *)bytes);
 }
 
-TARGET_AVX2 SHARED __m128i load_16(const uint8_t *bytes) {
+TARGET_AVX2 INLINED __m128i load_16(const uint8_t *bytes) {
     return _mm_loadu_si128((const __m128i *)bytes);
 }
 
-TARGET_AVX2 SHARED uint64_t top_bits(__m256i low, __m256i high) {
+TARGET_AVX2 INLINED uint64_t top_bits(__m256i low, __m256i high) {
     return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)(uint32_t)_mm256_movemask_epi8(high)
                                                      << 32;
 }
 
-TARGET_AVX2 SHARED __m256i probe_avx2(__m256i bytes, seq_probe probe) {
+TARGET_AVX2 INLINED __m256i probe_avx2(__m256i bytes, seq_probe probe) {
     return _mm256_cmpeq_epi8(_mm256_or_si256(bytes, _mm256_set1_epi8((char)probe.ignored)),
                              _mm256_set1_epi8((char)probe.value));
 }
@@ -244,7 +241,7 @@ TARGET_AVX2 static void mark_probe_avx2(const uint8_t *bytes, size_t words, seq_
 
 /* A shuffle gives zero where its index has the top bit, so each byte finds a row in one half of
  * the set only. */
-TARGET_AVX2 SHARED __m256i member_avx2(__m256i bytes, __m256i ascii, __m256i others) {
+TARGET_AVX2 INLINED __m256i member_avx2(__m256i bytes, __m256i ascii, __m256i others) {
     __m256i flipped = _mm256_xor_si256(bytes, _mm256_set1_epi8(-128));
     __m256i row =
         _mm256_or_si256(_mm256_shuffle_epi8(ascii, bytes), _mm256_shuffle_epi8(others, flipped));
@@ -262,7 +259,7 @@ TARGET_AVX2 static void mark_set_avx2(const uint8_t *bytes, size_t words, const 
                            member_avx2(load_32(bytes + w * 64 + 32), ascii, others));
 }
 
-TARGET_AVX2 SHARED __m256i sift_32(const uint8_t *bytes, const seq_sieve *sieve, int probes) {
+TARGET_AVX2 INLINED __m256i sift_32(const uint8_t *bytes, const seq_sieve *sieve, int probes) {
     __m256i misses = load_32(bytes) ^ _mm256_set1_epi8((char)sieve->values[0]);
 #pragma GCC unroll 4
     for (int i = 1; i < probes; i++)
@@ -271,7 +268,7 @@ TARGET_AVX2 SHARED __m256i sift_32(const uint8_t *bytes, const seq_sieve *sieve,
                              _mm256_setzero_si256());
 }
 
-TARGET_AVX2 SHARED void sweep_loop_avx2(seq_sweep *sweep, bool marks, int probes) {
+TARGET_AVX2 INLINED void sweep_loop_avx2(seq_sweep *sweep, bool marks, int probes) {
     sweep_state state = sweep_begin(sweep);
     seq_probe marked = {sweep->marked, 0};
     __m256i seen = _mm256_setzero_si256();
@@ -351,7 +348,7 @@ TARGET_AVX512 static void mark_set_avx512(const uint8_t *bytes, size_t words,
     }
 }
 
-TARGET_AVX512 SHARED __m512i counting_from(int first) {
+TARGET_AVX512 INLINED __m512i counting_from(int first) {
     __m512i counting = _mm512_set_epi64(0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928,
                                         0x2726252423222120, 0x1f1e1d1c1b1a1918, 0x1716151413121110,
                                         0x0f0e0d0c0b0a0908, 0x0706050403020100);
@@ -359,7 +356,7 @@ TARGET_AVX512 SHARED __m512i counting_from(int first) {
 }
 
 /* Shuffling two words is cheaper than loading across cache lines for each probe. */
-TARGET_AVX512 SHARED void sweep_loop_avx512(seq_sweep *sweep, bool marks, int probes) {
+TARGET_AVX512 INLINED void sweep_loop_avx512(seq_sweep *sweep, bool marks, int probes) {
     sweep_state state = sweep_begin(sweep);
     __m512i marked = _mm512_set1_epi8((char)sweep->marked), seen = _mm512_setzero_si512();
     __m512i heeded = _mm512_set1_epi8((char)~state.sieve.ignored);
@@ -410,8 +407,8 @@ TARGET_AVX512 static void squeeze_avx512(const uint8_t *bytes, const uint64_t *k
 }
 
 /* Compresses the bytes 0 to 63 by the word, and widens them sixteen at a time. */
-TARGET_AVX512 SHARED void list_word_avx512(const uint64_t *mask, const uint32_t *ranks, size_t w,
-                                           uint32_t *offsets) {
+TARGET_AVX512 INLINED void list_word_avx512(const uint64_t *mask, const uint32_t *ranks, size_t w,
+                                            uint32_t *offsets) {
     __m512i found = _mm512_mask_compress_epi8(counting_from(0), mask[w], counting_from(0));
     __m512i base = _mm512_set1_epi32((int)(w * 64));
     uint32_t at = ranks[w];
@@ -424,8 +421,8 @@ TARGET_AVX512 SHARED void list_word_avx512(const uint64_t *mask, const uint32_t 
 }
 
 /* Lists eight words at once if no half of one has two bits, as with the ends of most lines. */
-TARGET_AVX512 SHARED bool list_sparse_avx512(const uint64_t *mask, const uint32_t *ranks, size_t w,
-                                             uint32_t *offsets) {
+TARGET_AVX512 INLINED bool list_sparse_avx512(const uint64_t *mask, const uint32_t *ranks, size_t w,
+                                              uint32_t *offsets) {
     __m512i halves = _mm512_loadu_si512(mask + w);
     __m512i below = _mm512_sub_epi32(halves, _mm512_set1_epi32(1));
     if (_mm512_test_epi32_mask(halves, below))

@@ -11,8 +11,6 @@
 #include <immintrin.h>
 #endif
 
-#define GENERIC static inline __attribute__((always_inline))
-
 static const uint64_t EACH_BYTE = 0x0101010101010101U;
 
 /* Bits 0, period, 2 * period and so on. */
@@ -23,7 +21,7 @@ static uint64_t every(uint64_t period) {
     return bits;
 }
 
-GENERIC uint64_t shifted_up(uint64_t bits, uint64_t distance) {
+INLINED uint64_t shifted_up(uint64_t bits, uint64_t distance) {
     return distance < 64 ? bits << distance : 0;
 }
 
@@ -40,7 +38,7 @@ void stream_fill_phase(uint64_t *out, size_t words, int64_t first, int64_t modul
         memcpy(out + filled, out, MIN(filled, words - filled) * sizeof *out);
 }
 
-GENERIC void copy_words(uint64_t *restrict out, plane_view in, size_t words) {
+INLINED void copy_words(uint64_t *restrict out, plane_view in, size_t words) {
     if (in.shift)
         for (size_t i = 0; i < words; i++)
             out[i] = plane_view_word(in, i);
@@ -49,11 +47,11 @@ GENERIC void copy_words(uint64_t *restrict out, plane_view in, size_t words) {
             out[i] = in.words[i] ^ in.flip;
 }
 
-GENERIC uint64_t join(uint64_t a, uint64_t b, bool exclusive) {
+INLINED uint64_t join(uint64_t a, uint64_t b, bool exclusive) {
     return exclusive ? a ^ b : a & b;
 }
 
-GENERIC void join_words(uint64_t *restrict out, plane_view a, plane_view b, size_t words,
+INLINED void join_words(uint64_t *restrict out, plane_view a, plane_view b, size_t words,
                         bool exclusive) {
     plane_view first = a.shift ? a : b, second = a.shift ? b : a;
     if (second.shift)
@@ -67,20 +65,20 @@ GENERIC void join_words(uint64_t *restrict out, plane_view a, plane_view b, size
             out[i] = join(first.words[i] ^ first.flip, second.words[i] ^ second.flip, exclusive);
 }
 
-GENERIC uint64_t count_words(const uint64_t *in, size_t words) {
+INLINED uint64_t count_words(const uint64_t *in, size_t words) {
     uint64_t count = 0;
     for (size_t i = 0; i < words; i++)
         count += (uint64_t)__builtin_popcountll(in[i]);
     return count;
 }
 
-GENERIC void add_to_each(uint64_t *restrict out, const uint64_t *in, uint64_t amount,
+INLINED void add_to_each(uint64_t *restrict out, const uint64_t *in, uint64_t amount,
                          size_t count) {
     for (size_t i = 0; i < count; i++)
         out[i] = in[i] + amount;
 }
 
-GENERIC bool all_words_equal(const uint64_t *in, uint64_t word, size_t words) {
+INLINED bool all_words_equal(const uint64_t *in, uint64_t word, size_t words) {
     uint64_t difference = 0;
     for (size_t i = 0; i < words; i++)
         difference |= in[i] ^ word;
@@ -118,11 +116,11 @@ static inline uint64_t deposit_portable(uint64_t bits, uint64_t places) {
 }
 
 /* All the bits from the n-th event on, counting from 1. Written without branches. */
-GENERIC uint64_t from_event(uint64_t events, uint64_t n, deposit_fn deposit) {
+INLINED uint64_t from_event(uint64_t events, uint64_t n, deposit_fn deposit) {
     return -deposit((uint64_t)(n <= 64) << ((n - 1) & 63), events);
 }
 
-GENERIC uint64_t tally_threshold(uint64_t *out, const uint64_t *event, const uint64_t *keep,
+INLINED uint64_t tally_threshold(uint64_t *out, const uint64_t *event, const uint64_t *keep,
                                  size_t words, uint64_t number, uint64_t count,
                                  deposit_fn deposit) {
     for (size_t i = 0; i < words; i++) {
@@ -143,7 +141,7 @@ GENERIC uint64_t tally_threshold(uint64_t *out, const uint64_t *event, const uin
 }
 
 /* The goal holds from every k-th event up to the next event: a subtraction fills those ranges. */
-GENERIC uint64_t tally_modulo(uint64_t *out, const uint64_t *event, const uint64_t *keep,
+INLINED uint64_t tally_modulo(uint64_t *out, const uint64_t *event, const uint64_t *keep,
                               size_t words, tally_goal goal, uint64_t count, deposit_fn deposit) {
     uint64_t modulus = goal.modulus, pattern = every(modulus);
     uint8_t reduced[65];
@@ -170,7 +168,7 @@ GENERIC uint64_t tally_modulo(uint64_t *out, const uint64_t *event, const uint64
 }
 
 /* Moves each bit of a byte to a byte of its own. */
-GENERIC uint64_t spread_byte(uint64_t byte) {
+INLINED uint64_t spread_byte(uint64_t byte) {
     uint64_t one_bit_each = (byte & 255) * EACH_BYTE & 0x8040201008040201U;
     return (one_bit_each + 0x7f * EACH_BYTE) >> 7 & EACH_BYTE;
 }
@@ -190,7 +188,7 @@ static inline uint64_t slide_word_portable(uint64_t up, uint64_t down, int64_t l
     return result;
 }
 
-GENERIC int64_t slide_words(uint64_t *out, plane_view entering, plane_view leaving, size_t words,
+INLINED int64_t slide_words(uint64_t *out, plane_view entering, plane_view leaving, size_t words,
                             int64_t level, slide_fn slide_word) {
     for (size_t i = 0; i < words; i++) {
         uint64_t in = plane_view_word(entering, i), gone = plane_view_word(leaving, i);
@@ -204,7 +202,7 @@ GENERIC int64_t slide_words(uint64_t *out, plane_view entering, plane_view leavi
 }
 
 /* Writes eight numbers at a time, needed or not, which spares most mispredicted branches. */
-GENERIC size_t list_words(uint64_t *out, const uint64_t *in, size_t words, uint64_t first) {
+INLINED size_t list_words(uint64_t *out, const uint64_t *in, size_t words, uint64_t first) {
     size_t count = 0;
     for (size_t i = 0; i < words; i++, first += 64) {
         uint64_t *next = out + count;

@@ -198,8 +198,6 @@ fill(educe_job *job, machine_runner *runner, symbol_layout *layout, bool backwar
     return EDUCE_OK;
 }
 
-#define INLINED static inline __attribute__((always_inline))
-
 /* Takes one step in each lane, from `from` on, until an entry is missing. Returns that step. If it
  * `corrects` earlier traces, it is also done when all lanes have met them. */
 INLINED size_t run_lanes(const uint32_t *restrict next, const uint16_t *restrict symbols,

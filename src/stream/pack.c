@@ -4,8 +4,6 @@
 #include "base/bits.h"
 #include "base/memory.h"
 
-#define INLINE static inline __attribute__((always_inline))
-
 enum {
     TILE_WORDS = 64
 };
@@ -13,8 +11,8 @@ enum {
 typedef uint32_t two_symbols __attribute__((may_alias));
 typedef uint64_t four_symbols __attribute__((may_alias));
 
-INLINE void add_plane(uint16_t *restrict symbols, const uint64_t *restrict bits, size_t words,
-                      unsigned width, unsigned at) {
+INLINED void add_plane(uint16_t *restrict symbols, const uint64_t *restrict bits, size_t words,
+                       unsigned width, unsigned at) {
     const uint8_t *bytes = (const uint8_t *)bits;
     if (width == 8) {
         for (size_t i = 0; i < 8 * words; i++)
@@ -41,8 +39,8 @@ INLINE void add_plane(uint16_t *restrict symbols, const uint64_t *restrict bits,
     }
 }
 
-INLINE void pack_tiles(const stream_kernels *kernels, uint16_t *symbols, const plane_view *inputs,
-                       unsigned planes, size_t first, size_t words, unsigned width) {
+INLINED void pack_tiles(const stream_kernels *kernels, uint16_t *symbols, const plane_view *inputs,
+                        unsigned planes, size_t first, size_t words, unsigned width) {
     _Alignas(64) uint64_t bits[TILE_WORDS];
     for (size_t done = 0; done < words; done += TILE_WORDS) {
         size_t size = MIN(words - done, (size_t)TILE_WORDS);

@@ -4,7 +4,9 @@
 #include "grammar/auto/auto.h"
 
 #include "grammar/auto/attempt.h"
+#include "grammar/auto/finish.h"
 #include "grammar/form/grammar.h"
+#include "grammar/parse/parser.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -34,12 +36,15 @@ static void contest_release(contest *c) {
     free(c->history.items);
 }
 
+static double precision_of(const educe_grammar_result *result, double if_unmeasured) {
+    return result->precision_trials
+               ? (double)result->precision_accepted / (double)result->precision_trials
+               : if_unmeasured;
+}
+
 /* The share of the samples that the rules derive, times the precision. */
 static double merit_of(const contest *c, const educe_grammar_result *result) {
-    double precision = result->precision_trials
-                           ? (double)result->precision_accepted / (double)result->precision_trials
-                           : RESPECTABLE;
-    return precision * (double)result->samples_covered /
+    return precision_of(result, RESPECTABLE) * (double)result->samples_covered /
            (double)educe_samples_count(c->request.samples);
 }
 
@@ -80,21 +85,12 @@ static educe_status compete(educe_job *job, contest *c) {
     return run(job, c, ATTEMPT_TABLE, c->queries - briefly, &gave_up);
 }
 
-static void checker_release(educe_checker **checker) {
-    educe_checker_free(*checker);
-}
-
 static educe_status report_negatives(educe_job *job, const educe_samples *negatives,
                                      const educe_grammar *grammar) {
-    AUTO(checker_release) educe_checker *checker = NULL;
+    AUTO(grammar_checker_release) educe_checker *checker = NULL;
     size_t accepted = 0;
     TRY(educe_checker_new(job, grammar, &checker));
-    for (size_t i = 0; i < educe_samples_count(negatives); i++) {
-        educe_string text = educe_samples_get(negatives, i);
-        educe_verdict answer;
-        TRY(educe_checker_check(job, checker, text.bytes, text.size, &answer, NULL));
-        accepted += answer.accepted;
-    }
+    TRY(auto_count_accepted(job, checker, negatives, &accepted));
     if (accepted)
         job_notice(
             job,
@@ -110,15 +106,15 @@ static educe_status add_header(educe_job *job, size_t count, educe_grammar_resul
     if (result->precision_trials)
         text_format(&header, "\nThe oracle accepted %" PRIu64 " of %" PRIu64 " generated strings.",
                     result->precision_accepted, result->precision_trials);
-    if (result->samples_covered < count)
+    if (result->samples_covered < count) {
         text_format(&header,
                     "\nThe rules miss %" PRIu64 " of the samples, which are listed as they are.",
                     count - result->samples_covered);
-    if (result->samples_covered < count)
         job_notice(job,
                    "the rules miss %" PRIu64
                    " of the samples, so the grammar lists those as they are",
                    count - result->samples_covered);
+    }
     TRY(text_finish(job, &header));
     return grammar_set_text(job, result->grammar, &result->grammar->comment, header.bytes);
 }
@@ -132,12 +128,10 @@ static educe_status add_last_step(educe_job *job, contest *c) {
     plain.parent = NULL;
     if (educe_grammar_summarise(&plain, best->grammar, &summary) != EDUCE_OK)
         return job_no_memory(job);
-    double precision = best->precision_trials
-                           ? (double)best->precision_accepted / (double)best->precision_trials
-                           : -1;
     return VEC_PUSH(job, c->history,
                     (educe_learning_step){c->queries, clock_seconds() - c->request.started,
-                                          best->samples_covered, summary.rules, precision});
+                                          best->samples_covered, summary.rules,
+                                          precision_of(best, -1)});
 }
 
 static void explain_end(const educe_grammar_learn_options *options, educe_grammar_result *result) {

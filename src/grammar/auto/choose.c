@@ -4,6 +4,8 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "grammar/auto/finish.h"
+#include "grammar/parse/parser.h"
 
 enum {
     HELD_BACK_EVERY = 4,
@@ -34,10 +36,6 @@ static void split_release(split *parts) {
 
 static void result_release(educe_grammar_result **result) {
     educe_grammar_result_free(*result);
-}
-
-static void checker_release(educe_checker **checker) {
-    educe_checker_free(*checker);
 }
 
 bool auto_must_choose(const educe_grammar_learn_options *options) {
@@ -82,12 +80,7 @@ static educe_status split_samples(educe_job *job, const educe_samples *samples, 
 static educe_status share_accepted(educe_job *job, educe_checker *checker,
                                    const educe_samples *inputs, double *share) {
     size_t accepted = 0, count = educe_samples_count(inputs);
-    for (size_t i = 0; i < count; i++) {
-        educe_string input = educe_samples_get(inputs, i);
-        educe_verdict answer;
-        TRY(educe_checker_check(job, checker, input.bytes, input.size, &answer, NULL));
-        accepted += answer.accepted;
-    }
+    TRY(auto_count_accepted(job, checker, inputs, &accepted));
     *share = count ? (double)accepted / (double)count : 0;
     return EDUCE_OK;
 }
@@ -96,7 +89,7 @@ static educe_status share_accepted(educe_job *job, educe_checker *checker,
 static educe_status score_candidate(educe_job *job, const split *parts,
                                     educe_grammar_learn_options options, double *score) {
     AUTO(result_release) educe_grammar_result *result = NULL;
-    AUTO(checker_release) educe_checker *checker = NULL;
+    AUTO(grammar_checker_release) educe_checker *checker = NULL;
     options.max_bytes = TRIAL_MEMORY;
     options.max_seconds =
         options.max_seconds > 0 ? options.max_seconds * TRIAL_SHARE : TRIAL_SECONDS;

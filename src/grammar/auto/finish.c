@@ -4,16 +4,30 @@
 
 #include "grammar/parse/parser.h"
 
-/* Makes the start a choice between the old one and a new token, and returns the token. */
-static educe_status add_list_of_samples(educe_job *job, educe_grammar *grammar, uint32_t *list) {
-    grammar_item calls[] = {item_call(grammar->start, REPEAT_ONCE), item_call(0, REPEAT_ONCE)};
-    TRY(grammar_add_nonterminal(job, grammar, "UNEXPLAINED", 1, list));
-    grammar->nonterminals.items[*list].lexical = true;
-    calls[1].value = *list;
+educe_status auto_add_other_start(educe_job *job, educe_grammar *grammar, uint32_t other) {
+    grammar_item calls[] = {item_call(grammar->start, REPEAT_ONCE), item_call(other, REPEAT_ONCE)};
     TRY(grammar_add_nonterminal(job, grammar, "input", 1, &grammar->start));
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         TRY(grammar_add_sequence(job, grammar, grammar->start, &calls[i], 1));
     return EDUCE_OK;
+}
+
+educe_status auto_count_accepted(educe_job *job, educe_checker *checker,
+                                 const educe_samples *inputs, size_t *count) {
+    *count = 0;
+    for (size_t i = 0; i < educe_samples_count(inputs); i++) {
+        educe_string input = educe_samples_get(inputs, i);
+        educe_verdict answer;
+        TRY(educe_checker_check(job, checker, input.bytes, input.size, &answer, NULL));
+        *count += answer.accepted;
+    }
+    return EDUCE_OK;
+}
+
+static educe_status add_list_of_samples(educe_job *job, educe_grammar *grammar, uint32_t *list) {
+    TRY(grammar_add_nonterminal(job, grammar, "UNEXPLAINED", 1, list));
+    grammar->nonterminals.items[*list].lexical = true;
+    return auto_add_other_start(job, grammar, *list);
 }
 
 static educe_status add_missed_samples(educe_job *job, const educe_samples *samples,

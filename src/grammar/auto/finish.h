@@ -15,4 +15,10 @@ MUST_USE educe_status auto_finish_saved(educe_job *job, const educe_grammar *sav
                                         const educe_samples *samples, educe_grammar **out,
                                         uint64_t *covered);
 
+/* Makes the start a choice between the old one and another nonterminal. */
+MUST_USE educe_status auto_add_other_start(educe_job *job, educe_grammar *grammar, uint32_t other);
+
+MUST_USE educe_status auto_count_accepted(educe_job *job, educe_checker *checker,
+                                          const educe_samples *inputs, size_t *count);
+
 #endif

@@ -107,6 +107,13 @@ size_t auto_odd_letter_groups(const learner *l, byteset groups[MAX_LETTER_GROUPS
     return MAX_LETTER_GROUPS;
 }
 
+void auto_all_letter_groups(const learner *l, byteset groups[ALL_LETTER_GROUPS]) {
+    groups[0] = byteset_family('a');
+    groups[1] = byteset_family('A');
+    groups[2] = byteset_family('0');
+    auto_odd_letter_groups(l, groups + 3);
+}
+
 static word comment_text(word_room *room, const comment *kind, word body, word filler) {
     room->size = 0;
     room_add(room, kind->open);
@@ -131,11 +138,10 @@ static byteset find_comment_body(learner *l, opening place, const comment *kind)
     comment_probe probe = {place, kind, word_of("q q")};
     if (!takes(l, place, comment_text(&room, kind, word_of(""), probe.filler)))
         probe.filler = word_of("");
-    byteset groups[3 + MAX_LETTER_GROUPS] = {byteset_family('a'), byteset_family('A'),
-                                             byteset_family('0')};
-    size_t count = 3 + auto_odd_letter_groups(l, groups + 3);
+    byteset groups[ALL_LETTER_GROUPS];
+    auto_all_letter_groups(l, groups);
     byteset body = {0};
-    for (size_t g = 0; g < count; g++) {
+    for (size_t g = 0; g < ALL_LETTER_GROUPS; g++) {
         if (kind->close.size == 1)
             byteset_remove(&groups[g], kind->close.at[0]);
         body = byteset_or(body, auto_sift(l, groups[g], comment_takes, &probe));

@@ -21,4 +21,10 @@ enum {
 };
 size_t auto_odd_letter_groups(const learner *l, byteset groups[MAX_LETTER_GROUPS]);
 
+/* The letters and digits, and then those groups. */
+enum {
+    ALL_LETTER_GROUPS = 3 + MAX_LETTER_GROUPS
+};
+void auto_all_letter_groups(const learner *l, byteset groups[ALL_LETTER_GROUPS]);
+
 #endif

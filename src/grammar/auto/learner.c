@@ -143,6 +143,13 @@ word auto_encode(learner *l, educe_string text) {
     return auto_keep(l, auto_buffer_word(l, &encoded));
 }
 
+bool auto_is_new(learner *l, map64 *seen, uint64_t key) {
+    bool is_new = !auto_count(seen, key);
+    if (is_new)
+        auto_count_up(l, seen, key, 1);
+    return is_new;
+}
+
 uint32_t auto_count(const map64 *counters, uint64_t key) {
     uint32_t count = map_get(counters, key);
     return count == MAP_NONE ? 0 : count;

@@ -144,6 +144,8 @@ word auto_buffer_word(learner *l, text_buffer *buffer);
 /* Counters in a map, which start at zero. */
 uint32_t auto_count(const map64 *counters, uint64_t key);
 void auto_count_up(learner *l, map64 *counters, uint64_t key, uint32_t added);
+/* True only the first time for each key. */
+bool auto_is_new(learner *l, map64 *seen, uint64_t key);
 
 verdict auto_recall(const learner *l, word w);
 /* Takes the answer for true without asking. */

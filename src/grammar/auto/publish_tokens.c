@@ -13,6 +13,12 @@ educe_status auto_publish_nonterminal(publisher *out, const char *name, bool lex
     return EDUCE_OK;
 }
 
+educe_status auto_publish_exceptions(publisher *out, uint32_t token, uint32_t *except) {
+    TRY(auto_publish_nonterminal(out, NULL, true, except));
+    out->grammar->nonterminals.items[token].except = *except;
+    return EDUCE_OK;
+}
+
 static educe_status add_class(publisher *out, byteset letters, uint32_t *number) {
     AUTO_FREE range_list ranges = {0};
     TRY(auto_letters_ranges(out->job, &out->learner->letters, letters, &ranges));
@@ -98,8 +104,7 @@ static educe_status add_exceptions(publisher *out, const token_shape *pattern, u
     const keyword_list *keywords = &out->learner->keywords;
     AUTO_FREE grammar_items items = {0};
     uint32_t except;
-    TRY(auto_publish_nonterminal(out, NULL, true, &except));
-    out->grammar->nonterminals.items[token].except = except;
+    TRY(auto_publish_exceptions(out, token, &except));
     BYTESET_EACH (k, &pattern->excluded) {
         TRY(auto_publish_literal(out, keywords->entries[k].text, keywords->caseless, &items));
         TRY(auto_publish_sequence(out, except, &items));
@@ -170,9 +175,12 @@ educe_status auto_publish_gap(publisher *out, gap kind, grammar_items *items) {
     return VEC_PUSH(out->job, *items, item_call(piece, REPEAT_ONCE));
 }
 
-/* The comments that go on after a closer, or that begin as another kind does. */
-static educe_status add_false_comments(publisher *out, const comment *kind, uint32_t head) {
+/* Takes from the token the comments that go on after a closer, or that begin as another kind does.
+ */
+static educe_status add_false_comments(publisher *out, const comment *kind, uint32_t token) {
     AUTO_FREE grammar_items items = {0};
+    uint32_t except;
+    TRY(auto_publish_exceptions(out, token, &except));
     byteset any = byteset_or(kind->body, byteset_of_word(kind->close));
     TRY(spell(out, kind->unless.size ? kind->unless : kind->open, false, &items));
     if (!kind->unless.size) {
@@ -180,18 +188,16 @@ static educe_status add_false_comments(publisher *out, const comment *kind, uint
         TRY(spell(out, kind->close, false, &items));
     }
     TRY(auto_publish_letters(out, any, kind->unless.size ? REPEAT_STAR : REPEAT_PLUS, &items));
-    return auto_publish_sequence(out, head, &items);
+    return auto_publish_sequence(out, except, &items);
 }
 
 static educe_status add_comment(publisher *out, const comment *kind) {
     AUTO_FREE grammar_items items = {0};
-    uint32_t head = out->comment, except;
+    uint32_t head = out->comment;
     if (kind->unless.size || byteset_has(&kind->body, kind->close.at[0])) {
         TRY(auto_publish_nonterminal(
             out, kind->close.at[0] == '\n' ? "LINE_COMMENT" : "BLOCK_COMMENT", true, &head));
-        TRY(auto_publish_nonterminal(out, NULL, true, &except));
-        out->grammar->nonterminals.items[head].except = except;
-        TRY(add_false_comments(out, kind, except));
+        TRY(add_false_comments(out, kind, head));
         TRY(VEC_PUSH(out->job, items, item_call(head, REPEAT_ONCE)));
         TRY(auto_publish_sequence(out, out->comment, &items));
     }
@@ -209,12 +215,8 @@ educe_status auto_publish_last_comment(publisher *out, const comment *kind) {
     TRY(spell(out, kind->open, false, &items));
     TRY(auto_publish_letters(out, kind->body, REPEAT_STAR, &items));
     TRY(auto_publish_sequence(out, calls[1].value, &items));
-    if (kind->unless.size) {
-        uint32_t except;
-        TRY(auto_publish_nonterminal(out, NULL, true, &except));
-        out->grammar->nonterminals.items[calls[1].value].except = except;
-        TRY(add_false_comments(out, kind, except));
-    }
+    if (kind->unless.size)
+        TRY(add_false_comments(out, kind, calls[1].value));
     TRY(auto_publish_nonterminal(out, "input", false, &out->grammar->start));
     return grammar_add_sequence(out->job, out->grammar, out->grammar->start, calls,
                                 COUNT_OF(calls));

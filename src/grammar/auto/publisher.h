@@ -28,6 +28,9 @@ MUST_USE educe_status auto_publish_sequence(publisher *out, uint32_t head, gramm
 MUST_USE educe_status auto_publish_nonterminal(publisher *out, const char *name, bool lexical,
                                                uint32_t *number);
 
+/* Adds a nonterminal whose strings the token does not have. */
+MUST_USE educe_status auto_publish_exceptions(publisher *out, uint32_t token, uint32_t *except);
+
 /* Appends the letters, glued together. */
 MUST_USE educe_status auto_publish_literal(publisher *out, word text, bool caseless,
                                            grammar_items *items);

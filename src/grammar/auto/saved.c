@@ -1,5 +1,6 @@
 #include "grammar/auto/saved.h"
 
+#include "grammar/auto/finish.h"
 #include "grammar/generate/generate.h"
 #include "grammar/parse/parser.h"
 
@@ -95,11 +96,7 @@ static educe_status unite(educe_job *job, const educe_grammar *saved, const educ
     }
     for (size_t r = 0; r < learned->rules.count; r++)
         TRY(append_rule(job, both, learned, learned->rules.items[r], offset));
-    grammar_item calls[] = {item_call(saved->start, REPEAT_ONCE),
-                            item_call(learned->start + offset, REPEAT_ONCE)};
-    TRY(grammar_add_nonterminal(job, both, "input", 1, &both->start));
-    for (size_t i = 0; i < COUNT_OF(calls); i++)
-        TRY(grammar_add_sequence(job, both, both->start, &calls[i], 1));
+    TRY(auto_add_other_start(job, both, learned->start + offset));
     *out = TAKE(both);
     return EDUCE_OK;
 }

@@ -1,6 +1,7 @@
 #include "grammar/learners/finish.h"
 
 #include "grammar/learners/supervisor.h"
+#include "grammar/parse/parser.h"
 
 static const double GRACE_SECONDS = 1;
 
@@ -65,14 +66,10 @@ static educe_status lower_in_haste(educe_job *job, learning *run, educe_grammar 
     return EDUCE_OK;
 }
 
-static void release_checker(educe_checker **checker) {
-    educe_checker_free(*checker);
-}
-
 educe_status finish_early(educe_job *job, learning *run, const educe_samples *samples,
                           educe_grammar **out) {
     AUTO(grammar_release) educe_grammar *grammar = NULL;
-    AUTO(release_checker) educe_checker *checker = NULL;
+    AUTO(grammar_checker_release) educe_checker *checker = NULL;
     AUTO_FREE vec_u32 missed = {0};
     TRY(lower_in_haste(job, run, &grammar));
     supervisor grace;

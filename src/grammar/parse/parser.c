@@ -65,6 +65,10 @@ size_t grammar_parser_reached(const grammar_parser *parser) {
     return reached;
 }
 
+void grammar_checker_release(educe_checker **checker) {
+    educe_checker_free(*checker);
+}
+
 void educe_checker_free(educe_checker *checker) {
     if (!checker)
         return;

@@ -18,4 +18,7 @@ MUST_USE educe_status grammar_parser_accepts(educe_job *job, grammar_parser *par
 /* How many tokens of the last input the parser got past. */
 size_t grammar_parser_reached(const grammar_parser *parser);
 
+/* For AUTO. */
+void grammar_checker_release(educe_checker **checker);
+
 #endif

@@ -4,15 +4,13 @@
 
 #include "base/memory.h"
 
-#define INLINE static inline __attribute__((always_inline))
-
 enum {
     BACK = 3,
     BLOCK = 512
 };
 
 /* For the `count` bytes that follow the first BACK. */
-INLINE bool has_fault(const uint8_t *bytes, size_t count) {
+INLINED bool has_fault(const uint8_t *bytes, size_t count) {
     uint8_t faults = 0;
     for (size_t i = 0; i < count; i++) {
         uint8_t byte = bytes[i + 3], before = bytes[i + 2];
@@ -25,7 +23,7 @@ INLINE bool has_fault(const uint8_t *bytes, size_t count) {
     return faults;
 }
 
-INLINE bool is_ascii(const uint8_t *bytes) {
+INLINED bool is_ascii(const uint8_t *bytes) {
     uint64_t any = bytes[0] | bytes[1] | bytes[2];
     for (size_t i = 0; i < BLOCK; i += sizeof any) {
         uint64_t eight;
@@ -37,7 +35,7 @@ INLINE bool is_ascii(const uint8_t *bytes) {
 
 /* Several times faster than has_fault, but knows only the first bytes that any continuation may
  * follow, up to characters of three bytes. Conditions are in the top bits. */
-INLINE bool is_plainly_right(const uint8_t *bytes) {
+INLINED bool is_plainly_right(const uint8_t *bytes) {
     uint8_t faults = 0, highest = bytes[0], least_distance = UINT8_MAX;
     for (size_t i = 0; i < BLOCK; i++) {
         uint8_t byte = bytes[i + 3], before = bytes[i + 2], earlier = bytes[i + 1];
@@ -55,7 +53,7 @@ INLINE bool is_plainly_right(const uint8_t *bytes) {
            bytes[BLOCK + 2] < 0xf0 && (bytes[BLOCK + 2] | 1) != 0xc1;
 }
 
-INLINE bool check_text(const uint8_t *bytes, size_t size) {
+INLINED bool check_text(const uint8_t *bytes, size_t size) {
     uint8_t head[2 * BACK] = {0}, tail[BACK + 1] = {0};
     size_t edge = MIN(size, (size_t)BACK), at = 0;
     memcpy(head + BACK, bytes, edge);

@@ -1,5 +1,5 @@
 /* Tokens of one look form a family. A token that its family's stand-in cannot replace is a keyword,
- * and so is a word that cannot replace the names.  */
+ * and so is a word that cannot replace the names. */
 #include "grammar/auto/lexer/classify.h"
 
 #include "grammar/auto/lexer/join.h"
@@ -83,9 +83,8 @@ static void try_fresh_names(lexicon *lex, uint8_t type) {
         first += sample.count;
         for (size_t i = 0; i < sample.count && tried.count < STAND_INS_TRIED; i++) {
             if (lex->types[sample.at[i].type].kind != TOKEN_NAME ||
-                auto_count(&tried, word_hash(sample.at[i].text)))
+                !auto_is_new(lex->learner, &tried, word_hash(sample.at[i].text)))
                 continue;
-            auto_count_up(lex->learner, &tried, word_hash(sample.at[i].text), 1);
             uint8_t own = sample.at[i].type;
             sample.at[i].type = type;
             bool is_valid = lexer_ask_stand_ins(lex, sample, i, i + 1);
@@ -126,11 +125,9 @@ static void choose_stand_ins(lexicon *lex) {
         for (size_t i = 0; i < sample.count; i++)
             if (sample.at[i].open && !byteset_has(&done, sample.at[i].type) &&
                 tried.count < STAND_INS_TRIED &&
-                !auto_count(&tried, word_hash(sample.at[i].text))) {
-                auto_count_up(lex->learner, &tried, word_hash(sample.at[i].text), 1);
-                if (try_plain_text(lex, sample, i))
-                    byteset_add(&done, sample.at[i].type);
-            }
+                auto_is_new(lex->learner, &tried, word_hash(sample.at[i].text)) &&
+                try_plain_text(lex, sample, i))
+                byteset_add(&done, sample.at[i].type);
     }
 }
 
@@ -199,9 +196,9 @@ static void find_reserved_words(classifier *c) {
             lexicon_find_hosts(lex, type);
     for (size_t i = 0; i < lex->lexemes.count && tried.count < MAX_WORDS_TRIED; i++) {
         lexeme *token = &lex->lexemes.items[i];
-        if (kind_of(token) != TOKEN_NAME || auto_count(&tried, word_hash(token->text)))
+        if (kind_of(token) != TOKEN_NAME ||
+            !auto_is_new(lex->learner, &tried, word_hash(token->text)))
             continue;
-        auto_count_up(lex->learner, &tried, word_hash(token->text), 1);
         uint32_t family = map_get(&c->families, look_of(token, TOKEN_NAME));
         if (family == MAP_NONE || (lex->types[family].count && is_name(lex, family, token->text)))
             continue;
@@ -261,8 +258,7 @@ static void try_other_case(lexicon *lex, uint8_t type) {
 static void find_caseless_keywords(lexicon *lex) {
     size_t keywords = 0, caseless = 0;
     for (size_t type = 0; type < lex->type_count; type++) {
-        if (lex->types[type].kind != TOKEN_LITERAL || !is_alpha(lex->types[type].example.at[0]) ||
-            !lex->types[type].count)
+        if (!is_keyword(&lex->types[type]) || !lex->types[type].count)
             continue;
         try_other_case(lex, type);
         keywords++;

@@ -69,11 +69,10 @@ static piece_run *add_unit(token_form *form, word literal) {
 
 /* Brackets and backslashes are tried alone, since in a group they might pair up. */
 static byteset sift_body(const token_gap *place, byteset barred) {
-    byteset groups[3 + MAX_LETTER_GROUPS] = {byteset_family('a'), byteset_family('A'),
-                                             byteset_family('0')};
-    size_t count = 3 + auto_odd_letter_groups(place->lex->learner, groups + 3);
+    byteset groups[ALL_LETTER_GROUPS];
+    auto_all_letter_groups(place->lex->learner, groups);
     byteset body = {0}, pairing = byteset_of_word(word_of("\\()[]{}<>\"'`"));
-    for (size_t g = 0; g < count; g++)
+    for (size_t g = 0; g < ALL_LETTER_GROUPS; g++)
         body = byteset_or(
             body, lexer_gap_sift(place, byteset_minus(groups[g], byteset_or(pairing, barred))));
     pairing = byteset_minus(pairing, barred);
@@ -219,11 +218,9 @@ void lexer_learn_forms(lexicon *lex) {
     try_all_usual_numbers(lex, true);
     for (size_t i = 0; i < lex->lexemes.count && !auto_stopped(lex->learner); i++) {
         lexeme *token = &lex->lexemes.items[i];
-        uint64_t key = word_hash(token->text);
-        if (lex->types[token->type].kind == TOKEN_LITERAL || auto_count(&done, key))
-            continue;
-        auto_count_up(lex->learner, &done, key, 1);
-        token->is_odd = !cover_token(lex, token);
+        if (lex->types[token->type].kind != TOKEN_LITERAL &&
+            auto_is_new(lex->learner, &done, word_hash(token->text)))
+            token->is_odd = !cover_token(lex, token);
     }
     try_all_usual_numbers(lex, false);
 }

@@ -64,9 +64,8 @@ static bool agree_on_operands(lexicon *lex, uint8_t a, uint8_t b) {
         word phrase = lex->phrases.items[p];
         for (size_t at = 0; at < phrase.size && tried.count < OPERAND_ROLES_TRIED; at++) {
             if ((phrase.at[at] != a && phrase.at[at] != b) ||
-                auto_count(&tried, phrase_role(phrase, at)))
+                !auto_is_new(lex->learner, &tried, phrase_role(phrase, at)))
                 continue;
-            auto_count_up(lex->learner, &tried, phrase_role(phrase, at), 1);
             if (!agree_at(lex, phrase, at, a + b - phrase.at[at]) ||
                 !chain_alike(lex, phrase, at, a + b - phrase.at[at]))
                 return false;

@@ -134,6 +134,10 @@ static inline bool is_operand(const token_type *type) {
            type->example.at[type->example.size - 1] != '\n';
 }
 
+static inline bool is_keyword(const token_type *type) {
+    return type->kind == TOKEN_LITERAL && is_alpha(type->example.at[0]);
+}
+
 static inline bool is_name_letter(size_t letter) {
     return is_wordy(letter) || letter >= LETTER_FOREIGN;
 }

@@ -50,9 +50,8 @@ size_t lexer_make_phrases(lexicon *lex) {
             break;
         bool is_valid = lexicon_ask(lex, kept);
         invalid += !is_valid;
-        if (!is_valid || auto_count(&known, word_hash(kept)))
+        if (!is_valid || !auto_is_new(l, &known, word_hash(kept)))
             continue;
-        auto_count_up(l, &known, word_hash(kept), 1);
         auto_check(l, VEC_PUSH(l->job, lex->phrases, kept));
         for (size_t i = 0; i < kept.size; i++)
             lex->types[kept.at[i]].count++;

@@ -62,10 +62,9 @@ static educe_status except_keywords(type_writer *w, uint32_t token) {
         if (!literal->is_reserved || is_respelling(w->lex, type))
             continue;
         if (except == GRAMMAR_NONE)
-            TRY(auto_publish_nonterminal(w->out, NULL, true, &except));
+            TRY(auto_publish_exceptions(w->out, token, &except));
         TRY(add_literal(w, literal->example, literal->is_caseless, except));
     }
-    w->out->grammar->nonterminals.items[token].except = except;
     return EDUCE_OK;
 }
 

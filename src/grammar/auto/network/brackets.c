@@ -48,9 +48,7 @@ static bool is_free_literal(const network *net, size_t token) {
 }
 
 static bool is_free_keyword(const network *net, size_t token) {
-    const token_type *type = &net->lex->types[token];
-    return is_free_literal(net, token) && type->kind == TOKEN_LITERAL &&
-           is_alpha(type->example.at[0]);
+    return is_free_literal(net, token) && is_keyword(&net->lex->types[token]);
 }
 
 static void add_opener(network *net, uint8_t opener, uint8_t closer) {

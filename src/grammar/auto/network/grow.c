@@ -32,11 +32,10 @@ struct network_learner {
 };
 
 static size_t walk_samples(network *net) {
-    for (size_t i = 0; i < net->lex->phrases.count; i++) {
-        net->walks_samples = true;
+    net->walks_samples = true;
+    for (size_t i = 0; i < net->lex->phrases.count; i++)
         network_walk(net, net->modules[0], net->lex->phrases.items[i]);
-        net->walks_samples = false;
-    }
+    net->walks_samples = false;
     return network_count_parsed_samples(net);
 }
 

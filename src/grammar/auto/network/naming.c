@@ -46,8 +46,7 @@ static void survey(const outline *o, pattern p, bool is_longer, size_t depth, be
         found->longer += is_longer;
         found->has_number |= type->kind == TOKEN_NUMBER;
         found->operands += type->kind != TOKEN_LITERAL;
-        found->keywords +=
-            type->kind == TOKEN_LITERAL && is_alpha(type->example.at[0]) && is_longer ? weight : 0;
+        found->keywords += is_keyword(type) && is_longer ? weight : 0;
         found->marks += type->kind == TOKEN_LITERAL && !is_alpha(type->example.at[0]) ? weight : 0;
     }
     bool is_choice = core->kind == PATTERN_CHOICE;

@@ -117,8 +117,6 @@ typedef struct {
     size_t scoped_count;
     scope_mask scope_bits[BYTESET_SIZE];
 
-    const char *tag, *tags[64];
-    size_t costs[64];
     map64 verdicts;
     text_buffer joined;
     struct parser *parser;

@@ -56,11 +56,6 @@ static void find_places(seeder *s, word sample) {
     }
 }
 
-static bool is_keyword(const network *net, uint8_t token) {
-    return net->lex->types[token].kind == TOKEN_LITERAL &&
-           is_alpha(net->lex->types[token].example.at[0]);
-}
-
 static bool is_list(seeder *s, const place *where) {
     context around = {word_part(where->sample, 0, where->from), word_from(where->sample, where->to),
                       NULL, NULL};
@@ -75,7 +70,7 @@ static void find_bodies(seeder *s) {
     for (size_t i = 0, count = s->places.count; i < count; i++) {
         place body = s->places.items[i];
         uint8_t opener = body.sample.at[body.from - 1];
-        if (!is_keyword(net, opener) ||
+        if (!is_keyword(&net->lex->types[opener]) ||
             (!head_ends[opener] && (tries[opener] == HEADS_TRIED || is_list(s, &body))))
             continue;
         tries[opener] += !head_ends[opener];
@@ -83,9 +78,9 @@ static void find_bodies(seeder *s) {
         while ((body.from = network_step_over(net, body.sample, body.from)) &&
                body.from < body.to) {
             uint8_t last = body.sample.at[body.from - 1];
-            if (head_ends[opener]
-                    ? head_ends[opener] == last + 1
-                    : is_keyword(net, last) && !is_closer(net, last) && is_list(s, &body)) {
+            if (head_ends[opener] ? head_ends[opener] == last + 1
+                                  : is_keyword(&net->lex->types[last]) && !is_closer(net, last) &&
+                                        is_list(s, &body)) {
                 head_ends[opener] = last + 1;
                 auto_check(net->learner, VEC_PUSH(net->learner->job, s->places, body));
                 break;

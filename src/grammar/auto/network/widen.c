@@ -52,15 +52,12 @@ static void share(network *net, module *from, module *to) {
 /* Where one operand is a phrase, the others may be. */
 static void share_operands(network *net, module *m) {
     bool has_operand = false;
-    for (int is_trying = 0; is_trying < 2; is_trying++)
-        for (size_t type = 0; type < net->lex->type_count; type++) {
-            word alone = {&(uint8_t){type}, 1};
-            if (!is_operand(&net->lex->types[type]))
-                continue;
-            if (is_trying && has_operand)
-                try_phrase(net, m, alone);
-            has_operand |= network_parses(net, m, alone, 0);
-        }
+    for (size_t type = 0; type < net->lex->type_count; type++)
+        has_operand |= is_operand(&net->lex->types[type]) &&
+                       network_parses(net, m, (word){&(uint8_t){type}, 1}, 0);
+    for (size_t type = 0; type < net->lex->type_count && has_operand; type++)
+        if (is_operand(&net->lex->types[type]))
+            try_phrase(net, m, (word){&(uint8_t){type}, 1});
 }
 
 void network_share_phrases(network *net) {
@@ -106,7 +103,7 @@ static void list_sequels(network *net, module *m, size_t max_size, word_list *se
 static bool passes_as_name(network *net, module *m, word access, word sequel, word ending) {
     const lexicon *lex = net->lex;
     const token_type *first = &lex->types[sequel.at[0]];
-    if (first->kind != TOKEN_LITERAL || first->is_reserved || !is_alpha(first->example.at[0]))
+    if (!is_keyword(first) || first->is_reserved)
         return false;
     for (size_t type = 0; type < lex->type_count; type++)
         if (lex->types[type].count && lex->types[type].kind == TOKEN_NAME)

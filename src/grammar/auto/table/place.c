@@ -42,13 +42,6 @@ static void search_release(search *state) {
     map_release(&state->seen);
 }
 
-static bool is_new(search *state, uint64_t key) {
-    bool fresh = !auto_count(&state->seen, key);
-    if (fresh)
-        auto_count_up(state->learner, &state->seen, key, 1);
-    return fresh;
-}
-
 static uint64_t key_of(placement at) {
     uint64_t target =
         at.owner == NO_RULE ? at.slot : (uint64_t)(at.owner + 1) << 16 | at.first << 8 | at.end;
@@ -60,7 +53,7 @@ static void add_placement(search *state, placement at) {
     at.order = state->found->count;
     at.filler = NO_RULE;
     if (at.order < MAX_PLACEMENTS && byteset_has(&state->cuts, at.from) &&
-        byteset_has(&state->cuts, at.to) && is_new(state, key_of(at)))
+        byteset_has(&state->cuts, at.to) && auto_is_new(state->learner, &state->seen, key_of(at)))
         auto_check(l, VEC_PUSH(l->job, *state->found, at));
 }
 
@@ -134,7 +127,8 @@ static void search_outside(search *state) {
             continue;
         RULES_EACH (r, &grammar->slots[whole.slot].allowed)
             if (grammar->rules[r].item_count > 1 &&
-                is_new(state, (r << 16 | whole.from << 8 | whole.to) << 1 | 1))
+                auto_is_new(state->learner, &state->seen,
+                            (r << 16 | whole.from << 8 | whole.to) << 1 | 1))
                 match_rule(state, whole, r);
     }
 }
