@@ -17,7 +17,7 @@ enum {
 
 typedef struct {
     seq_layout layout;
-    size_t header; /* among the rows */
+    size_t header_begin; /* in bytes */
     size_t fitting, equal, width;
 } reading;
 
@@ -136,7 +136,7 @@ static educe_status try_reading(educe_job *job, const seq_head *head, bool may_h
         header++;
     if (header == rows || header > MAX_TITLE_ROWS || is_all_numbers(piece, header))
         header = 0;
-    tried->header = header;
+    tried->header_begin = piece->begins.items[header];
     tried->width = piece->rows.items[header].count + 1;
     for (size_t i = header; i < rows && tried->width > 1; i++) {
         tried->fitting += piece->rows.items[i].count && used_width(piece, i) <= tried->width;
@@ -203,6 +203,16 @@ static educe_status skip_to_line(educe_job *job, seq_head *head, uint64_t line) 
     return EDUCE_OK;
 }
 
+/* The header's padding or quotes may change how the rows are cut, so it is found again by its
+ * place. If no row begins there any more, the first will do: the scan reports a quote that is not
+ * closed. */
+static size_t row_at(const seq_piece *piece, size_t begin) {
+    for (size_t row = 0; row < piece->count; row++)
+        if (piece->begins.items[row] == begin)
+            return row;
+    return 0;
+}
+
 static educe_status take_header(educe_job *job, seq_head *head, const seq_piece *piece,
                                 size_t row) {
     seq_file *file = head->file;
@@ -257,7 +267,7 @@ educe_status seq_find_header(educe_job *job, seq_head *head, educe_data_format *
     if (options->columns)
         TRY(seq_add_columns(job, head, seq_text_of(options->columns)));
     else if (piece.count)
-        TRY(take_header(job, head, &piece, best.header));
+        TRY(take_header(job, head, &piece, row_at(&piece, best.header_begin)));
     layout->width = head->file->columns.count;
     return EDUCE_OK;
 }

@@ -139,6 +139,10 @@ class Tables(DataTest):
             self.assertIn("bad.csv:5:", message)
             self.assertIn(cause, message)
 
+    def test_an_open_quote_in_a_padded_header_below_a_title(self):
+        table = self.write("open.csv", 'title\nnote\na, b, " \n1, 2, 3\n4, 5, 6\n')
+        self.assertIn("open.csv:3: a quote in this row is not closed", self.error("true", table))
+
     def test_conll_sentences_are_records(self):
         text = "# text = I ran\nI\tPRP\nran\tVBD\n\n#\tSYM\nran\tVBD\n"
         self.assertEqual(self.positions("x = first", self.write("a.conll", text)), ["2", "5"])
