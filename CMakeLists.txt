@@ -36,7 +36,7 @@ include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  libpcre2-8 libutf8proc zlib libzstd jansson libxxhash)
+                  libpcre2-8 libutf8proc zlib libisal libzstd expat jansson libxxhash)
 pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 find_library(CSV_LIBRARY csv REQUIRED)
 

@@ -2,7 +2,7 @@
 # Sourced by the other scripts, with $root set: what each needs from Debian 12, and how to build.
 
 BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkgconf libpcre2-dev libutf8proc-dev zlib1g-dev
-    libzstd-dev libjansson-dev libxxhash-dev libpopt-dev libcsv-dev)
+    libisal-dev libzstd-dev libexpat1-dev libjansson-dev libxxhash-dev libpopt-dev libcsv-dev)
 DEMO_PACKAGES=(bowtie-examples)
 TEST_PACKAGES=(antlr4 default-jdk-headless
     libcmocka-dev libhts-dev mona strace graphviz lua5.4 zstd python3 python3-cffi python3-lark
