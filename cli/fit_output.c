@@ -1,7 +1,5 @@
 #include "fit_output.h"
 
-#include "label_input.h"
-#include "output_guard.h"
 #include "terminal.h"
 
 #include <inttypes.h>
@@ -21,7 +19,7 @@ struct poptOption fit_output_options[] = {
      "among equal fits, take each parameter nearest the middle (default), start or end", "WHERE"},
     POPT_TABLEEND};
 
-int fit_output_read_options(arguments inputs, educe_fit_options *options) {
+int fit_output_read_options(educe_fit_options *options) {
     const char *ties = fit_output.ties;
     if (!ties || strcmp(ties, "middle") == 0)
         options->ties = EDUCE_TIES_MIDDLE;
@@ -31,9 +29,7 @@ int fit_output_read_options(arguments inputs, educe_fit_options *options) {
         options->ties = EDUCE_TIES_END;
     else
         return report_error("--ties takes start, middle or end, not '%s'", ties);
-    return output_guard(fit_output.path, inputs) || label_input_guard(fit_output.path)
-               ? EXIT_TROUBLE
-               : 0;
+    return 0;
 }
 
 int fit_output_save(educe_job *job, const educe_fit_result *fit, educe_rule *rule) {

@@ -17,8 +17,8 @@ typedef struct {
 extern fit_output_settings fit_output;
 extern struct poptOption fit_output_options[];
 
-/* Both return 0, or EXIT_TROUBLE after a message. `inputs` must not be overwritten. */
-int fit_output_read_options(arguments inputs, educe_fit_options *options);
+/* Both return 0, or EXIT_TROUBLE after a message. */
+int fit_output_read_options(educe_fit_options *options);
 /* Gives the rule its fitted values, and saves it if that was asked for. */
 int fit_output_save(educe_job *job, const educe_fit_result *fit, educe_rule *rule);
 

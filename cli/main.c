@@ -1,6 +1,7 @@
 /* Finds the command, reads its options and runs it. */
 #include "catalog.h"
 #include "manual.h"
+#include "output_guard.h"
 #include "terminal.h"
 
 #include <errno.h>
@@ -87,7 +88,7 @@ static int run_job(const command *chosen, const char *const *words, int threads)
     educe_job_set_threads(job, (unsigned)threads);
     terminal_attach(job);
     arguments given = arguments_of(words);
-    int status = chosen->run(job, given);
+    int status = output_guard_start(chosen, given) ? EXIT_TROUBLE : chosen->run(job, given);
     terminal_clear_progress();
     return status;
 }

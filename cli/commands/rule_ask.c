@@ -125,7 +125,7 @@ static int run(educe_job *job, arguments given) {
     for (size_t i = 0; i < given.count && interactive; i++)
         if (strcmp(given.items[i], "-") == 0)
             return report_error("the answers come from standard input, so no file can");
-    if (rule_input_read(job, &given, &rule) || fit_output_read_options(given, &chosen))
+    if (rule_input_read(job, &given, &rule) || fit_output_read_options(&chosen))
         return EXIT_TROUBLE;
     if (given.count < 2)
         return report_error("name the data and then a file of labels, which need not exist yet");

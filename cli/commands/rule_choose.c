@@ -89,7 +89,7 @@ static int run(educe_job *job, arguments given) {
     AUTO(auto_educe_data) educe_data *data = NULL;
     AUTO(candidates_release) candidates all = {0};
     educe_fit_options chosen = {0};
-    if (fit_output_read_options(given, &chosen) || label_input_read(job, &given, &labels) ||
+    if (fit_output_read_options(&chosen) || label_input_read(job, &given, &labels) ||
         data_input_open(job, given, &data))
         return EXIT_TROUBLE;
     for (size_t i = 0; i < stored.count; i++)

@@ -1,6 +1,5 @@
 #include "data_input.h"
 #include "label_input.h"
-#include "output_guard.h"
 #include "rule_input.h"
 #include "terminal.h"
 
@@ -83,8 +82,8 @@ static int run(educe_job *job, arguments given) {
     AUTO(auto_educe_labels) educe_labels *labels = NULL;
     AUTO(auto_educe_data) educe_data *data = NULL;
     educe_exact_options chosen = {0};
-    if (read_options(&chosen) || output_guard(output, given) || label_input_guard(output) ||
-        label_input_read(job, &given, &labels) || data_input_open(job, given, &data))
+    if (read_options(&chosen) || label_input_read(job, &given, &labels) ||
+        data_input_open(job, given, &data))
         return EXIT_TROUBLE;
     educe_exact_result result;
     CHECK(job, educe_rule_exact(job, data, labels, &chosen, &result));

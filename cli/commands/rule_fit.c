@@ -51,9 +51,9 @@ static int run(educe_job *job, arguments given) {
     AUTO(auto_educe_index) educe_index *index = NULL;
     AUTO(auto_educe_fit_result) educe_fit_result *fit = NULL;
     educe_fit_options chosen = {0};
-    if (rule_input_read(job, &given, &rule) || fit_output_read_options(given, &chosen) ||
-        report_output_check(fit_output.path, given) || label_input_read(job, &given, &labels) ||
-        data_input_open(job, given, &data) || index_input_open(job, rule, data, false, &index))
+    if (rule_input_read(job, &given, &rule) || fit_output_read_options(&chosen) ||
+        label_input_read(job, &given, &labels) || data_input_open(job, given, &data) ||
+        index_input_open(job, rule, data, false, &index))
         return EXIT_TROUBLE;
 
     bool wants_size = !isnan(wanted_error) || !isnan(confidence);

@@ -62,7 +62,8 @@ static int write_each(educe_job *job, const educe_rule *rule, arguments files, j
         if (strcmp(files.items[i], "-") == 0)
             return report_error("name the index of standard input with -o");
         snprintf(path, sizeof path, "%s.educe-index", files.items[i]);
-        if (write_index(job, rule, (arguments){files.items + i, 1}, path, written))
+        if (output_guard_check(path) ||
+            write_index(job, rule, (arguments){files.items + i, 1}, path, written))
             return EXIT_TROUBLE;
     }
     return 0;
@@ -70,7 +71,7 @@ static int write_each(educe_job *job, const educe_rule *rule, arguments files, j
 
 static int run(educe_job *job, arguments given) {
     AUTO(auto_educe_rule) educe_rule *rule = NULL;
-    if (output_guard(output, given) || rule_input_read(job, &given, &rule))
+    if (rule_input_read(job, &given, &rule))
         return EXIT_TROUBLE;
     json_auto_t *written = json ? json_array() : NULL;
     if (output || !given.count ? write_index(job, rule, given, output, written)

@@ -79,11 +79,13 @@ EDUCE_API const educe_error *educe_job_error(const educe_job *job);
 /* Releases text or an array that the library returned as plain memory. */
 EDUCE_API void educe_free(void *memory);
 
-/* Whether saving at `output` would replace the file `input`, under whatever name. */
+/* Whether saving at `output` would replace the file `input`, under whatever name, or would make it.
+ * An `input` of "-" is standard input. */
 EDUCE_API bool educe_would_replace(const char *output, const char *input);
 
 /* Replaces the file at `path` in one step: after a crash or a full disk it is either as it was or
- * complete. */
+ * complete. Wherever the library saves, "-" and names such as /dev/stdout stand for the open
+ * descriptor, which is written at its present place. */
 EDUCE_API EDUCE_MUST_USE educe_status educe_save(educe_job *job, const char *path,
                                                  const void *bytes, size_t size);
 

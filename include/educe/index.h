@@ -38,7 +38,7 @@ EDUCE_API EDUCE_MUST_USE educe_status educe_index_build(educe_job *job, const ed
                                                         educe_index **out);
 
 /* Indexes into a file, which is replaced in one step. If it holds an index for this rule already,
- * only new data is scanned. `summary` may be NULL. */
+ * only new data is scanned. A file that holds no index is never replaced. `summary` may be NULL. */
 EDUCE_API EDUCE_MUST_USE educe_status educe_index_write(educe_job *job, const educe_rule *rule,
                                                         educe_data *data,
                                                         const educe_index_options *options,

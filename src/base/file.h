@@ -28,7 +28,7 @@ void file_close(const int *fd);
 typedef struct {
     int fd;
     char *path;      /* with symbolic links resolved */
-    char *temporary; /* NULL when the target is a device or a pipe, which is written directly */
+    char *temporary; /* NULL for a descriptor, a device or a pipe, which is written directly */
     bool open;
 } atomic_file;
 

@@ -245,18 +245,14 @@ educe_status educe_index_open(educe_job *job, const educe_rule *rule, educe_data
 }
 
 /* An index tells what its data holds, so nobody gets to read it who may not read that. */
-static educe_status choose_mode(educe_job *job, const educe_data *data, const char *path,
-                                mode_t *mode) {
-    *mode = 0666;
+static mode_t choose_mode(const educe_data *data) {
+    mode_t mode = 0666;
     for (size_t file = 0; file < educe_data_file_count(data); file++) {
         struct stat source;
         bool known = stat(educe_data_file_name(data, file), &source) == 0;
-        if (educe_would_replace(path, educe_data_file_name(data, file)))
-            return job_fail_at(job, EDUCE_BAD_INPUT, path, 0, 0,
-                               "this is the data, which the index must not replace");
-        *mode &= 0600 | (known ? source.st_mode : 0);
+        mode &= 0600 | (known ? source.st_mode : 0);
     }
-    return EDUCE_OK;
+    return mode;
 }
 
 static educe_status offer_old_index(educe_job *job, educe_index *index, const char *path,
@@ -280,8 +276,7 @@ educe_status educe_index_write(educe_job *job, const educe_rule *rule, educe_dat
                                const educe_index_options *options, const char *path,
                                educe_index_summary *summary) {
     educe_index_options chosen = options ? *options : (educe_index_options){0};
-    mode_t mode;
-    TRY(choose_mode(job, data, path, &mode));
+    TRY(index_file_check_replaceable(job, path));
     AUTO(index_release) educe_index *index = NULL;
     TRY(new_index(job, data, 1, &index));
     TRY(compile(job, index, rule, &chosen));
@@ -297,7 +292,7 @@ educe_status educe_index_write(educe_job *job, const educe_rule *rule, educe_dat
         TRY(fill_part(job, index, &paired, request));
     }
     educe_index_summary measured = educe_index_measure(index);
-    TRY(save(job, index, path, mode, &measured.bytes));
+    TRY(save(job, index, path, choose_mode(data), &measured.bytes));
     if (summary)
         *summary = measured;
     return EDUCE_OK;

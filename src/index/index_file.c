@@ -86,6 +86,23 @@ educe_status index_file_open(educe_job *job, const char *path, index_file *file)
     return list_sections(job, &whole, file);
 }
 
+educe_status index_file_check_replaceable(educe_job *job, const char *path) {
+    struct stat info;
+    if (!educe_would_replace(path, path) || stat(path, &info) != 0 || !info.st_size)
+        return EDUCE_OK;
+    AUTO(file_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return job_fail_errno(job, "open", path);
+    char start[sizeof MAGIC];
+    size_t size = MIN(sizeof start, (size_t)info.st_size);
+    TRY(file_read_at(job, fd, path, 0, start, size));
+    if (memcmp(start, MAGIC, size) == 0)
+        return EDUCE_OK;
+    return job_fail_at(job, EDUCE_BAD_INPUT, path, 0, 0,
+                       "this is no index, so an index must not replace it; remove it, or choose "
+                       "another name");
+}
+
 educe_status index_file_verify(educe_job *job, const index_file *file) {
     region whole = {file->pages.bytes, file->pages.size, &file->pages};
     const void *bytes;

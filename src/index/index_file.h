@@ -21,6 +21,9 @@ typedef struct {
 MUST_USE educe_status index_file_open(educe_job *job, const char *path, index_file *file);
 void index_file_close(index_file *file);
 
+/* Fails if the path holds anything but an index, however damaged, or an empty file. */
+MUST_USE educe_status index_file_check_replaceable(educe_job *job, const char *path);
+
 /* Checks every page now. */
 MUST_USE educe_status index_file_verify(educe_job *job, const index_file *file);
 
