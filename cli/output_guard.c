@@ -107,8 +107,8 @@ static bool replaces_in_command(const char *output, const char *line) {
 }
 
 static int refuse(const char *output) {
-    return report_error("saving would replace %s, an input; an output must not replace one",
-                        output);
+    return report_error(
+        "saving would replace %s, which is an input; an output must not replace one", output);
 }
 
 /* `own` is the option that names the output, if one does. */
