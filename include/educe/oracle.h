@@ -20,8 +20,8 @@ typedef educe_status (*educe_batch_fn)(void *user, const educe_string *queries, 
 /* Exactly one of `command`, `server`, `query` and `batch` is set. The two commands are split by
  * POSIX quoting and run without a shell, as many at once as the job has threads. */
 typedef struct educe_oracle_options {
-    /* Run for each query, on a file whose path replaces {}, or else on standard input. Exit status
-     * 0 accepts. Its output is discarded. */
+    /* Run for each query, on a new file whose path replaces {}, or else on standard input. Exit
+     * status 0 accepts. Its output is discarded. */
     const char *command;
     /* Kept running. It reads one JSON string a line, and answers 1 or 0 a line. */
     const char *server;
@@ -59,10 +59,10 @@ EDUCE_API EDUCE_MUST_USE educe_status educe_oracle_new(educe_job *job,
 /* Also stops the servers, with their children. */
 EDUCE_API void educe_oracle_free(educe_oracle *oracle);
 
-/* Answers a batch, in parallel where the oracle allows. A crash or a time-out counts as a
- * rejection, is reported as a notice, and stays out of the cache file. An oracle that cannot start
- * or breaks the protocol is EDUCE_BAD_ORACLE, and a spent budget is EDUCE_LIMIT. After a failure
- * `accepted` is undefined, but the answers that were received are remembered. */
+/* Answers a batch, in parallel where the oracle allows. A crash, a sanitizer's report or a time-out
+ * counts as a rejection, is reported as a notice, and stays out of the cache file. An oracle that
+ * cannot start or breaks the protocol is EDUCE_BAD_ORACLE, and a spent budget is EDUCE_LIMIT. After
+ * a failure `accepted` is undefined, but the answers that were received are remembered. */
 EDUCE_API EDUCE_MUST_USE educe_status educe_oracle_ask(educe_job *job, educe_oracle *oracle,
                                                        const educe_string *queries, size_t count,
                                                        bool *accepted);

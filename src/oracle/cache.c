@@ -24,10 +24,13 @@ static uint32_t checksum_of(const oracle_cache_record *record) {
     return (uint32_t)hash_bytes(record, offsetof(oracle_cache_record, checksum));
 }
 
-static oracle_cache_record make_record(const oracle_cache *cache, educe_string query,
-                                       bool accepted) {
+query_hash query_hash_of(educe_string query) {
     XXH128_hash_t hash = XXH3_128bits(query.bytes, query.size);
-    oracle_cache_record record = {.key = {hash.high64, hash.low64 << 1 | accepted},
+    return (query_hash){hash.high64, hash.low64};
+}
+
+static oracle_cache_record make_record(const oracle_cache *cache, query_hash query, bool accepted) {
+    oracle_cache_record record = {.key = {query.high, query.low << 1 | accepted},
                                   .fingerprint = cache->fingerprint};
     record.checksum = checksum_of(&record);
     return record;
@@ -124,7 +127,7 @@ educe_status oracle_cache_open(educe_job *job, oracle_cache *cache, const char *
     return load_records(job, cache, records_in(held.file_size));
 }
 
-bool oracle_cache_find(const oracle_cache *cache, educe_string query, bool *accepted) {
+bool oracle_cache_find(const oracle_cache *cache, query_hash query, bool *accepted) {
     if (!cache->loaded.count)
         return false;
     oracle_cache_record wanted = make_record(cache, query, false);
@@ -140,7 +143,7 @@ educe_status oracle_cache_reserve(educe_job *job, oracle_cache *cache, size_t co
                            : EDUCE_OK;
 }
 
-void oracle_cache_add(oracle_cache *cache, educe_string query, bool accepted) {
+void oracle_cache_add(oracle_cache *cache, query_hash query, bool accepted) {
     if (cache->writable)
         cache->unsaved.items[cache->unsaved.count++] = make_record(cache, query, accepted);
 }

@@ -8,6 +8,13 @@
 
 #include <educe/samples.h>
 
+/* What a query is known by, in the file and in memory. */
+typedef struct {
+    uint64_t high, low;
+} query_hash;
+
+query_hash query_hash_of(educe_string query);
+
 typedef struct {
     uint64_t key[2];      /* the query's 128-bit hash; the lowest bit of key[1] is the answer */
     uint32_t fingerprint; /* of the program that answered */
@@ -28,11 +35,11 @@ typedef struct {
 /* `identity` stands for the command, and `fingerprint` for the present content of its program. */
 MUST_USE educe_status oracle_cache_open(educe_job *job, oracle_cache *cache, const char *path,
                                         uint64_t identity, uint64_t fingerprint);
-bool oracle_cache_find(const oracle_cache *cache, educe_string query, bool *accepted);
+bool oracle_cache_find(const oracle_cache *cache, query_hash query, bool *accepted);
 
 /* Makes room, so that this many additions cannot fail. */
 MUST_USE educe_status oracle_cache_reserve(educe_job *job, oracle_cache *cache, size_t count);
-void oracle_cache_add(oracle_cache *cache, educe_string query, bool accepted);
+void oracle_cache_add(oracle_cache *cache, query_hash query, bool accepted);
 /* A failure to write is a notice, once: learning can go on without the file. */
 void oracle_cache_save(educe_job *job, oracle_cache *cache);
 void oracle_cache_release(oracle_cache *cache);

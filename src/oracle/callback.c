@@ -1,6 +1,7 @@
 /* An oracle that is a function of the host program, for one query or for a batch. */
 #include "base/parallel.h"
 #include "oracle/backend.h"
+#include "oracle/oracle.h"
 
 /* Quick functions are not worth the start of a thread until a round has lasted this long. */
 static const double SECONDS_BEFORE_THREADS = 2e-4;
@@ -25,8 +26,10 @@ static educe_status ask(educe_job *job, const callback_oracle *callback, size_t 
     const oracle_round *round = callback->round;
     TRY(oracle_round_check(job, round, index));
     educe_string query = round->queries[index];
+    AUTO_FREE char *ended = NULL; /* callbacks are promised a zero byte after the query */
+    TRY(DUPLICATE(job, ended, query.bytes, query.size));
     bool accepted = false;
-    TRY(report_failure(job, options->query(options->user, query.bytes, query.size, &accepted)));
+    TRY(report_failure(job, options->query(options->user, ended, query.size, &accepted)));
     round->reply(job, round, index, accepted ? REPLY_ACCEPTED : REPLY_REJECTED, NULL);
     return EDUCE_OK;
 }
@@ -54,7 +57,11 @@ static educe_status answer_all(educe_job *job, oracle_backend *backend, const or
     TRY(oracle_round_check(job, round, 0));
     AUTO_FREE bool *accepted = NULL;
     TRY(ALLOCATE(job, accepted, round->count));
-    TRY(report_failure(job, options->batch(options->user, round->queries, round->count, accepted)));
+    AUTO(oracle_batch_release) oracle_batch ended = {0};
+    for (size_t i = 0; i < round->count; i++)
+        TRY(oracle_batch_add(job, &ended, round->queries[i].bytes, round->queries[i].size));
+    TRY(report_failure(job,
+                       options->batch(options->user, ended.queries.items, round->count, accepted)));
     for (size_t i = 0; i < round->count; i++)
         round->reply(job, round, i, accepted[i] ? REPLY_ACCEPTED : REPLY_REJECTED, NULL);
     return EDUCE_OK;

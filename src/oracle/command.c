@@ -1,5 +1,6 @@
 /* An oracle that is run once for each query. The query is always in a file, named or on standard
- * input, so a program that reads none of it can neither block nor signal the writer. */
+ * input, so a program that reads none of it can neither block nor signal the writer. No two queries
+ * have the same path, since a program may remember its verdict by the path and the time. */
 #include "base/file.h"
 #include "base/parallel.h"
 #include "oracle/backend.h"
@@ -9,15 +10,20 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char PLACEHOLDER[] = "{}";
 
-/* What one worker runs. */
+enum {
+    QUERIES_PER_FOLDER = 256 /* then it goes, with whatever the program has left in it */
+};
+
+/* Where one worker puts its queries. */
 typedef struct {
-    char *file; /* NULL when queries go to standard input */
-    char **words;
-} invocation;
+    text_buffer folder;
+    size_t queries;
+} desk;
 
 typedef struct {
     oracle_backend backend;
@@ -25,79 +31,105 @@ typedef struct {
     const educe_oracle_options *options;
     const oracle_round *round;
     bool inside_words; /* {} is no word of its own, so it is replaced wherever it stands */
-    char *folder;      /* private, and holds the workers' files */
+    char *folder;      /* private, and holds the desks; NULL when queries go to standard input */
+    size_t earlier_queries;
     int null_fd;
-    VEC(invocation) invocations;
-    arena pool;
+    VEC(desk) desks;
 } command_oracle;
 
-static educe_status keep_text(educe_job *job, command_oracle *command, text_buffer *text,
-                              char **kept) {
-    TRY(text_finish(job, text));
-    return ARENA_DUPLICATE(job, &command->pool, *kept, text->bytes, text->size);
+/* The command line of one query, and the file that it names. */
+typedef struct {
+    text_buffer file, texts;
+    char **words;
+} invocation;
+
+static void invocation_release(invocation *how) {
+    if (how->file.bytes && !how->file.failed)
+        unlink(how->file.bytes);
+    free(how->file.bytes);
+    free(how->texts.bytes);
+    free(how->words);
 }
 
-static educe_status fill_placeholders(educe_job *job, command_oracle *command, const char *file,
-                                      char **word) {
-    if (!command->inside_words && strcmp(*word, PLACEHOLDER) != 0)
-        return EDUCE_OK;
-    AUTO_FREE text_buffer filled = {0};
-    const char *rest = *word;
-    for (const char *found; (found = strstr(rest, PLACEHOLDER)); rest = found + strlen(PLACEHOLDER))
-        text_format(&filled, "%.*s%s", (int)(found - rest), rest, file);
-    text_add_string(&filled, rest);
-    return keep_text(job, command, &filled, word);
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk) {
+    (void)info, (void)kind, (void)walk;
+    remove(path);
+    return 0;
 }
 
-static educe_status add_invocation(educe_job *job, command_oracle *command) {
-    const oracle_program *program = command->program;
-    invocation added = {0};
-    TRY(ARENA_DUPLICATE(job, &command->pool, added.words, program->words.items,
-                        program->words.count + 1));
-    if (command->folder) {
-        AUTO_FREE text_buffer file = {0};
-        text_format(&file, "%s/query%zu%s", command->folder, command->invocations.count,
-                    command->options->suffix);
-        TRY(keep_text(job, command, &file, &added.file));
-        for (size_t i = 1; i < program->words.count; i++)
-            TRY(fill_placeholders(job, command, added.file, &added.words[i]));
-    }
-    return VEC_PUSH(job, command->invocations, added);
+static void remove_folder(const char *path) {
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
-/* The file is opened each time, since the oracle may have removed or replaced it. It is written
- * over and then cut, because emptying a file makes some file systems flush it. */
-static educe_status write_query(educe_job *job, const char *file, educe_string query) {
-    AUTO(file_close) int fd = open(file, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+static educe_status clear_desk(educe_job *job, const command_oracle *command, desk *own,
+                               size_t number) {
+    if (own->queries)
+        remove_folder(own->folder.bytes);
+    free(own->folder.bytes);
+    *own = (desk){0};
+    text_format(&own->folder, "%s/%zu", command->folder, number);
+    TRY(text_finish(job, &own->folder));
+    return mkdir(own->folder.bytes, 0700) == 0
+               ? EDUCE_OK
+               : job_fail_errno(job, "create the folder", own->folder.bytes);
+}
+
+static educe_status write_query(educe_job *job, const command_oracle *command, desk *own,
+                                size_t index, text_buffer *file) {
+    size_t number = command->earlier_queries + index;
+    if (own->queries % QUERIES_PER_FOLDER == 0)
+        TRY(clear_desk(job, command, own, number));
+    own->queries++;
+    text_format(file, "%s/query%zu%s", own->folder.bytes, number, command->options->suffix);
+    TRY(text_finish(job, file));
+    AUTO(file_close) int fd = open(file->bytes, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
-        return job_fail_errno(job, "write", file);
-    TRY(file_write_all(job, fd, file, query.bytes, query.size));
-    bool fits = lseek(fd, 0, SEEK_END) == (off_t)query.size;
-    return fits || ftruncate(fd, (off_t)query.size) == 0 ? EDUCE_OK
-                                                         : job_fail_errno(job, "write", file);
+        return job_fail_errno(job, "write", file->bytes);
+    educe_string query = command->round->queries[index];
+    return file_write_all(job, fd, file->bytes, query.bytes, query.size);
 }
 
-static educe_status start(educe_job *job, const command_oracle *command, const invocation *how,
-                          educe_string query, oracle_process *process) {
-    const char *path = command->program->path;
-    if (how->file) {
-        TRY(write_query(job, how->file, query));
-        return oracle_process_start(job, process, path, how->words, command->null_fd,
+static educe_status fill_placeholders(educe_job *job, const command_oracle *command,
+                                      invocation *how) {
+    size_t count = command->program->words.count;
+    for (size_t i = 0; i < count; i++) {
+        const char *rest = command->program->words.items[i], *found;
+        bool fills = i && (command->inside_words || strcmp(rest, PLACEHOLDER) == 0);
+        for (; fills && (found = strstr(rest, PLACEHOLDER)); rest = found + strlen(PLACEHOLDER))
+            text_format(&how->texts, "%.*s%s", (int)(found - rest), rest, how->file.bytes);
+        text_add(&how->texts, rest, strlen(rest) + 1);
+    }
+    TRY(text_finish(job, &how->texts));
+    TRY(ALLOCATE(job, how->words, count + 1));
+    for (size_t i = 0, at = 0; i < count; at += strlen(how->words[i++]) + 1)
+        how->words[i] = how->texts.bytes + at;
+    return EDUCE_OK;
+}
+
+static educe_status start(educe_job *job, const command_oracle *command, unsigned worker,
+                          size_t index, invocation *how, oracle_process *process) {
+    const oracle_program *program = command->program;
+    if (command->folder) {
+        TRY(write_query(job, command, &command->desks.items[worker], index, &how->file));
+        TRY(fill_placeholders(job, command, how));
+        return oracle_process_start(job, process, program, how->words, command->null_fd,
                                     command->null_fd);
     }
     AUTO(file_close) int input = memfd_create("query", MFD_CLOEXEC);
     if (input < 0)
         return job_fail_errno(job, "hold", "a query");
+    educe_string query = command->round->queries[index];
     TRY(file_write_all(job, input, "a query", query.bytes, query.size));
     lseek(input, 0, SEEK_SET);
-    return oracle_process_start(job, process, path, how->words, input, command->null_fd);
+    return oracle_process_start(job, process, program, program->words.items, input,
+                                command->null_fd);
 }
 
-static oracle_reply reply_of(const oracle_process *process) {
+static oracle_reply reply_of(const oracle_process *process, educe_string query) {
+    if (oracle_process_crashed(process, query))
+        return REPLY_CRASHED;
     if (!process->ended)
         return REPLY_TIMED_OUT;
-    if (oracle_process_crashed(process))
-        return REPLY_CRASHED;
     return process->exit_status == 0 ? REPLY_ACCEPTED : REPLY_REJECTED;
 }
 
@@ -105,8 +137,9 @@ static educe_status run_query(educe_job *job, void *context, unsigned worker, si
     const command_oracle *command = context;
     const oracle_round *round = command->round;
     TRY(oracle_round_check(job, round, index));
+    AUTO(invocation_release) invocation how = {0};
     AUTO(oracle_process_stop) oracle_process process = {0};
-    TRY(start(job, command, &command->invocations.items[worker], round->queries[index], &process));
+    TRY(start(job, command, worker, index, &how, &process));
     double until = clock_seconds() + command->options->timeout;
     for (;;) {
         TRY(oracle_process_wait(job, &process, NULL, 0, until));
@@ -117,32 +150,28 @@ static educe_status run_query(educe_job *job, void *context, unsigned worker, si
     oracle_process_stop(&process);
     char detail[PROCESS_DETAIL_SIZE];
     oracle_process_describe(&process, detail);
-    round->reply(job, round, index, reply_of(&process), detail);
+    round->reply(job, round, index, reply_of(&process, round->queries[index]), detail);
     return EDUCE_OK;
 }
 
 static educe_status answer(educe_job *job, oracle_backend *backend, const oracle_round *round) {
     command_oracle *command = (command_oracle *)backend;
-    while (command->invocations.count < MIN(job->threads, round->count))
-        TRY(add_invocation(job, command));
+    TRY(VEC_RESIZE(job, command->desks, MAX(command->desks.count, job->threads)));
     command->round = round;
-    return parallel_for(job, round->count, run_query, command);
-}
-
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk) {
-    (void)info, (void)kind, (void)walk;
-    remove(path);
-    return 0;
+    educe_status status = parallel_for(job, round->count, run_query, command);
+    command->earlier_queries += round->count;
+    return status;
 }
 
 static void command_free(oracle_backend *backend) {
     command_oracle *command = (command_oracle *)backend;
     if (command->folder)
-        nftw(command->folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+        remove_folder(command->folder);
     free(command->folder);
     file_close(&command->null_fd);
-    free(command->invocations.items);
-    arena_release(&command->pool);
+    for (size_t i = 0; i < command->desks.count; i++)
+        free(command->desks.items[i].folder.bytes);
+    free(command->desks.items);
     free(command);
 }
 

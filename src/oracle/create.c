@@ -41,6 +41,7 @@ static educe_status make_backend(educe_job *job, educe_oracle *oracle) {
         return oracle_callback_new(job, options, &oracle->backend);
     TRY(oracle_program_split(job, command, &oracle->program));
     TRY(oracle_program_locate(job, &oracle->program));
+    TRY(sanitizer_environment(job, &oracle->program.pool, &oracle->program.environment));
     return (options->command ? oracle_command_new : oracle_server_new)(job, &oracle->program,
                                                                        options, &oracle->backend);
 }
@@ -91,7 +92,7 @@ void educe_oracle_free(educe_oracle *oracle) {
         oracle->backend->free(oracle->backend);
     oracle_cache_release(&oracle->cache);
     oracle_program_release(&oracle->program);
-    interner_release(&oracle->queries);
+    interner_release(&oracle->hashes);
     arena_release(&oracle->pool);
     pthread_mutex_destroy(&oracle->reply_lock);
     free(oracle->incidents.folder);
@@ -99,5 +100,6 @@ void educe_oracle_free(educe_oracle *oracle) {
     free(oracle->numbers.items);
     free(oracle->fresh_numbers.items);
     free(oracle->fresh.items);
+    free(oracle->refusals.items);
     free(oracle);
 }

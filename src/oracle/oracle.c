@@ -24,13 +24,18 @@ educe_oracle_stats educe_oracle_get_stats(const educe_oracle *oracle) {
     return stats;
 }
 
+uint32_t oracle_number_of(const educe_oracle *oracle, educe_string query) {
+    query_hash hash = query_hash_of(query);
+    return intern_find(&oracle->hashes, &hash, sizeof hash);
+}
+
 oracle_verdict oracle_recall(const educe_oracle *oracle, const char *bytes, size_t size) {
-    uint32_t number = intern_find(&oracle->queries, bytes, size);
+    uint32_t number = oracle_number_of(oracle, (educe_string){bytes, size});
     return number == INTERN_NONE ? ORACLE_UNKNOWN : oracle->verdicts.items[number];
 }
 
 size_t oracle_bytes(const educe_oracle *oracle) {
-    return interner_bytes(&oracle->queries) + oracle->verdicts.capacity +
+    return interner_bytes(&oracle->hashes) + oracle->verdicts.capacity +
            oracle->cache.loaded.capacity * sizeof(oracle_cache_record) +
            oracle->cache.by_key.capacity * sizeof(map_slot);
 }
@@ -40,21 +45,23 @@ static void take_reply(educe_job *job, const oracle_round *round, size_t index, 
     educe_oracle *oracle = round->owner;
     uint32_t number = oracle->fresh_numbers.items[index];
     bool accepted = reply == REPLY_ACCEPTED;
+    const query_hash *hash = oracle->hashes.keys.items[number].bytes;
     pthread_mutex_lock(&oracle->reply_lock);
     oracle->verdicts.items[number] = accepted ? ORACLE_ACCEPTED : ORACLE_REJECTED;
     oracle->stats.queries++;
     oracle->queries_left--;
     if (accepted || reply == REPLY_REJECTED)
-        oracle_cache_add(&oracle->cache, round->queries[index], accepted);
+        oracle_cache_add(&oracle->cache, *hash, accepted);
     else
         oracle_incidents_add(job, &oracle->incidents, &oracle->options, round->queries[index],
                              reply, detail);
     if (!oracle->on_trial) {
         oracle_cache_save(job, &oracle->cache);
-    } else if (!accepted && detail && number < oracle->refusal.number) {
-        oracle->refusal.number = number;
-        oracle->refusal.reply = reply;
-        snprintf(oracle->refusal.detail, sizeof oracle->refusal.detail, "%s", detail);
+    } else if (!accepted && detail) {
+        oracle_refusal *refusal = &oracle->refusals.items[oracle->refusals.count++];
+        refusal->number = number;
+        refusal->reply = reply;
+        snprintf(refusal->detail, sizeof refusal->detail, "%s", detail);
     }
     pthread_mutex_unlock(&oracle->reply_lock);
 }
@@ -62,18 +69,18 @@ static void take_reply(educe_job *job, const oracle_round *round, size_t index, 
 /* Numbers the query, and adds it to the round unless its answer is known. */
 static educe_status look_up(educe_job *job, educe_oracle *oracle, educe_string query,
                             uint32_t *number) {
-    TRY(VEC_RESIZE(job, oracle->verdicts, oracle->queries.keys.count + 1));
-    TRY(intern(job, &oracle->queries, query.bytes, query.size, number));
+    TRY(VEC_RESIZE(job, oracle->verdicts, oracle->hashes.keys.count + 1));
+    query_hash hash = query_hash_of(query);
+    TRY(intern(job, &oracle->hashes, &hash, sizeof hash, number));
     uint8_t *verdict = &oracle->verdicts.items[*number];
     if (*verdict != ORACLE_UNKNOWN)
         return EDUCE_OK;
     bool accepted;
-    if (oracle_cache_find(&oracle->cache, query, &accepted)) {
+    if (oracle_cache_find(&oracle->cache, hash, &accepted)) {
         *verdict = accepted ? ORACLE_ACCEPTED : ORACLE_REJECTED;
         oracle->stats.cached++;
         return EDUCE_OK;
     }
-    query.bytes = oracle->queries.keys.items[*number].bytes;
     TRY(VEC_PUSH(job, oracle->fresh, query));
     TRY(VEC_PUSH(job, oracle->fresh_numbers, *number));
     *verdict = VERDICT_AWAITED;
@@ -89,6 +96,8 @@ static educe_status run_round(educe_job *job, educe_oracle *oracle) {
                           .reply = take_reply,
                           .owner = oracle};
     TRY(oracle_cache_reserve(job, &oracle->cache, round.count));
+    if (oracle->on_trial)
+        TRY(VEC_RESERVE(job, oracle->refusals, oracle->refusals.count + round.count));
     educe_status status =
         round.count ? oracle->backend->answer(job, oracle->backend, &round) : EDUCE_OK;
     oracle->stats.seconds += clock_seconds() - round.start;

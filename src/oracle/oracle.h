@@ -6,6 +6,11 @@
 
 #include <educe/oracle.h>
 
+/* Says which samples the oracle accepts, and gives a notice that names and explains each of the
+ * others. If those are most, it fails as oracle_vet does. Vet the usable ones next. */
+MUST_USE educe_status oracle_screen_samples(educe_job *job, educe_oracle *oracle,
+                                            const educe_samples *samples, bool *usable);
+
 /* Run before learning. Fails with EDUCE_BAD_ORACLE, in plain words, if the oracle rejects a sample
  * or accepts everything. It asks every sample, then doubtful strings until one is rejected, which
  * is usually the first. All of these count as probes. */

@@ -22,7 +22,8 @@ enum {
 };
 
 /* Returns 0 or an errno value. The child gets default signals, whatever the host program set. */
-static int spawn(pid_t *pid, const char *path, char *const *words, const int streams[3]) {
+static int spawn(pid_t *pid, const oracle_program *program, char *const *words,
+                 const int streams[3]) {
     posix_spawnattr_t settings;
     posix_spawn_file_actions_t actions;
     posix_spawnattr_init(&settings);
@@ -38,25 +39,27 @@ static int spawn(pid_t *pid, const char *path, char *const *words, const int str
     for (int stream = 0; stream < 3 && !problem; stream++)
         problem = posix_spawn_file_actions_adddup2(&actions, streams[stream], stream);
     if (!problem)
-        problem = posix_spawn(pid, path, &actions, &settings, words, environ);
+        problem = posix_spawn(pid, program->path, &actions, &settings, words, program->environment);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&settings);
     return problem;
 }
 
-educe_status oracle_process_start(educe_job *job, oracle_process *process, const char *path,
-                                  char *const *words, int input, int output) {
+educe_status oracle_process_start(educe_job *job, oracle_process *process,
+                                  const oracle_program *program, char *const *words, int input,
+                                  int output) {
     int errors[2];
     if (pipe2(errors, O_CLOEXEC) != 0)
         return job_fail_errno(job, "make a pipe for", "the oracle");
+    fcntl(errors[0], F_SETFL, O_NONBLOCK);
     pid_t pid;
-    int problem = spawn(&pid, path, words, (int[]){input, output, errors[1]});
+    int problem = spawn(&pid, program, words, (int[]){input, output, errors[1]});
     if (problem) {
         close(errors[0]);
         close(errors[1]);
         char reason[128];
         bool bad_script = problem == ENOEXEC || problem == ENOENT;
-        return job_fail(job, EDUCE_BAD_ORACLE, "the oracle cannot start: %s: %s%s", path,
+        return job_fail(job, EDUCE_BAD_ORACLE, "the oracle cannot start: %s: %s%s", program->path,
                         strerror_r(problem, reason, sizeof reason),
                         bad_script ? "; if it is a script, check its #! line" : "");
     }
@@ -67,11 +70,12 @@ educe_status oracle_process_start(educe_job *job, oracle_process *process, const
     return EDUCE_OK;
 }
 
-static void read_errors(oracle_process *process) {
+void oracle_process_listen(oracle_process *process) {
     char buffer[1 << 16];
     ssize_t got = TEMP_FAILURE_RETRY(read(process->error_fd, buffer, sizeof buffer));
     if (got <= 0)
         return;
+    sanitizer_read(&process->sanitizer, buffer, (size_t)got);
     size_t added = MIN((size_t)got, sizeof process->said);
     size_t kept = MIN(process->said_size, sizeof process->said - added);
     memmove(process->said, process->said + process->said_size - kept, kept);
@@ -106,7 +110,7 @@ educe_status oracle_process_wait(educe_job *job, oracle_process *process, struct
     for (size_t i = 0; i < count; i++)
         watched[i].revents = all[2 + i].revents;
     if (all[1].revents)
-        read_errors(process);
+        oracle_process_listen(process);
     return all[0].revents || process->exit_fd < 0 ? notice_end(job, process) : EDUCE_OK;
 }
 
@@ -141,16 +145,18 @@ void oracle_process_stop(oracle_process *process) {
         kill_descendants(process->pid, 0);
     kill(-process->pid, SIGKILL);
     TEMP_FAILURE_RETRY(waitpid(process->pid, NULL, 0));
+    oracle_process_listen(process);
     file_close(&process->exit_fd);
     file_close(&process->error_fd);
     file_close(&process->held_fd);
     process->pid = 0;
 }
 
-bool oracle_process_crashed(const oracle_process *process) {
+bool oracle_process_crashed(const oracle_process *process, educe_string query) {
     int reported = process->exit_status - SHELL_SIGNAL_BASE;
     return process->signal || reported == SIGSEGV || reported == SIGABRT || reported == SIGBUS ||
-           reported == SIGILL || reported == SIGFPE || reported == SIGKILL;
+           reported == SIGILL || reported == SIGFPE || reported == SIGKILL || reported == SIGTRAP ||
+           sanitizer_blames(&process->sanitizer, query);
 }
 
 static educe_string last_words(const oracle_process *process) {
@@ -165,7 +171,9 @@ static educe_string last_words(const oracle_process *process) {
 
 void oracle_process_describe(const oracle_process *process, char detail[PROCESS_DETAIL_SIZE]) {
     int size;
-    if (!process->ended)
+    if (process->sanitizer.headline[0])
+        size = sprintf(detail, "%s", process->sanitizer.headline);
+    else if (!process->ended)
         size = sprintf(detail, "stopped");
     else if (process->signal)
         size = sprintf(detail, "killed by signal %d", process->signal);

@@ -8,6 +8,7 @@
 typedef struct {
     VEC(char *) words; /* followed by NULL */
     char *path;        /* of the first word, found through PATH */
+    char **environment;
     arena pool;
 } oracle_program;
 

@@ -1,6 +1,8 @@
 /* An oracle that keeps running: one JSON string a line goes in, and 1 or 0 a line comes out. Each
  * worker has a server of its own, started when first needed and again after a crash. Queries are
- * sent ahead of the answers, so a crash or a silence is blamed on the first unanswered one. */
+ * sent ahead of the answers, so a crash or a silence is blamed on the first unanswered one. A
+ * sanitizer's report from a server that lives on could be about any of them, so those are then
+ * sent again one at a time. */
 #include "base/file.h"
 #include "base/parallel.h"
 #include "oracle/backend.h"
@@ -14,9 +16,11 @@ enum {
     MAX_CHUNK = 1024,
     CHUNKS_PER_WORKER = 4,
     MAX_ANSWER_SIZE = 80,
-    MAX_FAILURES_BEFORE_AN_ANSWER = 4
+    SENT_AT_ONCE = 1 << 16 /* bytes; what a pipe holds */
 };
 static const double SECONDS_WORTH_A_THREAD = 1e-3;
+/* Far longer than the pause between chunks, and so short that all workers finish together. */
+static const double SECONDS_PER_CHUNK = 0.02;
 static const double SECONDS_TO_EXIT = 1;
 
 typedef struct {
@@ -35,7 +39,6 @@ typedef struct {
     const educe_oracle_options *options;
     VEC(server) servers;
     atomic_bool any_answered;
-    atomic_uint failures;
     double seconds_per_query; /* in the last round */
     const oracle_round *round;
     size_t chunk;
@@ -45,11 +48,17 @@ typedef struct {
 typedef struct {
     server_pool *pool;
     server *server;
-    size_t next, end;
+    const oracle_round *round;
+    size_t next, written, end; /* the first that is not answered, and not in `requests` */
     text_buffer requests;
     size_t sent;
     double until;
+    bool singly;
 } exchange;
+
+static void exchange_release(exchange *talk) {
+    free(talk->requests.bytes);
+}
 
 static void close_descriptor(int *fd) {
     file_close(fd);
@@ -73,7 +82,7 @@ static educe_status start_server(educe_job *job, const oracle_program *program, 
     started->output = output[0];
     fcntl(started->input[1], F_SETFL, O_NONBLOCK);
     fcntl(started->output, F_SETFL, O_NONBLOCK);
-    return oracle_process_start(job, &started->process, program->path, program->words.items,
+    return oracle_process_start(job, &started->process, program, program->words.items,
                                 started->input[0], its_output);
 }
 
@@ -90,9 +99,9 @@ static educe_status take_answer(educe_job *job, exchange *talk) {
         from->line_size--;
     if (from->line_size != 1 || (from->line[0] != '0' && from->line[0] != '1'))
         return fail_protocol(job, from, "as an answer");
-    if (talk->next == talk->end)
+    if (talk->next == talk->written)
         return fail_protocol(job, from, "unasked");
-    const oracle_round *round = talk->pool->round;
+    const oracle_round *round = talk->round;
     round->reply(job, round, talk->next++, from->line[0] == '1' ? REPLY_ACCEPTED : REPLY_REJECTED,
                  NULL);
     from->line_size = 0;
@@ -101,12 +110,25 @@ static educe_status take_answer(educe_job *job, exchange *talk) {
     return EDUCE_OK;
 }
 
+/* A report that only quotes a query is forgotten. */
+static bool is_reported(exchange *talk) {
+    sanitizer_watch *watch = &talk->server->process.sanitizer;
+    for (size_t i = talk->next; watch->headline[0] && i < talk->written; i++)
+        if (!sanitizer_blames(watch, talk->round->queries[i]))
+            watch->headline[0] = '\0';
+    return watch->headline[0];
+}
+
+/* A report about a query is written before the answer, so it is looked for in between. */
 static educe_status receive(educe_job *job, exchange *talk) {
     server *from = talk->server;
     char buffer[4 * MAX_CHUNK];
     ssize_t got = read(from->output, buffer, sizeof buffer);
     if (got == 0)
         close_descriptor(&from->output);
+    oracle_process_listen(&from->process);
+    if (is_reported(talk))
+        return EDUCE_OK;
     for (ssize_t i = 0; i < got; i++) {
         if (buffer[i] != '\n' && from->line_size < MAX_ANSWER_SIZE) {
             from->line[from->line_size++] = buffer[i];
@@ -118,7 +140,25 @@ static educe_status receive(educe_job *job, exchange *talk) {
     return EDUCE_OK;
 }
 
+static bool has_more_to_send(const exchange *talk) {
+    return talk->sent < talk->requests.size ||
+           (talk->written < talk->end && (!talk->singly || talk->written == talk->next));
+}
+
+static educe_status write_requests(educe_job *job, exchange *talk) {
+    talk->requests.size = talk->sent = 0;
+    do {
+        educe_string query = talk->round->queries[talk->written++];
+        educe_write_json_string(text_writer(&talk->requests), talk->pool->options->encoding,
+                                query.bytes, query.size);
+        text_add_char(&talk->requests, '\n');
+    } while (!talk->singly && talk->written < talk->end && talk->requests.size < SENT_AT_ONCE);
+    return text_finish(job, &talk->requests);
+}
+
 static educe_status send_more(educe_job *job, exchange *talk) {
+    if (talk->sent == talk->requests.size)
+        TRY(write_requests(job, talk));
     ssize_t put = write(talk->server->input[1], talk->requests.bytes + talk->sent,
                         talk->requests.size - talk->sent);
     if (put < 0 && errno != EAGAIN && errno != EINTR)
@@ -127,28 +167,20 @@ static educe_status send_more(educe_job *job, exchange *talk) {
     return EDUCE_OK;
 }
 
-static educe_status write_requests(educe_job *job, exchange *talk) {
-    talk->requests.size = talk->sent = 0;
-    for (size_t i = talk->next; i < talk->end; i++) {
-        educe_string query = talk->pool->round->queries[i];
-        educe_write_json_string(text_writer(&talk->requests), talk->pool->options->encoding,
-                                query.bytes, query.size);
-        text_add_char(&talk->requests, '\n');
-    }
-    return text_finish(job, &talk->requests);
-}
-
-/* Goes on until every query is answered, or the server ends or falls silent. */
+/* Goes on until every query is answered, or the server ends, is reported or falls silent. */
 static educe_status converse(educe_job *job, exchange *talk) {
     server *other = talk->server;
-    TRY(write_requests(job, talk));
+    if (!other->process.pid)
+        TRY(start_server(job, talk->pool->program, other));
+    talk->written = talk->next;
+    talk->requests.size = talk->sent = 0;
     TRY(send_more(job, talk));
     talk->until = clock_seconds() + talk->pool->options->timeout;
-    while (talk->next < talk->end && !other->process.ended && clock_seconds() < talk->until) {
-        TRY(oracle_round_check(job, talk->pool->round, talk->next));
-        struct pollfd watched[] = {
-            {other->output, POLLIN, 0},
-            {talk->sent < talk->requests.size ? other->input[1] : -1, POLLOUT, 0}};
+    while (talk->next < talk->end && !other->process.ended && !is_reported(talk) &&
+           clock_seconds() < talk->until) {
+        TRY(oracle_round_check(job, talk->round, talk->next));
+        struct pollfd watched[] = {{other->output, POLLIN, 0},
+                                   {has_more_to_send(talk) ? other->input[1] : -1, POLLOUT, 0}};
         TRY(oracle_process_wait(job, &other->process, watched, COUNT_OF(watched), talk->until));
         if (watched[0].revents || other->process.ended)
             TRY(receive(job, talk));
@@ -158,36 +190,56 @@ static educe_status converse(educe_job *job, exchange *talk) {
     return EDUCE_OK;
 }
 
+static void ignore_reply(educe_job *job, const oracle_round *round, size_t index,
+                         oracle_reply reply, const char *detail) {
+    (void)job, (void)round, (void)index, (void)reply, (void)detail;
+}
+
+/* A server that fails before its first answer is broken, unless it can answer something else. */
+static educe_status check_server_works(educe_job *job, const exchange *failed, bool ended,
+                                       const char *detail) {
+    server_pool *pool = failed->pool;
+    if (failed->round->resumed || atomic_load(&pool->any_answered))
+        return EDUCE_OK;
+    oracle_round round = *failed->round;
+    round.queries = &(educe_string){"0", !failed->round->queries[failed->next].size};
+    round.reply = ignore_reply;
+    AUTO(exchange_release) exchange trial = {pool, failed->server, &round, .end = 1};
+    TRY(converse(job, &trial));
+    if (trial.next)
+        return EDUCE_OK;
+    return ended ? job_fail(job, EDUCE_BAD_ORACLE,
+                            "the oracle server ended before its first answer: %s", detail)
+                 : job_fail(job, EDUCE_BAD_ORACLE,
+                            "the oracle server gave no first answer within the time-out of %g s; "
+                            "it must flush its output after each line",
+                            pool->options->timeout);
+}
+
 static educe_status blame_next_query(educe_job *job, exchange *talk) {
     const oracle_process *process = &talk->server->process;
-    /* A server may retire between queries. */
-    bool retired = talk->server->has_answered && process->ended && !process->signal &&
-                   process->exit_status == 0;
+    bool had_answered = talk->server->has_answered;
     stop_server(talk->server);
-    if (retired)
+    bool reported = is_reported(talk);
+    if (reported && talk->written > talk->next + 1) {
+        talk->singly = true;
+        return EDUCE_OK;
+    }
+    /* A server may retire between queries. */
+    if (had_answered && process->ended && !process->signal && !process->exit_status && !reported)
         return EDUCE_OK;
     char detail[PROCESS_DETAIL_SIZE];
     oracle_process_describe(process, detail);
-    server_pool *pool = talk->pool;
-    bool hopeless = pool->round->count == 1 ||
-                    atomic_fetch_add(&pool->failures, 1) >= MAX_FAILURES_BEFORE_AN_ANSWER;
-    if (hopeless && !pool->round->resumed && !atomic_load(&pool->any_answered))
-        return process->ended
-                   ? job_fail(job, EDUCE_BAD_ORACLE,
-                              "the oracle server ended before its first answer: %s", detail)
-                   : job_fail(job, EDUCE_BAD_ORACLE,
-                              "the oracle server gave no first answer within the time-out of %g s; "
-                              "it must flush its output after each line",
-                              pool->options->timeout);
-    pool->round->reply(job, pool->round, talk->next++,
-                       process->ended ? REPLY_CRASHED : REPLY_TIMED_OUT, detail);
+    bool crashed = process->ended || reported;
+    TRY(check_server_works(job, talk, crashed, detail));
+    talk->round->reply(job, talk->round, talk->next++, crashed ? REPLY_CRASHED : REPLY_TIMED_OUT,
+                       detail);
+    talk->singly = false;
     return EDUCE_OK;
 }
 
 static educe_status finish_exchange(educe_job *job, exchange *talk) {
     while (talk->next < talk->end) {
-        if (!talk->server->process.pid)
-            TRY(start_server(job, talk->pool->program, talk->server));
         TRY(converse(job, talk));
         if (talk->next < talk->end)
             TRY(blame_next_query(job, talk));
@@ -197,12 +249,13 @@ static educe_status finish_exchange(educe_job *job, exchange *talk) {
 
 static educe_status run_chunk(educe_job *job, void *context, unsigned worker, size_t chunk) {
     server_pool *pool = context;
+    AUTO(exchange_release)
     exchange talk = {.pool = pool,
+                     .round = pool->round,
                      .server = &pool->servers.items[worker],
                      .next = chunk * pool->chunk,
                      .end = MIN((chunk + 1) * pool->chunk, pool->round->count)};
     educe_status status = finish_exchange(job, &talk);
-    free(talk.requests.bytes);
     /* Its late answers would be taken for those of the next queries. */
     if (status != EDUCE_OK)
         stop_server(talk.server);
@@ -218,6 +271,8 @@ static educe_status answer(educe_job *job, oracle_backend *backend, const oracle
     size_t parts = shared ? job->threads * CHUNKS_PER_WORKER : 1;
     pool->round = round;
     pool->chunk = MIN((round->count + parts - 1) / parts, MAX_CHUNK);
+    if (shared && pool->seconds_per_query * (double)pool->chunk > SECONDS_PER_CHUNK)
+        pool->chunk = (size_t)(SECONDS_PER_CHUNK / pool->seconds_per_query) + 1;
     TRY(parallel_for(job, (round->count + pool->chunk - 1) / pool->chunk, run_chunk, pool));
     pool->seconds_per_query = (clock_seconds() - round->start) / (double)round->count;
     return EDUCE_OK;

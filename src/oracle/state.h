@@ -9,13 +9,20 @@
 #include "oracle/oracle.h"
 #include "oracle/process.h"
 
+/* How a program failed to accept a query. */
+typedef struct {
+    uint32_t number;
+    oracle_reply reply;
+    char detail[PROCESS_DETAIL_SIZE];
+} oracle_refusal;
+
 struct educe_oracle {
     educe_oracle_options options; /* with the defaults filled in, and its texts in `pool` */
     arena pool;
     oracle_program program;
     oracle_backend *backend;
 
-    interner queries;
+    interner hashes; /* of the queries, whose texts are not kept */
     vec_u8 verdicts; /* an oracle_verdict for each of them */
     oracle_cache cache;
     bool on_trial; /* its answers stay out of the cache file until it is found to be sound */
@@ -30,12 +37,10 @@ struct educe_oracle {
     VEC(educe_string) fresh;
     pthread_mutex_t reply_lock;
 
-    /* The earliest query of the last round that was not accepted, to explain a rejected sample. */
-    struct {
-        uint32_t number;
-        oracle_reply reply;
-        char detail[PROCESS_DETAIL_SIZE];
-    } refusal;
+    VEC(oracle_refusal) refusals; /* while it was on trial, to explain samples that are left out */
 };
+
+/* INTERN_NONE if it was never asked. */
+uint32_t oracle_number_of(const educe_oracle *oracle, educe_string query);
 
 #endif

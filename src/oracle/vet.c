@@ -3,13 +3,15 @@
 #include "base/text.h"
 #include "oracle/state.h"
 
-#include <stdio.h>
+#include <inttypes.h>
 
 enum {
     MAX_BATCH = 1024,
     DOUBTFUL_STRINGS = 200,
     MAX_PIECE = 200,
-    MAX_SHOWN = 60
+    MAX_SHOWN = 60,
+    MAX_NAMED = 20,      /* samples that are left out */
+    HOPELESS_SAMPLES = 8 /* if so many from all over the list fail and none passes, most fail */
 };
 
 static bool continues_character(const educe_oracle *oracle, educe_string text, size_t at) {
@@ -23,46 +25,115 @@ static size_t character_start(const educe_oracle *oracle, educe_string text, siz
     return at;
 }
 
-static educe_status fail_sample(educe_job *job, const educe_oracle *oracle,
-                                const educe_samples *samples, size_t index) {
-    educe_string sample = educe_samples_get(samples, index);
+static const oracle_refusal *refusal_of(const educe_oracle *oracle, educe_string sample) {
+    uint32_t number = oracle_number_of(oracle, sample);
+    for (size_t i = 0; i < oracle->refusals.count; i++)
+        if (oracle->refusals.items[i].number == number)
+            return &oracle->refusals.items[i];
+    return NULL;
+}
+
+/* `consequence` stands between what the oracle did and how. */
+static educe_status explain_refusal(educe_job *job, const educe_oracle *oracle, educe_string sample,
+                                    const char *consequence, text_buffer *text) {
     size_t shown = character_start(oracle, sample, MIN(sample.size, MAX_SHOWN));
-    AUTO_FREE text_buffer text = {0};
-    bool explained =
-        oracle->refusal.number == intern_find(&oracle->queries, sample.bytes, sample.size);
-    oracle_reply reply = explained ? oracle->refusal.reply : REPLY_REJECTED;
-    text_format(&text, "the oracle %s the sample ",
+    const oracle_refusal *refusal = refusal_of(oracle, sample);
+    oracle_reply reply = refusal ? refusal->reply : REPLY_REJECTED;
+    text_format(text, "the oracle %s the sample ",
                 reply == REPLY_CRASHED     ? "crashes on"
                 : reply == REPLY_TIMED_OUT ? "times out on"
                                            : "rejects");
-    educe_write_json_string(text_writer(&text), oracle->options.encoding, sample.bytes, shown);
-    text_add_string(&text, shown < sample.size ? "..." : "");
-    text_add_string(&text, ", but it must accept every sample");
+    educe_write_json_string(text_writer(text), oracle->options.encoding, sample.bytes, shown);
+    text_format(text, "%s, %s", shown < sample.size ? "..." : "", consequence);
     if (reply == REPLY_TIMED_OUT)
-        text_format(&text, " within the time-out of %g s", oracle->options.timeout);
-    else if (explained)
-        text_format(&text, ": %s", oracle->refusal.detail);
-    TRY(text_finish(job, &text));
+        text_format(text, ": no answer within the time-out of %g s", oracle->options.timeout);
+    else if (refusal)
+        text_format(text, ": %s", refusal->detail);
+    return text_finish(job, text);
+}
+
+static educe_status fail_sample(educe_job *job, const educe_oracle *oracle,
+                                const educe_samples *samples, size_t index, const char *demand) {
+    AUTO_FREE text_buffer text = {0};
+    TRY(explain_refusal(job, oracle, educe_samples_get(samples, index), demand, &text));
     educe_sample_origin origin = educe_samples_origin(samples, index);
     return job_fail_at(job, EDUCE_BAD_ORACLE, origin.file, origin.line, 0, "%s", text.bytes);
 }
 
-/* The first sample goes alone and the batches grow, so that a broken oracle shows at once. */
-static educe_status check_samples(educe_job *job, educe_oracle *oracle,
-                                  const educe_samples *samples) {
+/* A step that visits every sample once, and soon reaches all parts of the list. */
+static size_t scattering_step(size_t total) {
+    for (size_t step = total * 5 / 13 + 1;; step++) {
+        size_t a = total, b = step;
+        for (size_t rest; b; a = b, b = rest)
+            rest = a % b;
+        if (a == 1)
+            return step;
+    }
+}
+
+/* Fails once more than `spare` samples are not accepted. The first goes alone and the batches grow,
+ * so that a broken oracle shows at once. */
+static educe_status ask_samples(educe_job *job, educe_oracle *oracle, const educe_samples *samples,
+                                size_t spare, bool *usable) {
     educe_string queries[MAX_BATCH];
     bool accepted[MAX_BATCH];
-    size_t total = educe_samples_count(samples);
+    size_t total = educe_samples_count(samples), step = spare ? scattering_step(total) : 1;
+    size_t failures = 0, first_failure = total;
     for (size_t from = 0, count; from < total; from += count) {
-        count = MIN(total - from, from ? MIN(from * 4 * job->threads, MAX_BATCH) : 1);
+        count = from == failures ? MAX(MIN(from, job->threads), 1) : from * 4 * job->threads;
+        count = MIN(MIN(count, total - from), MAX_BATCH);
         for (size_t i = 0; i < count; i++)
-            queries[i] = educe_samples_get(samples, from + i);
+            queries[i] = educe_samples_get(samples, (from + i) * step % total);
         TRY(educe_oracle_ask(job, oracle, queries, count, accepted));
-        for (size_t i = 0; i < count; i++)
-            if (!accepted[i])
-                return fail_sample(job, oracle, samples, from + i);
+        for (size_t i = 0; i < count; i++) {
+            size_t index = (from + i) * step % total;
+            usable[index] = accepted[i];
+            failures += !accepted[i];
+            first_failure = accepted[i] ? first_failure : MIN(first_failure, index);
+        }
+        if (failures > spare || (failures == from + count && failures >= HOPELESS_SAMPLES))
+            return fail_sample(job, oracle, samples, first_failure,
+                               spare ? "and too many others to leave them out"
+                                     : "but it must accept every sample");
     }
     return EDUCE_OK;
+}
+
+static educe_status name_unusable(educe_job *job, const educe_oracle *oracle,
+                                  const educe_samples *samples, const bool *usable) {
+    size_t count = 0;
+    for (size_t i = 0; i < educe_samples_count(samples); i++) {
+        if (usable[i] || ++count > MAX_NAMED)
+            continue;
+        AUTO_FREE text_buffer text = {0};
+        educe_sample_origin origin = educe_samples_origin(samples, i);
+        text_format(&text, origin.line ? "%s:%" PRIu64 ": " : "%s: ", origin.file, origin.line);
+        TRY(explain_refusal(job, oracle, educe_samples_get(samples, i), "which is left out",
+                            &text));
+        job_notice(job, "%s", text.bytes);
+    }
+    if (count > MAX_NAMED)
+        job_notice(job, "%zu more samples that the oracle does not accept are left out",
+                   count - MAX_NAMED);
+    return EDUCE_OK;
+}
+
+static void end_trial(educe_oracle *oracle, uint64_t queries_before, educe_status status) {
+    oracle->on_trial = false;
+    oracle->stats.probes += oracle->stats.queries - queries_before;
+    /* Cached, the answers of a broken oracle would outlast its repair. */
+    if (status != EDUCE_OK)
+        oracle->cache.unsaved.count = 0;
+}
+
+educe_status oracle_screen_samples(educe_job *job, educe_oracle *oracle,
+                                   const educe_samples *samples, bool *usable) {
+    uint64_t queries_before = oracle->stats.queries;
+    oracle->on_trial = true;
+    educe_status status =
+        ask_samples(job, oracle, samples, educe_samples_count(samples) / 2, usable);
+    end_trial(oracle, queries_before, status);
+    return status == EDUCE_OK ? name_unusable(job, oracle, samples, usable) : status;
 }
 
 /* Junk, the empty string, and then pieces of the samples spliced with more and more junk. */
@@ -107,17 +178,14 @@ static educe_status check_rejects_something(educe_job *job, educe_oracle *oracle
 
 educe_status oracle_vet_with(educe_job *job, educe_oracle *oracle, const educe_samples *samples,
                              const educe_string *doubtful, size_t count) {
+    AUTO_FREE bool *usable = NULL;
+    TRY(ALLOCATE(job, usable, educe_samples_count(samples) + 1));
     uint64_t queries_before = oracle->stats.queries;
     oracle->on_trial = true;
-    oracle->refusal.number = INTERN_NONE;
-    educe_status status = check_samples(job, oracle, samples);
+    educe_status status = ask_samples(job, oracle, samples, 0, usable);
     if (status == EDUCE_OK && count)
         status = check_rejects_something(job, oracle, doubtful, count);
-    oracle->on_trial = false;
-    oracle->stats.probes += oracle->stats.queries - queries_before;
-    /* Cached, the answers of a broken oracle would outlast its repair. */
-    if (status != EDUCE_OK)
-        oracle->cache.unsaved.count = 0;
+    end_trial(oracle, queries_before, status);
     oracle_cache_save(job, &oracle->cache);
     return status;
 }

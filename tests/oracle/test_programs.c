@@ -137,6 +137,7 @@ static void a_command_that_crashes_or_hangs_is_a_rejection(void **state) {
 }
 
 static void a_server_that_crashes_or_hangs_is_restarted(void **state) {
+    educe_job_set_threads(*state, 1);
     oracle_fixture_write_script("oracle", SERVE(MISBEHAVE "?a*) echo 1;; *) echo 0;;"));
     check_incidents(*state, (educe_oracle_options){.server = "./oracle"});
     assert_int_equal(oracle_fixture_count_lines("log"), 6);
