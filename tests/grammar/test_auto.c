@@ -236,13 +236,13 @@ static void chart_agrees_with_the_general_parser(void **state) {
     educe_samples *inputs = fixture_strings(job, teacher, (educe_generate_options){.count = 400});
     fixture_judge asked = {0};
     educe_checker *checker = NULL;
-    AUTO(auto_learner_release)
-    learner l = {.job = job, .growth.queries = 9000, .testing.queries = 9000};
+    AUTO(inquiry_release) inquiry asking = {.job = job, .growth = {9000}, .testing = {9000}};
+    AUTO(auto_learner_release) learner l = {0};
     assert_ok(job, educe_checker_new(job, teacher, &asked.checker));
     assert_ok(job, educe_oracle_new(
                        job, &(educe_oracle_options){.query = fixture_ask_judge, .user = &asked},
-                       &l.oracle));
-    assert_ok(job, auto_learner_start(&l));
+                       &asking.oracle));
+    assert_ok(job, auto_learner_start(&l, &asking));
     for (size_t i = 0; i < SAMPLES; i++)
         assert_ok(job, VEC_PUSH(job, l.samples, auto_encode(&l, educe_samples_get(inputs, i))));
     auto_search(&l);
@@ -259,7 +259,7 @@ static void chart_agrees_with_the_general_parser(void **state) {
         long_words += w.size > 64;
     }
     assert_in_range(long_words, 10, 390);
-    educe_oracle_free(l.oracle);
+    educe_oracle_free(asking.oracle);
     educe_checker_free(checker);
     educe_checker_free(asked.checker);
     educe_samples_free(inputs);

@@ -1,9 +1,11 @@
 /* The network method of the auto learner against teachers, and its parser and its export against
  * each other on random networks. */
-#include "grammar/auto/attempt.h"
+#include "grammar/auto/finish.h"
 #include "grammar/auto/network/export.h"
+#include "grammar/auto/network/grow.h"
 #include "grammar/auto/network/links.h"
 #include "grammar/auto/network/parse.h"
+#include "grammar/auto/turn.h"
 #include "support/learning_fixtures.h"
 
 #include <strings.h>
@@ -74,12 +76,11 @@ typedef struct {
     educe_samples *samples;
     fixture_judge judge;
     educe_oracle *oracle;
-    educe_grammar_result result;
+    contest_entry result;
 } lesson;
 
 static void lesson_release(lesson *given) {
-    educe_grammar_free(given->result.grammar);
-    free(given->result.history);
+    contest_entry_release(&given->result);
     educe_oracle_free(given->oracle);
     educe_checker_free(given->judge.checker);
     educe_samples_free(given->samples);
@@ -97,8 +98,24 @@ static void prepare(educe_job *job, const char *teacher, const char *samples, le
 }
 
 static educe_status learn(educe_job *job, lesson *given, educe_grammar_learn_options options) {
-    attempt_request request = {given->samples, given->oracle, &options, clock_seconds(), 0, 0};
-    return auto_attempt(job, &request, ATTEMPT_NETWORK, &given->result, &(bool){false});
+    AUTO_FREE string_list samples = {0}, negatives = {0};
+    TRY(strings_add_samples(job, &samples, given->samples));
+    TRY(strings_add_samples(job, &negatives, options.negatives));
+    strings_sort_distinct(&samples);
+    contest_task task = {.samples = samples,
+                         .oracle = given->oracle,
+                         .negatives = negatives,
+                         .start = options.start};
+    AUTO(turn_release)
+    turn t = {.method = &network_method,
+              .task = &task,
+              .budget = options.max_queries ? options.max_queries : 100000};
+    educe_status status = turn_take(job, &t);
+    given->result = t.entry;
+    t.entry = (contest_entry){0};
+    if (given->result.grammar)
+        TRY(auto_list_unexplained(job, given->result.grammar, &given->result.unexplained));
+    return status;
 }
 
 static size_t count_outside(educe_job *job, const educe_grammar *source,
@@ -114,7 +131,7 @@ static void assert_learns(educe_job *job, const char *teacher, const char *sampl
     prepare(job, teacher, samples, &given);
     assert_ok(job, learn(job, &given, (educe_grammar_learn_options){0}));
     assert_non_null(given.result.grammar);
-    assert_int_equal(given.result.samples_covered, educe_samples_count(given.samples));
+    assert_int_equal(given.result.unexplained.count, 0);
     assert_int_equal(count_outside(job, given.teacher, given.result.grammar), 0);
     assert_int_equal(count_outside(job, given.result.grammar, given.teacher), 0);
 }
@@ -133,7 +150,7 @@ static void learns_long_texts_and_a_last_comment(void **state) {
     AUTO(lesson_release) lesson given = {0};
     prepare(job, texts, text_samples, &given);
     assert_ok(job, learn(job, &given, (educe_grammar_learn_options){0}));
-    assert_int_equal(given.result.samples_covered, educe_samples_count(given.samples));
+    assert_int_equal(given.result.unexplained.count, 0);
     assert_true(
         fixture_accepts(job, given.result.grammar, "x = (\"\"\"new\"\"\" + 0.5) * [[b]] #"));
     assert_false(fixture_accepts(job, given.result.grammar, "x = 1 + # y"));
@@ -289,12 +306,13 @@ static size_t compare_all(educe_job *job, network *net, educe_checker *checker, 
 }
 
 static size_t check_random_network(educe_job *job, uint64_t seed) {
-    AUTO(auto_learner_release) learner l = {.job = job, .random = {seed}};
+    inquiry asking = {.job = job, .seed = seed};
+    AUTO(auto_learner_release) learner l = {0};
     AUTO(lexicon_release) lexicon lex = {.learner = &l};
     AUTO(network_release)
     network net = {.learner = &l, .lex = &lex, .scoped_count = 1, .scope_bits = {1}};
     AUTO(grammar_release) educe_grammar *grammar = NULL;
-    assert_ok(job, auto_learner_start(&l));
+    assert_ok(job, auto_learner_start(&l, &asking));
     assert_ok(job, network_parser_new(job, &net.parser));
     l.model->layout.common = GAP_SPACE;
     for (size_t token = 0; token < strlen(TOKENS); token++)

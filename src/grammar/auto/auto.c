@@ -1,88 +1,36 @@
-/* The table goes first, since it needs the fewest queries where it succeeds. If it gives up, the
- * network is tried, and if that is not convincing either, the table again and to the end. The
- * oracle remembers its answers, so that beginning again is free. */
+/* From the user's options to a contest, and from its outcome to the result. */
 #include "grammar/auto/auto.h"
 
-#include "grammar/auto/attempt.h"
+#include "base/grace.h"
+#include "grammar/auto/contest.h"
 #include "grammar/auto/finish.h"
-#include "grammar/form/grammar.h"
 #include "grammar/parse/parser.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 enum {
-    RIVAL_QUERIES = 15000 /* for the table, once a network has been learned */
+    USUAL_QUERIES = 100000, /* the search winds down here if there is no budget */
+    GRACE_SECONDS = 5
 };
 
-/* Of the merit. A network above the first is taken, and one above the second limits the table. */
-#define CONVINCING 0.97
-#define RESPECTABLE 0.5
-
-typedef struct {
-    attempt_request request;
-    educe_grammar_result best;
-    VEC(educe_learning_step) history;
-    uint64_t queries; /* of all attempts so far */
-} contest;
-
-static void result_release(educe_grammar_result *result) {
-    educe_grammar_free(result->grammar);
-    free(result->history);
+static void task_release(contest_task *task) {
+    free(task->samples.items);
+    free(task->negatives.items);
 }
 
-static void contest_release(contest *c) {
-    result_release(&c->best);
-    free(c->history.items);
-}
-
-static double precision_of(const educe_grammar_result *result, double if_unmeasured) {
-    return result->precision_trials
-               ? (double)result->precision_accepted / (double)result->precision_trials
-               : if_unmeasured;
-}
-
-/* The share of the samples that the rules derive, times the precision. */
-static double merit_of(const contest *c, const educe_grammar_result *result) {
-    return precision_of(result, RESPECTABLE) * (double)result->samples_covered /
-           (double)educe_samples_count(c->request.samples);
-}
-
-/* `asked_before` is what the attempt's own count of queries leaves out. */
-static educe_status run(educe_job *job, contest *c, attempt_kind kind, uint64_t asked_before,
-                        bool *gave_up) {
-    AUTO(result_release) educe_grammar_result rival = {0};
-    c->request.spent = asked_before;
-    educe_status status = auto_attempt(job, &c->request, kind, &rival, gave_up);
-    for (size_t i = 0; i < rival.history_count; i++) {
-        rival.history[i].queries += asked_before;
-        if (rival.history[i].queries >= c->queries)
-            TRY(VEC_PUSH(job, c->history, rival.history[i]));
+static educe_status vet_negatives(educe_job *job, educe_oracle *oracle,
+                                  const educe_samples *negatives) {
+    for (size_t i = 0; negatives && i < educe_samples_count(negatives); i++) {
+        educe_string text = educe_samples_get(negatives, i);
+        educe_sample_origin origin = educe_samples_origin(negatives, i);
+        bool accepted = false;
+        TRY(oracle_ask_one(job, oracle, text.bytes, text.size, &accepted));
+        if (accepted)
+            return job_fail_at(job, EDUCE_BAD_INPUT, origin.file, origin.line, 0,
+                               "this is given as a negative example, but the oracle accepts it");
     }
-    c->queries = MAX(c->queries, asked_before + rival.queries);
-    bool replaces_draft =
-        rival.precision_trials && !c->best.precision_trials && kind == ATTEMPT_TABLE;
-    if (rival.grammar &&
-        (!c->best.grammar || replaces_draft || merit_of(c, &rival) > merit_of(c, &c->best))) {
-        educe_grammar_result beaten = c->best;
-        c->best = rival;
-        rival = beaten;
-    }
-    return status;
-}
-
-static educe_status compete(educe_job *job, contest *c) {
-    bool gave_up = false;
-    TRY(run(job, c, ATTEMPT_TABLE_BRIEFLY, 0, &gave_up));
-    if (!gave_up)
-        return EDUCE_OK;
-    uint64_t briefly = c->queries;
-    TRY(run(job, c, ATTEMPT_NETWORK, briefly, &gave_up));
-    double merit = c->best.precision_trials ? merit_of(c, &c->best) : 0;
-    if (merit >= CONVINCING || (merit >= RESPECTABLE && c->request.options->start))
-        return EDUCE_OK;
-    c->request.allowed = merit >= RESPECTABLE ? RIVAL_QUERIES : 0;
-    return run(job, c, ATTEMPT_TABLE, c->queries - briefly, &gave_up);
+    return EDUCE_OK;
 }
 
 static educe_status report_negatives(educe_job *job, const educe_samples *negatives,
@@ -99,39 +47,36 @@ static educe_status report_negatives(educe_job *job, const educe_samples *negati
     return EDUCE_OK;
 }
 
-static educe_status add_header(educe_job *job, size_t count, educe_grammar_result *result) {
+static educe_status add_header(educe_job *job, size_t count, contest_entry *best) {
     AUTO_FREE text_buffer header = {0};
+    size_t missed = best->unexplained.count;
     text_format(&header, "Learned by the auto learner from %zu sample%s.", count,
                 count == 1 ? "" : "s");
-    if (result->precision_trials)
+    if (best->precision.trials)
         text_format(&header, "\nThe oracle accepted %" PRIu64 " of %" PRIu64 " generated strings.",
-                    result->precision_accepted, result->precision_trials);
-    if (result->samples_covered < count) {
-        text_format(&header,
-                    "\nThe rules miss %" PRIu64 " of the samples, which are listed as they are.",
-                    count - result->samples_covered);
-        job_notice(job,
-                   "the rules miss %" PRIu64
-                   " of the samples, so the grammar lists those as they are",
-                   count - result->samples_covered);
+                    best->precision.accepted, best->precision.trials);
+    if (missed) {
+        text_format(&header, "\nThe rules miss %zu of the samples, which are listed as they are.",
+                    missed);
+        job_notice(job, "the rules miss %zu of the samples, so the grammar lists those as they are",
+                   missed);
     }
     TRY(text_finish(job, &header));
-    return grammar_set_text(job, result->grammar, &result->grammar->comment, header.bytes);
+    return grammar_set_text(job, best->grammar, &best->grammar->comment, header.bytes);
 }
 
 /* The job may be cancelled, so the summary is made under another. */
-static educe_status add_last_step(educe_job *job, contest *c) {
-    const educe_grammar_result *best = &c->best;
-    educe_grammar_summary summary;
-    educe_job plain;
-    job_init_worker(&plain, job);
-    plain.parent = NULL;
-    if (educe_grammar_summarise(&plain, best->grammar, &summary) != EDUCE_OK)
-        return job_no_memory(job);
-    return VEC_PUSH(job, c->history,
-                    (educe_learning_step){c->queries, clock_seconds() - c->request.started,
-                                          best->samples_covered, summary.rules,
-                                          precision_of(best, -1)});
+static educe_status add_last_step(educe_job *job, const contest_task *task,
+                                  contest_outcome *outcome) {
+    const contest_entry *best = &outcome->best;
+    educe_grammar_summary summary = {0};
+    grace_period grace;
+    grace_begin(&grace, job, GRACE_SECONDS);
+    TRY(grace_outcome(job, educe_grammar_summarise(&grace.job, best->grammar, &summary)));
+    return VEC_PUSH(job, outcome->history,
+                    (educe_learning_step){outcome->queries, clock_seconds() - task->started,
+                                          task->samples.count - best->unexplained.count,
+                                          summary.rules, tally_share(best->precision, -1)});
 }
 
 static void explain_end(const educe_grammar_learn_options *options, educe_grammar_result *result) {
@@ -149,25 +94,39 @@ static void explain_end(const educe_grammar_learn_options *options, educe_gramma
 
 educe_status auto_learn(educe_job *job, const educe_samples *samples, educe_oracle *oracle,
                         const educe_grammar_learn_options *options, educe_grammar_result *result) {
-    AUTO(contest_release)
-    contest c = {.request = {samples, oracle, options, clock_seconds(), 0, 0}};
-    educe_status status = compete(job, &c);
+    AUTO(contest_outcome_release) contest_outcome outcome = {0};
+    AUTO(task_release)
+    contest_task task = {.encoding = educe_samples_encoding(samples),
+                         .oracle = oracle,
+                         .start = options->start,
+                         .seed = options->seed,
+                         .started = clock_seconds(),
+                         .seconds = options->max_seconds,
+                         .queries = options->max_queries ? options->max_queries : USUAL_QUERIES};
+    contest_entry *best = &outcome.best;
+    TRY(strings_add_samples(job, &task.samples, samples));
+    TRY(strings_add_samples(job, &task.negatives, options->negatives));
+    TRY(vet_negatives(job, oracle, options->negatives));
+    /* The start-up check has spent one query for each sample, and about one more. */
+    task.queries -= MIN(task.queries, task.samples.count + task.negatives.count + 2);
+    educe_status status = contest_run(job, &task, &outcome);
     if (status == EDUCE_OK && options->negatives)
-        status = report_negatives(job, options->negatives, c.best.grammar);
+        status = report_negatives(job, options->negatives, best->grammar);
     if ((status != EDUCE_OK && status != EDUCE_LIMIT && status != EDUCE_CANCELLED) ||
-        !c.best.grammar)
+        !best->grammar)
         return status;
-    TRY(add_header(job, educe_samples_count(samples), &c.best));
-    TRY(add_last_step(job, &c));
-    result->grammar = TAKE(c.best.grammar);
-    result->samples_covered = educe_samples_count(samples);
-    result->check_queries = c.best.check_queries;
-    result->precision_accepted = c.best.precision_accepted;
-    result->precision_trials = c.best.precision_trials;
-    result->history_count = c.history.count;
-    result->history = TAKE(c.history.items);
+    TRY(auto_list_unexplained(job, best->grammar, &best->unexplained));
+    TRY(add_header(job, task.samples.count, best));
+    TRY(add_last_step(job, &task, &outcome));
+    result->grammar = TAKE(best->grammar);
+    result->samples_covered = task.samples.count;
+    result->check_queries = best->check_queries;
+    result->precision_accepted = best->precision.accepted;
+    result->precision_trials = best->precision.trials;
+    result->history_count = outcome.history.count;
+    result->history = TAKE(outcome.history.items);
     if (status == EDUCE_OK) {
-        result->end = c.best.end;
+        result->end = best->end;
         explain_end(options, result);
     }
     return status;

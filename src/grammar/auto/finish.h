@@ -2,18 +2,19 @@
 #ifndef GRAMMAR_AUTO_FINISH_H
 #define GRAMMAR_AUTO_FINISH_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/core/inquiry.h"
+#include "grammar/form/grammar.h"
 
-/* The grammar tidied and named, with the samples that it rejects as literal alternatives. `covered`
- * receives the count of the others. */
-MUST_USE educe_status auto_finish(educe_job *job, const educe_grammar *plain,
-                                  const educe_samples *samples, educe_grammar **out,
-                                  uint64_t *covered);
+/* The grammar tidied and named. */
+MUST_USE educe_status auto_finish(educe_job *job, const educe_grammar *plain, educe_grammar **out);
 
-/* The same for a grammar that is to be kept as it is. */
-MUST_USE educe_status auto_finish_saved(educe_job *job, const educe_grammar *saved,
-                                        const educe_samples *samples, educe_grammar **out,
-                                        uint64_t *covered);
+/* Appends the strings that the grammar rejects. */
+MUST_USE educe_status auto_find_missed(educe_job *job, const educe_grammar *grammar,
+                                       const string_list *strings, string_list *missed);
+
+/* Makes the grammar accept these strings too, by listing them in a token. */
+MUST_USE educe_status auto_list_unexplained(educe_job *job, educe_grammar *grammar,
+                                            const string_list *missed);
 
 /* Makes the start a choice between the old one and another nonterminal. */
 MUST_USE educe_status auto_add_other_start(educe_job *job, educe_grammar *grammar, uint32_t other);

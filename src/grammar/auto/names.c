@@ -1,6 +1,6 @@
 #include "grammar/auto/names.h"
 
-#include "grammar/auto/word.h"
+#include "grammar/auto/core/word.h"
 #include "grammar/tidy/tidy.h"
 
 #include <stdio.h>

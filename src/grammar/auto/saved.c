@@ -13,44 +13,59 @@ enum {
 };
 
 typedef struct {
-    learner *learner;
+    inquiry *asking;
+    arena *pool;
+    string_list *strings;
     size_t wanted, max_size;
+    educe_status status;
 } adoption;
+
+static educe_status adopt_if_valid(adoption *state, educe_string text) {
+    educe_job *job = state->asking->job;
+    bool accepted = false;
+    if (inquiry_may_grow(state->asking))
+        TRY(inquiry_ask_one(state->asking, text, &accepted));
+    if (!accepted)
+        return EDUCE_OK;
+    educe_string kept = {.size = text.size};
+    TRY(ARENA_DUPLICATE(job, state->pool, kept.bytes, text.bytes, text.size));
+    return VEC_PUSH(job, *state->strings, kept);
+}
 
 static bool adopt(void *user, const char *bytes, size_t size) {
     adoption *state = user;
-    learner *l = state->learner;
     if (!state->wanted || size > state->max_size)
         return true;
-    word sample = auto_encode(l, (educe_string){bytes, size});
     state->wanted--;
-    if (auto_may_grow(l) && auto_ask(l, sample))
-        auto_check(l, VEC_PUSH(l->job, l->samples, sample));
-    return !auto_stopped(l);
+    state->status = adopt_if_valid(state, (educe_string){bytes, size});
+    return state->status == EDUCE_OK;
 }
 
-static educe_status adopt_from(adoption state, const educe_grammar *grammar) {
-    learner *l = state.learner;
+static educe_status adopt_from(adoption state, const educe_grammar *grammar, size_t wanted,
+                               size_t max_size) {
     educe_generate_options options = {
-        .mode = EDUCE_GENERATE_COVER, .count = PLAIN_STRINGS, .seed = l->seed};
+        .mode = EDUCE_GENERATE_COVER, .count = PLAIN_STRINGS, .seed = state.asking->seed};
+    state.wanted = wanted;
+    state.max_size = max_size;
     educe_status status =
-        educe_grammar_generate(l->job, grammar, &options, (educe_writer){adopt, &state});
-    return auto_stopped(l) ? l->status : status;
+        educe_grammar_generate(state.asking->job, grammar, &options, (educe_writer){adopt, &state});
+    return state.status != EDUCE_OK ? state.status : status;
 }
 
 /* Random comments all over would hide the tokens, so only a few short strings have those. */
-educe_status auto_adopt_strings(learner *l, const educe_grammar *saved) {
+educe_status auto_adopt_strings(inquiry *asking, const educe_grammar *saved, arena *pool,
+                                string_list *strings) {
+    educe_job *job = asking->job;
+    adoption state = {.asking = asking, .pool = pool, .strings = strings};
     AUTO(grammar_release) educe_grammar *plain = NULL;
     grammar_item space = item_token(' ');
-    TRY(grammar_copy(l->job, saved, &plain));
+    TRY(grammar_copy(job, saved, &plain));
     if (plain->layout.skip != GRAMMAR_NONE) {
-        TRY(grammar_add_group(l->job, plain, true, &plain->layout.skip));
-        TRY(grammar_add_sequence(l->job, plain, plain->layout.skip, &space, 1));
-        TRY(adopt_from((adoption){l, SPACED_STRINGS, MAX_ADOPTED_SIZE / 16}, saved));
+        TRY(grammar_add_group(job, plain, true, &plain->layout.skip));
+        TRY(grammar_add_sequence(job, plain, plain->layout.skip, &space, 1));
+        TRY(adopt_from(state, saved, SPACED_STRINGS, MAX_ADOPTED_SIZE / 16));
     }
-    TRY(adopt_from((adoption){l, PLAIN_STRINGS, MAX_ADOPTED_SIZE}, plain));
-    VEC_SORT(l->samples, auto_compare_words);
-    return EDUCE_OK;
+    return adopt_from(state, plain, PLAIN_STRINGS, MAX_ADOPTED_SIZE);
 }
 
 static educe_status count_lost(educe_job *job, const educe_grammar *saved,

@@ -4,8 +4,8 @@
  * sets of values are the intersections of the contexts' own, so they are found by closing those
  * under intersection. Each value and context is written once, at the concept that it induces. */
 #include "base/bits.h"
+#include "grammar/learn/setup.h"
 #include "grammar/learners/growth.h"
-#include "grammar/learners/setup.h"
 
 enum {
     MAX_CONCEPTS = 2000,

@@ -1,8 +1,8 @@
 /* A token that no form of its type matches gives a new form, or a new unit of quoted text. */
 #include "grammar/auto/lexer/forms.h"
 
-#include "grammar/auto/layout.h"
 #include "grammar/auto/lexer/pieces.h"
+#include "grammar/auto/table/layout.h"
 
 enum {
     MAX_FORMS = 96,

@@ -1,11 +1,11 @@
 #include "grammar/auto/lexer/lexicon.h"
 
-#include "grammar/auto/layout.h"
 #include "grammar/auto/lexer/classify.h"
 #include "grammar/auto/lexer/forms.h"
 #include "grammar/auto/lexer/operators.h"
 #include "grammar/auto/lexer/phrases.h"
 #include "grammar/auto/lexer/scan.h"
+#include "grammar/auto/table/layout.h"
 
 enum {
     FRESH_LETTERS = 26,

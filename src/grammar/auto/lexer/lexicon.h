@@ -6,7 +6,7 @@
 #ifndef GRAMMAR_AUTO_LEXER_LEXICON_H
 #define GRAMMAR_AUTO_LEXER_LEXICON_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 enum {
     MAX_TYPES = BYTESET_SIZE - 1,

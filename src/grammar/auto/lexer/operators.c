@@ -1,7 +1,7 @@
 #include "grammar/auto/lexer/operators.h"
 
-#include "grammar/auto/layout.h"
 #include "grammar/auto/lexer/phrases.h"
+#include "grammar/auto/table/layout.h"
 
 enum {
     TOUCHES_TRIED = 2

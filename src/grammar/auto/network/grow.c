@@ -24,12 +24,13 @@ enum {
     MAX_TESTS_PER_STREAK = 10 /* in all */
 };
 
-struct network_learner {
+typedef struct {
+    learner learner;
     lexicon lex;
     network net;
     educe_grammar *latest;
     bool is_concluding;
-};
+} network_learner;
 
 static size_t walk_samples(network *net) {
     net->walks_samples = true;
@@ -101,7 +102,7 @@ static void keep(network_learner *self) {
     educe_grammar_free(self->latest);
     self->latest = grammar;
     l->samples_covered = covered;
-    auto_note_step(l, count_edges(net));
+    auto_check(l, inquiry_note_step(l->inquiry, covered, count_edges(net)));
 }
 
 /* Each build knows the probes of the last, so it makes fewer calls that fall later. */
@@ -160,55 +161,61 @@ static void conclude(network_learner *self) {
     network_check_members(net, true);
     mend(net);
     if (net->is_full)
-        net->learner->end = EDUCE_LEARNING_OUT_OF_MEMORY;
+        net->learner->inquiry->end = EDUCE_LEARNING_OUT_OF_MEMORY;
     self->is_concluding = true;
     keep(self);
 }
 
-educe_status network_learner_new(learner *l, network_learner **out) {
-    TRY(ALLOCATE(l->job, *out, 1));
-    (*out)->lex.learner = (*out)->net.learner = l;
-    (*out)->net.lex = &(*out)->lex;
-    return network_parser_new(l->job, &(*out)->net.parser);
+static educe_status start(inquiry *asking, void **state) {
+    network_learner *self = NULL;
+    TRY(ALLOCATE(asking->job, self, 1));
+    *state = self;
+    self->lex.learner = self->net.learner = &self->learner;
+    self->net.lex = &self->lex;
+    TRY(auto_learner_start(&self->learner, asking));
+    return network_parser_new(asking->job, &self->net.parser);
 }
 
-void network_learner_free(network_learner *self) {
-    if (!self)
-        return;
+static void release(void *state) {
+    network_learner *self = state;
     network_release(&self->net);
     lexicon_release(&self->lex);
     educe_grammar_free(self->latest);
+    auto_learner_release(&self->learner);
     free(self);
 }
 
-bool network_learner_grow(network_learner *self) {
+static educe_status learn(void *state, const string_list *samples) {
+    network_learner *self = state;
     network *net = &self->net;
+    TRY(auto_set_samples(&self->learner, samples));
     if (!lexicon_learn(&self->lex))
-        return false;
+        return self->learner.status;
     network_find_swallowers(net);
     network_find_brackets(net);
     network_seed(net);
     if (auto_stopped(net->learner))
-        return false;
+        return self->learner.status;
     /* Half of what is set aside for tests is kept for the faults that only the finished grammar
      * shows. */
     learner *l = net->learner;
-    allowance testing = l->testing;
-    l->testing = (allowance){(l->growth.queries + testing.queries) / 2,
-                             (l->growth.time + testing.time) / 2, 0};
+    allowance testing = l->inquiry->testing;
+    l->inquiry->testing = (allowance){(l->inquiry->growth.queries + testing.queries) / 2,
+                                      (l->inquiry->growth.time + testing.time) / 2};
     build(self);
     widen(self);
     conclude(self);
-    l->testing = testing;
-    return true;
+    l->inquiry->testing = testing;
+    return l->status;
 }
 
-void network_learner_reject(network_learner *self, const word_list *invalid, bool insists) {
+static educe_status reject(void *state, const string_list *invalid, bool insists) {
+    network_learner *self = state;
     network *net = &self->net;
     bool changed = false;
     for (size_t i = 0; i < invalid->count && auto_may_test(net->learner); i++) {
         token_list tokens;
-        if (!lexer_tokenise(&self->lex, invalid->items[i], &tokens))
+        if (!lexer_tokenise(&self->lex, auto_encode(net->learner, invalid->items[i]), &tokens))
             continue;
         changed |= network_narrow_token(net, &tokens);
         for (size_t round = 0;
@@ -220,8 +227,12 @@ void network_learner_reject(network_learner *self, const word_list *invalid, boo
     }
     if (changed)
         conclude(self);
+    return self->learner.status;
 }
 
-const educe_grammar *network_learner_grammar(const network_learner *self) {
-    return self->latest;
+static educe_status publish(educe_job *job, void *state, educe_grammar **out) {
+    const network_learner *self = state;
+    return self->latest ? grammar_copy(job, self->latest, out) : EDUCE_OK;
 }
+
+const auto_method network_method = {"network", false, start, learn, reject, publish, release};

@@ -2,7 +2,7 @@
 #ifndef GRAMMAR_AUTO_DERIVATION_H
 #define GRAMMAR_AUTO_DERIVATION_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 typedef struct {
     uint16_t owner, index; /* the rule and its item; NO_RULE for the root */

@@ -3,13 +3,13 @@
  * repairs, and whose new rule and slots behave most like the old ones. */
 #include "grammar/auto/table/explain.h"
 
-#include "grammar/auto/prior.h"
 #include "grammar/auto/table/gaps.h"
 #include "grammar/auto/table/generalise.h"
 #include "grammar/auto/table/generate.h"
 #include "grammar/auto/table/keywords.h"
 #include "grammar/auto/table/neighbours.h"
 #include "grammar/auto/table/place.h"
+#include "grammar/auto/table/prior.h"
 #include "grammar/auto/table/repair.h"
 #include "grammar/auto/table/shrink.h"
 #include "grammar/auto/table/table.h"
@@ -151,7 +151,7 @@ static double standing_of(const learner *l, placement at, size_t number) {
 
 /* True if the word is parsed afterwards. */
 static bool try_placement(learner *l, word w, placement at, trial *outcome) {
-    l->random.state = word_hash(w) + l->seed;
+    l->random.state = word_hash(w) + l->inquiry->seed;
     if (at.owner != NO_RULE) {
         size_t part;
         at.slot = auto_factor(l->model, at.owner, at.first, at.end, &part);

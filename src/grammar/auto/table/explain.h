@@ -2,7 +2,7 @@
 #ifndef GRAMMAR_AUTO_EXPLAIN_H
 #define GRAMMAR_AUTO_EXPLAIN_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 /* Adds one rule or cell for a short valid word that cannot be shrunk. False if none will do. */
 bool auto_explain(learner *l, word w);

@@ -1,8 +1,8 @@
 #include "grammar/auto/table/explore.h"
 
-#include "grammar/auto/prior.h"
 #include "grammar/auto/table/explain.h"
 #include "grammar/auto/table/generate.h"
+#include "grammar/auto/table/prior.h"
 
 enum {
     MAX_VARIED_ITEMS = 7,
@@ -308,12 +308,12 @@ void auto_explore_cells(learner *l, size_t failure_limit) {
             continue;
         word_room room;
         word w = auto_generate(l, request, &room);
-        uint64_t queries = l->queries;
+        uint64_t queries = l->inquiry->queries;
         if (w.size <= SHORT_WORD && auto_is_missed(l, w, PATIENCE_NONE) &&
             auto_cover(l, auto_keep(l, w)))
             failures = 0;
         else
-            failures += l->queries > queries;
+            failures += l->inquiry->queries > queries;
     }
 }
 
@@ -355,12 +355,12 @@ void auto_explore_crosses(learner *l, size_t failure_limit) {
             where.to = where.from;
         word_room room;
         word w = auto_plug(l->model, &room, where, graft);
-        uint64_t queries = l->queries;
+        uint64_t queries = l->inquiry->queries;
         if (w.size <= SHORT_WORD && auto_is_missed(l, w, PATIENCE_NONE)) {
             if (auto_cover(l, auto_keep(l, w)))
                 failures = tries = 0;
         } else {
-            failures += l->queries > queries;
+            failures += l->inquiry->queries > queries;
         }
     }
 }

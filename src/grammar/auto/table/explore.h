@@ -2,7 +2,7 @@
 #ifndef GRAMMAR_AUTO_EXPLORE_H
 #define GRAMMAR_AUTO_EXPLORE_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 /* Varies the example of each rule and slot that has not been varied yet. */
 void auto_explore_examples(learner *l);

@@ -1,6 +1,6 @@
 #include "grammar/auto/table/gaps.h"
 
-#include "grammar/auto/atoms.h"
+#include "grammar/auto/table/atoms.h"
 #include "grammar/auto/table/derivation.h"
 
 /* A bit of everything that is allowed, and more than the one space that a literal may be. */

@@ -2,7 +2,7 @@
 #ifndef GRAMMAR_AUTO_GAPS_H
 #define GRAMMAR_AUTO_GAPS_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 /* Finds the gaps of a new rule, and turns its literal white space into gaps where it can. */
 void auto_learn_gaps(learner *l, size_t rule_number);

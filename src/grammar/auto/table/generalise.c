@@ -1,7 +1,7 @@
 #include "grammar/auto/table/generalise.h"
 
-#include "grammar/auto/prior.h"
 #include "grammar/auto/table/gaps.h"
+#include "grammar/auto/table/prior.h"
 #include "grammar/auto/table/table.h"
 #include "grammar/auto/table/tokens.h"
 

@@ -2,7 +2,7 @@
 #ifndef GRAMMAR_AUTO_GENERALISE_H
 #define GRAMMAR_AUTO_GENERALISE_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 /* Adds a rule for the literal text of a site to a slot, and learns its gaps. Returns the rule, or
  * NO_RULE if the text has too many parts. */

@@ -1,6 +1,6 @@
 #include "grammar/auto/table/generate.h"
 
-#include "grammar/auto/atoms.h"
+#include "grammar/auto/table/atoms.h"
 
 enum {
     MAX_HEIGHT = 8,

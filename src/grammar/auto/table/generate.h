@@ -2,7 +2,7 @@
 #ifndef GRAMMAR_AUTO_GENERATE_H
 #define GRAMMAR_AUTO_GENERATE_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 typedef struct {
     size_t slot, filler; /* the cell that the word must use */

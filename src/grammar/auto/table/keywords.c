@@ -1,6 +1,6 @@
 #include "grammar/auto/table/keywords.h"
 
-#include "grammar/auto/prior.h"
+#include "grammar/auto/table/prior.h"
 
 enum {
     MAX_KEYWORD_SIZE = 24,

@@ -2,7 +2,7 @@
 #ifndef GRAMMAR_AUTO_KEYWORDS_H
 #define GRAMMAR_AUTO_KEYWORDS_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 /* Tries the names that recur in the samples, and the stretches that recur within names. */
 void auto_find_keywords(learner *l);

@@ -10,7 +10,7 @@
 #define GRAMMAR_AUTO_MODEL_H
 
 #include "base/memory.h"
-#include "grammar/auto/word.h"
+#include "grammar/auto/core/word.h"
 
 enum {
     MAX_RULES = 512,

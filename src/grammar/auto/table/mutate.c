@@ -1,8 +1,8 @@
 #include "grammar/auto/table/mutate.h"
 
-#include "grammar/auto/prior.h"
 #include "grammar/auto/table/explain.h"
 #include "grammar/auto/table/generate.h"
+#include "grammar/auto/table/prior.h"
 
 enum {
     MUTANTS_PER_QUERY = 20,
@@ -83,7 +83,7 @@ void auto_explore_mutants(learner *l, size_t failure_limit) {
          tries++) {
         word_room room;
         word mutant;
-        uint64_t queries = l->queries;
+        uint64_t queries = l->inquiry->queries;
         edit_kind kind = rng_below(&l->random, EDITS);
         if (!mutate(l, &host, kind, &donor, &room, &mutant))
             continue;
@@ -91,6 +91,6 @@ void auto_explore_mutants(learner *l, size_t failure_limit) {
             auto_cover(l, auto_keep(l, mutant)))
             failures = tries = 0;
         else
-            failures += l->queries > queries;
+            failures += l->inquiry->queries > queries;
     }
 }

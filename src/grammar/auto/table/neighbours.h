@@ -3,7 +3,7 @@
 #ifndef GRAMMAR_AUTO_NEIGHBOURS_H
 #define GRAMMAR_AUTO_NEIGHBOURS_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 /* Whether the text, which fits the slot's site, still does with other rules in the slots beside it.
  */

@@ -4,8 +4,8 @@
  * items, which could become one. */
 #include "grammar/auto/table/place.h"
 
-#include "grammar/auto/prior.h"
 #include "grammar/auto/table/derivation.h"
+#include "grammar/auto/table/prior.h"
 #include "grammar/auto/table/table.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef GRAMMAR_AUTO_PLACE_H
 #define GRAMMAR_AUTO_PLACE_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 /* The span [from, to) of the word goes into a slot. If `owner` is a rule, that slot is yet to be
  * made from its items [first, end). If `filler` is a rule, it derives the span already. */

@@ -3,7 +3,7 @@
  * them. Rules that have no gaps, all the way down, become tokens. */
 #include "grammar/auto/table/publish.h"
 
-#include "grammar/auto/publisher.h"
+#include "grammar/auto/table/publisher.h"
 
 typedef struct {
     publisher out;

@@ -3,11 +3,11 @@
  * a token, or the cell whose loss costs the least evidence. */
 #include "grammar/auto/table/repair.h"
 
-#include "grammar/auto/layout.h"
-#include "grammar/auto/prior.h"
 #include "grammar/auto/table/derivation.h"
 #include "grammar/auto/table/gaps.h"
 #include "grammar/auto/table/generate.h"
+#include "grammar/auto/table/layout.h"
+#include "grammar/auto/table/prior.h"
 #include "grammar/auto/table/table.h"
 #include "grammar/auto/table/tokens.h"
 

@@ -3,7 +3,7 @@
 #ifndef GRAMMAR_AUTO_REPAIR_H
 #define GRAMMAR_AUTO_REPAIR_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 /* Removes one cause of a short invalid word being parsed. False if it is not parsed. */
 bool auto_repair(learner *l, word w);

@@ -55,7 +55,7 @@ static educe_status check_start(const learner *l, const educe_grammar *start) {
 static educe_status add_covering_strings(replay *state, const educe_grammar *start) {
     learner *l = state->learner;
     educe_generate_options options = {
-        .mode = EDUCE_GENERATE_COVER, .count = STRINGS_REPLAYED, .seed = l->seed};
+        .mode = EDUCE_GENERATE_COVER, .count = STRINGS_REPLAYED, .seed = l->inquiry->seed};
     educe_status status =
         educe_grammar_generate(l->job, start, &options, (educe_writer){add_string, state});
     VEC_SORT(state->samples, auto_compare_words);
@@ -93,9 +93,8 @@ static void forget_teacher(learner *l) {
     map_clear(&l->attempts);
     map_clear(&l->failed_samples);
     map_clear(&l->futile_edits);
-    l->negatives.count = l->faults.count = l->history.count = 0;
-    l->queries = l->repairs = l->explanations = l->samples_covered = 0;
-    l->end = EDUCE_LEARNING_FINISHED;
+    l->negatives.count = l->faults.count = 0;
+    l->repairs = l->explanations = l->samples_covered = 0;
 }
 
 educe_status auto_resume(learner *l, const educe_grammar *start) {
@@ -106,22 +105,26 @@ educe_status auto_resume(learner *l, const educe_grammar *start) {
         .query = ask_grammar, .user = &state, .encoding = educe_grammar_encoding(start)};
     TRY(educe_oracle_new(l->job, &options, &state.teacher));
 
-    educe_oracle *oracle = l->oracle;
-    allowance growth = l->growth, testing = l->testing;
-    l->oracle = state.teacher;
-    l->growth.queries = l->testing.queries = REPLAY_QUERIES;
+    inquiry *asking = l->inquiry;
+    AUTO(inquiry_release)
+    inquiry replaying = {.job = l->job,
+                         .oracle = state.teacher,
+                         .seed = asking->seed,
+                         .growth = {REPLAY_QUERIES, asking->growth.time},
+                         .testing = {REPLAY_QUERIES, asking->testing.time},
+                         .has_rival = asking->has_rival};
+    l->inquiry = &replaying;
     if (auto_check(l, gather_strings(&state, start))) {
         swap_samples(l, &state);
         auto_search(l);
-        if (!l->gave_up)
+        if (!l->inquiry->gave_up)
             report_losses(l);
         swap_samples(l, &state);
     }
-    l->oracle = oracle;
-    l->growth = growth;
-    l->testing = testing;
+    l->inquiry = asking;
+    asking->gave_up = replaying.gave_up;
     forget_teacher(l);
     auto_checkpoint(l);
-    l->has_resumed = !auto_stopped(l) && !l->gave_up;
+    l->has_resumed = !auto_stopped(l) && !l->inquiry->gave_up;
     return l->status;
 }

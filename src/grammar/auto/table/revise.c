@@ -80,9 +80,9 @@ void auto_revise(learner *l) {
     auto_prune(l);
     list_parsed_evidence(l, &needed);
     l->in_revision = true;
-    uint64_t query_limit = l->queries + l->queries / 3;
-    for (size_t r = 0; r < l->model->rule_count && l->queries < query_limit && auto_may_grow(l);
-         r++) {
+    uint64_t query_limit = l->inquiry->queries + l->inquiry->queries / 3;
+    for (size_t r = 0;
+         r < l->model->rule_count && l->inquiry->queries < query_limit && auto_may_grow(l); r++) {
         rule *suspect = &l->model->rules[r];
         if (!suspect->alive || suspect->item_count < 2 || suspect->revised ||
             !repeats_a_literal(l->model, r))

@@ -4,12 +4,12 @@
  * answers so far for free. If all churn, the best one is carried on. */
 #include "grammar/auto/table/search.h"
 
-#include "grammar/auto/layout.h"
-#include "grammar/auto/prior.h"
 #include "grammar/auto/table/explain.h"
 #include "grammar/auto/table/explore.h"
 #include "grammar/auto/table/keywords.h"
+#include "grammar/auto/table/layout.h"
 #include "grammar/auto/table/mutate.h"
+#include "grammar/auto/table/prior.h"
 #include "grammar/auto/table/repair.h"
 #include "grammar/auto/table/revise.h"
 #include "grammar/auto/table/simplify.h"
@@ -111,7 +111,7 @@ void auto_reject(learner *l, word w) {
 }
 
 static void learn_samples(learner *l) {
-    uint64_t before = l->queries;
+    uint64_t before = l->inquiry->queries;
     l->curiosity_ends = 0;
     l->shuns = l->model->layout.common != 0;
     cover_samples(l);
@@ -119,8 +119,9 @@ static void learn_samples(learner *l) {
         if (l->model->rules[r].alive && l->model->rules[r].shunned)
             l->model->rules[r].shunned = auto_is_beyond_samples(l, r);
     /* A real language has no end of features that the samples do not show. */
-    l->curiosity_ends =
-        l->queries + MIN(2 * (l->queries - before), (uint64_t)MAX_CURIOSITY) + MIN_CURIOSITY;
+    l->curiosity_ends = l->inquiry->queries +
+                        MIN(2 * (l->inquiry->queries - before), (uint64_t)MAX_CURIOSITY) +
+                        MIN_CURIOSITY;
     test_and_repair(l, LEAST_STREAK, SMALL_TEST + 1);
     cover_samples(l);
     if (auto_may_grow(l) && l->repairs >= REPAIRS_BEFORE_REVISION)
@@ -173,9 +174,9 @@ static void explore_and_test(learner *l) {
  */
 static void search_blindly(learner *l) {
     size_t explanations = l->explanations;
-    l->curiosity_ends = l->queries + BLIND_QUERIES;
-    if (l->queries < CHEAP_QUERIES ||
-        l->curiosity_ends > MIN(l->growth.queries, (uint64_t)BRIEF_QUERIES))
+    l->curiosity_ends = l->inquiry->queries + BLIND_QUERIES;
+    if (l->inquiry->queries < CHEAP_QUERIES ||
+        l->curiosity_ends > MIN(l->inquiry->growth.queries, (uint64_t)BRIEF_QUERIES))
         return;
     auto_explore_mutants(l, BLIND_FAILURES);
     if (l->explanations != explanations)
@@ -207,8 +208,8 @@ static void begin_afresh(learner *l, size_t style) {
 
 /* A large language costs too much to be begun again, and most of its churn is in the language. */
 static bool may_begin_again(const learner *l) {
-    return l->end == EDUCE_LEARNING_FINISHED &&
-           l->queries < MIN(l->growth.queries / 2, (uint64_t)MAX_RESTART_QUERIES);
+    return l->inquiry->end == EDUCE_LEARNING_FINISHED &&
+           l->inquiry->queries < MIN(l->inquiry->growth.queries / 2, (uint64_t)MAX_RESTART_QUERIES);
 }
 
 void auto_carry_on(learner *l) {
@@ -243,7 +244,7 @@ static void search_in_styles(learner *l) {
         begin_afresh(l, style);
         learn_samples(l);
         explore_and_test(l);
-        if (!auto_is_churning(l) && l->end == EDUCE_LEARNING_FINISHED) {
+        if (!auto_is_churning(l) && l->inquiry->end == EDUCE_LEARNING_FINISHED) {
             l->heeds_churn = false;
             search_blindly(l);
             return;
@@ -265,18 +266,20 @@ static void search_in_styles(learner *l) {
 }
 
 void auto_search(learner *l) {
-    allowance growth = l->growth, testing = l->testing;
+    allowance growth = l->inquiry->growth, testing = l->inquiry->testing;
     study_samples(l);
-    bool is_brief = l->may_give_up && l->model->layout.common && growth.queries > BRIEF_QUERIES;
+    bool is_brief =
+        l->inquiry->has_rival && l->model->layout.common && growth.queries > BRIEF_QUERIES;
     if (is_brief) {
-        l->growth.queries = l->testing.queries = BRIEF_QUERIES;
-        l->growth.effort = l->testing.effort = BRIEF_EFFORT;
+        l->inquiry->growth.queries = l->inquiry->testing.queries = BRIEF_QUERIES;
+        l->effort_limit = BRIEF_EFFORT;
     }
-    l->gave_up = l->may_give_up && l->model->layout.common && growth.queries > BRIEF_QUERIES / 2 &&
-                 is_large_language(l);
-    if (!l->gave_up)
+    l->inquiry->gave_up = l->inquiry->has_rival && l->model->layout.common &&
+                          growth.queries > BRIEF_QUERIES / 2 && is_large_language(l);
+    if (!l->inquiry->gave_up)
         search_in_styles(l);
-    l->gave_up |= is_brief && l->end != EDUCE_LEARNING_FINISHED;
-    l->growth = growth;
-    l->testing = testing;
+    l->inquiry->gave_up |= is_brief && l->inquiry->end != EDUCE_LEARNING_FINISHED;
+    l->inquiry->growth = growth;
+    l->inquiry->testing = testing;
+    l->effort_limit = 0;
 }

@@ -2,7 +2,7 @@
 #ifndef GRAMMAR_AUTO_SEARCH_H
 #define GRAMMAR_AUTO_SEARCH_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 /* Grows, explores and tests a model from nothing, until no more is found or the budget for that is
  * spent. A learner that may give up does so on a hard language that has white space. */

@@ -296,12 +296,13 @@ static edit_outcome try_edit(shrinker *state, const edit_plan *plan, edit tried)
     auto_shrinker_add(state, tried.before, false);
     auto_shrinker_add(state, tried.middle, plan->unit != UNIT_LETTER);
     auto_shrinker_add(state, tried.after, plan->unit != UNIT_LETTER);
-    uint64_t queries = l->queries, effort = l->effort;
+    uint64_t queries = l->inquiry->queries, effort = l->effort;
     if (auto_shrinker_try(state, plan->patience))
         return EDIT_MADE;
-    if (l->queries > queries)
+    if (l->inquiry->queries > queries)
         auto_count_up(l, &l->futile_edits, signature, 1);
-    return l->queries > queries || (l->effort > effort && state->candidate.size > SHORT_WORD)
+    return l->inquiry->queries > queries ||
+                   (l->effort > effort && state->candidate.size > SHORT_WORD)
                ? EDIT_FAILED
                : EDIT_SKIPPED;
 }

@@ -2,7 +2,7 @@
 #ifndef GRAMMAR_AUTO_SHRINK_H
 #define GRAMMAR_AUTO_SHRINK_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 /* Appends ever simpler valid words that the model misses, down to one that no edit simplifies.
  * Words that have had all their attempts are avoided. */

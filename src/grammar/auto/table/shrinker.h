@@ -3,7 +3,7 @@
 #ifndef GRAMMAR_AUTO_SHRINKER_H
 #define GRAMMAR_AUTO_SHRINKER_H
 
-#include "grammar/auto/prior.h"
+#include "grammar/auto/table/prior.h"
 
 typedef struct {
     learner *learner;

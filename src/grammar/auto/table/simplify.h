@@ -2,7 +2,7 @@
 #ifndef GRAMMAR_AUTO_SIMPLIFY_H
 #define GRAMMAR_AUTO_SIMPLIFY_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 /* The language may grow a little, so a self-test must follow. */
 void auto_simplify(learner *l);

@@ -4,9 +4,9 @@
  * slot once, and the reverse, and a surprise there has the whole line asked. */
 #include "grammar/auto/table/table.h"
 
-#include "grammar/auto/prior.h"
 #include "grammar/auto/table/derivation.h"
 #include "grammar/auto/table/neighbours.h"
+#include "grammar/auto/table/prior.h"
 #include "grammar/auto/table/tokens.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef GRAMMAR_AUTO_TABLE_H
 #define GRAMMAR_AUTO_TABLE_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 /* Decides one cell by asking, whatever its state was, and says whether it is allowed. */
 bool auto_try_cell(learner *l, size_t slot_number, size_t rule_number);

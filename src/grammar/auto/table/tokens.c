@@ -1,8 +1,8 @@
 #include "grammar/auto/table/tokens.h"
 
-#include "grammar/auto/layout.h"
-#include "grammar/auto/prior.h"
 #include "grammar/auto/table/keywords.h"
+#include "grammar/auto/table/layout.h"
+#include "grammar/auto/table/prior.h"
 
 enum {
     LONG_TOKEN = 12, /* one that may be this long is taken to have no bound */

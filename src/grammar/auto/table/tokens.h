@@ -3,7 +3,7 @@
 #ifndef GRAMMAR_AUTO_TOKENS_H
 #define GRAMMAR_AUTO_TOKENS_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 enum {
     MAX_TOKEN_PROBES = 5

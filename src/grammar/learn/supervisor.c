@@ -1,4 +1,4 @@
-#include "grammar/learners/supervisor.h"
+#include "grammar/learn/supervisor.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,7 +15,7 @@ static bool supervise(void *user, const char *stage, uint64_t done, uint64_t tot
     supervisor *watch = user;
     if (clock_seconds() >= watch->deadline)
         watch->stopped_for = EDUCE_LEARNING_OUT_OF_TIME;
-    else if (watch->run && bytes_in_use(watch->run) > watch->run->options.max_bytes)
+    else if (bytes_in_use(watch->run) > watch->run->options.max_bytes)
         watch->stopped_for = EDUCE_LEARNING_OUT_OF_MEMORY;
     if (watch->stopped_for)
         educe_job_cancel(&watch->job);
@@ -26,7 +26,6 @@ static bool supervise(void *user, const char *stage, uint64_t done, uint64_t tot
 void supervisor_init(supervisor *watch, educe_job *caller, learning *run, double deadline) {
     *watch = (supervisor){.caller = caller, .run = run, .deadline = deadline};
     job_init_worker(&watch->job, caller);
-    watch->job.parent = run ? caller : NULL;
     watch->job.threads = caller->threads;
     educe_job_set_progress(&watch->job, supervise, watch);
 }

@@ -1,4 +1,4 @@
-#include "grammar/auto/publisher.h"
+#include "grammar/auto/table/publisher.h"
 
 enum {
     MAX_APART_PAIRS = 32,

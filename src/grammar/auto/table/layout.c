@@ -1,9 +1,9 @@
 /* First a few openings are found: places between two atoms of a sample that take a space, but not
  * junk, as the inside of a string would. Other white space and comments must then be accepted at
  * most openings. Whatever is missed here is learned later as ordinary rules. */
-#include "grammar/auto/layout.h"
+#include "grammar/auto/table/layout.h"
 
-#include "grammar/auto/prior.h"
+#include "grammar/auto/table/prior.h"
 
 enum {
     MAX_OPENINGS = 5,

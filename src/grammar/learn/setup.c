@@ -1,4 +1,4 @@
-#include "grammar/learners/setup.h"
+#include "grammar/learn/setup.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* The learner reads every input as a word of 8-bit letters (see letters.h), so that a set of
  * letters, or of places in a short word, is a value of 256 bits. */
-#ifndef GRAMMAR_AUTO_WORD_H
-#define GRAMMAR_AUTO_WORD_H
+#ifndef GRAMMAR_AUTO_CORE_WORD_H
+#define GRAMMAR_AUTO_CORE_WORD_H
 
 #include "base/bits.h"
 #include "base/hash.h"

@@ -1,7 +1,6 @@
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
-#include "grammar/auto/prior.h"
-#include "oracle/oracle.h"
+#include "grammar/auto/table/prior.h"
 
 /* Every edit is checked against the evidence, so only short words are kept as such. */
 enum {
@@ -20,7 +19,13 @@ enum {
     SIFT_ONE_BY_ONE = 6
 };
 
-educe_status auto_learner_start(learner *l) {
+educe_status auto_learner_start(learner *l, inquiry *asking) {
+    l->inquiry = asking;
+    l->job = asking->job;
+    l->random.state = asking->seed;
+    l->letters.bytes = asking->encoding == EDUCE_ENCODING_BYTES;
+    for (size_t i = 0; i < asking->corpus.count; i++)
+        auto_letters_admit_text(&l->letters, asking->corpus.items[i]);
     TRY(ALLOCATE(l->job, l->model, 1));
     for (size_t i = 0; i < COPY_COUNT; i++)
         TRY(ALLOCATE(l->job, l->copies[i], 1));
@@ -38,7 +43,6 @@ void auto_learner_release(learner *l) {
     free(l->faults.items);
     free(l->kernels.items);
     free(l->query.bytes);
-    free(l->history.items);
     interner_release(&l->kept);
     map_release(&l->verdicts);
     map_release(&l->attempts);
@@ -53,6 +57,14 @@ void auto_learner_release(learner *l) {
         free(l->copies[i]);
 }
 
+educe_status auto_set_samples(learner *l, const string_list *samples) {
+    l->samples.count = 0;
+    for (size_t i = 0; i < samples->count; i++)
+        TRY(VEC_PUSH(l->job, l->samples, auto_encode(l, samples->items[i])));
+    VEC_SORT(l->samples, auto_compare_words);
+    return l->status;
+}
+
 static size_t count_rules(const model *grammar) {
     size_t count = 0;
     for (size_t r = 0; r < grammar->rule_count; r++)
@@ -64,38 +76,26 @@ bool auto_is_churning(const learner *l) {
     return l->heeds_churn && l->has_churned && !l->in_trial && !l->in_revision;
 }
 
-static bool is_within(learner *l, allowance limit) {
-    if (l->queries >= limit.queries ||
-        l->effort >= (limit.effort
-                          ? limit.effort
-                          : EFFORT_PER_QUERY * MAX(limit.queries, (uint64_t)LEAST_EFFORT_QUERIES)))
-        l->end = EDUCE_LEARNING_OUT_OF_QUERIES;
-    else if (limit.time > 0 && clock_seconds() >= limit.time)
-        l->end = EDUCE_LEARNING_OUT_OF_TIME;
-    else
+static bool has_effort_left(learner *l, allowance limit) {
+    uint64_t queries = MIN(MAX(limit.queries, (uint64_t)LEAST_EFFORT_QUERIES), UINT32_MAX);
+    if (l->effort < (l->effort_limit ? l->effort_limit : EFFORT_PER_QUERY * queries))
         return !auto_stopped(l);
+    l->inquiry->end = EDUCE_LEARNING_OUT_OF_QUERIES;
     return false;
 }
 
 bool auto_may_test(learner *l) {
-    return is_within(l, l->testing);
+    return inquiry_may_test(l->inquiry) && has_effort_left(l, l->inquiry->testing);
 }
 
 bool auto_may_grow(learner *l) {
     if (!auto_model_has_room(l->model))
-        l->end = EDUCE_LEARNING_OUT_OF_MEMORY;
+        l->inquiry->end = EDUCE_LEARNING_OUT_OF_MEMORY;
     else
-        return !auto_is_churning(l) && (!l->curiosity_ends || l->queries < l->curiosity_ends) &&
-               is_within(l, l->growth);
+        return !auto_is_churning(l) &&
+               (!l->curiosity_ends || l->inquiry->queries < l->curiosity_ends) &&
+               inquiry_may_grow(l->inquiry) && has_effort_left(l, l->inquiry->growth);
     return false;
-}
-
-void auto_note_step(learner *l, size_t rules) {
-    educe_learning_step step = {l->queries, clock_seconds() - l->started, l->samples_covered, rules,
-                                -1};
-    if (!l->history.count ||
-        l->history.items[l->history.count - 1].queries + l->queries / 50 < l->queries)
-        auto_check(l, VEC_PUSH(l->job, l->history, step));
 }
 
 void auto_checkpoint(learner *l) {
@@ -105,7 +105,7 @@ void auto_checkpoint(learner *l) {
     size_t rules = count_rules(l->model);
     l->has_churned |= l->repairs + CHURN_OF_EXPLANATION * l->explanations >
                       CHURN_ALLOWED + CHURN_PER_RULE * rules;
-    auto_note_step(l, rules);
+    auto_check(l, inquiry_note_step(l->inquiry, l->samples_covered, rules));
 }
 
 void auto_forget_evidence(learner *l) {
@@ -182,9 +182,8 @@ static educe_status decode_query(learner *l, word w) {
 }
 
 static educe_status ask_oracle(learner *l, word w, bool *accepted) {
-    TRY(job_progress(l->job, "queries", l->queries, 0));
     TRY(decode_query(l, w));
-    return oracle_ask_one(l->job, l->oracle, l->query.bytes, l->query.size, accepted);
+    return inquiry_ask_one(l->inquiry, (educe_string){l->query.bytes, l->query.size}, accepted);
 }
 
 bool auto_ask(learner *l, word w) {
@@ -192,32 +191,26 @@ bool auto_ask(learner *l, word w) {
         return false;
     verdict known = auto_recall(l, w);
     bool accepted = known == VERDICT_ACCEPTED;
-    if (known == VERDICT_UNKNOWN) {
-        if (!auto_check(l, ask_oracle(l, w, &accepted)))
-            return false;
-        l->queries++;
-    }
+    if (known == VERDICT_UNKNOWN && !auto_check(l, ask_oracle(l, w, &accepted)))
+        return false;
     auto_record(l, w, accepted);
     return accepted;
 }
 
 static educe_status ask_oracle_all(learner *l, const word_list *words, oracle_batch *batch) {
-    TRY(job_progress(l->job, "queries", l->queries, 0));
     for (size_t i = 0; i < words->count; i++) {
         TRY(decode_query(l, words->items[i]));
         TRY(oracle_batch_add(l->job, batch, l->query.bytes, l->query.size));
     }
-    return oracle_batch_ask(l->job, l->oracle, batch);
+    return inquiry_ask_batch(l->inquiry, batch);
 }
 
 void auto_ask_ahead(learner *l, const word_list *words) {
     AUTO(oracle_batch_release) oracle_batch batch = {0};
     if (!words->count || auto_stopped(l) || !auto_check(l, ask_oracle_all(l, words, &batch)))
         return;
-    for (size_t i = 0; i < words->count; i++) {
-        l->queries += auto_recall(l, words->items[i]) == VERDICT_UNKNOWN;
+    for (size_t i = 0; i < words->count; i++)
         auto_record(l, words->items[i], batch.accepted.items[i]);
-    }
 }
 
 bool auto_ask_at(learner *l, site where, word text) {
@@ -245,7 +238,7 @@ byteset auto_sift(learner *l, byteset candidates, group_test passes, const void 
 
 void auto_exert(learner *l, uint64_t effort) {
     if ((l->effort + effort) / PROGRESS_EFFORT != l->effort / PROGRESS_EFFORT && !auto_stopped(l))
-        auto_check(l, job_progress(l->job, "queries", l->queries, 0));
+        auto_check(l, inquiry_progress(l->inquiry));
     l->effort += effort;
 }
 

@@ -1,18 +1,15 @@
-/* The state that all steps of the `auto` learner share, and its access to the oracle.
+/* The state that all steps of the table share, and its access to the oracle.
  *
  * Nearly every line of the search may ask the oracle or allocate, so failures are sticky: the first
  * one is kept in `status`, every later question is answered with no, and loops that could go on
  * test auto_stopped. The model may be spoilt by those answers, so the driver returns to its last
  * checkpoint. */
-#ifndef GRAMMAR_AUTO_LEARNER_H
-#define GRAMMAR_AUTO_LEARNER_H
+#ifndef GRAMMAR_AUTO_TABLE_LEARNER_H
+#define GRAMMAR_AUTO_TABLE_LEARNER_H
 
-#include "base/map.h"
-#include "base/random.h"
-#include "grammar/auto/letters.h"
+#include "grammar/auto/core/inquiry.h"
+#include "grammar/auto/core/letters.h"
 #include "grammar/auto/table/chart.h"
-
-#include <educe/grammar_learn.h>
 
 enum {
     MAX_ATTEMPTS = 3 /* at explaining one word */
@@ -40,29 +37,16 @@ typedef enum {
     COPY_COUNT = COPY_FIRST_TRIAL + MAX_TRIALS
 } copy_name;
 
-/* When a kind of work ends. */
 typedef struct {
-    uint64_t queries;
-    double time;     /* 0 for never */
-    uint64_t effort; /* 0 for as much as suits the queries */
-} allowance;
-
-typedef struct {
+    inquiry *inquiry;
     educe_job *job;
-    educe_oracle *oracle;
     educe_status status;
-    uint64_t seed;
     rng random;
 
-    /* What has been spent, and what may be. */
-    double started;
-    uint64_t queries; /* distinct questions */
-    uint64_t effort;  /* about letters times rules, over all parses */
-    allowance growth, testing;
+    uint64_t effort;       /* about letters times rules, over all parses */
+    uint64_t effort_limit; /* 0 for as much as suits the queries */
     /* From so many queries on, nothing but the samples is explained. 0 stands for never. */
     uint64_t curiosity_ends;
-    educe_learning_end end; /* tells whether an allowance ran out */
-    VEC(educe_learning_step) history;
 
     /* The input. */
     letter_map letters;
@@ -89,9 +73,6 @@ typedef struct {
     size_t samples_covered;
     bool has_churned, has_resumed;
 
-    /* See auto_search. */
-    bool may_give_up, gave_up;
-
     /* Its style. */
     bool cautious; /* only the cells that like slots lead one to expect are filled */
     bool linear;   /* slots reach to the end of their brackets, as the states of an automaton do */
@@ -116,7 +97,7 @@ static inline bool auto_stopped(const learner *l) {
 /* Whether this search has repaired and relearned much more than the size of its model warrants. */
 bool auto_is_churning(const learner *l);
 
-/* These note in `end` if a budget is the reason for a no. */
+/* These note in the inquiry's `end` if a budget is the reason for a no. */
 bool auto_may_grow(learner *l);
 bool auto_may_test(learner *l);
 
@@ -127,9 +108,11 @@ static inline bool auto_check(learner *l, educe_status status) {
     return status == EDUCE_OK;
 }
 
-/* Allocates the model and the chart of a learner that is otherwise zero but for its settings. */
-MUST_USE educe_status auto_learner_start(learner *l);
+/* The learner must be zero. */
+MUST_USE educe_status auto_learner_start(learner *l, inquiry *asking);
 void auto_learner_release(learner *l);
+
+MUST_USE educe_status auto_set_samples(learner *l, const string_list *samples);
 
 /* A copy that lasts as long as the learner. After a failure, a word of the same size of zeros. */
 word auto_keep(learner *l, word w);
@@ -171,9 +154,6 @@ bool auto_parses_at(learner *l, site where, word text);
 void auto_changed(learner *l);
 void auto_save(learner *l, copy_name name);
 void auto_restore(learner *l, copy_name name);
-
-/* Adds the present state to the history. */
-void auto_note_step(learner *l, size_t rules);
 
 /* Notes the model as the one to fall back on. */
 void auto_checkpoint(learner *l);

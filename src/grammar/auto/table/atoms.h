@@ -3,7 +3,7 @@
 #ifndef GRAMMAR_AUTO_ATOMS_H
 #define GRAMMAR_AUTO_ATOMS_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 typedef enum {
     ATOM_MARK,  /* any other single letter */

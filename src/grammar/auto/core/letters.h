@@ -1,10 +1,10 @@
 /* Maps inputs to 8-bit letters and back. Bytes and ASCII stand for themselves. In text, the first
  * 127 other code points that are met get a letter each, and LETTER_OTHER stands for all the rest.
  */
-#ifndef GRAMMAR_AUTO_LETTERS_H
-#define GRAMMAR_AUTO_LETTERS_H
+#ifndef GRAMMAR_AUTO_CORE_LETTERS_H
+#define GRAMMAR_AUTO_CORE_LETTERS_H
 
-#include "grammar/auto/word.h"
+#include "grammar/auto/core/word.h"
 #include "grammar/form/grammar.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "grammar/auto/letters.h"
+#include "grammar/auto/core/letters.h"
 
 #include <utf8proc.h>
 

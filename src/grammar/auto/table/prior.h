@@ -7,7 +7,7 @@
 #ifndef GRAMMAR_AUTO_PRIOR_H
 #define GRAMMAR_AUTO_PRIOR_H
 
-#include "grammar/auto/atoms.h"
+#include "grammar/auto/table/atoms.h"
 
 /* How much doubt a caller accepts. */
 enum {

@@ -1,6 +1,6 @@
-#include "grammar/auto/atoms.h"
+#include "grammar/auto/table/atoms.h"
 
-#include "grammar/auto/prior.h"
+#include "grammar/auto/table/prior.h"
 
 /* Where the quotation that opens at `from` ends, or 0 if it does not end on its line. */
 static size_t quotation_end(word w, size_t from) {

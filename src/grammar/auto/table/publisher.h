@@ -3,7 +3,7 @@
 #ifndef GRAMMAR_AUTO_PUBLISHER_H
 #define GRAMMAR_AUTO_PUBLISHER_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 typedef struct {
     educe_job *job;

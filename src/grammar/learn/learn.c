@@ -1,10 +1,10 @@
 /* The public calls for learning: running a learner within its budgets, and making the result. */
 #include "grammar/auto/auto.h"
 #include "grammar/auto/choose.h"
+#include "grammar/learn/finish.h"
+#include "grammar/learn/setup.h"
+#include "grammar/learn/supervisor.h"
 #include "grammar/learners/equivalence.h"
-#include "grammar/learners/finish.h"
-#include "grammar/learners/setup.h"
-#include "grammar/learners/supervisor.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "grammar/auto/prior.h"
+#include "grammar/auto/table/prior.h"
 
 #define OPENING_BRACKETS "([{<"
 #define CLOSING_BRACKETS ")]}>"

@@ -1,6 +1,6 @@
 /* From a run's hypothesis to the grammar that users get. */
-#ifndef GRAMMAR_LEARNERS_FINISH_H
-#define GRAMMAR_LEARNERS_FINISH_H
+#ifndef GRAMMAR_LEARN_FINISH_H
+#define GRAMMAR_LEARN_FINISH_H
 
 #include "grammar/learners/learning.h"
 

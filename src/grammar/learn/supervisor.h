@@ -1,7 +1,7 @@
 /* Budgets. A learner works under a job of its own, whose progress callback watches the clock and
  * the memory and cancels that job alone. So every loop that reports progress obeys the budgets. */
-#ifndef GRAMMAR_LEARNERS_SUPERVISOR_H
-#define GRAMMAR_LEARNERS_SUPERVISOR_H
+#ifndef GRAMMAR_LEARN_SUPERVISOR_H
+#define GRAMMAR_LEARN_SUPERVISOR_H
 
 #include "grammar/learners/learning.h"
 
@@ -13,7 +13,6 @@ typedef struct {
     educe_learning_end stopped_for;
 } supervisor;
 
-/* Without a run, the job heeds only the deadline, and not even the caller's cancellation. */
 void supervisor_init(supervisor *watch, educe_job *caller, learning *run, double deadline);
 
 /* Gives the run's oracle what is left of the budgets. */

@@ -1,6 +1,6 @@
-#include "grammar/learners/finish.h"
+#include "grammar/learn/finish.h"
 
-#include "grammar/learners/supervisor.h"
+#include "base/grace.h"
 #include "grammar/parse/parser.h"
 
 static const double GRACE_SECONDS = 1;
@@ -43,24 +43,19 @@ educe_status finish_grammar(educe_job *job, learning *run, educe_grammar **out) 
     return EDUCE_OK;
 }
 
-/* Running out of time is expected here, and only means a plainer grammar. */
-static educe_status unless_late(educe_job *job, educe_status status) {
-    return status == EDUCE_NO_MEMORY ? job_no_memory(job) : EDUCE_OK;
-}
-
 static educe_status lower_in_haste(educe_job *job, learning *run, educe_grammar **out) {
     if (!run->guess) {
         TRY(grammar_new(job, &run->letters, out));
         return grammar_add_nonterminal(job, *out, NULL, 1, &(*out)->start);
     }
-    supervisor grace;
-    supervisor_init(&grace, job, NULL, clock_seconds() + GRACE_SECONDS);
+    grace_period grace;
+    grace_begin(&grace, job, GRACE_SECONDS);
     if (!run->pruned)
-        TRY(unless_late(job, hypothesis_prune(&grace.job, run->guess, NULL)));
+        TRY(grace_outcome(job, hypothesis_prune(&grace.job, run->guess, NULL)));
     AUTO(grammar_release) educe_grammar *lowered = NULL;
     TRY(draft_lower(job, &run->guess->grammar, &run->letters, true, &lowered));
-    supervisor_init(&grace, job, NULL, clock_seconds() + GRACE_SECONDS / 2);
-    TRY(unless_late(job, educe_grammar_tidy(&grace.job, lowered, out)));
+    grace_begin(&grace, job, GRACE_SECONDS / 2);
+    TRY(grace_outcome(job, educe_grammar_tidy(&grace.job, lowered, out)));
     if (!*out)
         *out = TAKE(lowered);
     return EDUCE_OK;
@@ -72,15 +67,15 @@ educe_status finish_early(educe_job *job, learning *run, const educe_samples *sa
     AUTO(grammar_checker_release) educe_checker *checker = NULL;
     AUTO_FREE vec_u32 missed = {0};
     TRY(lower_in_haste(job, run, &grammar));
-    supervisor grace;
-    supervisor_init(&grace, job, NULL, clock_seconds() + GRACE_SECONDS);
-    TRY(unless_late(job, educe_checker_new(&grace.job, grammar, &checker)));
+    grace_period grace;
+    grace_begin(&grace, job, GRACE_SECONDS);
+    TRY(grace_outcome(job, educe_checker_new(&grace.job, grammar, &checker)));
     for (uint32_t i = 0; i < educe_samples_count(samples); i++) {
         educe_string sample = educe_samples_get(samples, i);
         educe_verdict verdict = {0};
         if (checker && job_progress(&grace.job, "saving", i, 0) == EDUCE_OK)
-            TRY(unless_late(job, educe_checker_check(&grace.job, checker, sample.bytes, sample.size,
-                                                     &verdict, NULL)));
+            TRY(grace_outcome(job, educe_checker_check(&grace.job, checker, sample.bytes,
+                                                       sample.size, &verdict, NULL)));
         if (!verdict.accepted)
             TRY(VEC_PUSH(job, missed, i));
     }

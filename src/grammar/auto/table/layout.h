@@ -2,7 +2,7 @@
 #ifndef GRAMMAR_AUTO_LAYOUT_H
 #define GRAMMAR_AUTO_LAYOUT_H
 
-#include "grammar/auto/learner.h"
+#include "grammar/auto/table/learner.h"
 
 /* The first step of learning. Finds the white space and the comments that most gaps allow, and
  * whether the empty input is valid. */

@@ -1,6 +1,6 @@
 /* From users' options to a learning run, and from their samples to its objects. */
-#ifndef GRAMMAR_LEARNERS_SETUP_H
-#define GRAMMAR_LEARNERS_SETUP_H
+#ifndef GRAMMAR_LEARN_SETUP_H
+#define GRAMMAR_LEARN_SETUP_H
 
 #include "grammar/learners/learning.h"
 
