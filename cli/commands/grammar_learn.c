@@ -4,13 +4,9 @@
 #include "sample_input.h"
 #include "terminal.h"
 
-#include <errno.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 DEFINE_AUTO(educe_grammar_result)
 DEFINE_AUTO(educe_job)
@@ -87,32 +83,6 @@ static int read_settings(educe_grammar_learn_options *settings) {
     return 0;
 }
 
-/* Learning may take hours, so a place that cannot be written is refused first. */
-static int check_writable(const char *path) {
-    if (!path)
-        return 0;
-    struct stat existing;
-    bool exists = stat(path, &existing) == 0;
-    if (exists && S_ISDIR(existing.st_mode))
-        return report_error("cannot write %s: it is a folder", path);
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s", path);
-    if (access(exists ? path : dirname(folder), W_OK) != 0)
-        return report_error("cannot write %s: %s", path, strerror(errno));
-    return 0;
-}
-
-static int check_not_a_sample(const char *path, const educe_samples *samples) {
-    const char *last = NULL;
-    for (size_t i = 0; path && i < educe_samples_count(samples); i++) {
-        const char *file = educe_samples_origin(samples, i).file;
-        if (file != last && educe_would_replace(path, file))
-            return report_error("%s holds samples, and saving there would replace them", path);
-        last = file;
-    }
-    return 0;
-}
-
 static int read_negatives(educe_job *job, educe_encoding encoding, educe_samples **out) {
     CHECK(job, educe_samples_new(job, encoding, out));
     for (const char **path = negative_paths; *path; path++)
@@ -148,10 +118,7 @@ static int run(educe_job *job, arguments given) {
     AUTO(learning_input_release) learning_input input = {0};
     if (output && strcmp(output, "-") == 0)
         output = NULL;
-    if (read_settings(&input.options) || report_output_check(output, given) ||
-        check_writable(output) || check_writable(report_path) ||
-        learning_input_read(job, given, &input) || check_not_a_sample(output, input.samples) ||
-        check_not_a_sample(report_path, input.samples))
+    if (read_settings(&input.options) || learning_input_read(job, given, &input))
         return EXIT_TROUBLE;
     AUTO(auto_educe_grammar) educe_grammar *start = NULL;
     AUTO(auto_educe_samples) educe_samples *negatives = NULL;

@@ -37,9 +37,9 @@ class Auto(CommandTest):
         self.write("fine.txt", "[7]")
         self.assertIn("oracle accepts it", self.educe_error(*self.learn("--negative=fine.txt")))
 
-    def test_a_huge_sample_is_refused_at_once(self):
+    def test_a_sample_may_be_huge(self):
         self.write("samples.txt", "1" * 70_000)
-        self.assertIn("takes up to 65536", self.educe_error(*self.learn()))
+        self.assertIn("[0-9]+", self.educe(*self.learn()))
 
     def test_without_an_oracle_it_says_which_learner_it_chose(self):
         self.write("samples.txt", "".join("(" * n + "x" + ")" * n + "\n" for n in range(1, 9)))

@@ -2,14 +2,15 @@
  * docs/learn-grammar.md tells how its two methods work. The files, in the order in which to read
  * them:
  *
- *   auto, attempt                which method runs, and how its grammar is measured
- *   learner, letters, word       the oracle, the budgets and the evidence
- *   layout, atoms, prior         white space and comments, and guesses that save queries
- *   publish_tokens, names, finish   from a hypothesis to a grammar
+ *   auto, contest, turn          which method runs, and how its grammar is measured
+ *   core/                        what a method is and gets; letters and words
+ *   names, finish                from a hypothesis to a grammar
  *   saved                        continuing from a large grammar
  *   choose                       without an oracle
  *
  * table/, which works on letters:
+ *   method, learner              its state and its evidence
+ *   layout, atoms, prior         white space and comments, and guesses that save queries
  *   model, chart, derivation     the hypothesis, a table of slots by rules, and its parser
  *   keywords                     what is found out from the samples at the start
  *   shrink, place, explain       from a valid word that is missed to a new rule
