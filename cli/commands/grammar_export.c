@@ -1,5 +1,4 @@
 #include "grammar_file.h"
-#include "output_guard.h"
 #include "terminal.h"
 
 #include <limits.h>
@@ -19,7 +18,7 @@ static int run(educe_job *job, arguments given) {
     if (!format)
         return report_error("choose a format: --to lark, gbnf, antlr, fuzzer-json, ebnf or svg");
     AUTO(auto_educe_grammar) educe_grammar *grammar = NULL;
-    if (output_guard(output, given) || grammar_file_read_last(job, &given, &grammar))
+    if (grammar_file_read_last(job, &given, &grammar))
         return EXIT_TROUBLE;
     if (!output) {
         CHECK(job, educe_grammar_export(job, grammar, format, NULL, terminal_writer(stdout)));

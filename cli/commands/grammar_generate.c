@@ -1,4 +1,5 @@
 #include "grammar_file.h"
+#include "sample_input.h"
 #include "terminal.h"
 
 #include <errno.h>
@@ -15,7 +16,7 @@ enum {
 #define NOT_GIVEN LLONG_MIN
 
 static long long count = NOT_GIVEN, max_length = NOT_GIVEN, seed;
-static int all, cover;
+static int all, cover, like, near_misses, fuzz;
 static char *format, *folder, *suffix;
 
 static struct poptOption options[] = {
@@ -25,6 +26,13 @@ static struct poptOption options[] = {
     {"all", 0, POPT_ARG_NONE, &all, 0, "every string up to --max-length, shortest first", NULL},
     {"cover", 0, POPT_ARG_NONE, &cover, 0, "strings that use every rule, then random ones up to -n",
      NULL},
+    {"like", 0, POPT_ARG_NONE, &like, 0,
+     "with the names, spacing and sizes of the SAMPLES that follow, in new combinations", NULL},
+    {NULL, 0, POPT_ARG_INCLUDE_TABLE, sample_options, 0, NULL, NULL},
+    {"near-misses", 0, POPT_ARG_NONE, &near_misses, 0,
+     "strings one small edit outside the language", NULL},
+    {"fuzz", 0, POPT_ARG_NONE, &fuzz, 0,
+     "a mix of valid strings, splices and edits that covers the most of a parser", NULL},
     {"max-length", 0, POPT_ARG_LONGLONG, &max_length, 0,
      "in characters, bytes, words, nodes or constants", "N"},
     {"format", 0, POPT_ARG_STRING, &format, 0,
@@ -94,17 +102,21 @@ static bool write_file(void *user, const char *bytes, size_t size) {
 }
 
 static int read_settings(educe_generate_options *settings) {
-    if (all && cover)
-        return report_error("choose either --all or --cover");
+    if (all + cover + near_misses + fuzz > 1)
+        return report_error("choose either --all or --cover or --near-misses or --fuzz");
+    if (like && (all || cover))
+        return report_error("--like goes with neither --all nor --cover");
     if (all && max_length == NOT_GIVEN)
         return report_error("--all needs --max-length");
     if ((count < 0 && count != NOT_GIVEN) || (max_length < 0 && max_length != NOT_GIVEN))
         return report_error("-n and --max-length cannot be negative");
     if (folder ? format != NULL : suffix != NULL)
         return report_error("--suffix goes with -o, and --format goes without it");
-    *settings = (educe_generate_options){.mode = all     ? EDUCE_GENERATE_ALL
-                                                 : cover ? EDUCE_GENERATE_COVER
-                                                         : EDUCE_GENERATE_RANDOM,
+    *settings = (educe_generate_options){.mode = all           ? EDUCE_GENERATE_ALL
+                                                 : cover       ? EDUCE_GENERATE_COVER
+                                                 : near_misses ? EDUCE_GENERATE_NEAR_MISSES
+                                                 : fuzz        ? EDUCE_GENERATE_FUZZ
+                                                               : EDUCE_GENERATE_RANDOM,
                                          .count = count != NOT_GIVEN ? count
                                                   : all || cover     ? 0
                                                                      : USUAL_COUNT,
@@ -118,7 +130,12 @@ static int run(educe_job *job, arguments given) {
     static char buffer[STREAM_BUFFER];
     educe_generate_options settings;
     AUTO(auto_educe_grammar) educe_grammar *grammar = NULL;
-    if (read_settings(&settings) || grammar_file_read_last(job, &given, &grammar))
+    AUTO(auto_educe_samples) educe_samples *samples = NULL;
+    if (!like && sample_input_given((arguments){0}))
+        return report_error("--lines and --jsonl name samples, which go with --like");
+    if (read_settings(&settings) ||
+        (like ? grammar_file_read : grammar_file_read_last)(job, &given, &grammar) ||
+        (like && sample_input_read(job, given, educe_grammar_encoding(grammar), &samples)))
         return EXIT_TROUBLE;
     destination to = {educe_grammar_encoding(grammar), '\n', .is_terminal = isatty(STDOUT_FILENO)};
     educe_writer each = {folder ? write_file : write_raw, &to};
@@ -131,7 +148,7 @@ static int run(educe_job *job, arguments given) {
     if (!to.is_terminal)
         setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     if ((count != 0 || cover) &&
-        educe_grammar_generate(job, grammar, &settings, each) != EDUCE_OK) {
+        educe_grammar_generate_like(job, grammar, samples, &settings, each) != EDUCE_OK) {
         if (to.failure)
             return report_error("cannot write %s: %s", to.path, strerror(to.failure));
         return ferror(stdout) ? EXIT_FOUND : report_failure(job); /* main reports a bad stream */
@@ -149,9 +166,10 @@ const command grammar_generate_command = {
     .name = "generate",
     .rank = 30,
     .summary = "Write random strings of a grammar, all short ones, or a fuzzing corpus",
-    .usage = "GRAMMAR",
+    .usage = "GRAMMAR [--like SAMPLES]",
     .example = "educe grammar generate json.grammar -n 1000 --seed 1 --format jsonl\n"
                "educe grammar generate dyck.grammar --all --max-length 8\n"
-               "educe grammar generate json.grammar --cover -n 500 -o corpus --suffix .json",
+               "educe grammar generate json.grammar --like samples/ -n 3\n"
+               "educe grammar generate json.grammar --fuzz --like samples/ -n 1000 -o corpus",
     .options = options,
     .run = run};

@@ -3,7 +3,7 @@
 #ifndef EDUCE_GRAMMAR_H
 #define EDUCE_GRAMMAR_H
 
-#include <educe/samples.h>
+#include <educe/oracle.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -114,7 +114,9 @@ EDUCE_API EDUCE_MUST_USE educe_status educe_checker_check_all(educe_job *job,
 typedef enum educe_generate_mode {
     EDUCE_GENERATE_RANDOM, /* `count` varied strings, which may repeat */
     EDUCE_GENERATE_ALL,    /* each string up to `max_length` once, shortest first */
-    EDUCE_GENERATE_COVER   /* a few strings that use every rule, then random ones up to `count` */
+    EDUCE_GENERATE_COVER,  /* a few strings that use every rule, then random ones up to `count` */
+    EDUCE_GENERATE_NEAR_MISSES, /* `count` strings, each one small edit outside the language */
+    EDUCE_GENERATE_FUZZ         /* `count` members, splices and edits, to cover a parser */
 } educe_generate_mode;
 
 typedef struct educe_generate_options {
@@ -130,6 +132,63 @@ EDUCE_API EDUCE_MUST_USE educe_status educe_grammar_generate(educe_job *job,
                                                              const educe_grammar *grammar,
                                                              const educe_generate_options *options,
                                                              educe_writer each);
+
+/* The same from parts of the samples, put together anew; not for ALL and COVER. Samples that the
+ * grammar rejects are left out with a notice, and if it rejects all that is EDUCE_BAD_INPUT. */
+EDUCE_API EDUCE_MUST_USE educe_status
+educe_grammar_generate_like(educe_job *job, const educe_grammar *grammar, const educe_samples *like,
+                            const educe_generate_options *options, educe_writer each);
+
+/* Mutating */
+
+/* Changes a fuzzer's inputs along the grammar. It keeps the members that it sees, up to about four
+ * million letters, and takes parts from them. One thread uses it at a time. The grammar must
+ * outlive it. */
+typedef struct educe_mutator educe_mutator;
+
+EDUCE_API EDUCE_MUST_USE educe_status educe_mutator_new(educe_job *job,
+                                                        const educe_grammar *grammar, uint64_t seed,
+                                                        educe_mutator **out);
+EDUCE_API void educe_mutator_free(educe_mutator *mutator);
+
+/* Shows it an input to take parts from. Any bytes will do. */
+EDUCE_API EDUCE_MUST_USE educe_status educe_mutator_add(educe_job *job, educe_mutator *mutator,
+                                                        const char *bytes, size_t size);
+
+/* The same, and gives a mutant of at most `max_size` bytes, which lasts until the next call. An
+ * input is parsed only the first time. */
+EDUCE_API EDUCE_MUST_USE educe_status educe_mutator_mutate(educe_job *job, educe_mutator *mutator,
+                                                           const char *bytes, size_t size,
+                                                           size_t max_size, educe_string *mutant);
+
+/* Checking a program */
+
+typedef struct educe_check_oracle_options {
+    uint64_t count; /* of generated strings, half of them near misses; 0 for 2,000 */
+    uint64_t seed;
+    size_t shown;                 /* disagreements of each kind, at most; 0 for 5 */
+    const educe_samples *samples; /* tried too, as are strings like them; may be NULL */
+} educe_check_oracle_options;
+
+typedef struct educe_disagreement {
+    char *bytes;
+    size_t size;
+    bool in_grammar; /* and the oracle rejects it; otherwise the other way round */
+} educe_disagreement;
+
+typedef struct educe_disagreements {
+    uint64_t members, others;           /* how many strings were tried, by the grammar's verdict */
+    uint64_t only_grammar, only_oracle; /* of the members, and of the others */
+    educe_disagreement *smallest;       /* those in the grammar first, each kind shortest first */
+    size_t count;
+} educe_disagreements;
+
+/* Puts members and near misses to the oracle, which must have the grammar's encoding, and cuts the
+ * shortest disagreements down until no word or letter can go. `options` may be NULL. */
+EDUCE_API EDUCE_MUST_USE educe_status
+educe_grammar_check_oracle(educe_job *job, const educe_grammar *grammar, educe_oracle *oracle,
+                           const educe_check_oracle_options *options, educe_disagreements **out);
+EDUCE_API void educe_disagreements_free(educe_disagreements *found);
 
 /* Comparing */
 

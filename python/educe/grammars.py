@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import threading
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal
@@ -21,6 +22,8 @@ from ._native import (
     taken,
     written,
 )
+from .errors import InputError
+from .oracles import OpenOracle, Oracle
 
 ExportFormat = Literal["lark", "gbnf", "antlr", "fuzzer-json", "ebnf", "svg"]
 
@@ -49,6 +52,51 @@ class Comparison:
     in_first: bool
     exact: bool
     checked_below: int
+
+
+@dataclass(frozen=True)
+class Disagreements:
+    """True if there are any. `only_grammar` and `only_oracle` have the smallest strings that just
+    one of the two accepts. Of `tried` strings, `found` were such."""
+
+    only_grammar: list[Text]
+    only_oracle: list[Text]
+    tried: int
+    found: int
+
+    def __bool__(self) -> bool:
+        return self.found > 0
+
+
+class Mutator:
+    """Changes a fuzzer's inputs along a grammar, with parts of those that it has seen."""
+
+    def __init__(self, grammar: Grammar, *, seed: int = 0):
+        self._lock = threading.Lock()
+        self._job = Job()
+        self._handle = self._job.create(
+            "educe_mutator", lib.educe_mutator_new, grammar._handle, seed, borrows=grammar
+        )
+
+    def add(self, text: Text) -> None:
+        raw = encode(text)
+        with self._lock:
+            self._job.call(lib.educe_mutator_add, self._handle, raw, len(raw))
+
+    def mutate(self, text: Text, max_size: int = 1 << 20) -> bytes:
+        raw, mutant = encode(text), ffi.new("educe_string *")
+        with self._lock:
+            self._job.call(lib.educe_mutator_mutate, self._handle, raw, len(raw), max_size, mutant)
+            return bytes(ffi.unpack(mutant.bytes, mutant.size))
+
+
+def sample_list(job: Job, texts: Iterable[Text], encoding: int) -> Any:
+    if isinstance(texts, (str, bytes)):
+        raise TypeError("the samples must be a list of strings")
+    samples = job.create("educe_samples", lib.educe_samples_new, encoding)
+    for raw in map(encode, texts):
+        job.call(lib.educe_samples_add, samples, raw, len(raw))
+    return samples
 
 
 def _check_batch(job: Job, checker: Any, batch: list[bytes], with_trees: bool) -> list[Verdict]:
@@ -105,16 +153,71 @@ class Grammar:
                 verdicts += _check_batch(job, checker, batch, tree)
         return verdicts
 
+    def check_oracle(
+        self,
+        oracle: Oracle | Callable[[Any], object],
+        samples: Iterable[Text] = (),
+        *,
+        count: int | None = None,
+        seed: int = 0,
+        shown: int | None = None,
+    ) -> Disagreements:
+        """Puts members, near misses and the samples to the oracle."""
+        encoding = lib.educe_grammar_encoding(self._handle)
+        with Job() as job:
+            listed = sample_list(job, samples, encoding)
+            options = Options(
+                "educe_check_oracle_options", count=count, seed=seed, shown=shown, samples=listed
+            )
+            opened = OpenOracle(
+                job, oracle if isinstance(oracle, Oracle) else Oracle(oracle), encoding
+            )
+            try:
+                arguments = self._handle, opened.handle, options.pointer
+                found = job.create(
+                    "educe_disagreements", lib.educe_grammar_check_oracle, *arguments
+                )
+            finally:
+                opened.close()
+        kinds: dict[bool, list[bytes]] = {True: [], False: []}
+        for each in (found.smallest[i] for i in range(found.count)):
+            kinds[each.in_grammar].append(ffi.unpack(each.bytes, each.size))
+        return Disagreements(
+            self._strings(kinds[True]),
+            self._strings(kinds[False]),
+            found.members + found.others,
+            found.only_grammar + found.only_oracle,
+        )
+
     def generate(
-        self, count: int, *, seed: int = 0, max_length: int | None = None, cover: bool = False
+        self,
+        count: int,
+        *,
+        seed: int = 0,
+        max_length: int | None = None,
+        cover: bool = False,
+        near_misses: bool = False,
+        fuzz: bool = False,
+        like: Iterable[Text] | None = None,
     ) -> list[Text]:
-        """Varied strings. With `cover`, the first few use every rule."""
-        mode = lib.EDUCE_GENERATE_COVER if cover else lib.EDUCE_GENERATE_RANDOM
-        return self._generate(max_length, mode=mode, count=count, seed=seed)
+        """Varied strings. With `cover`, the first few use every rule. `near_misses` are one edit
+        outside the language, `fuzz` is a mix to test a parser, and `like` has the models."""
+        modes = {
+            lib.EDUCE_GENERATE_COVER: cover,
+            lib.EDUCE_GENERATE_NEAR_MISSES: near_misses,
+            lib.EDUCE_GENERATE_FUZZ: fuzz,
+        }
+        mode, *others = [mode for mode in modes if modes[mode]] or [lib.EDUCE_GENERATE_RANDOM]
+        if others:
+            raise InputError("choose either cover or near_misses or fuzz")
+        return self._generate(max_length, like, mode=mode, count=count, seed=seed)
 
     def generate_all(self, max_length: int) -> list[Text]:
         """Every string up to a length, shortest first."""
-        return self._generate(max_length, mode=lib.EDUCE_GENERATE_ALL)
+        return self._generate(max_length, None, mode=lib.EDUCE_GENERATE_ALL)
+
+    def mutator(self, *, seed: int = 0) -> Mutator:
+        return Mutator(self, seed=seed)
 
     def compare(self, other: Grammar, *, max_length: int | None = None) -> Comparison:
         options = Options("educe_compare_options", max_length=max_length)
@@ -124,6 +227,11 @@ class Grammar:
         raw = [taken(found.difference, found.difference_size)] if found.difference else []
         difference = self._strings(raw)[0] if raw else None
         return Comparison(difference, found.in_first, found.exact, found.checked_below)
+
+    def tidy(self) -> Grammar:
+        """The same language, without useless or redundant rules, and with ? * + for recursion."""
+        with Job() as job:
+            return Grammar._of(job.create("educe_grammar", lib.educe_grammar_tidy, self._handle))
 
     def export(self, to: ExportFormat, *, name: str | None = None) -> str:
         return written(lib.educe_grammar_export, self._handle, c_string(to), c_string(name))
@@ -143,16 +251,20 @@ class Grammar:
     def _repr_svg_(self) -> str:
         return self.export("svg")
 
-    def _generate(self, max_length: int | None, **fields: int) -> list[Text]:
-        options = Options(
-            "educe_generate_options",
-            has_max_length=max_length is not None,
-            max_length=max_length,
-            **fields,
-        )
+    def _generate(
+        self, max_length: int | None, like: Iterable[Text] | None, **fields: int
+    ) -> list[Text]:
+        encoding = lib.educe_grammar_encoding(self._handle)
         with Job() as job:
+            options = Options(
+                "educe_generate_options",
+                has_max_length=max_length is not None,
+                max_length=max_length,
+                **fields,
+            )
+            samples = ffi.NULL if like is None else sample_list(job, like, encoding)
             return self._strings(
-                job.pieces(lib.educe_grammar_generate, self._handle, options.pointer)
+                job.pieces(lib.educe_grammar_generate_like, self._handle, samples, options.pointer)
             )
 
     def _strings(self, raw: list[bytes]) -> list[Text]:

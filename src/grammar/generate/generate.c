@@ -1,9 +1,10 @@
-/* Strings for users: the three modes, as text. */
+/* Strings for users: all the modes, as text. */
 #include "grammar/generate/generate.h"
 
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "grammar/form/analysis.h"
+#include "grammar/generate/mixer.h"
 
 /* In bytes. One sampler writes the first stretch, and so keeps it varied. After that each block has
  * a seed of its own, so that any number of threads give the same strings. */
@@ -143,8 +144,31 @@ static educe_status write_all(string_writer *writer, const educe_grammar *gramma
     return EDUCE_OK;
 }
 
+static educe_status write_mixed(string_writer *writer, const educe_grammar *grammar,
+                                const educe_samples *like, const educe_generate_options *options,
+                                size_t max_length) {
+    mixer_fn next = options->mode == EDUCE_GENERATE_FUZZ          ? mixer_fuzz
+                    : options->mode == EDUCE_GENERATE_NEAR_MISSES ? mixer_near_miss
+                                                                  : mixer_member;
+    AUTO(mixer_release) mixer *source = NULL;
+    TRY(mixer_new(writer->job, grammar, like, options->seed, max_length, &source));
+    while (writer->written < writer->wanted) {
+        educe_string text;
+        TRY(job_progress(writer->job, "generating", writer->written, writer->wanted));
+        TRY(next(writer->job, source, &text));
+        TRY(write_text(writer, text.bytes, text.size));
+    }
+    return EDUCE_OK;
+}
+
 educe_status educe_grammar_generate(educe_job *job, const educe_grammar *grammar,
                                     const educe_generate_options *options, educe_writer each) {
+    return educe_grammar_generate_like(job, grammar, NULL, options, each);
+}
+
+educe_status educe_grammar_generate_like(educe_job *job, const educe_grammar *grammar,
+                                         const educe_samples *like,
+                                         const educe_generate_options *options, educe_writer each) {
     static const educe_generate_options defaults;
     options = options ? options : &defaults;
     AUTO(writer_release)
@@ -152,6 +176,10 @@ educe_status educe_grammar_generate(educe_job *job, const educe_grammar *grammar
     size_t max_length = options->has_max_length ? options->max_length : SIZE_MAX;
     if (options->mode == EDUCE_GENERATE_ALL && !options->has_max_length)
         return job_fail(job, EDUCE_BAD_INPUT, "listing all strings needs a greatest length");
+    if (like && (options->mode == EDUCE_GENERATE_ALL || options->mode == EDUCE_GENERATE_COVER))
+        return job_fail(job, EDUCE_BAD_INPUT, "strings like samples cannot also be all or a cover");
+    if (like || options->mode >= EDUCE_GENERATE_NEAR_MISSES)
+        return write_mixed(&writer, grammar, like, options, max_length);
     if (options->mode == EDUCE_GENERATE_ALL)
         return write_all(&writer, grammar, max_length);
     AUTO(grammar_sampler_release) grammar_sampler *sampler = NULL;
