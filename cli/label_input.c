@@ -9,13 +9,10 @@ static const char **yes_files, **no_files;
 static const char *column, *format_name, *feature;
 static int weighted, rest_no, ignore_strand;
 
-struct poptOption label_input_options[] = {
+struct poptOption label_file_options[] = {
     {"yes", 0, POPT_ARG_ARGV, &yes_files, 0,
-     "instead of LABELS: the yeses, as positions, grep -n output, BED or GFF", "FILE"},
+     "instead of LABELS: the yeses, as positions, lines, grep -n output, BED or GFF", "FILE"},
     {"no", 0, POPT_ARG_ARGV, &no_files, 0, "noes, in the same forms", "FILE"},
-    {"rest-no", 0, POPT_ARG_NONE, &rest_no, 0, "every position without a label is a no", NULL},
-    {"label-column", 0, POPT_ARG_STRING, &column, 0, "instead of LABELS: a column of the data",
-     "NAME"},
     {"weights", 0, POPT_ARG_NONE, &weighted, 0, "the last column of LABELS holds weights", NULL},
     {"label-format", 0, POPT_ARG_STRING, &format_name, 0, "table, list, bed or gff", "FORMAT"},
     {"feature", 0, POPT_ARG_STRING, &feature, 0, "the type of GFF feature to take, such as CDS",
@@ -24,7 +21,14 @@ struct poptOption label_input_options[] = {
      NULL},
     POPT_TABLEEND};
 
-static int read_options(educe_label_options *options) {
+struct poptOption label_input_options[] = {
+    {"rest-no", 0, POPT_ARG_NONE, &rest_no, 0, "every position without a label is a no", NULL},
+    {"label-column", 0, POPT_ARG_STRING, &column, 0, "instead of LABELS: a column of the data",
+     "NAME"},
+    {NULL, 0, POPT_ARG_INCLUDE_TABLE, label_file_options, 0, NULL, NULL},
+    POPT_TABLEEND};
+
+int label_input_read_options(educe_label_options *options) {
     static const char *const formats[] = {[EDUCE_LABELS_AUTO] = "auto",
                                           [EDUCE_LABELS_TABLE] = "table",
                                           [EDUCE_LABELS_LIST] = "list",
@@ -51,6 +55,17 @@ static educe_status add_files(educe_job *job, educe_labels *labels, const char *
     return status;
 }
 
+int label_input_read_lists(educe_job *job, educe_labels **labels) {
+    educe_label_options options;
+    if (label_input_read_options(&options))
+        return EXIT_TROUBLE;
+    CHECK(job, educe_labels_new(job, labels));
+    educe_labels_set_rest_no(*labels, rest_no);
+    CHECK(job, add_files(job, *labels, yes_files, "yes", options));
+    CHECK(job, add_files(job, *labels, no_files, "no", options));
+    return EXIT_FOUND;
+}
+
 int label_input_guard(const char *output) {
     return output_guard(output, arguments_of(yes_files)) ||
                    output_guard(output, arguments_of(no_files))
@@ -72,7 +87,7 @@ static bool names_traces(const char *path) {
 
 int label_input_read(educe_job *job, arguments *given, educe_labels **labels) {
     educe_label_options options;
-    if (read_options(&options) != EXIT_FOUND)
+    if (label_input_read_options(&options))
         return EXIT_TROUBLE;
     if (!given->count)
         return report_error("DATA and LABELS are missing; --help shows an example");
@@ -82,10 +97,8 @@ int label_input_read(educe_job *job, arguments *given, educe_labels **labels) {
     if (standard_inputs > 1)
         return report_error("only one input may be -, standard input");
 
-    CHECK(job, educe_labels_new(job, labels));
-    educe_labels_set_rest_no(*labels, rest_no);
-    CHECK(job, add_files(job, *labels, yes_files, "yes", options));
-    CHECK(job, add_files(job, *labels, no_files, "no", options));
+    if (label_input_read_lists(job, labels))
+        return EXIT_TROUBLE;
     const char *last = given->items[given->count - 1];
     if (column) {
         CHECK(job, educe_labels_add_column(job, *labels, column));

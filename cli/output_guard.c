@@ -116,7 +116,7 @@ static int check(const char *output, const struct poptOption *own) {
     if (educe_would_replace(output, "-"))
         return refuse(output);
     for (size_t i = 0; i < operands.count; i++)
-        if (replaces_path(output, operands.items[i]))
+        if (operands.items[i] != output && replaces_path(output, operands.items[i]))
             return refuse(output);
     for (size_t i = 0; i < options.count; i++) {
         const struct poptOption *option = options.items[i];
@@ -175,6 +175,10 @@ int output_guard_start(const command *chosen, arguments given) {
 
 int output_guard_check(const char *output) {
     return check(output, NULL);
+}
+
+int output_guard_check_update(const char *argument) {
+    return check(argument, NULL) || check_writable(argument) ? EXIT_TROUBLE : 0;
 }
 
 int output_guard(const char *output, arguments inputs) {

@@ -18,6 +18,10 @@ int output_guard_start(const command *chosen, arguments given);
 /* For an output whose name the command makes up. */
 int output_guard_check(const char *output);
 
+/* For an argument that the command adds to, such as a file of answers. It is one of the pointers in
+ * `given`, and must be no other input. */
+int output_guard_check_update(const char *argument);
+
 int output_guard(const char *output, arguments inputs);
 
 #endif

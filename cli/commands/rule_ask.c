@@ -2,13 +2,14 @@
 #include "fit_output.h"
 #include "index_input.h"
 #include "label_input.h"
+#include "output_guard.h"
 #include "rule_input.h"
 #include "terminal.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 DEFINE_AUTO(educe_question)
 
@@ -20,54 +21,48 @@ static struct poptOption options[] = {
      "keep asking, add the answers to LABELS, and end with the fit", NULL},
     {NULL, 0, POPT_ARG_INCLUDE_TABLE, fit_output_options, 0, NULL, NULL},
     INDEX_INPUT_OPTIONS,
+    {NULL, 0, POPT_ARG_INCLUDE_TABLE, label_file_options, 0, "Labels:", NULL},
     DATA_INPUT_OPTIONS,
     POPT_TABLEEND};
 
 /* The file of labels, which may not exist yet, and what it leaves to ask. */
 typedef struct {
     const char *path;
-    char *text;
-    size_t size;
-    FILE *appender;
-    educe_labels *labels; /* NULL while there are none */
+    educe_label_options options;
+    educe_answers *answers; /* with --interactive */
+    educe_labels *labels;
     educe_question *question;
 } session;
 
 static void session_release(session *s) {
-    if (s->appender)
-        fclose(s->appender);
-    free(s->text);
+    educe_answers_free(s->answers);
     educe_labels_free(s->labels);
     educe_question_free(s->question);
 }
 
-static int read_labels(session *s) {
-    s->appender = open_memstream(&s->text, &s->size);
-    FILE *file = strcmp(s->path, "-") == 0 ? stdin : fopen(s->path, "rb");
-    if (!s->appender || (!file && errno != ENOENT))
-        return report_error("cannot read %s: %s", s->path, strerror(errno));
-    if (!file)
-        return 0;
-    char buffer[BUFSIZ];
-    for (size_t got; (got = fread(buffer, 1, sizeof buffer, file)) > 0;)
-        fwrite(buffer, 1, got, s->appender);
-    bool failed = ferror(file);
-    fclose(file);
-    return failed ? report_error("cannot read %s", s->path) : 0;
-}
-
 static int find_question(educe_job *job, educe_index *index, session *s) {
-    if (fflush(s->appender) != 0 || ferror(s->appender))
-        return report_error("out of memory");
     educe_labels_free(s->labels);
     educe_question_free(s->question);
     s->labels = NULL;
     s->question = NULL;
-    if (strspn(s->text, " \t\r\n") < s->size) {
-        CHECK(job, educe_labels_new(job, &s->labels));
-        CHECK(job, educe_labels_add_text(job, s->labels, s->text, s->size, s->path, NULL));
-    }
+    if (label_input_read_lists(job, &s->labels))
+        return EXIT_TROUBLE;
+    if (s->answers)
+        CHECK(job, educe_answers_labels(job, s->answers, s->labels, NULL));
+    else if (strcmp(s->path, "-") == 0 || access(s->path, F_OK) == 0 || errno != ENOENT)
+        CHECK(job, educe_labels_add_file(job, s->labels, s->path, &s->options));
     CHECK(job, educe_ask(job, index, s->labels, &s->question));
+    return 0;
+}
+
+static int open_answers(educe_job *job, educe_data *data, session *s) {
+    if (output_guard_check_update(s->path))
+        return EXIT_TROUBLE;
+    CHECK(job, educe_answers_open(job, s->path, &s->options, data, &s->answers));
+    if (educe_answers_are_keyed(s->answers))
+        return report_error("%s labels whole groups, but the questions are about single positions; "
+                            "name a new file for the answers",
+                            s->path);
     return 0;
 }
 
@@ -88,29 +83,30 @@ static int print_question(const educe_question *question) {
     return EXIT_FOUND;
 }
 
-/* 'y', 'n' or 'q'. */
+/* 'y', 'n', 'u' or 'q'. */
 static int read_answer(const educe_shown_position *about) {
     terminal_say("%s: %.*s", about->position, (int)about->size, about->text);
     for (char line[256];;) {
-        fputs("Should the rule pick it? [y]es, [n]o, [q]uit: ", stderr);
+        fputs("Should the rule pick it? [y]es, [n]o, [u]ndo, [q]uit: ", stderr);
         if (!fgets(line, sizeof line, stdin)) {
             fputc('\n', stderr);
             return 'q';
         }
         int answer = tolower((unsigned char)line[strspn(line, " \t")]);
-        if (answer && strchr("y1n0q", answer))
+        if (answer && strchr("y1n0uq", answer))
             return answer == '1' ? 'y' : answer == '0' ? 'n' : answer;
     }
 }
 
-/* The file is saved only once it has been read back with the answer in it. */
 static int converse(educe_job *job, educe_index *index, session *s) {
     for (int answer; s->question && (answer = read_answer(&s->question->about)) != 'q';) {
-        fprintf(s->appender, "%s%s\t%d\n", s->size && s->text[s->size - 1] != '\n' ? "\n" : "",
-                s->question->about.position, answer == 'y');
+        if (answer != 'u')
+            CHECK(job, educe_answers_add(job, s->answers, s->question->about.position,
+                                         answer == 'y' ? "yes" : "no"));
+        else if (educe_answers_count(s->answers))
+            CHECK(job, educe_answers_undo(job, s->answers));
         if (find_question(job, index, s))
             return EXIT_TROUBLE;
-        CHECK(job, educe_save(job, s->path, s->text, s->size));
     }
     return 0;
 }
@@ -132,8 +128,9 @@ static int run(educe_job *job, arguments given) {
     if (fit_output.path && !interactive)
         return report_error("-o saves the fit that --interactive ends with");
     s.path = given.items[--given.count];
-    if (read_labels(&s) || data_input_open(job, given, &data) ||
-        index_input_open(job, rule, data, true, &index) || find_question(job, index, &s))
+    if (label_input_read_options(&s.options) || data_input_open(job, given, &data) ||
+        index_input_open(job, rule, data, true, &index) ||
+        (interactive && open_answers(job, data, &s)) || find_question(job, index, &s))
         return EXIT_TROUBLE;
     if (!interactive)
         return print_question(s.question);

@@ -1,13 +1,32 @@
 /* Positions are resolved as they are read, so that a million labels need no second form. */
 #include "labels/collect.h"
 
+#include "base/bits.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
+educe_status label_collector_init(educe_job *job, const educe_labels *labels, educe_data *data,
+                                  label_request request, label_set *set,
+                                  label_collector *collector) {
+    if (!request.arity || request.arity > LABEL_MAX_ARITY)
+        return job_fail(job, EDUCE_BAD_INPUT, "a rule needs an instance variable to have labels");
+    TRY(sequence_prepare(job, data));
+    if (!sequence_count(data))
+        return job_fail(job, EDUCE_BAD_INPUT, "the data is empty");
+    *collector = (label_collector){
+        .job = job, .labels = labels, .data = data, .request = request, .set = set, .weight = 1};
+    set->arity = request.arity;
+    return sequence_reader_new(job, data, NULL, &collector->reader);
+}
+
 void label_collector_release(label_collector *collector) {
     sequence_reader_release(&collector->reader);
     free(collector->first_uses.items);
+    label_row_release(&collector->row);
+    interner_release(&collector->keys);
+    free(collector->key_starts.items);
 }
 
 educe_status labels_fail(label_collector *collector, const char *format, ...) {
@@ -46,35 +65,41 @@ educe_status labels_set_class(label_collector *collector, sequence_text word) {
     return EDUCE_OK;
 }
 
-static educe_status check_room(label_collector *collector, uint64_t added) {
-    if (added <= EDUCE_MAX_LABELS - collector->set->count)
-        return EDUCE_OK;
-    return job_fail_at(
-        collector->job, EDUCE_LIMIT, labels_source_name(collector->labels, collector->mark.source),
-        collector->mark.line, 0, "more than %d positions are labelled", EDUCE_MAX_LABELS);
+/* For a tuple, the ordinals before the last were just added. */
+static educe_status add_example(label_collector *collector, uint64_t first, uint64_t length) {
+    if (!(collector->weight > 0 && isfinite(collector->weight)))
+        return labels_fail(collector, "a weight must be a number above 0");
+    return label_set_push(collector->job, collector->set,
+                          (label_range){first, length, collector->mark, collector->weight});
 }
 
-/* Completes the example whose ordinals were just added. */
-static educe_status add_mark(label_collector *collector) {
-    label_set *set = collector->set;
-    TRY(check_room(collector, 1));
-    if (collector->weight != 1 || set->weights.count) {
-        if (!(collector->weight > 0 && isfinite(collector->weight)))
-            return labels_fail(collector, "a weight must be a number above 0");
-        while (set->weights.count < set->count)
-            TRY(VEC_PUSH(collector->job, set->weights, 1));
-        TRY(VEC_PUSH(collector->job, set->weights, collector->weight));
-    }
-    TRY(VEC_PUSH(collector->job, set->marks, collector->mark));
-    return ++set->count % 65536 ? EDUCE_OK : job_check(collector->job);
-}
-
-educe_status labels_add_ordinal(label_collector *collector, uint64_t ordinal) {
+static educe_status add_range(label_collector *collector, uint64_t first, uint64_t length) {
     if (collector->request.arity != 1)
         return labels_fail(collector, "this labels single positions, but the rule picks %zu",
                            collector->request.arity);
-    TRY(VEC_PUSH(collector->job, collector->set->ordinals, ordinal));
-    return add_mark(collector);
+    return add_example(collector, first, length);
+}
+
+educe_status labels_add_ordinal(label_collector *collector, uint64_t ordinal) {
+    return add_range(collector, ordinal, 1);
+}
+
+/* A range of bases lies in one record, which the reverse strand turns round as a whole. */
+static educe_status add_places(label_collector *collector, uint64_t begin, uint64_t end) {
+    const educe_data *data = collector->data;
+    if (begin < end &&
+        (!sequence_is_rearranged(data) || educe_data_get_unit(data) == EDUCE_UNIT_BASE)) {
+        uint64_t first = sequence_ordinal_at_place(data, begin);
+        return add_range(collector, MIN(first, sequence_ordinal_at_place(data, end - 1)),
+                         end - begin);
+    }
+    for (uint64_t place = begin; place < end;) {
+        uint64_t first = sequence_ordinal_at_place(data, place), length = 1;
+        while (++place < end && sequence_ordinal_at_place(data, place) == first + length)
+            length++;
+        TRY(add_range(collector, first, length));
+    }
+    return EDUCE_OK;
 }
 
 static educe_status resolve(label_collector *collector, const label_span *span, uint64_t *ordinal) {
@@ -93,14 +118,11 @@ educe_status labels_add_span(label_collector *collector, const label_span *span)
     TRY(blame_line(collector,
                    sequence_resolve_range(collector->job, collector->reader, span->prefix,
                                           span->low, span->high, &begin, &end)));
-    TRY(check_room(collector, end - begin));
-    for (uint64_t place = begin; place < end; place++)
-        TRY(labels_add_ordinal(collector, sequence_ordinal_at_place(collector->data, place)));
-    return EDUCE_OK;
+    return add_places(collector, begin, end);
 }
 
 educe_status labels_add_written(label_collector *collector, const sequence_text *positions) {
-    for (size_t i = 0; i < collector->request.arity; i++) {
+    for (size_t i = 0;; i++) {
         label_span span;
         if (!label_parse_span(positions[i], &span))
             return labels_fail(collector, "'%.*s' is not a position, such as 17, chr1:17 or 10-20",
@@ -111,7 +133,59 @@ educe_status labels_add_written(label_collector *collector, const sequence_text 
             return labels_fail(collector, "a tuple cannot hold a range");
         uint64_t ordinal;
         TRY(resolve(collector, &span, &ordinal));
+        if (i + 1 == collector->request.arity)
+            return add_example(collector, ordinal, 1);
         TRY(VEC_PUSH(collector->job, collector->set->ordinals, ordinal));
     }
-    return add_mark(collector);
+}
+
+static educe_status add_group(label_collector *collector, uint64_t first, text_buffer *key) {
+    educe_job *job = collector->job;
+    sequence_item item;
+    uint32_t number;
+    key->size = 0;
+    TRY(sequence_read(job, collector->reader, sequence_place_of(collector->data, first), &item));
+    TRY(label_read_key(job, collector->data, collector->reader, &item, key));
+    TRY(intern(job, &collector->keys, key->bytes, key->size, &number));
+    return number == collector->key_starts.count ? VEC_PUSH(job, collector->key_starts, first)
+                                                 : EDUCE_OK;
+}
+
+static educe_status list_groups(label_collector *collector) {
+    enum {
+        CHUNK = 1 << 14
+    };
+    if (collector->key_starts.count)
+        return EDUCE_OK;
+    educe_job *job = collector->job;
+    AUTO(sequence_tests_release) sequence_tests *tests = NULL;
+    AUTO(sequence_reader_release) sequence_reader *reader = NULL;
+    AUTO_FREE text_buffer key = {0};
+    TRY(sequence_tests_new(job, collector->data, NULL, 0, &tests));
+    TRY(sequence_reader_new(job, collector->data, tests, &reader));
+    uint64_t total = sequence_count(collector->data);
+    for (uint64_t first = 0; first < total; first += CHUNK) {
+        size_t count = (size_t)MIN(CHUNK, total - first);
+        sequence_span span;
+        TRY(job_progress(job, "reading the keys", first, total));
+        TRY(sequence_read_planes(job, reader, first, count, 0, 0, &span));
+        for (size_t at = 0; (at = bits_next(span.starts, at, count)) < count; at++)
+            TRY(add_group(collector, first + at, &key));
+    }
+    return EDUCE_OK;
+}
+
+educe_status labels_is_key(label_collector *collector, sequence_text key, bool *is_key) {
+    TRY(list_groups(collector));
+    *is_key = intern_find(&collector->keys, key.bytes, key.size) != INTERN_NONE;
+    return EDUCE_OK;
+}
+
+educe_status labels_add_key(label_collector *collector, sequence_text key) {
+    TRY(list_groups(collector));
+    uint32_t group = intern_find(&collector->keys, key.bytes, key.size);
+    if (group == INTERN_NONE)
+        return labels_fail(collector, "no group has the key '%.*s'; the first has '%.80s'",
+                           SEQ_EXCERPT(key), (const char *)collector->keys.keys.items->bytes);
+    return labels_add_ordinal(collector, collector->key_starts.items[group]);
 }

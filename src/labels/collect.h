@@ -2,8 +2,9 @@
 #ifndef LABELS_COLLECT_H
 #define LABELS_COLLECT_H
 
-#include "labels/fields.h"
-#include "labels/labels.h"
+#include "labels/keys.h"
+#include "labels/ranges.h"
+#include "labels/rows.h"
 #include "sequence/reader.h"
 
 /* A reader sets `mark.line`, the class and `weight`, and then adds positions. */
@@ -18,8 +19,15 @@ typedef struct {
     double weight;
     VEC(label_mark) first_uses;   /* of each word */
     uint16_t one_byte_words[256]; /* the number of such a word + 1, to spare the look-up */
+    label_row row;
+    interner keys;      /* of the groups, once one was asked for */
+    vec_u64 key_starts; /* the first ordinal of each */
 } label_collector;
 
+/* Prepares the data. `collector` starts as {0}. */
+MUST_USE educe_status label_collector_init(educe_job *job, const educe_labels *labels,
+                                           educe_data *data, label_request request, label_set *set,
+                                           label_collector *collector);
 void label_collector_release(label_collector *collector);
 
 /* EDUCE_BAD_INPUT at the current line. */
@@ -32,6 +40,10 @@ MUST_USE educe_status labels_add_span(label_collector *collector, const label_sp
 /* As many written positions as the arity, or a range. */
 MUST_USE educe_status labels_add_written(label_collector *collector,
                                          const sequence_text *positions);
+
+MUST_USE educe_status labels_is_key(label_collector *collector, sequence_text key, bool *is_key);
+/* Labels the first position of the group with this key, whose parts are joined by tabs. */
+MUST_USE educe_status labels_add_key(label_collector *collector, sequence_text key);
 
 /* Settles the classes, sorts, drops repeats and finds contradictions. */
 MUST_USE educe_status labels_finish(label_collector *collector);

@@ -23,60 +23,24 @@ static bool starts_with_failed_formula(sequence_text line) {
     return false;
 }
 
+bool label_next_raw_line(label_lines *lines, sequence_text *line) {
+    if (lines->next >= lines->end)
+        return false;
+    const char *start = lines->next;
+    const char *stop = memchr(start, lines->line_end, (size_t)(lines->end - start));
+    lines->next = stop ? stop + 1 : lines->end;
+    lines->number++;
+    *line = (sequence_text){start, (size_t)((stop ? stop : lines->end) - start)};
+    return true;
+}
+
 bool label_next_line(label_lines *lines, sequence_text *line) {
-    while (lines->next < lines->end) {
-        const char *start = lines->next;
-        const char *stop = memchr(start, lines->line_end, (size_t)(lines->end - start));
-        lines->next = stop ? stop + 1 : lines->end;
-        lines->number++;
-        *line = (sequence_text){start, (size_t)((stop ? stop : lines->end) - start)};
+    while (label_next_raw_line(lines, line)) {
         sequence_text content = seq_trim(*line);
         if (content.size && (*content.bytes != '#' || starts_with_failed_formula(content)))
             return true;
     }
     return false;
-}
-
-char label_separator_of(sequence_text line) {
-    line = seq_trim(line);
-    for (const char *separator = "\t;,|"; *separator; separator++) {
-        bool quoted = false;
-        for (size_t i = 0; i < line.size; i++) {
-            quoted ^= line.bytes[i] == '"';
-            /* Bars are also common in the names of sequences, which a colon follows. */
-            bool in_name = *separator == '|' && memchr(line.bytes + i, ':', line.size - i);
-            if (!quoted && line.bytes[i] == *separator && !in_name)
-                return *separator;
-        }
-    }
-    return ' ';
-}
-
-static const char *field_end(const char *at, const char *end, char separator) {
-    for (bool quoted = false; at < end; at++) {
-        quoted ^= *at == '"';
-        if (!quoted && (*at == separator || (separator == ' ' && *at == '\t')))
-            break;
-    }
-    return at;
-}
-
-void label_split(sequence_text line, char separator, label_fields *fields) {
-    const char *at = line.bytes, *end = at + line.size;
-    fields->count = 0;
-    for (size_t taken = 0; taken < LABEL_MAX_FIELDS;) {
-        const char *stop = field_end(at, end, separator);
-        sequence_text field = seq_trim((sequence_text){at, (size_t)(stop - at)});
-        if (field.size >= 2 && *field.bytes == '"' && field.bytes[field.size - 1] == '"')
-            field = seq_trim((sequence_text){field.bytes + 1, field.size - 2});
-        if (field.size || separator != ' ')
-            fields->items[taken++] = field;
-        if (field.size)
-            fields->count = taken;
-        if (stop == end)
-            break;
-        at = stop + 1;
-    }
 }
 
 bool label_is_among(sequence_text field, const char *words) {

@@ -1,11 +1,11 @@
-/* The lines, fields, numbers and words of a label file. */
+/* The lines, numbers and words of a label file. */
 #ifndef LABELS_FIELDS_H
 #define LABELS_FIELDS_H
 
 #include "sequence/letters/characters.h"
 
 enum {
-    LABEL_MAX_FIELDS = 64
+    LABEL_MAX_ARITY = 62
 };
 
 typedef struct {
@@ -16,19 +16,9 @@ typedef struct {
 
 label_lines label_lines_of(const text_buffer *text);
 
+bool label_next_raw_line(label_lines *lines, sequence_text *line);
 /* The next line that is neither blank nor a comment. */
 bool label_next_line(label_lines *lines, sequence_text *line);
-
-typedef struct {
-    sequence_text items[LABEL_MAX_FIELDS];
-    size_t count; /* without empty ones at the end */
-} label_fields;
-
-/* A tab, semicolon, comma or bar that the line holds outside quotes; otherwise a space. */
-char label_separator_of(sequence_text line);
-
-/* Fields lose their padding and quotes. A space as the separator stands for any white space. */
-void label_split(sequence_text line, char separator, label_fields *fields);
 
 /* Whether the field is one of the words, which are in lower case and separated by spaces. */
 bool label_is_among(sequence_text field, const char *words);

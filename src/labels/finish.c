@@ -1,6 +1,8 @@
 /* From examples in the order in which they were written to a label_set. */
 #include "labels/sources.h"
 
+#include "base/map.h"
+
 #include <inttypes.h>
 
 static sequence_text word_of(const label_set *set, size_t category) {
@@ -57,7 +59,8 @@ typedef struct {
 } __attribute__((packed)) sort_entry;
 
 /* A stable radix sort, which may exchange the two arrays. */
-static void sort_by_key(sort_entry **entries, sort_entry **spare, size_t count) {
+static educe_status sort_by_key(educe_job *job, sort_entry **entries, sort_entry **spare,
+                                size_t count) {
     enum {
         DIGIT = 11,
         VALUES = 1 << DIGIT
@@ -76,7 +79,9 @@ static void sort_by_key(sort_entry **entries, sort_entry **spare, size_t count) 
             to[starts[(from[i].key >> shift) % VALUES]++] = from[i];
         *entries = to;
         *spare = from;
+        TRY(job_check(job));
     }
+    return EDUCE_OK;
 }
 
 /* Rearranges an array of `size`-byte items, by way of `spare`. */
@@ -102,12 +107,14 @@ static educe_status sort_examples(educe_job *job, label_set *set) {
     for (size_t part = set->arity; part--;) {
         for (size_t i = 0; i < set->count; i++)
             order[i].key = set->ordinals.items[order[i].example * set->arity + part];
-        sort_by_key(&order, &spare, set->count);
+        TRY(sort_by_key(job, &order, &spare, set->count));
     }
     permute(set->ordinals.items, set->arity * sizeof(uint64_t), order, set->count, spare);
     permute(set->marks.items, sizeof(label_mark), order, set->count, spare);
     if (set->weights.count)
         permute(set->weights.items, sizeof(double), order, set->count, spare);
+    if (set->lengths.count)
+        permute(set->lengths.items, sizeof(uint64_t), order, set->count, spare);
     return EDUCE_OK;
 }
 
@@ -119,8 +126,10 @@ static educe_status report_contradiction(label_collector *collector, size_t earl
         TRY(sequence_format_position(collector->job, collector->reader,
                                      set->ordinals.items[later * set->arity + i], &where));
     }
-    label_mark first = set->marks.items[earlier];
-    collector->mark = set->marks.items[later];
+    label_mark first = set->marks.items[earlier], second = set->marks.items[later];
+    bool in_order = map_pair(first.source, first.line) <= map_pair(second.source, second.line);
+    collector->mark = in_order ? second : first;
+    first = in_order ? first : second;
     text_format(&where, " contradicts line %" PRIu32, first.line);
     if (first.source != collector->mark.source)
         text_format(&where, " of %s", labels_source_name(collector->labels, first.source));
@@ -134,12 +143,6 @@ static void move_example(label_set *set, size_t to, size_t from) {
     set->marks.items[to] = set->marks.items[from];
     if (set->weights.count)
         set->weights.items[to] = set->weights.items[from];
-}
-
-static void set_count(label_set *set, size_t count) {
-    set->count = set->marks.count = count;
-    set->ordinals.count = count * set->arity;
-    set->weights.count = set->weights.count ? count : 0;
 }
 
 /* A repeated label keeps its first line and its greatest weight. */
@@ -156,49 +159,49 @@ static educe_status drop_repeats(label_collector *collector) {
             set->weights.items[last] = MAX(set->weights.items[last], set->weights.items[i]);
         }
     }
-    set_count(set, last + 1);
+    label_set_truncate(set, last + 1);
     return EDUCE_OK;
+}
+
+/* All the ranges that reach a point have one class, so the one that reaches furthest speaks for
+ * them. */
+static educe_status resolve_overlaps(label_collector *collector) {
+    label_set *set = collector->set;
+    bool overlap = false;
+    for (size_t i = 1, furthest = 0; i < set->count; i++) {
+        uint64_t reach = set->ordinals.items[furthest] + label_length(set, furthest);
+        overlap |= set->ordinals.items[i] < reach;
+        if (set->ordinals.items[i] < reach &&
+            set->marks.items[i].category != set->marks.items[furthest].category)
+            return report_contradiction(collector, furthest, i);
+        if (set->ordinals.items[i] + label_length(set, i) > reach)
+            furthest = i;
+    }
+    return overlap ? label_set_separate(collector->job, set) : EDUCE_OK;
 }
 
 static educe_status label_the_rest(label_collector *collector) {
     educe_job *job = collector->job;
     label_set *set = collector->set;
-    uint64_t total = sequence_count(collector->data);
     if (set->arity != 1)
         return job_fail(job, EDUCE_BAD_INPUT, "the rest can be no only for single positions");
-    if (total > EDUCE_MAX_LABELS)
-        return job_fail(job, EDUCE_LIMIT,
-                        "with the rest as no, more than %d positions are labelled",
-                        EDUCE_MAX_LABELS);
     uint32_t no = LABEL_NO;
     if (set->class_names.keys.count)
         TRY(intern(job, &set->class_names, "no", 2, &no));
-    TRY(VEC_RESERVE(job, set->ordinals, total));
-    TRY(VEC_RESERVE(job, set->marks, total));
-    TRY(VEC_RESERVE(job, set->weights, set->weights.count ? total : 0));
-    size_t left = set->count;
-    for (size_t ordinal = total; ordinal > left;) {
-        ordinal--;
-        if (left && set->ordinals.items[left - 1] == ordinal) {
-            move_example(set, ordinal, --left);
-            continue;
-        }
-        set->ordinals.items[ordinal] = ordinal;
-        set->marks.items[ordinal] = (label_mark){.category = (uint16_t)no};
-        if (set->weights.count)
-            set->weights.items[ordinal] = 1;
-    }
-    set_count(set, total);
-    return EDUCE_OK;
+    return label_set_fill(job, set, sequence_count(collector->data), (uint16_t)no);
 }
 
 educe_status labels_finish(label_collector *collector) {
-    if (!collector->set->count) {
+    label_set *set = collector->set;
+    if (!set->count) {
         collector->mark.line = 0;
-        return labels_fail(collector, "there are no labels");
+        return collector->request.may_be_empty ? EDUCE_OK
+                                               : labels_fail(collector, "there are no labels");
     }
     TRY(settle_classes(collector));
-    TRY(sort_examples(collector->job, collector->set));
-    TRY(drop_repeats(collector));
-    return collector->labels->rest_no ? label_the_rest(collector) : EDUCE_OK;
+    TRY(sort_examples(collector->job, set));
+    TRY(set->lengths.count ? resolve_overlaps(collector) : drop_repeats(collector));
+    if (collector->labels->rest_no)
+        TRY(label_the_rest(collector));
+    return collector->request.ranges ? EDUCE_OK : label_set_expand(collector->job, set);
 }

@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "labels/sources.h"
 
-#include <inttypes.h>
+#include <sys/stat.h>
 
 #define MAX_FILE_SIZE ((size_t)2 << 30)
 
@@ -52,11 +52,37 @@ static label_source text_source(const char *name, const educe_label_options *opt
     return (label_source){.name = name, .options = options ? *options : (educe_label_options){0}};
 }
 
+static bool is_compressed(const text_buffer *text) {
+    return !strncmp(text->bytes, "\x1f\x8b", 2) || !strncmp(text->bytes, "\x28\xb5\x2f\xfd", 4);
+}
+
+static void data_release(educe_data **data) {
+    educe_data_free(*data);
+}
+
+/* Annotations are published compressed, and the reader of data looks through that. */
+static educe_status unpack(educe_job *job, const char *path, text_buffer *text) {
+    AUTO(data_release) educe_data *bytes = NULL;
+    AUTO(sequence_reader_release) sequence_reader *reader = NULL;
+    educe_data_options options = {.unit = EDUCE_UNIT_BYTE, .format = EDUCE_DATA_TEXT};
+    TRY(educe_data_open(job, &path, 1, &options, &bytes));
+    TRY(sequence_prepare(job, bytes));
+    if (sequence_count(bytes) > MAX_FILE_SIZE)
+        return job_fail_at(job, EDUCE_LIMIT, path, 0, 0, "larger than the limit of %zu GiB",
+                           MAX_FILE_SIZE >> 30);
+    TRY(sequence_reader_new(job, bytes, NULL, &reader));
+    text_end_at(text, text->bytes);
+    return sequence_read_letters(job, reader, 0, sequence_count(bytes), text);
+}
+
 educe_status educe_labels_add_file(educe_job *job, educe_labels *labels, const char *path,
                                    const educe_label_options *options) {
     AUTO(release_source)
     label_source source = text_source(strcmp(path, "-") ? path : "standard input", options);
     TRY(file_read_all(job, path, MAX_FILE_SIZE, &source.text));
+    struct stat info;
+    if (is_compressed(&source.text) && stat(path, &info) == 0 && S_ISREG(info.st_mode))
+        TRY(unpack(job, path, &source.text));
     return add_source(job, labels, &source);
 }
 
@@ -77,9 +103,9 @@ educe_status educe_labels_add_column(educe_job *job, educe_labels *labels, const
 
 educe_status educe_labels_add(educe_job *job, educe_labels *labels, const char *const *positions,
                               size_t arity, const char *class_name, double weight) {
-    if (!arity || arity >= LABEL_MAX_FIELDS || !class_name)
+    if (!arity || arity > LABEL_MAX_ARITY || !class_name)
         return job_fail(job, EDUCE_BAD_INPUT, "an example needs a class and 1 to %d positions",
-                        LABEL_MAX_FIELDS - 1);
+                        LABEL_MAX_ARITY);
     size_t count = labels->sources.count;
     if (!count || labels->sources.items[count - 1].kind != SOURCE_EXAMPLES) {
         AUTO(release_source) label_source source = {.kind = SOURCE_EXAMPLES, .name = "examples"};
@@ -104,12 +130,16 @@ static educe_status read_examples(label_collector *collector, const label_source
         if (example->arity != collector->request.arity)
             return labels_fail(collector, "the example has %zu positions, but the rule picks %zu",
                                example->arity, collector->request.arity);
-        sequence_text positions[LABEL_MAX_FIELDS];
+        sequence_text positions[LABEL_MAX_ARITY];
         for (size_t part = 0; part < example->arity; part++)
             positions[part] = seq_text_of(example->positions[part]);
         collector->weight = example->weight;
         TRY(labels_set_class(collector, seq_text_of(example->class_name)));
-        TRY(labels_add_written(collector, positions));
+        label_span span;
+        bool is_key = example->arity == 1 && label_key_parts(collector->data) &&
+                      !label_parse_span(positions[0], &span);
+        TRY(is_key ? labels_add_key(collector, positions[0])
+                   : labels_add_written(collector, positions));
     }
     return EDUCE_OK;
 }
@@ -126,6 +156,8 @@ static educe_status read_column(label_collector *collector, const label_source *
     for (uint64_t place = 0; place < sequence_count(data); place++) {
         sequence_item row;
         sequence_text cell;
+        if (place % 65536 == 0)
+            TRY(job_progress(job, "reading the labels", place, sequence_count(data)));
         TRY(sequence_read(job, collector->reader, place, &row));
         TRY(sequence_read_cell(job, collector->reader, column, &cell));
         cell = seq_trim(cell);
@@ -138,38 +170,37 @@ static educe_status read_column(label_collector *collector, const label_source *
     return EDUCE_OK;
 }
 
-static educe_status read_text(label_collector *collector, const label_source *source) {
+educe_status labels_find_format(label_collector *collector, const label_source *source,
+                                educe_label_format *format) {
     const char *bytes = source->text.bytes;
     if (!strncmp(bytes, "\xff\xfe", 2) || !strncmp(bytes, "\xfe\xff", 2))
         return labels_fail(collector, "the file is in UTF-16; save it as UTF-8");
-    if (!strncmp(bytes, "\x1f\x8b", 2) || !strncmp(bytes, "\x28\xb5\x2f\xfd", 4))
+    if (is_compressed(&source->text))
         return labels_fail(collector, "the labels are compressed; unpack them first");
     if (!strncmp(bytes, "PK\3\4", 4))
         return labels_fail(collector, "this is a workbook or a zip archive; save it as CSV");
-    educe_label_format format = source->options.format;
-    if (format == EDUCE_LABELS_AUTO)
-        format = labels_interval_format(source);
-    if (format == EDUCE_LABELS_BED)
-        return labels_read_bed(collector, source);
-    if (format == EDUCE_LABELS_GFF)
-        return labels_read_gff(collector, source);
-    if (format == EDUCE_LABELS_LIST || source->options.class_name)
-        return labels_read_list(collector, source);
-    return labels_read_table(collector, source);
+    *format = source->options.format;
+    if (*format == EDUCE_LABELS_AUTO)
+        TRY(labels_find_interval_format(collector, source, format));
+    if (*format == EDUCE_LABELS_AUTO || *format == EDUCE_LABELS_TABLE)
+        *format = source->options.class_name ? EDUCE_LABELS_LIST : EDUCE_LABELS_TABLE;
+    return EDUCE_OK;
+}
+
+static educe_status read_text(label_collector *collector, const label_source *source) {
+    educe_label_format format;
+    label_layout layout;
+    TRY(labels_find_format(collector, source, &format));
+    return format == EDUCE_LABELS_BED    ? labels_read_bed(collector, source, &layout)
+           : format == EDUCE_LABELS_GFF  ? labels_read_gff(collector, source)
+           : format == EDUCE_LABELS_LIST ? labels_read_list(collector, source)
+                                         : labels_read_table(collector, source, &layout);
 }
 
 educe_status labels_resolve(educe_job *job, const educe_labels *labels, educe_data *data,
                             label_request request, label_set *set) {
-    if (!request.arity || request.arity >= LABEL_MAX_FIELDS - 1)
-        return job_fail(job, EDUCE_BAD_INPUT, "a rule needs an instance variable to have labels");
-    TRY(sequence_prepare(job, data));
-    if (!sequence_count(data))
-        return job_fail(job, EDUCE_BAD_INPUT, "the data is empty");
-    AUTO(label_collector_release)
-    label_collector collector = {
-        .job = job, .labels = labels, .data = data, .request = request, .set = set};
-    TRY(sequence_reader_new(job, data, NULL, &collector.reader));
-    set->arity = request.arity;
+    AUTO(label_collector_release) label_collector collector = {0};
+    TRY(label_collector_init(job, labels, data, request, set, &collector));
     for (size_t i = 0; i < labels->sources.count; i++) {
         const label_source *source = &labels->sources.items[i];
         collector.mark = (label_mark){.source = (uint16_t)i};
@@ -183,6 +214,7 @@ educe_status labels_resolve(educe_job *job, const educe_labels *labels, educe_da
 
 void label_set_release(label_set *set) {
     free(set->ordinals.items);
+    free(set->lengths.items);
     free(set->marks.items);
     free(set->weights.items);
     free(set->hidden_columns.items);

@@ -42,7 +42,7 @@ static educe_status resolve(educe_job *job, label_case given, resolved *all) {
     TRY(given.labels ? educe_labels_add_text(job, all->labels, given.labels, strlen(given.labels),
                                              given.name, &given.options)
                      : educe_labels_add_column(job, all->labels, given.column));
-    label_request request = {MAX(given.arity, 1), given.named_classes};
+    label_request request = {MAX(given.arity, 1), .named_classes = given.named_classes};
     return labels_resolve(job, all->labels, all->data, request, &all->set);
 }
 
@@ -166,14 +166,133 @@ static void test_errors_name_their_line(void **state) {
 static void test_lists_and_grep_output(void **state) {
     educe_label_options yes = {.class_name = "yes"};
     expect(*state, (label_case){.labels = "2\n4-5\n", .options = yes}, "1+ 3+ 4+");
-    expect(*state, (label_case){.labels = "1-5\n2:at 10:30\n--\n6-7\n7:\n", .options = yes},
-           "1+ 6+");
+    expect(*state, (label_case){.labels = "1-a\n2:b\n--\n6-f\n7:\n", .options = yes}, "1+ 6+");
     expect_error(*state, (label_case){.labels = "2:b\nb\n", .options = yes},
                  "labels:2: expected a line of grep");
     expect_error(
         *state,
         (label_case){.labels = "2:b\n", .data_options.unit = EDUCE_UNIT_CHAR, .options = yes},
         "not lines");
+}
+
+static void test_quoted_lines_are_checked_against_the_data(void **state) {
+    static const char LOG[] = "12:01:32 ERROR b\n2:x\nok\n# note\nok\n\x1b[31mred\x1b[0m\r\n";
+    static const char *const cases[][2] = {
+        {"1:12:01:32 ERROR b\n", "0+"},
+        {"\x1b[32m\x1b[K3\x1b[m\x1b[K:\x1b[01;31mok\x1b[m\n", "2+"},
+        {"1:ERROR\n3:20:ok\n6:red\n", "0+ 2+ 5+"},
+        {"12:01:32 ERROR b\n", "0+"},
+        {"2:x\n", "1+"},
+        {"# mine\n ok\r\n# note\nred\n", "2+ 3+ 4+ 5+"},
+    };
+    label_case given = {LOG, .options.class_name = "yes"};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        given.labels = cases[i][0];
+        expect(*state, given, cases[i][1]);
+    }
+    given.labels = "3:ok\n4:ok\n";
+    expect_error(*state, given, "labels:2: line 4 of the data is '# note'");
+    given.labels = "ok\nnot ok\n";
+    expect_error(*state, given, "labels:2: 'not ok' is not a position, nor a line");
+}
+
+static void test_quoting_follows_rfc_4180(void **state) {
+    label_case given = {.labels = "1,\"say \"\"hi\"\"\"\n2,\"a,b\"\n", .named_classes = true};
+    expect(*state, given, "0=say \"hi\" 1=a,b");
+    given.labels = "line,note,label\r\n2,\"two\r\n\r\n# 3,lines\",1\r\n5, 5\" ,0\r\n";
+    expect(*state, given, "1+ 4-");
+    given.labels = "line\ttext\tlabel\n2\t\"\t1\n5\t\"\t0\n";
+    expect(*state, given, "1+ 4-");
+    given.labels = "line,note,label\n2,\"a\nb\",1\n9,,0\n";
+    expect_error(*state, given, "labels:4: ");
+}
+
+static void test_groups_are_labelled_by_their_keys(void **state) {
+    static const char CASES[] = "id,step\nb,x\n3,x\nb,y\n2,x\n";
+    static const char *const cases[][2] = {
+        {"id,label\nb,1\n2,0\n", "0+ 3-"}, {"label;ID\nno;3\n", "2-"},
+        {"b\tyes\n3\tno\n", "0+ 2-"},      {"which,late\nb,yes\n", "0+"},
+        {"key,label\n2,1\n", "3+"},        {"2\t1\n", "0+"},
+        {"id,line,label\nb,4,1\n", "1+"},  {"b,fast\n3,slow\n", "0=fast 2=slow"},
+    };
+    label_case given = {CASES, .data_options = {.format = EDUCE_DATA_CSV, .group_by = "id"},
+                        .named_classes = true};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        given.labels = cases[i][0];
+        expect(*state, given, cases[i][1]);
+    }
+    given.labels = "id,label\nb,1\nc,0\n";
+    expect_error(*state, given, "labels:3: no group has the key 'c'");
+    given.labels = "which,label\n2,1\n3,0\n";
+    expect_error(*state, given, "positions or the keys");
+    given.labels = "b\n";
+    given.options.class_name = "yes";
+    expect(*state, given, "0+");
+}
+
+static void test_intervals_follow_their_specifications(void **state) {
+    static const char GENOME[] = ">c\nACGTACGTAC\n>1\nACGT\n>a,b\nAC\n>track\nAC\n";
+    static const char *const cases[][2] = {
+        {"c\t0\t2\tp\t0\t+\t4\t9\t1\t7\t2\t1\n", "0+ 1+"},
+        {"c\t0\t1\t\"a\t0\t+\nc\t4\t5\t5\"UTR\t0\t.\n", "0+ 4+"},
+        {"c\t0\t1\ta\t0\t-\nc\t1\t2\ta\t0\town\n", "0+ 1+"},
+        {"1\t0\t2\t.\t0\t.\t5.1\t3.2\t1.1\t1\n", "10+ 11+"},
+        {"browser hide all\nc 0\t1\ntrack 0 1\nc 5 5\n", "0+ 16+"},
+        {"a%2Cb\tmy tool\tCDS\t1\t2\t.\t+\t0\tID=x\n##FASTA\nACGT\n", "14+ 15+"},
+        {"c\t.\tCDS\t10\t11\t.\t?\t0\t.\nc\t.\tCDS\t13\t13\t.\t+\t0\t.\n"
+         "c\t.\tCDS\t1\t10\t.\t-\t.\tID=c;Is_circular=true\n",
+         "0+ 2+ 9+"},
+    };
+    label_case given = {GENOME, .data_options.unit = EDUCE_UNIT_BASE};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        given.labels = cases[i][0];
+        expect(*state, given, cases[i][1]);
+    }
+    given.labels = "c\t.\tCDS\t10\t11\t.\t+\t0\tID=x\n";
+    expect_error(*state, given, "out of range");
+    given.labels = "c\t0\t9\tg\t0\t+\t0\t9\t0\t3\t1,1\t0,8\n";
+    expect_error(*state, given, "3 blocks");
+}
+
+/* The twin of the sweep over ranges is a table with an entry for every position. */
+static void test_random_ranges_against_a_table(void **state) {
+    enum {
+        SIZE = 60,
+        YESES = 30
+    };
+    educe_job *job = *state;
+    char data[SIZE + 1] = {0};
+    memset(data, 'a', SIZE);
+    rng random = {1};
+    for (int round = 0; round < 200; round++) {
+        AUTO_FREE text_buffer labels = {0};
+        unsigned weights[SIZE] = {0};
+        for (uint64_t left = 1 + rng_below(&random, 12); left--;) {
+            unsigned low = (unsigned)rng_below(&random, YESES), weight = 1 + rng_below(&random, 3);
+            unsigned high = low + (unsigned)rng_below(&random, YESES - low);
+            text_format(&labels, "%u-%u 1 %u\n", low + 1, high + 1, weight);
+            for (unsigned at = low; at <= high; at++)
+                weights[at] = MAX(weights[at], weight);
+        }
+        AUTO(release_resolved) resolved all = {0};
+        label_case given = {data, labels.bytes, .data_options.unit = EDUCE_UNIT_BYTE,
+                            .options.weighted = true, .rest_no = true};
+        assert_ok(job, resolve(job, given, &all));
+        assert_int_equal(all.set.count, SIZE);
+        for (size_t at = 0; at < SIZE; at++) {
+            assert_int_equal(all.set.ordinals.items[at], at);
+            assert_int_equal(all.set.marks.items[at].category, weights[at] > 0);
+            assert_true(label_weight(&all.set, at) == MAX(weights[at], 1));
+        }
+        AUTO(label_set_release) label_set ranges = {0}, sample = {0};
+        assert_ok(job, labels_resolve(job, all.labels, all.data, (label_request){1, .ranges = true},
+                                      &ranges));
+        assert_true(ranges.total == SIZE && ranges.count < YESES + 2);
+        assert_ok(job, label_set_sample(job, &ranges, 1, &sample));
+        assert_int_equal(sample.count, 2);
+        for (size_t i = 0; i < sample.count; i++)
+            assert_int_equal(sample.marks.items[i].category, weights[sample.ordinals.items[i]] > 0);
+    }
 }
 
 static void test_intervals(void **state) {
@@ -240,7 +359,7 @@ static void test_random_pairs_against_a_table(void **state) {
 }
 
 static educe_status use_every_source(educe_job *job) {
-    static const char WEIGHTED[] = "line,label,weight\n4,0,2\n2,1,1\n";
+    static const char WEIGHTED[] = "\"line\",label,weight\n4,0,2\n2,1,1\n";
     AUTO(release_resolved) resolved all = {0};
     TRY(educe_data_from_bytes(job, TABLE, strlen(TABLE),
                               &(educe_data_options){.format = EDUCE_DATA_CSV}, &all.data));
@@ -251,7 +370,7 @@ static educe_status use_every_source(educe_job *job) {
     TRY(educe_labels_add_text(job, all.labels, WEIGHTED, strlen(WEIGHTED), NULL, NULL));
     TRY(educe_labels_add(job, all.labels, (const char *[]){"2"}, 1, "yes", 3));
     TRY(educe_labels_add_column(job, all.labels, "late"));
-    TRY(labels_resolve(job, all.labels, all.data, (label_request){1, false}, &all.set));
+    TRY(labels_resolve(job, all.labels, all.data, (label_request){.arity = 1}, &all.set));
     AUTO_FREE text_buffer text = {0};
     describe(&all.set, &text);
     TRY(text_finish(job, &text));
@@ -271,7 +390,12 @@ int main(void) {
         JOB_TEST(test_ranges_tuples_weights_and_classes),
         JOB_TEST(test_errors_name_their_line),
         JOB_TEST(test_lists_and_grep_output),
+        JOB_TEST(test_quoted_lines_are_checked_against_the_data),
+        JOB_TEST(test_quoting_follows_rfc_4180),
+        JOB_TEST(test_groups_are_labelled_by_their_keys),
         JOB_TEST(test_intervals),
+        JOB_TEST(test_intervals_follow_their_specifications),
+        JOB_TEST(test_random_ranges_against_a_table),
         JOB_TEST(test_columns),
         JOB_TEST(test_random_pairs_against_a_table),
         JOB_TEST(test_every_source_without_memory),

@@ -104,7 +104,7 @@ static void prepare(workbench *all, educe_data_options options, const char *labe
     assert_ok(job, educe_labels_new(job, &all->labels));
     assert_ok(job, educe_labels_add_text(job, all->labels, labels, strlen(labels), NULL, NULL));
     assert_ok(job,
-              labels_resolve(job, all->labels, all->data, (label_request){1, false}, &all->set));
+              labels_resolve(job, all->labels, all->data, (label_request){.arity = 1}, &all->set));
     for (uint32_t i = 0; i < all->set.count; i++) {
         labelled[i] = (int32_t)all->set.ordinals.items[i];
         assert_ok(job, VEC_PUSH(job, examples, i));

@@ -83,6 +83,9 @@ educe_status educe_fit(educe_job *job, educe_index *index, const educe_labels *l
     AUTO(trellis_release) trellis t = {0};
     AUTO(fit_outcome_release) fit_outcome outcome = {0};
     TRY(fit_problem_init(job, index, labels, &problem));
+    if (!problem.labels.count)
+        return job_fail_at(job, EDUCE_BAD_INPUT, labels_source_name(labels, 0), 0, 0,
+                           "there are no labels");
     TRY(index->machine.shape.method == METHOD_THRESHOLDS
             ? fit_by_thresholds(job, &problem, fractions, &outcome)
             : fit_settle(job, &problem, &t, &problem.layout, fractions, &outcome));

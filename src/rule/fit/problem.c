@@ -121,7 +121,7 @@ educe_status fit_problem_init(educe_job *job, const educe_index *index, const ed
     uint64_t total = index_positions(index);
     if (!total)
         return job_fail(job, EDUCE_BAD_INPUT, "the data is empty, so there is nothing to fit");
-    label_request request = {.arity = index->machine.shape.instance_count};
+    label_request request = {.arity = index->machine.shape.instance_count, .may_be_empty = true};
     if (labels)
         TRY(labels_resolve(job, labels, index->data, request, &made->labels));
     TRY(cursor_init(job, index, &made->cursor));
