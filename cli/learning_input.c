@@ -62,9 +62,10 @@ int learning_input_read(educe_job *job, arguments given, learning_input *input) 
     educe_encoding encoding = input->teacher ? educe_grammar_encoding(input->teacher)
                               : options->unit == EDUCE_GRAMMAR_BYTE ? EDUCE_ENCODING_BYTES
                                                                     : EDUCE_ENCODING_TEXT;
-    if (teacher_path && !sample_input_given(given))
-        CHECK(job, educe_samples_new(job, encoding, &input->samples));
-    else if (sample_input_read(job, given, encoding, &input->samples))
+    CHECK(job, educe_samples_new(job, encoding, &input->samples));
+    educe_samples_skip_unusable(input->samples);
+    if ((!teacher_path || sample_input_given(given)) &&
+        sample_input_add(job, given, input->samples))
         return EXIT_TROUBLE;
     return oracle_input_open(job, input->samples, &options->oracle);
 }

@@ -19,14 +19,18 @@ bool sample_input_given(arguments paths) {
     return paths.count || line_files || jsonl_files;
 }
 
-int sample_input_read(educe_job *job, arguments paths, educe_encoding encoding,
-                      educe_samples **out) {
+int sample_input_add(educe_job *job, arguments paths, educe_samples *samples) {
     if (!sample_input_given(paths))
         return report_error("no samples: name files or folders, --lines FILE or --jsonl FILE");
-    CHECK(job, educe_samples_new(job, encoding, out));
     for (size_t i = 0; i < paths.count; i++)
-        CHECK(job, educe_samples_read(job, *out, paths.items[i], EDUCE_SAMPLES_FILES));
-    CHECK(job, read_each(job, *out, line_files, EDUCE_SAMPLES_LINES));
-    CHECK(job, read_each(job, *out, jsonl_files, EDUCE_SAMPLES_JSONL));
+        CHECK(job, educe_samples_read(job, samples, paths.items[i], EDUCE_SAMPLES_FILES));
+    CHECK(job, read_each(job, samples, line_files, EDUCE_SAMPLES_LINES));
+    CHECK(job, read_each(job, samples, jsonl_files, EDUCE_SAMPLES_JSONL));
     return 0;
+}
+
+int sample_input_read(educe_job *job, arguments paths, educe_encoding encoding,
+                      educe_samples **out) {
+    CHECK(job, educe_samples_new(job, encoding, out));
+    return sample_input_add(job, paths, *out);
 }

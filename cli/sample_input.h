@@ -18,4 +18,7 @@ bool sample_input_given(arguments paths);
 int sample_input_read(educe_job *job, arguments paths, educe_encoding encoding,
                       educe_samples **out);
 
+/* The same, into a list that exists. */
+int sample_input_add(educe_job *job, arguments paths, educe_samples *samples);
+
 #endif

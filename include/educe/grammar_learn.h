@@ -51,7 +51,7 @@ typedef struct educe_grammar_learn_options {
     unsigned precision_trials;
     uint64_t seed;
 
-    uint64_t max_queries; /* no limit by default */
+    uint64_t max_queries; /* no limit by default; `auto` has 100,000 unless it has max_seconds */
     double max_seconds;   /* no limit by default */
     uint64_t max_bytes;   /* of the learner's tables; 4 GiB by default */
 } educe_grammar_learn_options;
@@ -87,9 +87,9 @@ typedef struct educe_grammar_result {
     educe_learning_end end;
     char reason[1024]; /* why learning did not finish, and what to try; else empty */
 
-    uint64_t samples, samples_covered;
-    uint64_t queries;       /* distinct membership queries of the learner itself */
-    uint64_t probe_queries; /* besides those: the start-up check of the oracle */
+    uint64_t samples, samples_covered; /* that were used, and that the rules derive */
+    uint64_t queries;                  /* distinct membership queries of the learner itself */
+    uint64_t probe_queries;            /* besides those: the start-up check of the oracle */
     uint64_t check_queries; /* besides those: equivalence checks and measuring precision */
     double seconds, oracle_seconds;
 
@@ -102,9 +102,25 @@ typedef struct educe_grammar_result {
 
     educe_learning_step *history;
     size_t history_count;
+
+    /* For `auto`: the grammar accepted so many of so many samples before it learned from them. */
+    uint64_t recall_accepted, recall_trials;
+    /* The grammar is wrong more often than right. `end` is then not FINISHED. */
+    bool failed;
+
+    uint64_t unexplained; /* samples that the rules miss */
+    /* For `auto`: where those are, as FILE or FILE:LINE; and the smallest input found that is valid
+     * and that the rules miss, or NULL. */
+    char **unexplained_places;
+    char *missed;
+    size_t missed_size;
+
+    uint64_t samples_left_out;  /* as unusable, each with a notice */
+    uint64_t crashes, timeouts; /* of the oracle, which were taken for rejections */
 } educe_grammar_result;
 
-/* Learns from the samples in their order. A spent budget, cancellation and a language outside the
+/* Learns from the samples in their order. Those that the oracle rejects are left out, unless most
+ * are. A spent budget, cancellation and a language outside the
  * learner's class are not failures: the result's `end` tells of them. A pairing of learner and
  * formalism that the paper does not support is EDUCE_BAD_INPUT, with the reason. With a teacher,
  * `samples` may be NULL. */

@@ -49,6 +49,10 @@ EDUCE_API EDUCE_MUST_USE educe_status educe_samples_read(educe_job *job, educe_s
                                                          const char *path,
                                                          educe_sample_format format);
 
+/* From now on, reading leaves out a file or line that is malformed or, within a folder, unreadable.
+ * Learning names each such sample in a notice, and fails if most are. */
+EDUCE_API void educe_samples_skip_unusable(educe_samples *samples);
+
 /* These take constant time. What they return lasts as long as the list, and a sample's bytes are
  * followed by a zero byte. `index` must be below the count. */
 EDUCE_API size_t educe_samples_count(const educe_samples *samples);

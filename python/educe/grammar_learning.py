@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Union
@@ -32,6 +33,8 @@ class LearnedGrammar:
     """A grammar, and how it was learned. `details` is what the command prints with --json.
 
     If a budget ran out, `finished` is false, `reason` says why and `grammar` is the best so far.
+    `failed` is true if that is wrong more often than right. `recall` and `precision` are estimates,
+    or None. The rules miss `unexplained` samples, and `missed` is a small valid input that they miss.
     """
 
     def __init__(self, handle: Any, samples: Any):
@@ -42,6 +45,15 @@ class LearnedGrammar:
         self.reason = string(handle.reason)
         self.queries: int = handle.queries
         self.details: dict[str, Any] = json.loads(written(lib.educe_grammar_result_json, handle))
+        self.failed: bool = handle.failed
+        self.recall: float | None = self.details["recall"]
+        self.precision: float | None = self.details["precision"]
+        self.unexplained: int = handle.unexplained
+        self.missed: Text | None = None
+        if handle.missed:
+            raw = bytes(ffi.buffer(handle.missed, handle.missed_size))
+            is_text = lib.educe_grammar_encoding(handle.grammar) == lib.EDUCE_ENCODING_TEXT
+            self.missed = raw.decode() if is_text else raw
 
     def save_report(self, path: FilePath) -> None:
         """Writes the page of --report."""
@@ -67,6 +79,13 @@ def _sample_list(job: Job, texts: Iterable[Text], encoding: int) -> Any:
     samples = job.create("educe_samples", lib.educe_samples_new, encoding)
     for raw in map(encode, texts):
         job.call(lib.educe_samples_add, samples, raw, len(raw))
+    return samples
+
+
+def _sample_files(job: Job, path: os.PathLike[str], encoding: int) -> Any:
+    samples = job.create("educe_samples", lib.educe_samples_new, encoding)
+    lib.educe_samples_skip_unusable(samples)
+    job.call(lib.educe_samples_read, samples, c_string(path), lib.EDUCE_SAMPLES_FILES)
     return samples
 
 
@@ -109,7 +128,7 @@ class _Setting:
 
 
 def learn_grammar(
-    samples: Sequence[Text],
+    samples: Sequence[Text] | os.PathLike[str],
     oracle: OracleLike | None = None,
     *,
     threads: int = 0,
@@ -118,17 +137,21 @@ def learn_grammar(
 ) -> LearnedGrammar:
     """Learns from samples, and from an oracle: any callable that is true for valid strings.
 
+    The samples are a list, or the Path of a folder of files.
     The options are the fields of educe_grammar_learn_options, such as `learner`, `formalism`,
     `unit`, `teacher`, `k` and `max_queries`. Samples of bytes make the unit "byte".
     """
     if isinstance(samples, (str, bytes)):
-        raise TypeError("the samples must be a list of strings")
-    if samples and isinstance(samples[0], bytes):
+        raise TypeError("the samples must be a list of strings, or a Path")
+    if not isinstance(samples, os.PathLike) and samples and isinstance(samples[0], bytes):
         options.setdefault("unit", "byte")
     with Job(threads, progress) as job:
         setting = _Setting(job, oracle, **options)
         try:
-            listed = _sample_list(job, samples, setting.encoding)
+            if isinstance(samples, os.PathLike):
+                listed = _sample_files(job, samples, setting.encoding)
+            else:
+                listed = _sample_list(job, samples, setting.encoding)
             return setting.learn(
                 job, listed, lib.educe_grammar_learn, listed, setting.options.pointer
             )

@@ -80,8 +80,10 @@ static educe_status append_lines(educe_job *job, educe_samples *samples, const c
         at += line.size + 1;
         if (line.size && line.bytes[line.size - 1] == '\r')
             line.size--;
-        TRY(format == EDUCE_SAMPLES_JSONL ? append_json(job, samples, line, origin)
-                                          : samples_append(job, samples, line, origin));
+        educe_status status = format == EDUCE_SAMPLES_JSONL
+                                  ? append_json(job, samples, line, origin)
+                                  : samples_append(job, samples, line, origin);
+        TRY(samples_skip_if_unusable(job, samples, status));
     }
     return EDUCE_OK;
 }

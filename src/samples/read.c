@@ -12,8 +12,10 @@ static educe_status read_file(educe_job *job, educe_samples *samples, const char
                               educe_sample_format format) {
     AUTO_FREE text_buffer content = {0};
     TRY(file_read_all(job, path, MAX_FILE_BYTES, &content));
-    return samples_parse(job, samples, strcmp(path, "-") == 0 ? "standard input" : path,
-                         (educe_string){content.bytes, content.size}, format);
+    educe_status status =
+        samples_parse(job, samples, strcmp(path, "-") == 0 ? "standard input" : path,
+                      (educe_string){content.bytes, content.size}, format);
+    return format == EDUCE_SAMPLES_FILES ? samples_skip_if_unusable(job, samples, status) : status;
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b) {
@@ -36,11 +38,13 @@ static educe_status read_folder(educe_job *job, educe_samples *samples, const ch
         if (entry->fts_level > FTS_ROOTLEVEL && entry->fts_name[0] == '.') {
             fts_set(walk, entry, FTS_SKIP);
         } else if (entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE) {
-            TRY(read_file(job, samples, entry->fts_path, format));
+            TRY(samples_skip_if_unusable(job, samples,
+                                         read_file(job, samples, entry->fts_path, format)));
             files++;
         } else if (entry->fts_errno) {
             errno = entry->fts_errno;
-            return job_fail_errno(job, "read", entry->fts_path);
+            TRY(samples_skip_if_unusable(job, samples,
+                                         job_fail_errno(job, "read", entry->fts_path)));
         }
     }
     if (errno)

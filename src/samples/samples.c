@@ -3,6 +3,10 @@
 
 #include <utf8proc.h>
 
+enum {
+    MAX_FAULTS_NAMED = 20
+};
+
 educe_status educe_samples_new(educe_job *job, educe_encoding encoding, educe_samples **out) {
     TRY(ALLOCATE(job, *out, 1));
     (*out)->encoding = encoding;
@@ -13,6 +17,7 @@ void educe_samples_free(educe_samples *samples) {
     if (!samples)
         return;
     free(samples->entries.items);
+    free(samples->faults.items);
     arena_release(&samples->pool);
     free(samples);
 }
@@ -53,6 +58,40 @@ educe_status educe_samples_add(educe_job *job, educe_samples *samples, const cha
                                size_t size) {
     educe_sample_origin origin = {"sample", samples->entries.count + 1};
     return samples_append(job, samples, (educe_string){bytes, size}, origin);
+}
+
+void educe_samples_skip_unusable(educe_samples *samples) {
+    samples->skips_unusable = true;
+}
+
+educe_status samples_skip_if_unusable(educe_job *job, educe_samples *samples, educe_status status) {
+    if (!samples->skips_unusable ||
+        (status != EDUCE_BAD_INPUT && status != EDUCE_IO_ERROR && status != EDUCE_LIMIT))
+        return status;
+    return samples->skipped++ < MAX_FAULTS_NAMED ? VEC_PUSH(job, samples->faults, job->error)
+                                                 : EDUCE_OK;
+}
+
+educe_status samples_report_skipped(educe_job *job, const educe_samples *samples) {
+    if (samples->skipped > samples->entries.count) {
+        job->error = samples->faults.items[0];
+        return job->error.status;
+    }
+    for (size_t i = 0; i < samples->faults.count; i++)
+        job_notice(job, "%s; this sample is left out", samples->faults.items[i].message);
+    if (samples->skipped > samples->faults.count)
+        job_notice(job, "%zu more samples cannot be read, and are left out",
+                   samples->skipped - samples->faults.count);
+    return EDUCE_OK;
+}
+
+educe_status samples_select(educe_job *job, const educe_samples *samples, const bool *chosen,
+                            educe_samples **out) {
+    TRY(educe_samples_new(job, samples->encoding, out));
+    for (size_t i = 0; i < samples->entries.count; i++)
+        if (chosen[i])
+            TRY(VEC_PUSH(job, (*out)->entries, samples->entries.items[i]));
+    return EDUCE_OK;
 }
 
 size_t educe_samples_count(const educe_samples *samples) {

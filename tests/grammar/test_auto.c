@@ -245,6 +245,7 @@ static void chart_agrees_with_the_general_parser(void **state) {
     assert_ok(job, auto_learner_start(&l, &asking));
     for (size_t i = 0; i < SAMPLES; i++)
         assert_ok(job, VEC_PUSH(job, l.samples, auto_encode(&l, educe_samples_get(inputs, i))));
+    auto_study_samples(&l);
     auto_search(&l);
     assert_ok(job, auto_publish(job, &l, &published));
     assert_ok(job, educe_checker_new(job, published, &checker));

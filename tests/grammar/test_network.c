@@ -106,13 +106,14 @@ static educe_status learn(educe_job *job, lesson *given, educe_grammar_learn_opt
                          .oracle = given->oracle,
                          .negatives = negatives,
                          .start = options.start};
-    AUTO(turn_release)
-    turn t = {.method = &network_method,
-              .task = &task,
-              .budget = options.max_queries ? options.max_queries : 100000};
-    educe_status status = turn_take(job, &t);
-    given->result = t.entry;
-    t.entry = (contest_entry){0};
+    AUTO(contest_outcome_release) contest_outcome outcome = {0};
+    turn_plan plan = {.method = &network_method,
+                      .task = &task,
+                      .probes = samples,
+                      .budget = {options.max_queries ? options.max_queries : 100000}};
+    educe_status status = turn_take(job, &plan, &outcome);
+    given->result = outcome.best;
+    outcome.best = (contest_entry){0};
     if (given->result.grammar)
         TRY(auto_list_unexplained(job, given->result.grammar, &given->result.unexplained));
     return status;

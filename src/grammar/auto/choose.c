@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
-#include "grammar/auto/finish.h"
+#include "grammar/auto/entry.h"
 #include "grammar/parse/parser.h"
 
 enum {
@@ -77,11 +77,13 @@ static educe_status split_samples(educe_job *job, const educe_samples *samples, 
     return EDUCE_OK;
 }
 
-static educe_status share_accepted(educe_job *job, educe_checker *checker,
+static educe_status share_accepted(educe_job *job, const educe_grammar *grammar,
                                    const educe_samples *inputs, double *share) {
-    size_t accepted = 0, count = educe_samples_count(inputs);
-    TRY(auto_count_accepted(job, checker, inputs, &accepted));
-    *share = count ? (double)accepted / (double)count : 0;
+    AUTO_FREE string_list strings = {0};
+    tally counted;
+    TRY(strings_add_samples(job, &strings, inputs));
+    TRY(tally_accepted(job, grammar, &strings, &counted, NULL));
+    *share = tally_share(counted, 0);
     return EDUCE_OK;
 }
 
@@ -89,7 +91,6 @@ static educe_status share_accepted(educe_job *job, educe_checker *checker,
 static educe_status score_candidate(educe_job *job, const split *parts,
                                     educe_grammar_learn_options options, double *score) {
     AUTO(result_release) educe_grammar_result *result = NULL;
-    AUTO(grammar_checker_release) educe_checker *checker = NULL;
     options.max_bytes = TRIAL_MEMORY;
     options.max_seconds =
         options.max_seconds > 0 ? options.max_seconds * TRIAL_SHARE : TRIAL_SECONDS;
@@ -98,9 +99,8 @@ static educe_status score_candidate(educe_job *job, const split *parts,
     if (status != EDUCE_OK || result->end != EDUCE_LEARNING_FINISHED)
         return status == EDUCE_BAD_INPUT ? EDUCE_OK : status;
     double recall, laxity;
-    TRY(educe_checker_new(job, result->grammar, &checker));
-    TRY(share_accepted(job, checker, parts->held_back, &recall));
-    TRY(share_accepted(job, checker, parts->garbled, &laxity));
+    TRY(share_accepted(job, result->grammar, parts->held_back, &recall));
+    TRY(share_accepted(job, result->grammar, parts->garbled, &laxity));
     *score = 1 + recall - laxity;
     return EDUCE_OK;
 }

@@ -1,30 +1,45 @@
-/* The table goes first, since it needs the fewest queries where it succeeds. If it gives up, the
- * network is tried, and if that is not convincing either, the table again and to the end. The
- * oracle remembers its answers, so that beginning again is free. */
+/* Where the samples are short or few, the table goes first, since it needs the fewest queries where
+ * it succeeds. If it gives up or does not convince, the method for large languages has its turn.
+ * That one goes first on whole files. If it does not convince either, the table has the rest of the
+ * budget; the oracle remembers its answers, so that beginning again costs no queries. */
 #include "grammar/auto/contest.h"
 
+#include "base/grace.h"
+#include "grammar/auto/core/word.h"
 #include "grammar/auto/network/grow.h"
 #include "grammar/auto/table/method.h"
 #include "grammar/auto/turn.h"
 
 enum {
-    RIVAL_QUERIES = 15000 /* for the table, once a network has been learned */
+    RESERVE_EVERY = 5,
+    MAX_RESERVE = 100,       /* samples, which tell a recall of 0.9 to within 0.03 */
+    PROBE_BYTES = 256 << 10, /* of samples, which each draft has to parse */
+    FEW_BYTES = 8 << 10,     /* of samples, which suit the table however they are divided */
+    /* In its first turn the table needs less than this for nearly every small language. */
+    BRIEF_QUERIES = 13000,
+    /* The table has finished nearly every language within this, that it finishes at all. */
+    TABLE_QUERIES = 20000
 };
 
-/* Of the merit. A network above the first is taken, and one above the second limits the table. */
-#define CONVINCING 0.97
-#define RESPECTABLE 0.5
+/* Shares of the time that is left, for a turn that another may follow. */
+static const double BRIEF_SHARE = 0.3, MAIN_SHARE = 0.9;
+/* Of the whole time, for the last check of all samples. */
+static const double CHECK_SHARE = 0.04;
+static const double GRACE_SECONDS = 1;
 
 typedef struct {
     educe_job *job;
     contest_task task;
+    string_list reserve, probes;
     contest_outcome *outcome;
-    bool gave_up; /* the last method did */
+    uint64_t table_queries; /* of its first turn, which its second repeats for free */
+    bool table_is_done;
 } contest;
 
-void contest_entry_release(contest_entry *entry) {
-    educe_grammar_free(entry->grammar);
-    free(entry->unexplained.items);
+static void contest_release(contest *c) {
+    free(c->task.samples.items);
+    free(c->reserve.items);
+    free(c->probes.items);
 }
 
 void contest_outcome_release(contest_outcome *outcome) {
@@ -32,61 +47,118 @@ void contest_outcome_release(contest_outcome *outcome) {
     free(outcome->history.items);
 }
 
-/* The share of the samples that the rules derive, times the precision. */
-static double merit_of(const contest *c, const contest_entry *entry) {
-    return tally_share(entry->precision, RESPECTABLE) *
-           (1 - (double)entry->unexplained.count / (double)c->task.samples.count);
+/* One at random from each of so many runs of samples, so that all sizes are among them. */
+static educe_status pick_evenly(contest *c, size_t count, rng *random, string_list *picked) {
+    const string_list *all = &c->task.samples;
+    for (size_t run = 0; run < count; run++) {
+        size_t from = run * all->count / count, to = (run + 1) * all->count / count;
+        TRY(VEC_PUSH(c->job, *picked, all->items[from + rng_below(random, to - from)]));
+    }
+    return EDUCE_OK;
 }
 
-/* `asked_before` is what the turn's own count of queries leaves out. */
-static educe_status run(contest *c, const auto_method *method, bool has_rival,
-                        uint64_t asked_before, uint64_t allowed) {
+static educe_status divide_samples(contest *c, const string_list *given) {
+    string_list *samples = &c->task.samples;
+    rng random = {c->task.seed};
+    TRY(VEC_APPEND(c->job, *samples, given->items, given->count));
+    strings_sort_distinct(samples);
+    size_t runs = 1 + strings_bytes(samples) / PROBE_BYTES;
+    TRY(pick_evenly(c, MIN(samples->count / RESERVE_EVERY, (size_t)MAX_RESERVE), &random,
+                    &c->reserve));
+    /* Long samples are probes even beyond those bytes, or coverage would mean little. */
+    size_t probes = MAX(samples->count / runs, MIN(samples->count, (size_t)MAX_RESERVE / 2));
+    return pick_evenly(c, probes, &random, &c->probes);
+}
+
+static double deadline_for(const contest *c, double share) {
+    double now = clock_seconds(), end = c->task.started + (1 - CHECK_SHARE) * c->task.seconds;
+    return c->task.seconds > 0 ? now + share * (end - now) : 0;
+}
+
+static educe_status note_history(contest *c, const contest_outcome *turn, uint64_t asked_before) {
     contest_outcome *outcome = c->outcome;
-    uint64_t left = c->task.queries - MIN(c->task.queries, asked_before);
-    AUTO(turn_release)
-    turn t = {.method = method,
-              .task = &c->task,
-              .budget = MIN(left, allowed),
-              .asking.has_rival = has_rival};
-    educe_status status = turn_take(c->job, &t);
-    c->gave_up = t.asking.gave_up;
-    for (size_t i = 0; i < t.asking.history.count; i++) {
-        educe_learning_step step = t.asking.history.items[i];
+    for (size_t i = 0; i < turn->history.count; i++) {
+        educe_learning_step step = turn->history.items[i];
         step.queries += asked_before;
         if (step.queries >= outcome->queries)
             TRY(VEC_PUSH(c->job, outcome->history, step));
     }
-    outcome->queries = MAX(outcome->queries, asked_before + t.asking.queries);
-    bool replaces_draft =
-        t.entry.precision.trials && !outcome->best.precision.trials && method == &table_method;
-    if (t.entry.grammar && (!outcome->best.grammar || replaces_draft ||
-                            merit_of(c, &t.entry) > merit_of(c, &outcome->best))) {
-        contest_entry beaten = outcome->best;
-        outcome->best = t.entry;
-        t.entry = beaten;
+    outcome->queries = MAX(outcome->queries, asked_before + turn->queries);
+    return EDUCE_OK;
+}
+
+/* The job may be cancelled by now. A grammar that cannot be compared in time loses. */
+static educe_status keep_the_better(contest *c, contest_outcome *turn) {
+    grace_period grace;
+    bool beats = false;
+    grace_begin(&grace, c->job, job_check(c->job) == EDUCE_OK ? 60 * GRACE_SECONDS : GRACE_SECONDS);
+    TRY(grace_outcome(c->job, entry_beats(&grace.job, &turn->best, &c->outcome->best, &beats)));
+    if (beats) {
+        contest_entry beaten = c->outcome->best;
+        c->outcome->best = turn->best;
+        turn->best = beaten;
     }
+    return EDUCE_OK;
+}
+
+static educe_status run(contest *c, const auto_method *method, bool has_rival, allowance most) {
+    AUTO(contest_outcome_release) contest_outcome turn = {0};
+    bool is_table = method == &table_method;
+    uint64_t asked_before = c->outcome->queries - (is_table ? c->table_queries : 0);
+    uint64_t left = c->task.queries - MIN(c->task.queries, asked_before);
+    bool is_capped = most.queries < left;
+    most.queries = MIN(most.queries, left);
+    turn_plan plan = {method, &c->task, c->reserve, c->probes, most, has_rival, &c->outcome->best};
+    educe_status status = turn_take(c->job, &plan, &turn);
+    if (status != EDUCE_OK && status != EDUCE_LIMIT && status != EDUCE_CANCELLED)
+        return status;
+    if (is_table) {
+        c->table_queries = turn.queries;
+        c->table_is_done = !turn.gave_up && turn.best.end == EDUCE_LEARNING_FINISHED;
+    }
+    /* Neither a limit on its own turn nor giving up is the fault of the user's budget. */
+    if (turn.gave_up || (is_capped && turn.best.end == EDUCE_LEARNING_OUT_OF_QUERIES))
+        turn.best.end = EDUCE_LEARNING_OUTSIDE_CLASS;
+    TRY(note_history(c, &turn, asked_before));
+    TRY(keep_the_better(c, &turn));
     return status;
 }
 
+static bool is_settled(const contest *c) {
+    return entry_is_convincing(&c->outcome->best) || c->outcome->queries >= c->task.queries;
+}
+
 static educe_status compete(contest *c) {
+    const string_list *samples = &c->task.samples;
     const contest_entry *best = &c->outcome->best;
-    TRY(run(c, &table_method, true, 0, UINT64_MAX));
-    if (!c->gave_up)
+    if (c->task.start || strings_bytes(samples) <= FEW_BYTES ||
+        samples->items[samples->count / 2].size <= SHORT_WORD) {
+        TRY(run(c, &table_method, true, (allowance){BRIEF_QUERIES, deadline_for(c, BRIEF_SHARE)}));
+        if (is_settled(c))
+            return EDUCE_OK;
+    }
+    double share = c->table_is_done ? 1 : MAIN_SHARE;
+    TRY(run(c, &network_method, !c->table_is_done,
+            (allowance){UINT64_MAX, deadline_for(c, share)}));
+    bool is_usable = best->grammar && !entry_has_failed(best);
+    if (c->table_is_done || is_settled(c) || (is_usable && c->task.start))
         return EDUCE_OK;
-    uint64_t briefly = c->outcome->queries;
-    TRY(run(c, &network_method, false, briefly, UINT64_MAX));
-    double merit = best->precision.trials ? merit_of(c, best) : 0;
-    if (merit >= CONVINCING || (merit >= RESPECTABLE && c->task.start))
-        return EDUCE_OK;
-    return run(c, &table_method, false, c->outcome->queries - briefly,
-               merit >= RESPECTABLE ? RIVAL_QUERIES : UINT64_MAX);
+    return run(c, &table_method, false,
+               (allowance){is_usable ? TABLE_QUERIES : 2 * TABLE_QUERIES, deadline_for(c, 1)});
 }
 
 educe_status contest_run(educe_job *job, const contest_task *task, contest_outcome *outcome) {
-    AUTO_FREE string_list samples = {0};
-    TRY(VEC_APPEND(job, samples, task->samples.items, task->samples.count));
-    strings_sort_distinct(&samples);
-    contest c = {job, *task, outcome, false};
-    c.task.samples = samples;
-    return compete(&c);
+    AUTO(contest_release) contest c = {.job = job, .task = *task, .outcome = outcome};
+    c.task.samples = (string_list){0};
+    TRY(divide_samples(&c, &task->samples));
+    educe_status status = compete(&c);
+    contest_entry *best = &outcome->best;
+    if (!best->grammar || best->coverage.trials == c.task.samples.count)
+        return status;
+    if (status == EDUCE_OK)
+        return entry_check_samples(job, best, &c.task.samples);
+    grace_period grace;
+    grace_begin(&grace, job, GRACE_SECONDS);
+    TRY(grace_outcome(job, entry_check_samples(&grace.job, best, &c.task.samples)));
+    return status;
 }

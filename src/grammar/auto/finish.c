@@ -2,8 +2,6 @@
 
 #include "grammar/auto/names.h"
 
-#include "grammar/parse/parser.h"
-
 educe_status auto_add_other_start(educe_job *job, educe_grammar *grammar, uint32_t other) {
     grammar_item calls[] = {item_call(grammar->start, REPEAT_ONCE), item_call(other, REPEAT_ONCE)};
     TRY(grammar_add_nonterminal(job, grammar, "input", 1, &grammar->start));
@@ -12,30 +10,11 @@ educe_status auto_add_other_start(educe_job *job, educe_grammar *grammar, uint32
     return EDUCE_OK;
 }
 
-educe_status auto_count_accepted(educe_job *job, educe_checker *checker,
-                                 const educe_samples *inputs, size_t *count) {
-    *count = 0;
-    for (size_t i = 0; i < educe_samples_count(inputs); i++) {
-        educe_string input = educe_samples_get(inputs, i);
-        educe_verdict answer;
-        TRY(educe_checker_check(job, checker, input.bytes, input.size, &answer, NULL));
-        *count += answer.accepted;
-    }
-    return EDUCE_OK;
-}
-
-educe_status auto_find_missed(educe_job *job, const educe_grammar *grammar,
-                              const string_list *strings, string_list *missed) {
-    AUTO(grammar_checker_release) educe_checker *checker = NULL;
-    TRY(educe_checker_new(job, grammar, &checker));
-    for (size_t i = 0; i < strings->count; i++) {
-        educe_string input = strings->items[i];
-        educe_verdict answer;
-        TRY(educe_checker_check(job, checker, input.bytes, input.size, &answer, NULL));
-        if (!answer.accepted)
-            TRY(VEC_PUSH(job, *missed, input));
-    }
-    return EDUCE_OK;
+educe_status auto_empty_grammar(educe_job *job, educe_encoding encoding, educe_grammar **out) {
+    alphabet letters = {.unit = encoding == EDUCE_ENCODING_BYTES ? EDUCE_GRAMMAR_BYTE
+                                                                 : EDUCE_GRAMMAR_CHAR};
+    TRY(grammar_new(job, &letters, out));
+    return grammar_add_nonterminal(job, *out, "start", 1, &(*out)->start);
 }
 
 educe_status auto_list_unexplained(educe_job *job, educe_grammar *grammar,

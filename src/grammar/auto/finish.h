@@ -8,9 +8,9 @@
 /* The grammar tidied and named. */
 MUST_USE educe_status auto_finish(educe_job *job, const educe_grammar *plain, educe_grammar **out);
 
-/* Appends the strings that the grammar rejects. */
-MUST_USE educe_status auto_find_missed(educe_job *job, const educe_grammar *grammar,
-                                       const string_list *strings, string_list *missed);
+/* One that accepts nothing. */
+MUST_USE educe_status auto_empty_grammar(educe_job *job, educe_encoding encoding,
+                                         educe_grammar **out);
 
 /* Makes the grammar accept these strings too, by listing them in a token. */
 MUST_USE educe_status auto_list_unexplained(educe_job *job, educe_grammar *grammar,
@@ -18,8 +18,5 @@ MUST_USE educe_status auto_list_unexplained(educe_job *job, educe_grammar *gramm
 
 /* Makes the start a choice between the old one and another nonterminal. */
 MUST_USE educe_status auto_add_other_start(educe_job *job, educe_grammar *grammar, uint32_t other);
-
-MUST_USE educe_status auto_count_accepted(educe_job *job, educe_checker *checker,
-                                          const educe_samples *inputs, size_t *count);
 
 #endif

@@ -1,150 +1,228 @@
+/* The method learns from the samples outside the reserve, and its recall is measured on that.
+ * Unless it has lost by then, it learns the reserve too. Then its precision is measured, and it is
+ * repaired for what that shows, in rounds. */
 #include "grammar/auto/turn.h"
 
 #include "base/grace.h"
 #include "grammar/auto/finish.h"
 #include "grammar/auto/saved.h"
-#include "grammar/generate/generate.h"
+
+#include <math.h>
 
 enum {
     FIRST_MEASURED = 100, /* strings; a grammar that has a fault among them gets more next time */
     MOST_MEASURED = 300,
     MAX_MEASUREMENTS = 6,
-    GRACE_SECONDS = 5
+    CLEAR_LEAD = 3 /* in samples of the reserve */
 };
 
-/* Shares of a budget, after which only repairs are made, and after which only precision is
- * measured. */
-#define GROWTH_SHARE 0.75
-#define TESTING_SHARE 0.93
+/* Shares of the budget, at which growth and then testing end. The rest is for measuring. */
+typedef struct {
+    double growth, testing;
+} stage;
 
-void turn_release(turn *t) {
+static const stage BEFORE_RESERVE = {0.65, 0.75}, WITH_RESERVE = {0.82, 0.93};
+static const double GRACE_SECONDS = 1;
+/* A repair is undone if it costs this much of precision times coverage, which is beyond chance. */
+static const double SETBACK = 0.03;
+
+typedef struct {
+    const turn_plan *plan;
+    educe_job *job; /* the caller's, which outlasts the method's */
+    double began;
+    inquiry asking;
+    void *state;
+    arena adopted; /* strings of the saved grammar */
+    tally recall;
+    contest_entry *entry;
+} turn;
+
+static void turn_release(turn *t) {
     if (t->state)
-        t->method->free(t->state);
+        t->plan->method->free(t->state);
     free(t->asking.corpus.items);
     inquiry_release(&t->asking);
     arena_release(&t->adopted);
-    contest_entry_release(&t->entry);
 }
 
 static allowance share_of_budget(const turn *t, double share) {
-    const contest_task *task = t->task;
-    return (allowance){(uint64_t)(share * (double)t->budget),
-                       task->seconds > 0 ? task->started + share * task->seconds : 0};
+    allowance budget = t->plan->budget;
+    return (allowance){(uint64_t)(share * (double)budget.queries),
+                       budget.time > 0 ? t->began + share * (budget.time - t->began) : 0};
 }
 
-/* Asks about distinct strings of the grammar as `generate` would give them, and lists the invalid
- * ones, which the batch holds. */
-static educe_status measure(turn *t, size_t wanted, oracle_batch *batch, string_list *invalid) {
-    inquiry *asking = &t->asking;
-    educe_job *job = asking->job;
-    const educe_grammar *grammar = t->entry.grammar;
-    AUTO(grammar_sampler_release) grammar_sampler *sampler = NULL;
-    AUTO(interner_release) interner distinct = {0};
-    AUTO_FREE text_buffer text = {0};
-    wanted = MIN(wanted, MAX(t->budget, asking->queries + 1) - asking->queries);
-    TRY(grammar_sampler_new(job, grammar, rng_next(&asking->random), SIZE_MAX, &sampler));
-    for (size_t i = 0; i < 4 * wanted && batch->queries.count < wanted; i++) {
-        token_string string;
-        uint32_t number;
-        TRY(grammar_sampler_next(job, sampler, &string));
-        TRY(grammar_string_text(job, &grammar->letters, string, &text));
-        TRY(intern(job, &distinct, text.bytes, text.size, &number));
-        if (number == batch->queries.count)
-            TRY(oracle_batch_add(job, batch, text.bytes, text.size));
-    }
-    uint64_t before = educe_oracle_get_stats(asking->oracle).queries;
-    TRY(inquiry_ask_batch(asking, batch));
-    t->entry.check_queries = educe_oracle_get_stats(asking->oracle).queries - before;
-    for (size_t i = 0; i < batch->queries.count; i++)
-        if (!batch->accepted.items[i])
-            TRY(VEC_PUSH(job, *invalid, batch->queries.items[i]));
-    VEC_SORT(*invalid, compare_strings);
-    t->entry.precision = (tally){batch->queries.count - invalid->count, batch->queries.count};
-    return EDUCE_OK;
+static void begin_stage(turn *t, stage next) {
+    t->asking.growth = share_of_budget(t, next.growth);
+    t->asking.testing = share_of_budget(t, next.testing);
+    t->asking.end = EDUCE_LEARNING_FINISHED;
 }
 
-/* Replaces the entry by the method's hypothesis, if it has one, or else by the saved grammar. */
-static educe_status enter(educe_job *job, turn *t) {
+/* The method's hypothesis if it has one, or else the saved grammar that it could not take over. */
+static educe_status present_grammar(educe_job *job, const turn *t, educe_grammar **out) {
     AUTO(grammar_release) educe_grammar *plain = NULL;
     AUTO(grammar_release) educe_grammar *united = NULL;
-    AUTO(contest_entry_release) contest_entry entry = {0};
-    const educe_grammar *saved = t->task->start;
-    TRY(t->method->publish(job, t->state, &plain));
-    if (plain && saved && !t->method->continues)
+    const auto_method *method = t->plan->method;
+    const educe_grammar *saved = t->plan->task->start;
+    TRY(method->publish(job, t->state, &plain));
+    if (!plain)
+        return saved && method->continues ? grammar_copy(job, saved, out) : EDUCE_OK;
+    if (saved && !method->continues)
         TRY(auto_keep_saved(job, saved, plain, &united));
-    if (plain)
-        TRY(auto_finish(job, united ? united : plain, &entry.grammar));
-    else if (saved && t->method->continues)
-        TRY(grammar_copy(job, saved, &entry.grammar));
-    else
+    return auto_finish(job, united ? united : plain, out);
+}
+
+static educe_status draft_entry(educe_job *job, const turn *t, contest_entry *draft) {
+    TRY(present_grammar(job, t, &draft->grammar));
+    return draft->grammar ? entry_check_samples(job, draft, &t->plan->probes) : EDUCE_OK;
+}
+
+static educe_status measure(turn *t, contest_entry *draft, size_t wanted) {
+    uint64_t asked = t->asking.queries;
+    return entry_measure(&t->asking, draft,
+                         MIN(wanted, MAX(t->plan->budget.queries, asked + 1) - asked));
+}
+
+static void swap_entries(contest_entry *first, contest_entry *second) {
+    contest_entry kept = *first;
+    *first = *second;
+    *second = kept;
+}
+
+static double soundness(const contest_entry *entry) {
+    return tally_share(entry->precision, 0) * tally_share(entry->coverage, 0);
+}
+
+/* Enters the present hypothesis, unless the last one was clearly better. */
+static educe_status enter(turn *t, size_t measured, bool *is_entered) {
+    AUTO(contest_entry_release) contest_entry draft = {0};
+    *is_entered = false;
+    TRY(draft_entry(t->asking.job, t, &draft));
+    if (!draft.grammar)
         return EDUCE_OK;
-    TRY(auto_find_missed(job, entry.grammar, &t->task->samples, &entry.unexplained));
-    contest_entry replaced = t->entry;
-    t->entry = entry;
-    entry = replaced;
+    TRY(measure(t, &draft, measured));
+    *is_entered = soundness(&draft) + SETBACK >= soundness(t->entry);
+    if (*is_entered)
+        swap_entries(t->entry, &draft);
     return EDUCE_OK;
 }
 
-/* The precision that is reported comes from strings that no repair has seen. */
 static educe_status measure_and_repair(turn *t) {
+    const auto_method *method = t->plan->method;
+    const string_list *negatives = &t->plan->task->negatives;
     for (size_t round = 1;; round++) {
-        AUTO(oracle_batch_release) oracle_batch batch = {0};
         AUTO_FREE string_list invalid = {0};
-        if (t->task->negatives.count)
-            TRY(t->method->reject(t->state, &t->task->negatives, true));
-        TRY(enter(t->asking.job, t));
-        if (!t->entry.grammar || t->entry.unexplained.count == t->task->samples.count)
+        bool is_entered;
+        if (negatives->count)
+            TRY(method->reject(t->state, negatives, true));
+        TRY(enter(t, round == 1 ? FIRST_MEASURED : MOST_MEASURED, &is_entered));
+        TRY(entry_list_generated(t->job, t->entry, false, &invalid));
+        if (!is_entered || !invalid.count || round == MAX_MEASUREMENTS ||
+            !inquiry_may_test(&t->asking))
             return EDUCE_OK;
-        TRY(measure(t, round == 1 ? FIRST_MEASURED : MOST_MEASURED, &batch, &invalid));
-        if (!invalid.count || round == MAX_MEASUREMENTS || !inquiry_may_test(&t->asking))
-            return EDUCE_OK;
-        TRY(t->method->reject(t->state, &invalid, false));
+        TRY(method->reject(t->state, &invalid, false));
     }
 }
 
-/* A large saved grammar stays as it is if there is nothing new to explain or to forbid. */
-static educe_status settle_for_saved(turn *t) {
-    AUTO(oracle_batch_release) oracle_batch batch = {0};
-    AUTO_FREE string_list invalid = {0};
-    TRY(enter(t->asking.job, t));
-    if (!t->task->start || t->task->negatives.count || t->entry.unexplained.count)
-        return EDUCE_OK;
-    t->asking.gave_up = false;
-    return measure(t, MOST_MEASURED, &batch, &invalid);
+static educe_status learn_without_reserve(turn *t) {
+    AUTO(grammar_release) educe_grammar *grammar = NULL;
+    AUTO_FREE string_list taught = {0};
+    const string_list *corpus = &t->asking.corpus, *reserve = &t->plan->reserve;
+    for (size_t i = 0, held = 0; i < corpus->count; i++)
+        if (held < reserve->count && !compare_strings(&corpus->items[i], &reserve->items[held]))
+            held++;
+        else
+            TRY(VEC_PUSH(t->job, taught, corpus->items[i]));
+    begin_stage(t, BEFORE_RESERVE);
+    TRY(t->plan->method->learn(t->state, &taught));
+    TRY(present_grammar(t->asking.job, t, &grammar));
+    tally recall = {0, reserve->count};
+    if (grammar)
+        TRY(tally_accepted(t->asking.job, grammar, reserve, &recall, NULL));
+    t->recall = recall;
+    return EDUCE_OK;
+}
+
+static bool has_lost(const turn *t) {
+    const contest_entry *ahead = t->plan->ahead;
+    return ahead && (double)(t->recall.accepted + CLEAR_LEAD) <
+                        (double)ahead->recall.accepted * tally_share(ahead->precision, 0);
 }
 
 static educe_status learn(turn *t) {
     inquiry *asking = &t->asking;
-    const contest_task *task = t->task;
-    TRY(VEC_APPEND(asking->job, asking->corpus, task->samples.items, task->samples.count));
-    if (task->start && !t->method->continues) {
+    const contest_task *task = t->plan->task;
+    const auto_method *method = t->plan->method;
+    begin_stage(t, WITH_RESERVE);
+    TRY(VEC_APPEND(t->job, asking->corpus, task->samples.items, task->samples.count));
+    if (task->start && !method->continues) {
         TRY(auto_adopt_strings(asking, task->start, &t->adopted, &asking->corpus));
         strings_sort_distinct(&asking->corpus);
     }
-    TRY(t->method->start(asking, &t->state));
-    TRY(t->method->learn(t->state, &asking->corpus));
-    return asking->gave_up ? settle_for_saved(t) : measure_and_repair(t);
+    TRY(method->start(asking, &t->state));
+    if (t->plan->reserve.count)
+        TRY(learn_without_reserve(t));
+    if (has_lost(t))
+        return EDUCE_OK;
+    bool has_more = !t->plan->reserve.count || t->recall.accepted < t->recall.trials ||
+                    asking->end != EDUCE_LEARNING_FINISHED;
+    if (!asking->gave_up) {
+        begin_stage(t, WITH_RESERVE);
+        if (has_more)
+            TRY(method->learn(t->state, &asking->corpus));
+    }
+    if (!asking->gave_up)
+        return measure_and_repair(t);
+    TRY(enter(t, FIRST_MEASURED, &(bool){false}));
+    /* A saved grammar that is too large to take over may stay as it is, if nothing is new. */
+    asking->gave_up = !task->start || task->negatives.count || t->entry->unexplained.count;
+    return EDUCE_OK;
 }
 
-educe_status turn_take(educe_job *job, turn *t) {
-    const contest_task *task = t->task;
-    t->asking = (inquiry){.job = job,
-                          .oracle = task->oracle,
-                          .encoding = task->encoding,
-                          .start = t->method->continues ? task->start : NULL,
-                          .seed = task->seed,
-                          .random = {task->seed},
-                          .started = task->started,
-                          .growth = share_of_budget(t, GROWTH_SHARE),
-                          .testing = share_of_budget(t, TESTING_SHARE),
-                          .has_rival = t->asking.has_rival};
-    educe_status status = learn(t);
-    if ((status == EDUCE_LIMIT || status == EDUCE_CANCELLED) && t->state &&
-        !t->entry.precision.trials) {
-        grace_period grace;
-        grace_begin(&grace, job, GRACE_SECONDS);
-        TRY(grace_outcome(job, enter(&grace.job, t)));
+/* The method was stopped half way. If only its own time is up, its grammar is still measured. */
+static educe_status salvage(turn *t, bool may_ask) {
+    AUTO(contest_entry_release) contest_entry draft = {0};
+    grace_period grace;
+    if (!t->state || t->entry->precision.trials)
+        return EDUCE_OK;
+    grace_begin(&grace, t->job, GRACE_SECONDS);
+    TRY(grace_outcome(t->job, draft_entry(&grace.job, t, &draft)));
+    swap_entries(t->entry, &draft);
+    t->asking.job = t->job;
+    return may_ask && t->entry->grammar ? measure(t, t->entry, FIRST_MEASURED) : EDUCE_OK;
+}
+
+educe_status turn_take(educe_job *job, const turn_plan *plan, contest_outcome *outcome) {
+    const contest_task *task = plan->task;
+    grace_period own;
+    grace_limit(&own, job, plan->budget.time > 0 ? plan->budget.time : INFINITY);
+    AUTO(turn_release)
+    turn t = {.plan = plan,
+              .job = job,
+              .began = clock_seconds(),
+              .asking = {.job = &own.job,
+                         .oracle = task->oracle,
+                         .encoding = task->encoding,
+                         .start = plan->method->continues ? task->start : NULL,
+                         .seed = task->seed,
+                         .random = {task->seed},
+                         .started = task->started,
+                         .has_rival = plan->has_rival},
+              .entry = &outcome->best};
+    educe_status status = learn(&t);
+    bool is_overdue =
+        status == EDUCE_CANCELLED && job_check(job) == EDUCE_OK && clock_seconds() >= own.deadline;
+    if (own.job.error.status != EDUCE_OK && status != EDUCE_OK)
+        job->error = own.job.error;
+    if (is_overdue) {
+        t.asking.end = EDUCE_LEARNING_OUT_OF_TIME;
+        status = salvage(&t, true);
+    } else if (status == EDUCE_LIMIT || status == EDUCE_CANCELLED) {
+        TRY(salvage(&t, false));
     }
-    t->entry.end = t->asking.end;
+    outcome->best.recall = t.recall;
+    outcome->best.end = t.asking.end;
+    outcome->gave_up = t.asking.gave_up;
+    outcome->queries = t.asking.queries;
+    TRY(VEC_APPEND(job, outcome->history, t.asking.history.items, t.asking.history.count));
     return status;
 }

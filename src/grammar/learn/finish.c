@@ -83,7 +83,7 @@ educe_status finish_early(educe_job *job, learning *run, const educe_samples *sa
         TRY(add_new_start(job, grammar));
     for (size_t i = 0; i < missed.count; i++)
         TRY(add_verbatim(job, educe_samples_get(samples, missed.items[i]), grammar));
-    run->covered = educe_samples_count(samples);
+    run->covered = educe_samples_count(samples) - missed.count;
     *out = TAKE(grammar);
     return EDUCE_OK;
 }

@@ -2,12 +2,15 @@
 #include "grammar/auto/auto.h"
 #include "grammar/auto/choose.h"
 #include "grammar/learn/finish.h"
+#include "grammar/learn/result.h"
 #include "grammar/learn/setup.h"
 #include "grammar/learn/supervisor.h"
 #include "grammar/learners/equivalence.h"
+#include "samples/samples.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 static educe_status count_covered(educe_job *job, learning *run) {
     run->covered = 0;
@@ -48,7 +51,8 @@ static educe_status run_learner(educe_job *job, educe_grammar_learner *learner,
 
 static educe_status run_auto(educe_job *job, learning *run, const educe_samples *samples,
                              educe_grammar_result *result) {
-    TRY(auto_learn(job, samples, run->oracle, &run->options, result));
+    auto_spent spent = {run->report.probe_queries, clock_seconds() - run->seconds_before};
+    TRY(auto_learn(job, samples, run->oracle, &run->options, spent, result));
     run->report.end = result->end;
     memcpy(run->report.reason, result->reason, sizeof result->reason);
     return EDUCE_OK;
@@ -75,9 +79,11 @@ static educe_status fill_result(educe_job *job, const learning *run, educe_gramm
     result->probe_queries = report->probe_queries;
     result->seconds = report->seconds;
     if (run->oracle) {
+        educe_oracle_stats stats = educe_oracle_get_stats(run->oracle);
+        result->crashes = stats.crashes - run->oracle_before.crashes;
+        result->timeouts = stats.timeouts - run->oracle_before.timeouts;
         result->queries = learning_all_queries(run) - result->probe_queries - result->check_queries;
-        result->oracle_seconds =
-            educe_oracle_get_stats(run->oracle).seconds - run->oracle_before.seconds;
+        result->oracle_seconds = stats.seconds - run->oracle_before.seconds;
     }
     return DUPLICATE(job, result->learner, run->kind->name, strlen(run->kind->name));
 }
@@ -92,6 +98,7 @@ static educe_status add_comment(educe_job *job, educe_grammar_result *result) {
                     result->learner, result->formalism ? " as " : "",
                     result->formalism ? result->formalism : "", result->samples,
                     result->samples == 1 ? "" : "s");
+    result_describe_troubles(result, "\n", "", &comment);
     if (result->end != EDUCE_LEARNING_FINISHED)
         text_format(&comment, "\nUnfinished: %s.", result->reason);
     TRY(text_finish(job, &comment));
@@ -99,11 +106,13 @@ static educe_status add_comment(educe_job *job, educe_grammar_result *result) {
 }
 
 static educe_status work(educe_job *job, educe_grammar_learner *learner,
-                         const educe_samples *samples, bool vetted, educe_grammar_result *result) {
-    if (!vetted)
-        TRY(setup_vet(job, learner, samples));
+                         const educe_samples **samples, bool vetted, educe_grammar_result *result) {
+    if (!vetted) {
+        TRY(setup_screen(job, learner, samples));
+        TRY(setup_vet(job, learner, *samples));
+    }
     return learner->run.kind->method ? run_learner(job, learner, result)
-                                     : run_auto(job, &learner->run, samples, result);
+                                     : run_auto(job, &learner->run, *samples, result);
 }
 
 static void release_result(educe_grammar_result **result) {
@@ -116,6 +125,7 @@ static educe_status conclude(educe_job *job, educe_grammar_learner *learner,
     learning *run = &learner->run;
     AUTO(release_result) educe_grammar_result *result = NULL;
     TRY(ALLOCATE(job, result, 1));
+    size_t given = educe_samples_count(samples) + samples->skipped;
     run->seconds_before = clock_seconds() - run->report.seconds;
     double budget = run->options.max_seconds;
     supervisor watch;
@@ -124,7 +134,7 @@ static educe_status conclude(educe_job *job, educe_grammar_learner *learner,
         teacher_oracle(run->tutor, &watch.job);
     if (run->oracle)
         supervisor_limit_oracle(&watch);
-    educe_status status = work(&watch.job, learner, samples, vetted, result);
+    educe_status status = work(&watch.job, learner, &samples, vetted, result);
     if (run->oracle)
         educe_oracle_set_budget(run->oracle, 0, 0);
     if (status != EDUCE_OK && status != EDUCE_LIMIT && status != EDUCE_CANCELLED) {
@@ -140,6 +150,13 @@ static educe_status conclude(educe_job *job, educe_grammar_learner *learner,
     run->report.seconds = clock_seconds() - run->seconds_before;
     TRY(fill_result(job, run, result));
     result->samples = educe_samples_count(samples);
+    result->samples_left_out = given - result->samples;
+    if (!result->unexplained_places)
+        result->unexplained = result->samples - MIN(result->samples, result->samples_covered);
+    if (result->failed && result->end == EDUCE_LEARNING_FINISHED) {
+        result->end = EDUCE_LEARNING_OUTSIDE_CLASS;
+        snprintf(result->reason, sizeof result->reason, "the search found nothing more to learn");
+    }
     TRY(add_comment(job, result));
     *out = TAKE(result);
     return EDUCE_OK;
@@ -149,6 +166,8 @@ educe_status educe_grammar_learn(educe_job *job, const educe_samples *samples,
                                  const educe_grammar_learn_options *options,
                                  educe_grammar_result **out) {
     educe_grammar_learn_options chosen = options ? *options : (educe_grammar_learn_options){0};
+    if (samples)
+        TRY(samples_report_skipped(job, samples));
     if (auto_must_choose(&chosen))
         TRY(auto_choose(job, samples, &chosen));
     AUTO(setup_release) educe_grammar_learner *learner = NULL;

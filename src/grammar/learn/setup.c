@@ -1,5 +1,7 @@
 #include "grammar/learn/setup.h"
 
+#include "samples/samples.h"
+
 #include <inttypes.h>
 
 enum {
@@ -115,6 +117,7 @@ void setup_release(educe_grammar_learner **slot) {
     free(run->input.items);
     free(run->text.bytes);
     educe_samples_free(learner->samples);
+    educe_samples_free(learner->usable);
     free(learner->formalism);
     free(learner->object.items);
     free(learner);
@@ -229,6 +232,26 @@ educe_status setup_read_samples(educe_job *job, educe_grammar_learner *learner,
         TRY(learning_add_object(job, run, tokens_of(&learner->object), 1));
     }
     return EDUCE_OK;
+}
+
+educe_status setup_screen(educe_job *job, educe_grammar_learner *learner,
+                          const educe_samples **samples) {
+    learning *run = &learner->run;
+    size_t count = educe_samples_count(*samples);
+    AUTO_FREE bool *is_usable = NULL;
+    if (!run->oracle || !count)
+        return EDUCE_OK;
+    TRY(ALLOCATE(job, is_usable, count));
+    uint64_t before = educe_oracle_get_stats(run->oracle).queries;
+    educe_status status = oracle_screen_samples(job, run->oracle, *samples, is_usable);
+    run->report.probe_queries += educe_oracle_get_stats(run->oracle).queries - before;
+    if (status != EDUCE_OK || !memchr(is_usable, false, count))
+        return status;
+    TRY(samples_select(job, *samples, is_usable, &learner->usable));
+    *samples = learner->usable;
+    interner_release(&run->objects);
+    run->weights.count = run->longest_sample = 0;
+    return setup_read_samples(job, learner, *samples);
 }
 
 /* An oracle for trees or terms is never shown junk, only a constant that no sample is likely to be.

@@ -8,9 +8,10 @@ struct educe_grammar_learner {
     learning run; /* it has no signature until the unit is known */
     char *formalism;
     educe_samples *samples;
-    bool trusted; /* the oracle has rejected something */
-    bool stale;   /* the learner was stopped half way, and must start over */
-    bool settled; /* there is nothing new since it last finished */
+    educe_samples *usable; /* NULL, or those of the samples that the oracle accepts */
+    bool trusted;          /* the oracle has rejected something */
+    bool stale;            /* the learner was stopped half way, and must start over */
+    bool settled;          /* there is nothing new since it last finished */
     vec_u32 object;
 };
 
@@ -35,6 +36,11 @@ MUST_USE educe_status setup_signature(educe_job *job, learning *run);
 /* Makes objects of the samples. A malformed one is an error with its place. */
 MUST_USE educe_status setup_read_samples(educe_job *job, educe_grammar_learner *learner,
                                          const educe_samples *samples);
+
+/* Leaves out the samples that the oracle rejects. If there are any, `samples` is replaced by a list
+ * that the learner owns. */
+MUST_USE educe_status setup_screen(educe_job *job, educe_grammar_learner *learner,
+                                   const educe_samples **samples);
 
 /* The start-up check: the oracle must accept the samples, and at least once reject something. */
 MUST_USE educe_status setup_vet(educe_job *job, educe_grammar_learner *learner,

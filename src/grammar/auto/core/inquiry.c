@@ -82,3 +82,10 @@ educe_status strings_add_samples(educe_job *job, string_list *strings,
         TRY(VEC_PUSH(job, *strings, educe_samples_get(samples, i)));
     return EDUCE_OK;
 }
+
+size_t strings_bytes(const string_list *strings) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < strings->count; i++)
+        bytes += strings->items[i].size;
+    return bytes;
+}

@@ -71,6 +71,8 @@ int compare_strings(const void *a, const void *b);
 /* Sorts in that order, and drops repeats. */
 void strings_sort_distinct(string_list *strings);
 
+size_t strings_bytes(const string_list *strings);
+
 /* Appends the samples, which may be NULL. */
 MUST_USE educe_status strings_add_samples(educe_job *job, string_list *strings,
                                           const educe_samples *samples);

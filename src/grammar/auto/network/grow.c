@@ -166,28 +166,43 @@ static void conclude(network_learner *self) {
     keep(self);
 }
 
-static educe_status start(inquiry *asking, void **state) {
-    network_learner *self = NULL;
-    TRY(ALLOCATE(asking->job, self, 1));
-    *state = self;
+static educe_status prepare(network_learner *self, inquiry *asking) {
     self->lex.learner = self->net.learner = &self->learner;
     self->net.lex = &self->lex;
     TRY(auto_learner_start(&self->learner, asking));
     return network_parser_new(asking->job, &self->net.parser);
 }
 
-static void release(void *state) {
-    network_learner *self = state;
+static void clear(network_learner *self) {
     network_release(&self->net);
     lexicon_release(&self->lex);
-    educe_grammar_free(self->latest);
     auto_learner_release(&self->learner);
+    *self = (network_learner){.latest = self->latest};
+}
+
+static educe_status start(inquiry *asking, void **state) {
+    network_learner *self = NULL;
+    TRY(ALLOCATE(asking->job, self, 1));
+    *state = self;
+    return prepare(self, asking);
+}
+
+static void release(void *state) {
+    network_learner *self = state;
+    clear(self);
+    educe_grammar_free(self->latest);
     free(self);
 }
 
 static educe_status learn(void *state, const string_list *samples) {
     network_learner *self = state;
     network *net = &self->net;
+    /* Its tokens are those of its samples, so it begins again. */
+    if (self->learner.samples.count) {
+        inquiry *asking = self->learner.inquiry;
+        clear(self);
+        TRY(prepare(self, asking));
+    }
     TRY(auto_set_samples(&self->learner, samples));
     if (!lexicon_learn(&self->lex))
         return self->learner.status;

@@ -10,8 +10,8 @@ enum {
     MAX_NEGATIVES = 8000,
     PROGRESS_EFFORT = 1 << 18,
     /* Few queries may come with much parsing, so that counts against the budget too. */
-    EFFORT_PER_QUERY = 250000,
-    LEAST_EFFORT_QUERIES = 20000,
+    EFFORT_PER_QUERY = 50000,
+    LEAST_EFFORT_QUERIES = 10000,
     /* In repairs. */
     CHURN_ALLOWED = 40,
     CHURN_PER_RULE = 6,
@@ -78,7 +78,7 @@ bool auto_is_churning(const learner *l) {
 
 static bool has_effort_left(learner *l, allowance limit) {
     uint64_t queries = MIN(MAX(limit.queries, (uint64_t)LEAST_EFFORT_QUERIES), UINT32_MAX);
-    if (l->effort < (l->effort_limit ? l->effort_limit : EFFORT_PER_QUERY * queries))
+    if (l->effort < EFFORT_PER_QUERY * queries)
         return !auto_stopped(l);
     l->inquiry->end = EDUCE_LEARNING_OUT_OF_QUERIES;
     return false;

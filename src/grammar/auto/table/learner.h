@@ -43,8 +43,7 @@ typedef struct {
     educe_status status;
     rng random;
 
-    uint64_t effort;       /* about letters times rules, over all parses */
-    uint64_t effort_limit; /* 0 for as much as suits the queries */
+    uint64_t effort; /* about letters times rules, over all parses */
     /* From so many queries on, nothing but the samples is explained. 0 stands for never. */
     uint64_t curiosity_ends;
 
@@ -71,7 +70,7 @@ typedef struct {
     map64 uses;           /* see generate.c */
     size_t explanations, repairs, repairs_made_up_for;
     size_t samples_covered;
-    bool has_churned, has_resumed;
+    bool has_churned, has_resumed, was_cut_short;
 
     /* Its style. */
     bool cautious; /* only the cells that like slots lead one to expect are filled */

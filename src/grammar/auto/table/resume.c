@@ -7,7 +7,7 @@
 
 enum {
     STRINGS_REPLAYED = 200,
-    REPLAY_QUERIES = 100000,
+    REPLAY_QUERIES = 20000,
     MAX_REPLAYED_SIZE = 2000
 };
 
@@ -116,13 +116,15 @@ educe_status auto_resume(learner *l, const educe_grammar *start) {
     l->inquiry = &replaying;
     if (auto_check(l, gather_strings(&state, start))) {
         swap_samples(l, &state);
+        auto_study_samples(l);
         auto_search(l);
-        if (!l->inquiry->gave_up)
+        if (!replaying.gave_up)
             report_losses(l);
         swap_samples(l, &state);
     }
     l->inquiry = asking;
-    asking->gave_up = replaying.gave_up;
+    asking->gave_up =
+        replaying.gave_up || (asking->has_rival && replaying.end != EDUCE_LEARNING_FINISHED);
     forget_teacher(l);
     auto_checkpoint(l);
     l->has_resumed = !auto_stopped(l) && !l->inquiry->gave_up;

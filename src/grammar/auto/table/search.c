@@ -34,9 +34,7 @@ enum {
     CHEAP_QUERIES = 1400,
     BLIND_QUERIES = 2000,
     BLIND_FAILURES = 600,
-    BRIEF_QUERIES = 9000,
-    BRIEF_EFFORT = 300000000, /* a second or two */
-    LARGE_VOCABULARY = 36     /* in keywords and marks */
+    LARGE_VOCABULARY = 36 /* in keywords and marks */
 };
 
 typedef enum {
@@ -87,7 +85,7 @@ static void cover_samples(learner *l) {
     l->curiosity_ends = curiosity_ends;
 }
 
-static void study_samples(learner *l) {
+void auto_study_samples(learner *l) {
     auto_find_layout(l);
     auto_find_keywords(l);
     auto_find_fusion(l);
@@ -175,8 +173,7 @@ static void explore_and_test(learner *l) {
 static void search_blindly(learner *l) {
     size_t explanations = l->explanations;
     l->curiosity_ends = l->inquiry->queries + BLIND_QUERIES;
-    if (l->inquiry->queries < CHEAP_QUERIES ||
-        l->curiosity_ends > MIN(l->inquiry->growth.queries, (uint64_t)BRIEF_QUERIES))
+    if (l->inquiry->queries < CHEAP_QUERIES || l->curiosity_ends > l->inquiry->growth.queries)
         return;
     auto_explore_mutants(l, BLIND_FAILURES);
     if (l->explanations != explanations)
@@ -236,6 +233,7 @@ static bool is_large_language(learner *l) {
 static void search_in_styles(learner *l) {
     size_t best_covered = 0, best_style = 0, last_style = 0;
     auto_save(l, COPY_START);
+    auto_prior_rebuild(l);
     l->heeds_churn = true;
     for (size_t style = 0; style < STYLES && !auto_stopped(l) && (!style || may_begin_again(l));
          style++) {
@@ -266,20 +264,8 @@ static void search_in_styles(learner *l) {
 }
 
 void auto_search(learner *l) {
-    allowance growth = l->inquiry->growth, testing = l->inquiry->testing;
-    study_samples(l);
-    bool is_brief =
-        l->inquiry->has_rival && l->model->layout.common && growth.queries > BRIEF_QUERIES;
-    if (is_brief) {
-        l->inquiry->growth.queries = l->inquiry->testing.queries = BRIEF_QUERIES;
-        l->effort_limit = BRIEF_EFFORT;
-    }
-    l->inquiry->gave_up = l->inquiry->has_rival && l->model->layout.common &&
-                          growth.queries > BRIEF_QUERIES / 2 && is_large_language(l);
-    if (!l->inquiry->gave_up)
+    inquiry *asking = l->inquiry;
+    asking->gave_up = asking->has_rival && l->model->layout.common && is_large_language(l);
+    if (!asking->gave_up)
         search_in_styles(l);
-    l->inquiry->gave_up |= is_brief && l->inquiry->end != EDUCE_LEARNING_FINISHED;
-    l->inquiry->growth = growth;
-    l->inquiry->testing = testing;
-    l->effort_limit = 0;
 }

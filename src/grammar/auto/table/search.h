@@ -4,6 +4,9 @@
 
 #include "grammar/auto/table/learner.h"
 
+/* Finds the white space and the keywords. */
+void auto_study_samples(learner *l);
+
 /* Grows, explores and tests a model from nothing, until no more is found or the budget for that is
  * spent. A learner that may give up does so on a hard language that has white space. */
 void auto_search(learner *l);
