@@ -51,7 +51,7 @@ static void files_may_be_saved_in_many_ways(void **state) {
 static void mistakes_have_a_place_and_a_cause(void **state) {
     static const char *const cases[][2] = {
         {"", "g: the grammar has no rules"},
-        {"%educe grammar 2\nS = \"a\"", "g:1:16: the grammar has format 2"},
+        {"%educe grammar 3\nS = \"a\"", "g:1:16: the grammar has format 3"},
         {"\xff\xfeS", "UTF-16"},
         {"S = \"\xe9\"", "g:1:6: the grammar is not UTF-8"},
         {"value = \"é\" valeu", "g:1:13: valeu has no rule; did you mean value?"},

@@ -1,6 +1,7 @@
 /* From any grammar to the plain one that other tools take, or to the reason why there is none. */
 #include "grammar/export/export.h"
 
+#include "grammar/lens/render.h"
 #include "grammar/lower/lower.h"
 #include "grammar/tidy/tidy.h"
 
@@ -163,6 +164,7 @@ educe_status educe_grammar_export(educe_job *job, const educe_grammar *grammar, 
     AUTO(grammar_release) educe_grammar *own = NULL;
     TRY(grammar_copy(job, grammar, &own));
     if (formats[chosen].write) {
+        TRY(lens_refuse(job, grammar, format));
         TRY(prepare(job, &own, formats[chosen].needs));
         TRY(formats[chosen].write(job, own, name, &text));
     } else {

@@ -38,7 +38,7 @@ static educe_status add_with_key(educe_job *job, alphabet *letters, alphabet_sym
         return job_fail(job, EDUCE_BAD_INPUT, "\"%.*s\" cannot be written with the unit %s",
                         (int)MIN(symbol.size, 80), symbol.size ? symbol.label : "",
                         unit_name(letters->unit));
-    if (letters->symbols.keys.count == TOKEN_UNKNOWN)
+    if (letters->symbols.keys.count == TOKEN_MARK)
         return job_fail(job, EDUCE_LIMIT, "too many different symbols");
     TRY(make_key(job, symbol, key));
     return intern(job, &letters->symbols, key->items, key->count, token);
@@ -163,8 +163,10 @@ static void write_text(const uint32_t *tokens, size_t count, bool as_bytes, text
     for (size_t from = 0; from < count; from += BLOCK) {
         size_t size = 0;
         for (size_t i = from, end = MIN(count, from + BLOCK); i < end; i++) {
-            if (tokens[i] < 0x80 || as_bytes)
+            if (tokens[i] < (as_bytes ? 0x100 : 0x80))
                 block[size++] = tokens[i];
+            else if (tokens[i] >= TOKEN_MARK)
+                block[size++] = UINT8_MAX;
             else
                 size += utf8proc_encode_char((int32_t)tokens[i], block + size);
         }
@@ -213,9 +215,10 @@ educe_status alphabet_copy(educe_job *job, alphabet *to, const alphabet *from) {
         interned key = from->symbols.keys.items[i];
         TRY(intern(job, &to->symbols, key.bytes, key.size, &(uint32_t){0}));
     }
-    return EDUCE_OK;
+    return marks_copy(job, &to->lenses, &from->lenses);
 }
 
 void alphabet_release(alphabet *letters) {
+    marks_release(&letters->lenses);
     interner_release(&letters->symbols);
 }

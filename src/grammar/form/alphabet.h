@@ -10,12 +10,11 @@
 #ifndef GRAMMAR_FORM_ALPHABET_H
 #define GRAMMAR_FORM_ALPHABET_H
 
-#include "base/intern.h"
-#include "base/text.h"
+#include "grammar/form/marks.h"
 
 #include <educe/grammar.h>
 
-/* Numbers of words, symbols and constants stay below TOKEN_UNKNOWN, and all tokens below 2^31, so
+/* Numbers of words, symbols and constants stay below TOKEN_MARK, and all tokens below 2^31, so
  * that callers may use the top bit for marks of their own. */
 enum {
     TOKEN_UNKNOWN = 0x0ffffffd, /* what alphabet_look_up gives for a new word or symbol */
@@ -32,6 +31,7 @@ static inline bool token_is_bound(uint32_t token) {
 typedef struct {
     educe_grammar_unit unit;
     interner symbols; /* the rank in four bytes, then the label */
+    mark_table lenses;
 } alphabet;
 
 typedef struct {
@@ -47,6 +47,11 @@ static inline bool unit_is_tree(educe_grammar_unit unit) {
 /* Whether tokens are characters or bytes, rather than numbered symbols. */
 static inline bool unit_is_text(educe_grammar_unit unit) {
     return unit == EDUCE_GRAMMAR_CHAR || unit == EDUCE_GRAMMAR_BYTE;
+}
+
+/* In UTF-8. A mark of indentation counts as one byte. */
+static inline uint32_t character_size(uint32_t token) {
+    return token < 0x80 || token >= TOKEN_MARK ? 1 : token < 0x800 ? 2 : token < 0x10000 ? 3 : 4;
 }
 
 const char *unit_name(educe_grammar_unit unit);
@@ -68,7 +73,8 @@ MUST_USE educe_status alphabet_look_up(educe_job *job, const alphabet *letters, 
 void alphabet_decode(const alphabet *letters, const uint32_t *tokens, size_t count,
                      text_buffer *text);
 
-/* Appends the tokens in a form for people, whether or not they are a whole tree or term. */
+/* Appends the tokens in a form for people, whether or not they are a whole tree or term. A
+ * mark is the byte 0xff. */
 void alphabet_describe(const alphabet *letters, const uint32_t *tokens, size_t count,
                        text_buffer *text);
 

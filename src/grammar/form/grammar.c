@@ -4,6 +4,7 @@
 #include "base/bits.h"
 
 enum {
+    CASE_BIT = 0x20,
     LAST_CHARACTER = 0x10ffff,
     FIRST_SURROGATE = 0xd800,
     LAST_SURROGATE = 0xdfff
@@ -64,6 +65,7 @@ educe_status grammar_add_like(educe_job *job, educe_grammar *grammar, grammar_no
                               uint32_t *number) {
     TRY(grammar_set_text(job, grammar, &model.name, model.name));
     TRY(grammar_set_text(job, grammar, &model.type, model.type));
+    TRY(grammar_set_text(job, grammar, &model.comment, model.comment));
     *number = grammar->nonterminals.count;
     return VEC_PUSH(job, grammar->nonterminals, model);
 }
@@ -225,6 +227,22 @@ educe_status grammar_add_letters(educe_job *job, educe_grammar *grammar,
     return is_one ? EDUCE_OK : grammar_add_class(job, grammar, ranges, count, false, &item->value);
 }
 
+educe_status grammar_add_either_case(educe_job *job, educe_grammar *grammar, uint32_t letter,
+                                     grammar_item *item) {
+    uint32_t small = letter | CASE_BIT, capital = letter & ~CASE_BIT;
+    grammar_range cases[] = {{letter, letter}, {letter ^ CASE_BIT, letter ^ CASE_BIT}};
+    return grammar_add_letters(job, grammar, cases, small >= 'a' && capital <= 'Z' ? 2 : 1, item);
+}
+
+uint32_t grammar_caseless_letter(const educe_grammar *grammar, grammar_item item) {
+    if (item.kind != ITEM_CLASS)
+        return 0;
+    grammar_class set = grammar_class_of(grammar, item.value);
+    uint32_t capital = set.count == 2 ? set.ranges[0].first : 0, small = capital | CASE_BIT;
+    grammar_range cases[] = {{capital, capital}, {small, small}};
+    return capital >= 'A' && capital <= 'Z' && !memcmp(set.ranges, cases, sizeof cases) ? small : 0;
+}
+
 bool grammar_class_has(grammar_class set, uint32_t token) {
     size_t low = 0, high = set.count;
     while (low < high) {
@@ -237,16 +255,29 @@ bool grammar_class_has(grammar_class set, uint32_t token) {
     return low < set.count && set.ranges[low].first <= token;
 }
 
+static bool may_be_in(const educe_grammar *grammar, uint32_t class, uint32_t token) {
+    return token_is_span_mark(token) || grammar_class_has(grammar_class_of(grammar, class), token);
+}
+
 bool grammar_letters_touch(const educe_grammar *grammar, uint32_t left, uint32_t right) {
     if (grammar->layout.touching && (left | right) < 128)
         return bits_get(grammar->layout.touching, 128 * left + right);
     for (size_t i = 0; i < grammar->layout.apart.count; i++) {
         grammar_apart pair = grammar->layout.apart.items[i];
-        if (grammar_class_has(grammar_class_of(grammar, pair.left), left) &&
-            grammar_class_has(grammar_class_of(grammar, pair.right), right))
+        if (may_be_in(grammar, pair.left, left) && may_be_in(grammar, pair.right, right))
             return true;
     }
     return false;
+}
+
+static bool is_mark_of_kind(const educe_grammar *grammar, grammar_item item, mark_kind kind) {
+    return item.kind == ITEM_TOKEN && token_is_span_mark(item.value) &&
+           mark_of(&grammar->letters.lenses, item.value)->kind == kind;
+}
+
+bool grammar_at_span_edge(const educe_grammar *grammar, grammar_item first, grammar_item second) {
+    return is_mark_of_kind(grammar, first, MARK_OPEN) ||
+           is_mark_of_kind(grammar, second, MARK_CLOSE);
 }
 
 uint32_t grammar_range_example(grammar_range range) {

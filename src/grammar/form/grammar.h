@@ -14,6 +14,7 @@
  * Lambda terms   A rule is a closed linear term of TOKEN items, in which a CALL stands for a term
  *                of that nonterminal. Dimensions are 1, and a derivation yields its normal form.
  * Layout         See grammar_layout.
+ * Lenses         Some TOKEN items are marks; see marks.h.
  *
  * To build one: grammar_new, then nonterminals and rules in any order, then grammar_validate.
  * Fields may be read and set directly. */
@@ -70,6 +71,7 @@ typedef struct {
     /* A lexical nonterminal whose strings are taken away from this lexical one's, or GRAMMAR_NONE.
      * Neither may embed itself. */
     uint32_t except;
+    const char *comment; /* lines that are written above its definition, or NULL */
 } grammar_nonterminal;
 
 typedef struct {
@@ -135,6 +137,14 @@ static inline bool grammar_has_layout(const educe_grammar *grammar) {
     return grammar->layout.skip != GRAMMAR_NONE || grammar->layout.apart.count;
 }
 
+static inline bool grammar_has_lenses(const educe_grammar *grammar) {
+    return grammar->letters.lenses.indent.is_on || marks_have_spans(&grammar->letters.lenses);
+}
+
+static inline bool item_is_mark(grammar_item item) {
+    return item.kind == ITEM_TOKEN && token_is_mark(item.value);
+}
+
 static inline bool grammar_has_gaps(const educe_grammar *grammar, uint32_t nonterminal) {
     return grammar_has_layout(grammar) && !grammar->nonterminals.items[nonterminal].lexical;
 }
@@ -186,14 +196,21 @@ MUST_USE educe_status grammar_add_class(educe_job *job, educe_grammar *grammar,
 MUST_USE educe_status grammar_add_letters(educe_job *job, educe_grammar *grammar,
                                           const grammar_range *ranges, size_t count,
                                           grammar_item *item);
+/* The class of both cases of an ASCII letter, or any other letter as a TOKEN item. */
+MUST_USE educe_status grammar_add_either_case(educe_job *job, educe_grammar *grammar,
+                                              uint32_t letter, grammar_item *item);
+/* The small letter, if the item is such a class, and otherwise 0. */
+uint32_t grammar_caseless_letter(const educe_grammar *grammar, grammar_item item);
 grammar_class grammar_class_of(const educe_grammar *grammar, uint32_t number);
 bool grammar_class_has(grammar_class set, uint32_t token);
 /* The letters of a TOKEN or CLASS item. `room` holds those of a token. */
 grammar_class grammar_item_letters(const educe_grammar *grammar, grammar_item item,
                                    grammar_range *room);
+/* Whether a span begins just before the second item, or ends with it. No gap stands there. */
+bool grammar_at_span_edge(const educe_grammar *grammar, grammar_item first, grammar_item second);
 /* A member that is easy to read, if there is one. */
 uint32_t grammar_range_example(grammar_range range);
-/* Whether an apart pair forbids these two letters side by side. */
+/* Whether an apart pair forbids these two letters side by side. A span's mark may hide any. */
 bool grammar_letters_touch(const educe_grammar *grammar, uint32_t left, uint32_t right);
 
 /* Checks all that this file demands, as EDUCE_BAD_INPUT. Everything else relies on it. */

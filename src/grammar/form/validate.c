@@ -12,6 +12,10 @@ static const char *name_of(const educe_grammar *grammar, uint32_t nonterminal) {
 }
 
 static bool is_token(const alphabet *letters, uint32_t token) {
+    if (token_is_span_mark(token))
+        return token - TOKEN_SPAN_MARK < letters->lenses.marks.keys.count;
+    if (token_is_mark(token))
+        return letters->lenses.indent.is_on;
     if (letters->unit == EDUCE_GRAMMAR_CHAR)
         return utf8proc_codepoint_valid((int32_t)token);
     if (letters->unit == EDUCE_GRAMMAR_BYTE)
@@ -136,6 +140,58 @@ static educe_status validate_layout(educe_job *job, const educe_grammar *grammar
     return EDUCE_OK;
 }
 
+/* A difference of tokens is worked out on letters. */
+static educe_status validate_differences(educe_job *job, const educe_grammar *grammar) {
+    AUTO(grammar_index_release) grammar_index index = {0};
+    AUTO_FREE vec_u32 pending = {0};
+    AUTO_FREE bool *seen = NULL;
+    TRY(grammar_index_rules(job, grammar, &index));
+    TRY(ALLOCATE(job, seen, grammar->nonterminals.count));
+    for (uint32_t i = 0; i < grammar->nonterminals.count; i++) {
+        uint32_t sides[] = {i, grammar->nonterminals.items[i].except};
+        TRY(VEC_APPEND(job, pending, sides, sides[1] == GRAMMAR_NONE ? 0 : 2));
+        while (pending.count) {
+            uint32_t head = pending.items[--pending.count];
+            for (size_t k = index.first[head]; k < index.first[head + 1] && !seen[head]; k++) {
+                const grammar_rule *rule = &grammar->rules.items[index.rules[k]];
+                for (size_t at = 0; at < rule->item_count; at++) {
+                    REQUIRE(job, !item_is_mark(rule->items[at]),
+                            "%s has a \"-\", so it cannot hold spans, fields or indentation",
+                            name_of(grammar, i));
+                    if (rule->items[at].kind == ITEM_CALL)
+                        TRY(VEC_PUSH(job, pending, rule->items[at].value));
+                }
+            }
+            seen[head] = true;
+        }
+    }
+    return EDUCE_OK;
+}
+
+static educe_status validate_lenses(educe_job *job, const educe_grammar *grammar) {
+    const mark_table *table = &grammar->letters.lenses;
+    REQUIRE(job, unit_is_text(grammar->letters.unit) && grammar_features_of(grammar).context_free,
+            "indentation, spans and fields are for context-free grammars of char or byte");
+    uint64_t opened = 0, closed = 0;
+    for (uint32_t i = 0; i < table->marks.keys.count; i++) {
+        const span_mark *mark = mark_of(table, TOKEN_SPAN_MARK + i);
+        opened |= (uint64_t)(mark->kind == MARK_OPEN) << mark->label;
+        closed |= (uint64_t)(mark->kind == MARK_CLOSE) << mark->label;
+        REQUIRE(job,
+                !table->indent.is_on || mark->kind <= MARK_CLOSE || mark->kind == MARK_SAME ||
+                    mark->kind == MARK_DROP || mark->written.style >= NUMERAL_DECIMAL,
+                "%%indent does not go with binary numbers or padding");
+    }
+    for (uint32_t label = 0; label < table->labels.keys.count; label++) {
+        const char *name = table->labels.keys.items[label].bytes;
+        REQUIRE(job, label_is_in(opened & closed, label), "there is no span <%s> ... </%s>", name,
+                name);
+        REQUIRE(job, label_is_in(table->measured | table->counted | table->kept, label),
+                "no field, such as same(%s), uses the span <%s>", name, name);
+    }
+    return grammar_has_exceptions(grammar) ? validate_differences(job, grammar) : EDUCE_OK;
+}
+
 educe_status grammar_validate(educe_job *job, const educe_grammar *grammar) {
     REQUIRE(job, grammar->start < grammar->nonterminals.count, "the grammar has no start");
     for (uint32_t i = 0; i < grammar->nonterminals.count; i++) {
@@ -152,5 +208,5 @@ educe_status grammar_validate(educe_job *job, const educe_grammar *grammar) {
     TRY(validate_layout(job, grammar));
     for (size_t i = 0; i < grammar->rules.count; i++)
         TRY(grammar_validate_rule(job, grammar, &grammar->rules.items[i]));
-    return EDUCE_OK;
+    return grammar_has_lenses(grammar) ? validate_lenses(job, grammar) : EDUCE_OK;
 }

@@ -6,6 +6,7 @@
 #include "grammar/form/lambda.h"
 #include "grammar/generate/derive.h"
 #include "grammar/generate/generate.h"
+#include "grammar/lens/render.h"
 #include "grammar/parse/parser.h"
 
 enum {
@@ -27,6 +28,7 @@ struct grammar_sampler {
     educe_grammar *source;
     grammar_parser *parser; /* only for conjunction */
     vec_u32 string;
+    lens_renderer renderer;
     uint32_t scale;
     uint32_t remembered[REMEMBERED]; /* hashes of recent strings */
     interner reserve;                /* the shortest strings */
@@ -47,6 +49,7 @@ void grammar_sampler_release(grammar_sampler **sampler) {
     educe_grammar_free(own->source);
     grammar_parser_release(&own->parser);
     free(own->string.items);
+    lens_renderer_release(&own->renderer);
     interner_release(&own->reserve);
     free(own->ways_in);
     free(own->goals.items);
@@ -128,6 +131,15 @@ static educe_status part_letters(educe_job *job, grammar_sampler *sampler, bool 
                       work->tokens.count - copied);
 }
 
+static educe_status render(educe_job *job, grammar_sampler *sampler, bool *fits) {
+    vec_u32 core = sampler->string;
+    TRY(lens_render(job, &sampler->renderer, &sampler->source->letters, core.items, core.count,
+                    fits));
+    sampler->string = sampler->renderer.letters;
+    sampler->renderer.letters = core;
+    return VEC_RESERVE(job, sampler->string, 1);
+}
+
 static educe_status attempt(educe_job *job, grammar_sampler *sampler, uint32_t slack, bool *valid) {
     derivation *work = &sampler->work;
     work->tokens.count = work->boundaries.count = work->rules_used.count = sampler->string.count =
@@ -142,6 +154,8 @@ static educe_status attempt(educe_job *job, grammar_sampler *sampler, uint32_t s
         length = token_string_length((token_string){sampler->string.items, sampler->string.count});
     } else {
         TRY(part_letters(job, sampler, valid));
+        if (*valid && grammar_has_lenses(work->menu.grammar))
+            TRY(render(job, sampler, valid));
         length = sampler->string.count;
     }
     *valid &= length <= work->max_length;
@@ -189,6 +203,7 @@ static educe_status draw(educe_job *job, grammar_sampler *sampler, uint32_t slac
     bool valid = false;
     /* Once all attempts have failed, many more are unlikely to do better. */
     size_t attempts = sampler->has_failed ? ATTEMPTS / 10 : ATTEMPTS;
+    attempts *= grammar_has_lenses(sampler->source) ? 10 : 1; /* they have no reserve */
     work->effort = sampler->has_failed ? DERIVE_MAX_EFFORT - USUAL_MAX_LENGTH : 0;
     for (; attempts && !valid && work->effort < DERIVE_MAX_EFFORT; attempts--) {
         TRY(attempt(job, sampler, slack, &valid));
@@ -198,6 +213,10 @@ static educe_status draw(educe_job *job, grammar_sampler *sampler, uint32_t slac
     *string = (token_string){sampler->string.items, sampler->string.count};
     if (valid)
         return EDUCE_OK;
+    if (grammar_has_lenses(sampler->source))
+        return job_fail(job, EDUCE_BAD_INPUT,
+                        "found no string of the grammar whose spans and fields pair up, whose "
+                        "numbers fit their fields and whose lines can be indented");
     sampler->has_failed = true;
     TRY(draw_from_reserve(job, sampler, string));
     if (sampler->reserve.keys.count)

@@ -1,6 +1,7 @@
 #include "grammar/generate/stages.h"
 
 #include "base/map.h"
+#include "grammar/lens/render.h"
 #include "grammar/lower/lower.h"
 
 /* The parts of a rule bound the enumerator's recursion. */
@@ -142,6 +143,7 @@ static educe_status order_groups(educe_job *job, enumeration_stages *stages) {
 
 educe_status enumeration_stages_make(educe_job *job, const educe_grammar *source,
                                      enumeration_stages *stages) {
+    TRY(lens_refuse(job, source, "a list of all strings"));
     TRY(grammar_lower(job, source, &stages->grammar, &(uint32_t){0}));
     educe_grammar *grammar = stages->grammar;
     TRY(grammar_remove_repeats(job, grammar));

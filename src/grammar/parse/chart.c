@@ -1,13 +1,16 @@
 /* Earley's algorithm, with one token of lookahead and Leo's shortcut for right recursion.
  *
  * Conjuncts are parsed side by side in one call, which ends where they all do. Tuples are in
- * results.c. Nothing recurses on the input. */
+ * results.c, and spans in debts.c. Nothing recurses on the input. */
 #include "grammar/parse/chart.h"
 
 #include "base/map.h"
 
 #define MAX_CHART_BYTES (UINT64_C(2) << 30)
 #define CONJUNCT_ENDED UINT32_MAX
+/* Steps that no line has, for other keys of the table of seen items. */
+#define CALL_BEGUN UINT32_MAX
+#define CALL_ENDED (UINT32_MAX - 1)
 
 enum {
     FEW_LINES = 3,
@@ -26,15 +29,16 @@ educe_status chart_init(educe_job *job, chart *work, const educe_grammar *gramma
 
 void chart_release(chart *work) {
     parse_tables_release(&work->tables);
-    void *arrays[] = {work->arrived.items,      work->agenda.items,
-                      work->shifted.items,      work->calls.items,
-                      work->details.items,      work->waiters.items,
-                      work->links.items,        work->step_marks,
-                      work->slot_marks,         work->seen,
-                      work->prediction_rows,    work->predictions.items,
-                      work->results.items,      work->scratch.items,
-                      work->delayed.items,      work->spare_calls.items,
-                      work->spare_waiters.items};
+    void *arrays[] = {work->arrived.items,       work->agenda.items,
+                      work->shifted.items,       work->calls.items,
+                      work->details.items,       work->waiters.items,
+                      work->links.items,         work->step_marks,
+                      work->slot_marks,          work->seen,
+                      work->prediction_rows,     work->predictions.items,
+                      work->results.items,       work->scratch.items,
+                      work->delayed.items,       work->spare_calls.items,
+                      work->spare_waiters.items, work->bytes.bytes,
+                      work->byte_offsets.items,  work->empty_ends.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     interner_release(&work->arguments);
@@ -133,9 +137,24 @@ educe_status chart_new_call(educe_job *job, chart *work, uint32_t slot, uint32_t
     return VEC_PUSH(job, work->calls, (chart_call){0});
 }
 
+/* With spans a call may end in several ways at one position, one for each list of debts. */
+static educe_status resume_owing(educe_job *job, chart *work, chart_item end, chart_item item) {
+    item.arguments = end.arguments;
+    if (work->has_details)
+        work->details.items[end.call].history = end.history;
+    return resume(job, work, end.call, item);
+}
+
 educe_status chart_wait(educe_job *job, chart *work, uint32_t call, chart_item item) {
     TRY(chart_list(job, work, &work->calls.items[call].waiters, item));
-    return work->calls.items[call].ended == work->tick ? resume(job, work, call, item) : EDUCE_OK;
+    if (work->calls.items[call].ended != work->tick)
+        return EDUCE_OK;
+    if (!work->tables.has_spans)
+        return resume(job, work, call, item);
+    for (size_t i = 0; i < work->empty_ends.count; i++)
+        if (work->empty_ends.items[i].call == call)
+            TRY(resume_owing(job, work, work->empty_ends.items[i], item));
+    return EDUCE_OK;
 }
 
 /* The first steps of the slot's lines that suit this bucket, up to a 0. */
@@ -161,27 +180,45 @@ static educe_status find_predictions(educe_job *job, chart *work, uint32_t slot,
     return EDUCE_OK;
 }
 
-static educe_status predict(educe_job *job, chart *work, uint32_t slot, uint32_t call) {
+static educe_status predict(educe_job *job, chart *work, uint32_t slot, uint32_t call,
+                            uint32_t debts) {
     const digraph *lines_of = &work->tables.lines_of;
     if (lines_of->first[slot + 1] - lines_of->first[slot] <= FEW_LINES) {
         DIGRAPH_EACH (lines_of, slot, line)
-            TRY(schedule(job, work,
-                         (chart_item){work->tables.lines.items[line].first_step, .call = call}));
+            TRY(schedule(
+                job, work,
+                (chart_item){work->tables.lines.items[line].first_step, call, .arguments = debts}));
         return EDUCE_OK;
     }
     uint32_t list = 0;
     TRY(find_predictions(job, work, slot, &list));
     for (const uint32_t *step = work->predictions.items + list; *step; step++)
-        TRY(VEC_PUSH(job, work->agenda, (chart_item){*step, .call = call}));
+        TRY(VEC_PUSH(job, work->agenda, (chart_item){*step, call, .arguments = debts}));
     return EDUCE_OK;
+}
+
+static educe_status call_with_other_debts(educe_job *job, chart *work, uint32_t slot,
+                                          chart_item item) {
+    chart_item key = {CALL_BEGUN, slot, item.arguments, .history = work->calls.count};
+    bool is_new = false;
+    TRY(hash_item(job, work, key, &is_new));
+    uint32_t call = probe(work, key)->item.history;
+    if (is_new) {
+        TRY(chart_new_call(job, work, slot, &call));
+        TRY(predict(job, work, slot, call, item.arguments));
+    }
+    return chart_wait(job, work, call, item);
 }
 
 educe_status chart_call_slot(educe_job *job, chart *work, uint32_t slot, chart_item item) {
     chart_mark *mark = &work->slot_marks[slot];
+    uint32_t debts = work->tables.has_spans ? item.arguments : 0;
     if (mark->tick != work->tick) {
-        mark->tick = work->tick;
+        *mark = (chart_mark){work->tick, .arguments = debts};
         TRY(chart_new_call(job, work, slot, &mark->call));
-        TRY(predict(job, work, slot, mark->call));
+        TRY(predict(job, work, slot, mark->call, debts));
+    } else if (mark->arguments != debts) {
+        return call_with_other_debts(job, work, slot, item);
     }
     return chart_wait(job, work, mark->call, item);
 }
@@ -218,8 +255,27 @@ static educe_status note_end(educe_job *job, chart *work, chart_item item, bool 
     return chart_add_way(job, work, item, is_new);
 }
 
+static educe_status end_owing(educe_job *job, chart *work, chart_item item) {
+    bool is_new = item.call != ROOT_CALL || !item.arguments;
+    item.step = CALL_ENDED;
+    if (is_new)
+        TRY(hash_item(job, work, item, &is_new));
+    if (!is_new)
+        return EDUCE_OK;
+    work->calls.items[item.call].ended = work->tick;
+    if (work->has_details)
+        work->details.items[item.call].history = item.history;
+    if (item.call >= work->first_call_here)
+        TRY(VEC_PUSH(job, work->empty_ends, item));
+    for (uint32_t at = work->calls.items[item.call].waiters; at; at = work->waiters.items[at].next)
+        TRY(resume_owing(job, work, item, work->waiters.items[at].item));
+    return EDUCE_OK;
+}
+
 static inline educe_status end_call(educe_job *job, chart *work, chart_item item) {
     item.call = skip_tail_calls(work, item.call);
+    if (work->tables.has_spans)
+        return end_owing(job, work, item);
     bool is_new = work->calls.items[item.call].ended != work->tick;
     if (work->has_details)
         TRY(note_end(job, work, item, is_new));
@@ -278,6 +334,8 @@ static inline educe_status perform(educe_job *job, chart *work, const parse_step
     }
     if (step->kind == STEP_VARIABLE)
         return chart_perform_variable(job, work, item);
+    if (step->kind == STEP_MARK)
+        return chart_perform_mark(job, work, item);
     if (step->kind == STEP_BOUNDARY) {
         item.step++;
         return is_at_boundary(work) ? schedule(job, work, item) : EDUCE_OK;
@@ -337,7 +395,8 @@ static educe_status check_budget(educe_job *job, chart *work) {
 static inline educe_status close_position(educe_job *job, chart *work, uint32_t bucket) {
     work->bucket = bucket;
     work->tick++;
-    work->seen_count = work->shifted.count = 0;
+    work->seen_count = work->shifted.count = work->empty_ends.count = 0;
+    work->earlier_debts = work->arguments.keys.count;
     work->first_call_here = work->calls.count;
     for (size_t next = 0; next < work->arrived.count || work->agenda.count;) {
         if (++work->effort % ITEMS_BETWEEN_CHECKS == 0)
@@ -353,8 +412,10 @@ static inline educe_status close_position(educe_job *job, chart *work, uint32_t 
 static inline void run_lone_item(chart *work) {
     const parse_step *steps = work->tables.steps.items;
     const parse_step *step = &steps[work->arrived.items->step];
-    uint32_t position = work->position;
-    for (; position < work->count; position++) {
+    uint32_t position = work->position, end = work->count;
+    if (work->tables.has_spans)
+        end = MIN(end, chart_limit(work, *work->arrived.items));
+    for (; position < end; position++) {
         uint32_t token = work->tokens[position];
         if (token >= EXACT_BUCKETS || step->actions[token] != ACTION_SHIFT)
             break;
@@ -363,6 +424,8 @@ static inline void run_lone_item(chart *work) {
     }
     work->arrived.items->step = step - steps;
     work->position = position;
+    if (work->tables.has_spans)
+        chart_run_payload(work);
 }
 
 static inline educe_status move_on(educe_job *job, chart *work) {
@@ -407,17 +470,21 @@ educe_status chart_run(educe_job *job, chart *work, const uint32_t *tokens, size
     work->tokens = tokens;
     work->count = count;
     TRY(begin(job, work));
+    if (work->tables.has_spans)
+        TRY(chart_spell_input(job, work));
     for (;;) {
         if (work->arrived.count == 1 && !work->delayed_count)
             run_lone_item(work);
         bool at_end = work->position == count;
         TRY(close_position(job, work, at_end ? BUCKET_END : bucket_of(tokens[work->position])));
+        if (work->tables.has_spans)
+            chart_drop_overruns(work);
         if (!work->shifted.count && !work->delayed_count) {
             *accepted = at_end && work->calls.items[ROOT_CALL].ended == work->tick;
             return EDUCE_OK;
         }
         TRY(move_on(job, work));
-        if (work->waiters.count > work->collect_at)
+        if (work->waiters.count > work->collect_at && !work->delayed_count)
             TRY(chart_collect(job, work));
     }
 }

@@ -10,7 +10,7 @@
 
 typedef struct {
     uint32_t step, call;
-    uint32_t arguments; /* what the rule's children have matched so far; see results.c */
+    uint32_t arguments; /* what the rule's children have matched (results.c), or debts (debts.c) */
     uint32_t history;   /* a link, when a tree is wanted */
 } chart_item;
 
@@ -46,7 +46,8 @@ typedef struct {
 typedef enum {
     LINK_CHILD,    /* `child` is the history of what matched, or 0 if that comes later */
     LINK_LINE_END, /* `child` is the slot */
-    LINK_CONJUNCT  /* `child` is the history of one conjunct */
+    LINK_CONJUNCT, /* `child` is the history of one conjunct */
+    LINK_MARK      /* `child` is the mark of a span or a field, which stands for that stretch */
 } link_kind;
 
 typedef struct {
@@ -93,7 +94,12 @@ typedef struct {
     vec_u32 scratch;
     vec_u32 delayed; /* by position: waiters that a copy has moved there */
     size_t delayed_count;
-    vec_u32 *expected; /* while looking for what could come next: the steps that read it */
+    /* For spans: */
+    text_buffer bytes;      /* the input */
+    vec_u32 byte_offsets;   /* by position; none if each letter is one byte */
+    chart_items empty_ends; /* the calls that began and ended here, with their debts */
+    size_t earlier_debts;   /* how many lists there were before this position */
+    vec_u32 *expected;      /* while looking for what could come next: the steps that read it */
 } chart;
 
 MUST_USE educe_status chart_init(educe_job *job, chart *work, const educe_grammar *grammar,
@@ -133,6 +139,24 @@ static inline educe_status chart_list(educe_job *job, chart *work, uint32_t *lis
     return EDUCE_OK;
 }
 
+/* Makes the item arrive at a later position. */
+static inline educe_status chart_delay(educe_job *job, chart *work, chart_item item,
+                                       uint32_t position) {
+    TRY(VEC_RESIZE(job, work->delayed, work->count + 1));
+    work->delayed_count++;
+    return chart_list(job, work, &work->delayed.items[position], item);
+}
+
+/* In debts.c. */
+MUST_USE educe_status chart_spell_input(educe_job *job, chart *work);
+MUST_USE educe_status chart_perform_mark(educe_job *job, chart *work, chart_item item);
+/* The position that a length forbids the item to pass. */
+uint32_t chart_limit(const chart *work, chart_item item);
+void chart_drop_overruns(chart *work);
+/* Moves a lone item through a run of a class that fills a measured span. */
+void chart_run_payload(chart *work);
+
+/* In results.c. */
 MUST_USE educe_status chart_perform_variable(educe_job *job, chart *work, chart_item item);
 /* Notes that a call with results ends here in one more way. `is_new` if it is the first. */
 MUST_USE educe_status chart_add_way(educe_job *job, chart *work, chart_item item, bool is_new);

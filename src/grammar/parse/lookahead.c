@@ -43,9 +43,24 @@ static bucket_set class_buckets(grammar_class set) {
     return buckets;
 }
 
+static mark_kind mark_kind_of(const analyser *work, const parse_step *step) {
+    return mark_of(&work->tables->grammar->letters.lenses, step->value)->kind;
+}
+
+static bool is_field(const analyser *work, const parse_step *step) {
+    return step->kind == STEP_MARK && mark_kind_of(work, step) > MARK_CLOSE &&
+           mark_kind_of(work, step) != MARK_DROP;
+}
+
+static bool is_number(const analyser *work, const parse_step *step) {
+    return is_field(work, step) && mark_kind_of(work, step) <= MARK_CHECKSUM;
+}
+
 static bucket_set first_of(const analyser *work, const parse_step *step) {
     bucket_set first = {0};
-    if (step->kind == STEP_TOKEN)
+    if (is_field(work, step))
+        first = class_buckets((grammar_class){&(grammar_range){0, BUCKET_COUNT}, 1});
+    else if (step->kind == STEP_TOKEN)
         bits_set(first.words, bucket_of(step->value));
     else if (step->kind == STEP_CLASS)
         first = work->classes[step->value];
@@ -56,6 +71,7 @@ static bucket_set first_of(const analyser *work, const parse_step *step) {
 
 static bool may_be_empty(const analyser *work, const parse_step *step) {
     return step->optional || step->kind == STEP_BOUNDARY ||
+           (step->kind == STEP_MARK && !is_number(work, step)) ||
            (is_call(step) && work->slots[step->value].may_be_empty);
 }
 
@@ -149,7 +165,9 @@ static action_sets actions_of(const analyser *work, const parse_step *step, buck
     bits_set(sets.perform.words, BUCKET_ANY);
     if (surely_empty(work, step))
         sets.pass = after;
-    else if (step->kind >= STEP_END || may_be_empty(work, step))
+    if (step->kind == STEP_MARK && step->optional)
+        memset(&sets.perform, UINT8_MAX, sizeof sets.perform);
+    else if (step->kind >= STEP_END || (may_be_empty(work, step) && !surely_empty(work, step)))
         unite(&sets.perform, after);
     return sets;
 }

@@ -2,6 +2,7 @@
 #include "grammar/parse/parser.h"
 
 #include "base/parallel.h"
+#include "grammar/lens/indent.h"
 #include "grammar/lower/lower.h"
 #include "grammar/parse/chart.h"
 #include "grammar/text/plan.h"
@@ -16,7 +17,8 @@ enum {
 
 struct grammar_parser {
     chart chart;
-    vec_u32 named; /* a lambda term, as the chart reads it */
+    vec_u32 named;      /* a lambda term, as the chart reads it */
+    indent_coder lines; /* the same for indented text */
 };
 
 struct educe_checker {
@@ -31,6 +33,7 @@ void grammar_parser_release(grammar_parser **parser) {
         return;
     chart_release(&(*parser)->chart);
     free((*parser)->named.items);
+    indent_coder_release(&(*parser)->lines);
     free(TAKE(*parser));
 }
 
@@ -48,9 +51,27 @@ educe_status grammar_parser_new(educe_job *job, const educe_grammar *grammar,
     return new_parser(job, grammar, false, out);
 }
 
+/* Only a rejection needs to know where in the text the core's tokens stand. */
+static educe_status accepts_indented(educe_job *job, grammar_parser *parser, const uint32_t *tokens,
+                                     size_t count, bool *accepted) {
+    const indentation *indent = &parser->chart.tables.grammar->letters.lenses.indent;
+    indent_coder *lines = &parser->lines;
+    lines->keeps_origins = false;
+    TRY(indent_encode(job, lines, indent, tokens, count));
+    TRY(chart_run(job, &parser->chart, lines->core.items, lines->core.count, accepted));
+    if (*accepted)
+        return EDUCE_OK;
+    lines->keeps_origins = true;
+    TRY(indent_encode(job, lines, indent, tokens, count));
+    return VEC_PUSH(job, lines->origins, (uint32_t)count);
+}
+
 educe_status grammar_parser_accepts(educe_job *job, grammar_parser *parser, const uint32_t *tokens,
                                     size_t count, bool *accepted) {
-    if (parser->chart.tables.grammar->letters.unit != EDUCE_GRAMMAR_LAMBDA)
+    const alphabet *letters = &parser->chart.tables.grammar->letters;
+    if (letters->lenses.indent.is_on)
+        return accepts_indented(job, parser, tokens, count, accepted);
+    if (letters->unit != EDUCE_GRAMMAR_LAMBDA)
         return chart_run(job, &parser->chart, tokens, count, accepted);
     parser->named.count = 0;
     TRY(lambda_name_variables(job, tokens, count, &parser->named));
@@ -60,6 +81,8 @@ educe_status grammar_parser_accepts(educe_job *job, grammar_parser *parser, cons
 size_t grammar_parser_reached(const grammar_parser *parser) {
     const chart *work = &parser->chart;
     size_t reached = work->position;
+    if (parser->lines.origins.count)
+        return parser->lines.origins.items[reached];
     for (size_t i = 1; parser->named.count && i < work->position; i++)
         reached -= work->tokens[i - 1] == TOKEN_LAMBDA;
     return reached;
@@ -120,6 +143,8 @@ static void describe_step(const parse_tables *tables, const parse_step *step, te
             literal[count++] = step++->value;
         while (step->joined && count < LONGEST_LITERAL && unit_is_text(grammar->letters.unit));
         quote_tokens(&grammar->letters, literal, count, text);
+    } else if (step->kind == STEP_MARK) {
+        mark_describe(&grammar->letters.lenses, step->value, text);
     } else if (step->kind == STEP_CLASS) {
         quote_class(grammar, step->value, text);
     } else if (step->kind == STEP_CALL) {
@@ -158,22 +183,26 @@ static educe_status describe_expected(educe_job *job, chart *work, text_buffer *
     return EDUCE_OK;
 }
 
-static educe_status describe_failure(educe_job *job, educe_checker *checker, size_t reached,
-                                     text_buffer *text) {
+static educe_status describe_failure(educe_job *job, educe_checker *checker, text_buffer *text) {
     const alphabet *letters = &checker->grammar->letters;
     if (letters->unit == EDUCE_GRAMMAR_LAMBDA) {
         text_add_string(text, "no derivation has this term as its normal form");
         return EDUCE_OK;
     }
-    TRY(describe_expected(job, &checker->plain->chart, text));
+    chart *work = &checker->plain->chart;
+    size_t reached = work->position;
+    TRY(describe_expected(job, work, text));
     text_add_string(text, text->size ? ", found " : "cannot continue with ");
-    if (reached == checker->tokens.count)
+    if (reached == work->count)
         text_add_string(text, "the end");
-    else if (checker->tokens.items[reached] == TOKEN_UNKNOWN)
+    else if (work->tokens[reached] == TOKEN_UNKNOWN)
         text_format(text, "a %s that the grammar lacks",
                     unit_is_tree(letters->unit) ? "symbol" : "word");
     else
-        quote_tokens(letters, checker->tokens.items + reached, 1, text);
+        quote_tokens(letters, work->tokens + reached, 1, text);
+    if (work->tables.has_spans && work->arrived.count &&
+        chart_limit(work, *work->arrived.items) == reached)
+        text_add_string(text, "; by its length, a span ends here");
     return EDUCE_OK;
 }
 
@@ -199,7 +228,7 @@ static educe_status reject(educe_job *job, educe_checker *checker, educe_string 
     if (is_malformed)
         text_add_string(&reason, job->error.message);
     else
-        TRY(describe_failure(job, checker, reached, &reason));
+        TRY(describe_failure(job, checker, &reason));
     TRY(text_finish(job, &reason));
     size_t size = MIN(reason.size, sizeof verdict->reason - 1);
     while (size && (reason.bytes[size] & 0xc0) == 0x80)

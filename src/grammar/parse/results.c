@@ -90,9 +90,7 @@ static educe_status match_copy(educe_job *job, chart *work, const chart_result *
         memcmp(work->tokens + original->start, work->tokens + work->position,
                size * sizeof *work->tokens) != 0)
         return EDUCE_OK;
-    TRY(VEC_RESIZE(job, work->delayed, work->count + 1));
-    work->delayed_count++;
-    return chart_list(job, work, &work->delayed.items[work->position + size], item);
+    return chart_delay(job, work, item, work->position + size);
 }
 
 educe_status chart_perform_variable(educe_job *job, chart *work, chart_item item) {

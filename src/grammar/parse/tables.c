@@ -27,7 +27,7 @@ static educe_status add_step(compiler *work, parse_step step) {
     if (tables->steps.count > work->line_start) {
         const parse_step *before = &tables->steps.items[tables->steps.count - 1];
         step.merges |= before->kind == STEP_CALL || before->kind == STEP_VARIABLE ||
-                       (before->optional && !before->loops);
+                       before->kind == STEP_MARK || (before->optional && !before->loops);
         step.joined &= before->kind == STEP_TOKEN && !before->optional && !step.optional;
     }
     return VEC_PUSH(work->job, tables->steps, step);
@@ -48,7 +48,10 @@ static educe_status add_item(compiler *work, const grammar_rule *rule, grammar_i
             TRY(add_item(work, work->gap_rule, work->gap_rule->items[i]));
         return EDUCE_OK;
     }
-    if (item.kind == ITEM_TOKEN || item.kind == ITEM_CLASS) {
+    if (item.kind == ITEM_TOKEN && token_is_span_mark(item.value) && tables->has_spans) {
+        step.kind = STEP_MARK;
+        step.value = item.value;
+    } else if (item.kind == ITEM_TOKEN || item.kind == ITEM_CLASS) {
         step.kind = item.kind == ITEM_TOKEN ? STEP_TOKEN : STEP_CLASS;
         step.value = item.value;
         step.joined = item.kind == ITEM_TOKEN;
@@ -118,6 +121,8 @@ educe_status parse_tables_compile(educe_job *job, const educe_grammar *grammar, 
         TRY(grammar_lower_lambda(job, terms, &tables->grammar));
     }
     grammar = tables->grammar;
+    tables->has_spans =
+        unit_is_text(grammar->letters.unit) && marks_have_spans(&grammar->letters.lenses);
     AUTO_FREE uint32_t *first_slot = NULL;
     TRY(ALLOCATE(job, first_slot, grammar->nonterminals.count));
     compiler work = {job, tables, .first_slot = first_slot};

@@ -31,6 +31,7 @@ typedef enum {
     STEP_CALL,
     STEP_VARIABLE,
     STEP_BOUNDARY,
+    STEP_MARK, /* of a span or a field */
     STEP_END,
     STEP_END_CONJUNCT
 } step_kind;
@@ -73,6 +74,7 @@ typedef struct {
     uint32_t gap;
     bool for_trees;   /* no nonterminal is skipped or merged away */
     bool has_results; /* in some slot */
+    bool has_spans;
     VEC(parse_step) steps;
     VEC(parse_line) lines;
     VEC(parse_slot) slots;

@@ -38,6 +38,8 @@ static educe_status push_lines(tree_writer *writer, uint32_t history) {
     const chart_link *links = writer->work->links.items;
     uint32_t start = links[history].start, end = links[history].end;
     for (uint32_t at = links[history].previous; at; at = links[at].previous) {
+        if (links[at].kind == LINK_MARK)
+            continue;
         bool is_child = links[at].kind == LINK_CHILD;
         TRY(push_stretch(writer, is_child ? links[at].end : start, end));
         end = is_child ? links[at].start : links[at].end;

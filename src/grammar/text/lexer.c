@@ -115,8 +115,24 @@ static educe_status scan_sign(scanner *scan, char *kind) {
                        (int)(scan->at - sign.at), sign.at);
 }
 
+/* The size of the <label> or </label> that stands here, or 0. */
+static size_t tag_size(const scanner *scan) {
+    const char *name = scan->at + (looks_at(scan, "</") ? 2 : 1), *end = name;
+    while (*scan->at == '<' && end < scan->end && is_name_letter(*end))
+        end++;
+    return end > name && end < scan->end && *end == '>' && !is_digit(*name) ? end + 1 - scan->at
+                                                                            : 0;
+}
+
 static educe_status scan_lexeme(scanner *scan, char *kind) {
     char first = *kind = *scan->at;
+    size_t tag = tag_size(scan);
+    if (tag) {
+        *kind = LEXEME_TAG;
+        scan->at += tag;
+        scan->column += tag;
+        return EDUCE_OK;
+    }
     if (first == '"' || first == '\'') {
         *kind = LEXEME_LITERAL;
         return scan_quoted(scan, first);

@@ -11,6 +11,7 @@ enum {
     LEXEME_NUMBER = '0',
     LEXEME_LITERAL = '"',
     LEXEME_CLASS = '[',
+    LEXEME_TAG = '>', /* <label> or </label> */
     LEXEME_DIRECTIVE = '%',
     LEXEME_DEFINES = '=', /* also -> and ::= */
     LEXEME_IF = '<'       /* <- and :- */

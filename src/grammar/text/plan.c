@@ -31,12 +31,12 @@ size_t plan_literal_size(const educe_grammar *grammar, const grammar_rule *rule,
     const grammar_item *items = rule->items;
     if (items[from].kind != ITEM_TOKEN)
         return 0;
-    if (items[from].repeat || !unit_is_text(grammar->letters.unit))
+    if (items[from].repeat || item_is_mark(items[from]) || !unit_is_text(grammar->letters.unit))
         return 1;
     bool has_gaps = grammar_has_gaps(grammar, rule->head);
     size_t end = from + 1;
     while (end < rule->item_count && items[end].kind == ITEM_TOKEN && !items[end].repeat &&
-           (items[end].glued || !has_gaps))
+           !item_is_mark(items[end]) && (items[end].glued || !has_gaps))
         end++;
     return end - from;
 }

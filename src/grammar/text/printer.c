@@ -5,6 +5,7 @@
 enum {
     LINE_WIDTH = 88,
     SHORT_ALTERNATIVE = 16,
+    LONGEST_CASELESS = 64,
     FEWEST_COUNTED = 3,
     MOST_COUNTED = 1000,
     LAST_CHARACTER = 0x10ffff,
@@ -87,9 +88,36 @@ static bool print_unwrapped(grammar_printer *printer, grammar_item call) {
     return true;
 }
 
+/* Prints a word whose letters have either case as "word"i, and returns its size or 0. */
+static size_t print_caseless(grammar_printer *printer, const grammar_rule *rule, size_t at) {
+    const educe_grammar *grammar = printer->plan->grammar;
+    bool has_gaps = grammar_has_gaps(grammar, rule->head);
+    grammar_item word[LONGEST_CASELESS];
+    size_t size = 0, letters = 0;
+    for (; at + size < rule->item_count && size < LONGEST_CASELESS; size++) {
+        grammar_item item = rule->items[at + size];
+        uint32_t small = grammar_caseless_letter(grammar, item);
+        bool has_no_case = item.kind == ITEM_TOKEN && item.value < 0x80 &&
+                           ((item.value | 0x20) < 'a' || (item.value | 0x20) > 'z');
+        if (item.repeat || (size && has_gaps && !item.glued) || !(small || has_no_case))
+            break;
+        word[size] = small ? item_token(small) : item;
+        letters += small > 0;
+    }
+    if (letters < 2)
+        return 0;
+    printer->dialect->literal(printer, word, size);
+    text_add_char(printer->text, 'i');
+    printer->ignored_case = true;
+    return size;
+}
+
 /* Returns how many items it printed. */
 static size_t print_item(grammar_printer *printer, const grammar_rule *rule, size_t at) {
     grammar_item item = rule->items[at];
+    size_t caseless_size = printer->may_ignore_case ? print_caseless(printer, rule, at) : 0;
+    if (caseless_size)
+        return caseless_size;
     size_t literal_size = plan_literal_size(printer->plan->grammar, rule, at);
     if (literal_size) {
         printer->dialect->literal(printer, rule->items + at, literal_size);
@@ -120,7 +148,9 @@ void printer_sequence(grammar_printer *printer, const grammar_rule *rule) {
             at++;
             continue;
         }
-        text_add_string(printer->text, is_first ? "" : has_gaps && item.glued ? " ~ " : " ");
+        bool shows_glue = has_gaps && item.glued && !is_first &&
+                          !grammar_at_span_edge(printer->plan->grammar, rule->items[at - 1], item);
+        text_add_string(printer->text, is_first ? "" : shows_glue ? " ~ " : " ");
         is_first = false;
         at += print_item(printer, rule, at);
     }

@@ -25,6 +25,8 @@ struct grammar_printer {
     /* Prints an alternative of a definition; NULL for printer_sequence. */
     void (*alternative)(grammar_printer *printer, const grammar_rule *rule);
     void (*variable)(grammar_printer *printer, const grammar_rule *rule, grammar_item item);
+    bool may_ignore_case; /* literals such as "select"i may be printed */
+    bool ignored_case;    /* and one was */
 };
 
 void printer_sequence(grammar_printer *printer, const grammar_rule *rule);

@@ -28,6 +28,10 @@ void quote_label(const char *bytes, size_t size, text_buffer *text) {
 
 static void quote_token(const alphabet *letters, uint32_t token, bool is_first, bool is_last,
                         text_buffer *text) {
+    if (token_is_mark(token)) {
+        mark_describe(&letters->lenses, token, text);
+        return;
+    }
     if (unit_is_text(letters->unit)) {
         text_add_string(text, is_first ? "\"" : "");
         add_letter(text, token, letters->unit == EDUCE_GRAMMAR_BYTE, "\"\\");
@@ -43,8 +47,12 @@ static void quote_token(const alphabet *letters, uint32_t token, bool is_first, 
 
 void quote_tokens(const alphabet *letters, const uint32_t *tokens, size_t count,
                   text_buffer *text) {
-    for (size_t i = 0; i < count; i++)
-        quote_token(letters, tokens[i], i == 0, i + 1 == count, text);
+    for (size_t i = 0; i < count; i++) {
+        bool follows_mark = i && token_is_mark(tokens[i - 1]);
+        text_add_string(text, follows_mark || (i && token_is_mark(tokens[i])) ? " " : "");
+        quote_token(letters, tokens[i], !i || follows_mark,
+                    i + 1 == count || token_is_mark(tokens[i + 1]), text);
+    }
 }
 
 void quote_items(const alphabet *letters, const grammar_item *items, size_t count,

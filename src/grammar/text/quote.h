@@ -7,7 +7,7 @@
 /* Any bytes in double quotes. */
 void quote_label(const char *bytes, size_t size, text_buffer *text);
 
-/* One literal of characters or bytes, or one for each word or symbol. */
+/* One literal of characters or bytes, or one for each word or symbol. Marks stand apart. */
 void quote_tokens(const alphabet *letters, const uint32_t *tokens, size_t count, text_buffer *text);
 void quote_items(const alphabet *letters, const grammar_item *items, size_t count,
                  text_buffer *text);

@@ -4,7 +4,7 @@
 #include "grammar/text/reader.h"
 
 enum {
-    FORMAT_VERSION = 1,
+    NEWEST_FORMAT = 2,
     MAX_FILE_SIZE = 1 << 30
 };
 
@@ -23,10 +23,11 @@ static educe_status read_version(grammar_reader *reader) {
     const lexeme *place = ++reader->at;
     uint32_t version = 0;
     TRY(reader_number(reader, INT32_MAX, &version));
-    if (version == FORMAT_VERSION)
+    if (version && version <= NEWEST_FORMAT)
         return EDUCE_OK;
-    return reader_fail(reader, place, "the grammar has format %u, and this educe reads format %d",
-                       version, FORMAT_VERSION);
+    return reader_fail(reader, place,
+                       "the grammar has format %u, and this educe reads formats 1 to %d", version,
+                       NEWEST_FORMAT);
 }
 
 static educe_status read_unit(grammar_reader *reader) {
@@ -81,9 +82,10 @@ static const struct {
     reading_pass pass;
     statement_reader read;
 } directives[] = {
-    {"%educe", PASS_DECLARE, read_version}, {"%unit", PASS_DECLARE, read_unit},
-    {"%start", PASS_LAYOUT, read_start},    {"%skip", PASS_LAYOUT, read_skip},
-    {"%apart", PASS_LAYOUT, read_apart},    {"%glue", PASS_LAYOUT, read_glue},
+    {"%educe", PASS_DECLARE, read_version},       {"%unit", PASS_DECLARE, read_unit},
+    {"%start", PASS_LAYOUT, read_start},          {"%skip", PASS_LAYOUT, read_skip},
+    {"%apart", PASS_LAYOUT, read_apart},          {"%glue", PASS_LAYOUT, read_glue},
+    {"%indent", PASS_LAYOUT, reader_indentation},
 };
 
 static bool is_clause(const lexeme *name) {
@@ -229,7 +231,7 @@ static educe_status read_statement(grammar_reader *reader, reading_pass pass) {
             return directives[i].pass == pass ? read_whole(reader, directives[i].read) : EDUCE_OK;
     return reader_fail(reader, name,
                        "unknown directive: there are %%educe, %%unit, %%start, %%token, %%skip, "
-                       "%%apart and %%glue");
+                       "%%apart, %%glue and %%indent");
 }
 
 /* The first rule that is not a token, if there is one. */

@@ -122,6 +122,16 @@ static educe_status encode_symbol(grammar_reader *reader, const lexeme *place,
     return VEC_PUSH(reader->job, *tokens, token);
 }
 
+/* The i of "select"i. In format 1 that could be a name, which then keeps its meaning. */
+static bool take_caseless_sign(grammar_reader *reader, const lexeme *literal) {
+    const lexeme *sign = reader->at;
+    bool found = unit_is_text(reader->grammar->letters.unit) && lexeme_is(sign, "i") &&
+                 sign->text == literal->text + literal->size &&
+                 reader_find(reader, sign) == GRAMMAR_NONE && !reader_find_variable(reader, sign);
+    reader->at += found;
+    return found;
+}
+
 educe_status reader_literal(grammar_reader *reader, grammar_items *items) {
     const lexeme *place = reader->at;
     alphabet *letters = &reader->grammar->letters;
@@ -132,8 +142,11 @@ educe_status reader_literal(grammar_reader *reader, grammar_items *items) {
         TRY(encode_symbol(reader, place, &label, &tokens));
     else
         TRY(alphabet_encode(reader->job, letters, label.bytes, label.size, &tokens));
+    bool is_caseless = take_caseless_sign(reader, place);
     for (size_t i = 0; i < tokens.count; i++) {
         grammar_item item = item_token(tokens.items[i]);
+        if (is_caseless)
+            TRY(grammar_add_either_case(reader->job, reader->grammar, item.value, &item));
         item.glued = i > 0;
         TRY(VEC_PUSH(reader->job, *items, item));
     }

@@ -32,9 +32,11 @@ static educe_status read_group(grammar_reader *reader, grammar_items *items) {
 }
 
 static educe_status read_atom(grammar_reader *reader, grammar_items *items) {
-    bool is_nothing = false;
-    TRY(reader_nothing(reader, items, &is_nothing));
-    if (is_nothing)
+    bool is_read = false;
+    TRY(reader_nothing(reader, items, &is_read));
+    if (!is_read)
+        TRY(reader_mark(reader, items, &is_read));
+    if (is_read)
         return EDUCE_OK;
     uint32_t class = 0;
     switch (reader->at->kind) {
@@ -98,7 +100,7 @@ static educe_status read_repeats(grammar_reader *reader, grammar_items *items, s
 
 static bool begins_atom(const lexeme *word) {
     return word->kind == LEXEME_NAME || word->kind == LEXEME_LITERAL ||
-           word->kind == LEXEME_CLASS || word->kind == '(';
+           word->kind == LEXEME_CLASS || word->kind == LEXEME_TAG || word->kind == '(';
 }
 
 static educe_status read_sequence(grammar_reader *reader, grammar_items *items) {
@@ -113,8 +115,10 @@ static educe_status read_sequence(grammar_reader *reader, grammar_items *items) 
         size_t from = items->count;
         TRY(read_atom(reader, items));
         TRY(read_repeats(reader, items, from));
-        if (items->count > from)
-            items->items[from].glued = glued && !is_first;
+        if (items->count > from && !is_first)
+            items->items[from].glued =
+                glued ||
+                grammar_at_span_edge(reader->grammar, items->items[from - 1], items->items[from]);
     }
 }
 

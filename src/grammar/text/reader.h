@@ -64,6 +64,13 @@ MUST_USE educe_status reader_label(grammar_reader *reader, text_buffer *label);
 /* Reads `[]`, which stands for nothing in every unit, if it is next. */
 MUST_USE educe_status reader_nothing(grammar_reader *reader, grammar_items *items, bool *found);
 
+/* Lenses, in read_marks.c. */
+MUST_USE educe_status reader_indentation(grammar_reader *reader);
+/* Reads a mark, if one is next. */
+MUST_USE educe_status reader_mark(grammar_reader *reader, grammar_items *items, bool *found);
+/* Whether a rule of this name would hide a mark. */
+bool reader_is_mark_name(const char *name);
+
 /* Right-hand sides, in read_strings.c and read_terms.c. */
 MUST_USE educe_status reader_choice(grammar_reader *reader, uint32_t head);
 MUST_USE educe_status reader_clause(grammar_reader *reader, uint32_t head);

@@ -1,5 +1,6 @@
 /* Writes the text of docs/grammar-format.md. */
 #include "grammar/text/quote.h"
+#include "grammar/text/reader.h"
 #include "grammar/text/write_terms.h"
 
 enum {
@@ -164,6 +165,18 @@ static void write_layout(grammar_printer *printer) {
                     layout->glued_end ? " end" : "");
 }
 
+static void write_indentation(const indentation *indent, text_buffer *text) {
+    text_add_string(text, indent->spaced ? "%indent spaced" : "%indent");
+    for (const indent_sign *sign = indent->signs; sign < indent->signs + indent->sign_count;
+         sign++) {
+        if (sign == indent->signs || sign->role != sign[-1].role)
+            text_format(text, " %s", sign_role_names[sign->role]);
+        text_add_char(text, ' ');
+        quote_label(sign->text, strlen(sign->text), text);
+    }
+    text_add_char(text, '\n');
+}
+
 static void write_directives(grammar_printer *printer) {
     const educe_grammar *grammar = printer->plan->grammar;
     text_add_string(printer->text, "%educe grammar 1\n");
@@ -172,6 +185,8 @@ static void write_directives(grammar_printer *printer) {
         text_format(printer->text, "%%unit %s\n", unit_name(grammar->letters.unit));
     if (grammar->nonterminals.items[grammar->start].lexical)
         text_format(printer->text, "%%start %s\n", printer->plan->names[grammar->start]);
+    if (grammar->letters.lenses.indent.is_on)
+        write_indentation(&grammar->letters.lenses.indent, printer->text);
     write_layout(printer);
 }
 
@@ -188,14 +203,21 @@ static void write_definitions(grammar_printer *printer) {
             width = size <= WIDEST_ALIGNED_NAME ? MAX(width, size) : width;
         }
         text_add_char(printer->text, '\n');
-        for (size_t i = from; i < end; i++)
+        for (size_t i = from; i < end; i++) {
+            write_comment(all[order[i]].comment, printer->text);
             write_definition(printer, order[i], width);
+        }
     }
 }
 
 static void avoid_variables(const char *name, text_buffer *respelled) {
     text_add_string(respelled, name);
     text_add_string(respelled, writer_is_variable_name(name, strlen(name)) ? "_rule" : "");
+}
+
+static void avoid_marks(const char *name, text_buffer *respelled) {
+    text_add_string(respelled, name);
+    text_add_string(respelled, reader_is_mark_name(name) ? "_rule" : "");
 }
 
 static bool has_variables(const educe_grammar *grammar) {
@@ -207,16 +229,24 @@ static bool has_variables(const educe_grammar *grammar) {
 
 static educe_status write_text(educe_job *job, const educe_grammar *grammar, text_buffer *text) {
     AUTO(grammar_plan_release) grammar_plan plan = {0};
-    plan_naming naming = {.respell = has_variables(grammar) ? avoid_variables : NULL};
+    plan_naming naming = {.respell = has_variables(grammar)        ? avoid_variables
+                                     : grammar_has_lenses(grammar) ? avoid_marks
+                                                                   : NULL};
     TRY(grammar_plan_make(job, grammar, naming, &plan));
     grammar_printer printer = {&own_dialect, &plan, text, .variable = write_variable};
     if (unit_is_tree(grammar->letters.unit))
         printer.alternative = writer_tree;
     else if (grammar->letters.unit == EDUCE_GRAMMAR_LAMBDA)
         printer.alternative = writer_lambda;
+    printer.may_ignore_case =
+        unit_is_text(grammar->letters.unit) && intern_find(&plan.taken, "i", 1) == INTERN_NONE;
     write_directives(&printer);
     write_definitions(&printer);
-    return text_finish(job, text);
+    TRY(text_finish(job, text));
+    /* The oldest format that holds the grammar, so that it opens in the most places. */
+    if (grammar_has_lenses(grammar) || printer.ignored_case)
+        *strchr(text->bytes, '1') = '2';
+    return EDUCE_OK;
 }
 
 educe_status educe_grammar_write(educe_job *job, const educe_grammar *grammar,
