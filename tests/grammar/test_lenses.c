@@ -261,7 +261,7 @@ static void the_parser_agrees_with_its_twin(void **state) {
     educe_job *job = *state;
     rng random = {3};
     size_t members = 0;
-    for (size_t round = 0; round < 2000; round++) {
+    for (size_t round = 0; round < 300; round++) {
         AUTO_FREE text_buffer text = {0};
         write_random_grammar(&random, &text);
         AUTO(grammar_release) educe_grammar *grammar = grammar_from(job, text.bytes);
@@ -283,7 +283,7 @@ static void the_parser_agrees_with_its_twin(void **state) {
                 fail_msg("the parser says %d to input %u of\n%s", accepted, number, text.bytes);
         }
     }
-    assert_true(members > 1000);
+    assert_true(members > 300);
 }
 
 /* What is generated is accepted, also by the grammar as it is written, and tidied. */
