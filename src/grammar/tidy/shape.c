@@ -185,7 +185,8 @@ static educe_status join_letters(tidier *work, uint32_t head) {
     size_t first = 0, joined = 0;
     for (size_t i = 0; i < tidy_rule_count(work, head); i++) {
         grammar_rule *rule = tidy_rule(work, head, i);
-        if (rule->item_count != 1 || rule->items[0].kind > ITEM_CLASS || rule->items[0].repeat)
+        if (rule->item_count != 1 || rule->items[0].kind > ITEM_CLASS || rule->items[0].repeat ||
+            item_is_mark(rule->items[0]))
             continue;
         grammar_range token;
         grammar_class set = grammar_item_letters(work->grammar, rule->items[0], &token);
