@@ -14,7 +14,7 @@ struct poptOption oracle_options[] = {
     {"oracle-timeout", 0, POPT_ARG_DOUBLE, &given.timeout, 0,
      "stop a query after this long (default: 10)", "SECONDS"},
     {"oracle-suffix", 0, POPT_ARG_STRING, &given.suffix, 0,
-     "end the name of the file {} so (default: as the first sample's)", ".EXT"},
+     "end the name of the file {} so (default: as most samples' names)", ".EXT"},
     {"cache", 0, POPT_ARG_STRING, &given.cache, 0,
      "keep the oracle's answers here, so that a run can resume", "FILE"},
     {"crashes", 0, POPT_ARG_STRING, &given.crash_folder, 0,
@@ -22,15 +22,24 @@ struct poptOption oracle_options[] = {
     POPT_TABLEEND};
 
 /* Only letters and digits are taken, since the oracle may hand the name to a shell of its own. */
-static const char *suffix_of(const educe_samples *samples) {
-    if (!educe_samples_count(samples))
-        return NULL;
-    educe_sample_origin origin = educe_samples_origin(samples, 0);
+static const char *suffix_of(const educe_samples *samples, size_t index) {
+    educe_sample_origin origin = educe_samples_origin(samples, index);
     const char *dot = origin.line ? NULL : strrchr(origin.file, '.');
     for (const char *at = dot; at && *++at;)
         if (!isalnum((unsigned char)*at))
-            return NULL;
-    return dot;
+            return "";
+    return dot ? dot : "";
+}
+
+/* The one that over half of the samples have, if there is one (Boyer and Moore's vote). */
+static const char *usual_suffix(const educe_samples *samples) {
+    const char *leader = NULL;
+    for (size_t i = 0, lead = 0; i < educe_samples_count(samples); i++) {
+        const char *suffix = suffix_of(samples, i);
+        leader = lead ? leader : suffix;
+        lead = strcmp(suffix, leader) == 0 ? lead + 1 : lead - 1;
+    }
+    return leader;
 }
 
 int oracle_input_open(educe_job *job, const educe_samples *samples, educe_oracle **out) {
@@ -41,7 +50,7 @@ int oracle_input_open(educe_job *job, const educe_samples *samples, educe_oracle
     educe_oracle_options options = given;
     options.encoding = educe_samples_encoding(samples);
     if (!options.suffix)
-        options.suffix = suffix_of(samples);
+        options.suffix = usual_suffix(samples);
     if (!options.crash_folder)
         options.crash_folder = "educe-crashes";
     CHECK(job, educe_oracle_new(job, &options, out));

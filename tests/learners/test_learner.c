@@ -84,7 +84,7 @@ static void a_plain_oracle_teaches_up_to_a_length(void **state) {
     educe_grammar_learn_options options = {.learner = "congruential", .oracle = oracle};
     assert_ok(job, fixture_learn(job, "ab;aabb", options, &result));
     assert_int_equal(result->equivalence, EDUCE_EQUIVALENCE_SOUND);
-    assert_int_equal(result->checked_length, 10);
+    assert_true(result->checked_length >= 10 && result->check_queries >= 1900);
     assert_true(result->check_queries > 0 && result->history_count > 0);
 }
 

@@ -46,7 +46,8 @@ bool fixture_accepts(educe_job *job, const educe_grammar *grammar, const char *i
 
 void fixture_assert_same(educe_job *job, const educe_grammar *expected, const educe_grammar *found,
                          size_t max_length) {
-    educe_compare_options options = {.max_length = max_length, .max_strings = 2000};
+    educe_compare_options options = {
+        .max_length = max_length, .max_strings = 2000, .random_length = 2 * max_length};
     educe_comparison comparison = {0};
     assert_ok(job, educe_grammar_compare(job, expected, found, &options, &comparison));
     if (!comparison.difference)

@@ -2,9 +2,12 @@
  *
  * Plainly regular ones are compared exactly, by a search of their joint automaton. For the others
  * the question is undecidable: each side's strings are listed in step, shortest first, and parsed
- * by the other. Letters that neither grammar tells apart are listed only once. */
-#include "grammar/form/kinds.h"
+ * by the other. Letters that neither grammar tells apart are listed only once. Longer strings
+ * follow: random ones, and one through every rule and every variation of one, however long. */
+#include "grammar/generate/compare.h"
+
 #include "grammar/generate/generate.h"
+#include "grammar/generate/variations.h"
 #include "grammar/lower/lower.h"
 #include "grammar/lower/regular.h"
 #include "grammar/parse/parser.h"
@@ -14,7 +17,8 @@ enum {
     USUAL_MAX_STRINGS = 100000,
     STORED_PER_STRING = 10,
     SAMPLES = 500,
-    SAMPLE_LENGTH = 200
+    SAMPLE_LENGTH = 200,
+    MAX_VARIATIONS = 200000 /* a few seconds of parsing */
 };
 
 typedef struct {
@@ -22,7 +26,9 @@ typedef struct {
     educe_grammar *sides[2]; /* the second has the symbols of both, numbered as in the first */
     grammar_parser *parsers[2];
     grammar_enumerator *enumerators[2];
+    letter_kinds kinds;
     educe_comparison result;
+    size_t difference_length; /* in tokens */
 } comparison;
 
 static void comparison_release(comparison *work) {
@@ -31,6 +37,7 @@ static void comparison_release(comparison *work) {
         grammar_parser_release(&work->parsers[side]);
         grammar_enumerator_release(&work->enumerators[side]);
     }
+    letter_kinds_release(&work->kinds);
     free(work->result.difference);
 }
 
@@ -55,6 +62,8 @@ static educe_status share_alphabet(educe_job *job, const alphabet *first, educe_
 static educe_status report(comparison *work, size_t side, token_string difference) {
     AUTO_FREE text_buffer text = {0};
     TRY(grammar_string_text(work->job, &work->sides[1]->letters, difference, &text));
+    free(work->result.difference);
+    work->difference_length = difference.count;
     work->result.difference_size = text.size;
     work->result.difference = TAKE(text.bytes);
     work->result.in_first = side == 0;
@@ -109,8 +118,8 @@ static educe_status compare_texts(comparison *work) {
 }
 
 /* Replaces each class by one letter of each of its kinds. Copying could tell more letters apart. */
-static educe_status thin_classes(comparison *work, size_t side, const letter_kinds *kinds,
-                                 educe_grammar **out) {
+static educe_status thin_classes(comparison *work, size_t side, educe_grammar **out) {
+    const letter_kinds *kinds = &work->kinds;
     TRY(grammar_copy(work->job, work->sides[side], out));
     educe_grammar *grammar = *out;
     if (grammar_features_of(work->sides[0]).copying || grammar_features_of(work->sides[1]).copying)
@@ -148,6 +157,13 @@ static educe_status try_string(comparison *work, size_t side, token_string strin
 
 /* The side that is behind goes on, so the first difference is a shortest one. */
 static educe_status compare_listed(comparison *work, const educe_compare_options *options) {
+    for (size_t side = 0; side < 2; side++) {
+        AUTO(grammar_release) educe_grammar *thinned = NULL;
+        TRY(thin_classes(work, side, &thinned));
+        TRY(grammar_enumerator_new(work->job, thinned, options->max_length,
+                                   options->max_strings * STORED_PER_STRING,
+                                   &work->enumerators[side]));
+    }
     token_string next[2];
     bool waiting[2] = {false, false};
     size_t counts[2] = {0, 0}, reached[2] = {0, 0};
@@ -172,82 +188,112 @@ static educe_status compare_listed(comparison *work, const educe_compare_options
     return EDUCE_OK;
 }
 
+/* Keeps the shortest difference. */
+static educe_status try_sample(comparison *work, token_string string) {
+    if (work->result.difference && string.count >= work->difference_length)
+        return EDUCE_OK;
+    bool accepted[2] = {false, false};
+    for (size_t side = 0; side < 2; side++)
+        TRY(grammar_parser_accepts(work->job, work->parsers[side], string.tokens, string.count,
+                                   &accepted[side]));
+    work->result.sampled += accepted[0] && accepted[1];
+    TRY(job_progress(work->job, "comparing", work->result.sampled, 0));
+    return accepted[0] == accepted[1] ? EDUCE_OK : report(work, accepted[1], string);
+}
+
+/* A side without strings that short has nothing to offer. */
+static educe_status unless_barren(educe_status status) {
+    return status == EDUCE_BAD_INPUT ? EDUCE_OK : status;
+}
+
 static educe_status compare_random(comparison *work, size_t side,
                                    const educe_compare_options *options) {
     AUTO(grammar_sampler_release) grammar_sampler *sampler = NULL;
-    educe_status status = grammar_sampler_new(
-        work->job, work->sides[side], side,
-        options->random_length ? options->random_length : SAMPLE_LENGTH, &sampler);
-    AUTO_FREE vec_u32 shortest = {0};
-    bool differs = false, covering = true;
-    for (size_t i = 0;
-         status == EDUCE_OK && i < (options->random_strings ? options->random_strings : SAMPLES);
-         i++) {
+    TRY(grammar_sampler_new(work->job, work->sides[side], side, options->random_length, &sampler));
+    bool covering = true;
+    for (size_t i = 0; i < options->random_strings; i++) {
         token_string string;
-        bool accepted = true;
         if (covering)
-            status = grammar_sampler_cover(work->job, sampler, &string, &covering);
-        if (status == EDUCE_OK && !covering)
-            status = grammar_sampler_next(work->job, sampler, &string);
-        if (status != EDUCE_OK || (differs && string.count >= shortest.count))
-            continue;
-        TRY(grammar_parser_accepts(work->job, work->parsers[!side], string.tokens, string.count,
-                                   &accepted));
-        work->result.sampled += accepted;
-        if (accepted)
-            continue;
-        differs = true;
-        shortest.count = 0;
-        TRY(VEC_APPEND(work->job, shortest, string.tokens, string.count));
+            TRY(grammar_sampler_cover(work->job, sampler, &string, &covering));
+        if (!covering)
+            TRY(grammar_sampler_next(work->job, sampler, &string));
+        TRY(try_sample(work, string));
     }
-    /* A side without strings that short has nothing to offer. */
-    TRY(status == EDUCE_BAD_INPUT ? EDUCE_OK : status);
-    return differs ? report(work, side, (token_string){shortest.items, shortest.count}) : EDUCE_OK;
+    return EDUCE_OK;
 }
 
-static educe_status compare_by_strings(comparison *work, const educe_compare_options *options) {
-    AUTO(letter_kinds_release) letter_kinds kinds = {0};
+static educe_status compare_each_rule(comparison *work, size_t side, bool with_exceptions) {
+    AUTO(grammar_release) educe_grammar *varied = NULL;
+    AUTO(grammar_sampler_release) grammar_sampler *sampler = NULL;
+    TRY(grammar_spell_out_variations(work->job, work->sides[side], &work->kinds, with_exceptions,
+                                     work->sides[side]->rules.count + MAX_VARIATIONS, &varied));
+    TRY(grammar_sampler_new(work->job, varied, side, SIZE_MAX, &sampler));
+    for (bool found = true; found;) {
+        token_string string;
+        TRY(grammar_sampler_cover(work->job, sampler, &string, &found));
+        if (found)
+            TRY(try_sample(work, string));
+    }
+    return EDUCE_OK;
+}
+
+static educe_status compare_by_strings(comparison *work, const educe_compare_options *options,
+                                       unsigned stages) {
     if (unit_is_text(work->sides[0]->letters.unit))
         TRY(letter_kinds_find(work->job, (const educe_grammar *[]){work->sides[0], work->sides[1]},
-                              2, &kinds));
-    for (size_t side = 0; side < 2; side++) {
-        AUTO(grammar_release) educe_grammar *thinned = NULL;
-        TRY(thin_classes(work, side, &kinds, &thinned));
-        TRY(grammar_enumerator_new(work->job, thinned, options->max_length,
-                                   options->max_strings * STORED_PER_STRING,
-                                   &work->enumerators[side]));
+                              2, &work->kinds));
+    for (size_t side = 0; side < 2; side++)
         TRY(grammar_parser_new(work->job, work->sides[side], &work->parsers[side]));
+    if (stages & COMPARE_SHORTEST)
+        TRY(compare_listed(work, options));
+    for (size_t side = 0; stages & COMPARE_RANDOM && side < 2 && !work->result.difference; side++)
+        TRY(unless_barren(compare_random(work, side, options)));
+    if (!(stages & COMPARE_EACH_RULE) || work->result.exact)
+        return EDUCE_OK;
+    for (size_t side = 0; side < 2; side++) {
+        TRY(unless_barren(compare_each_rule(work, side, false)));
+        if (grammar_has_exceptions(work->sides[side]))
+            TRY(unless_barren(compare_each_rule(work, side, true)));
     }
-    TRY(compare_listed(work, options));
-    for (size_t side = 0; side < 2 && !work->result.difference; side++)
-        TRY(compare_random(work, side, options));
+    return EDUCE_OK;
+}
+
+educe_status grammar_compare(educe_job *job, const educe_grammar *first,
+                             const educe_grammar *second, educe_compare_options bounds,
+                             unsigned stages, educe_comparison *out) {
+    educe_grammar_unit unit = first->letters.unit, other_unit = second->letters.unit;
+    if (unit != other_unit && !(unit_is_tree(unit) && unit_is_tree(other_unit)))
+        return job_fail(job, EDUCE_BAD_INPUT, "the grammars have different units: %s and %s",
+                        unit_name(unit), unit_name(other_unit));
+    bounds.max_length =
+        bounds.max_length ? MIN(bounds.max_length, INT32_MAX / 2) : USUAL_MAX_LENGTH;
+    bounds.max_strings =
+        bounds.max_strings ? MIN(bounds.max_strings, INT32_MAX) : USUAL_MAX_STRINGS;
+    bounds.random_strings = bounds.random_strings ? bounds.random_strings : SAMPLES;
+    bounds.random_length = bounds.random_length ? bounds.random_length : SAMPLE_LENGTH;
+    AUTO(comparison_release) comparison work = {.job = job};
+    TRY(grammar_copy(job, first, &work.sides[0]));
+    TRY(grammar_copy(job, second, &work.sides[1]));
+    TRY(share_alphabet(job, &first->letters, work.sides[1]));
+    if (stages & COMPARE_SHORTEST)
+        TRY(compare_texts(&work));
+    /* Strings with lenses cannot be listed by their length. */
+    if (grammar_has_lenses(first) || grammar_has_lenses(second))
+        stages &= ~(unsigned)COMPARE_SHORTEST;
+    if (stages & COMPARE_SHORTEST && !work.result.exact && unit != EDUCE_GRAMMAR_LAMBDA) {
+        educe_status status = compare_regular(&work);
+        TRY(status == EDUCE_LIMIT ? EDUCE_OK : status);
+    }
+    if (!work.result.exact)
+        TRY(compare_by_strings(&work, &bounds, stages));
+    *out = work.result;
+    work.result.difference = NULL;
     return EDUCE_OK;
 }
 
 educe_status educe_grammar_compare(educe_job *job, const educe_grammar *first,
                                    const educe_grammar *second,
                                    const educe_compare_options *options, educe_comparison *out) {
-    educe_grammar_unit unit = first->letters.unit, other_unit = second->letters.unit;
-    if (unit != other_unit && !(unit_is_tree(unit) && unit_is_tree(other_unit)))
-        return job_fail(job, EDUCE_BAD_INPUT, "the grammars have different units: %s and %s",
-                        unit_name(unit), unit_name(other_unit));
-    educe_compare_options bounds = options ? *options : (educe_compare_options){0};
-    bounds.max_length =
-        bounds.max_length ? MIN(bounds.max_length, INT32_MAX / 2) : USUAL_MAX_LENGTH;
-    bounds.max_strings =
-        bounds.max_strings ? MIN(bounds.max_strings, INT32_MAX) : USUAL_MAX_STRINGS;
-    AUTO(comparison_release) comparison work = {.job = job};
-    TRY(grammar_copy(job, first, &work.sides[0]));
-    TRY(grammar_copy(job, second, &work.sides[1]));
-    TRY(share_alphabet(job, &first->letters, work.sides[1]));
-    TRY(compare_texts(&work));
-    if (!work.result.exact && unit != EDUCE_GRAMMAR_LAMBDA) {
-        educe_status status = compare_regular(&work);
-        TRY(status == EDUCE_LIMIT ? EDUCE_OK : status);
-    }
-    if (!work.result.exact)
-        TRY(compare_by_strings(&work, &bounds));
-    *out = work.result;
-    work.result.difference = NULL;
-    return EDUCE_OK;
+    return grammar_compare(job, first, second, options ? *options : (educe_compare_options){0},
+                           COMPARE_SHORTEST | COMPARE_RANDOM | COMPARE_EACH_RULE, out);
 }

@@ -1,10 +1,14 @@
 #include "grammar/learners/equivalence.h"
 
+#include "grammar/generate/compare.h"
+
 enum {
     GLANCE_STRINGS = 64, /* checked before the hypothesis is pruned, which takes longer */
     GLANCE_STORED = 5000,
-    TAUGHT_STRINGS = 100000,
-    VERIFIED_STRINGS = 2000,
+    TAUGHT_STRINGS = 100000, /* at most, up to the length of the check */
+    VERIFIED_STRINGS = 2000, /* at least, unless the user sets that length */
+    STORED_PER_STRING = 200,
+    MAX_VERIFIED_LENGTH = 500, /* a sparse language does not have so many shorter strings */
     COMPARED_STRINGS = 3000,
     RANDOM_STRINGS = 200,
     MIN_TEACHER_LENGTH = 24,
@@ -77,19 +81,28 @@ static educe_status try_string(educe_job *job, trial *strings, token_string inpu
     return strings->batch.queries.count < strings->batch_size ? EDUCE_OK : ask_batch(job, strings);
 }
 
+/* Which of a grammar's shortest strings are tried. */
+typedef struct {
+    size_t length, most; /* all up to this length, but no more than so many */
+    size_t least;        /* if those are fewer, then longer ones too */
+    size_t max_stored;
+} listing;
+
 /* `checked_below` tells how far it got. */
 static educe_status try_shortest(educe_job *job, trial *strings, const educe_grammar *grammar,
-                                 size_t max_length, size_t count, size_t max_stored,
-                                 size_t *checked_below) {
+                                 listing wanted, size_t *checked_below) {
+    size_t max_length = MAX(wanted.length, wanted.least ? MAX_VERIFIED_LENGTH : 0);
     AUTO(grammar_enumerator_release) grammar_enumerator *shortest = NULL;
-    TRY(grammar_enumerator_new(job, grammar, max_length, max_stored, &shortest));
+    TRY(grammar_enumerator_new(job, grammar, max_length, wanted.max_stored, &shortest));
     bool found = true;
-    for (; found && count && !is_refuted(strings); count--) {
+    for (size_t count = 0; found && count < wanted.most && !is_refuted(strings); count++) {
         token_string string;
         educe_status status = grammar_enumerator_next(job, shortest, &string, &found);
         if (status == EDUCE_LIMIT)
             break;
         TRY(status);
+        if (found && count >= wanted.least && token_string_length(string) > wanted.length)
+            break;
         if (found)
             TRY(try_string(job, strings, string));
     }
@@ -115,13 +128,13 @@ static educe_status try_random(educe_job *job, trial *strings, const educe_gramm
 }
 
 /* No further than a counterexample could be parsed. */
-static size_t check_length(const learning *run) {
+static size_t check_length(const learning *run, bool by_teacher) {
     size_t longest = 0;
     for (size_t i = 0; i < learning_object_count(run); i++)
         longest = MAX(longest, learning_object(run, i).count);
     size_t length = run->options.check_length;
     if (!length)
-        length = MAX(longest * 5 / 2, run->tutor && run->kind->taught ? MIN_TEACHER_LENGTH : 1);
+        length = MAX(longest * 5 / 2, by_teacher ? MIN_TEACHER_LENGTH : 1);
     while (!run->options.check_length && !hypothesis_can_derive(run->guess, length))
         length--;
     return length;
@@ -139,11 +152,11 @@ static size_t next_bound(size_t bound, size_t length) {
 }
 
 static educe_status compare(educe_job *job, learning *run, const educe_grammar *grammar,
-                            educe_compare_options options, educe_comparison *comparison,
-                            counterexamples *found) {
+                            educe_compare_options options, compare_stage stage,
+                            educe_comparison *comparison, counterexamples *found) {
     const educe_grammar *target;
     TRY(teacher_grammar(job, run->tutor, &target));
-    TRY(educe_grammar_compare(job, target, grammar, &options, comparison));
+    TRY(grammar_compare(job, target, grammar, options, stage, comparison));
     AUTO_FREE char *difference = comparison->difference;
     AUTO_FREE vec_u32 object = {0};
     found->positive = comparison->in_first;
@@ -152,18 +165,41 @@ static educe_status compare(educe_job *job, learning *run, const educe_grammar *
     return difference ? keep_counterexample(job, run, text, &object, found) : EDUCE_OK;
 }
 
+/* `listed` says how far the shortest strings went. */
 static educe_status ask_teacher(educe_job *job, learning *run, const educe_grammar *grammar,
-                                counterexamples *found) {
-    size_t length = check_length(run);
-    educe_compare_options all = {length, run->options.check_length ? 0 : COMPARED_STRINGS, 1, 1};
-    educe_comparison listed, sampled;
-    TRY(compare(job, run, grammar, all, &listed, found));
-    for (size_t bound = listed.checked_below;
-         !listed.exact && bound <= length && !found->objects.keys.count; bound++) {
-        bound = next_bound(bound, length);
-        educe_compare_options some = {1, 1, RANDOM_STRINGS, bound};
-        TRY(compare(job, run, grammar, some, &sampled, found));
+                                educe_comparison *listed, counterexamples *found) {
+    size_t length = check_length(run, true);
+    educe_compare_options options = {.max_length = length,
+                                     .max_strings =
+                                         run->options.check_length ? 0 : COMPARED_STRINGS,
+                                     .random_strings = RANDOM_STRINGS};
+    educe_comparison sampled;
+    TRY(compare(job, run, grammar, options, COMPARE_SHORTEST, listed, found));
+    if (listed->exact)
+        return EDUCE_OK;
+    for (size_t bound = listed->checked_below; bound <= length && !found->objects.keys.count;
+         bound++) {
+        options.random_length = bound = next_bound(bound, length);
+        TRY(compare(job, run, grammar, options, COMPARE_RANDOM, &sampled, found));
     }
+    return found->objects.keys.count
+               ? EDUCE_OK
+               : compare(job, run, grammar, options, COMPARE_EACH_RULE, &sampled, found);
+}
+
+educe_status equivalence_confirm(educe_job *job, learning *run, bool *equal) {
+    AUTO(grammar_release) educe_grammar *chosen = NULL;
+    AUTO(counterexamples_release) counterexamples found = {0};
+    TRY(draft_lower(job, &run->guess->grammar, &run->letters, true, &chosen));
+    TRY(ask_teacher(job, run, chosen, &(educe_comparison){0}, &found));
+    *equal = !found.objects.keys.count;
+    return EDUCE_OK;
+}
+
+static educe_status check_by_teacher(educe_job *job, learning *run, const educe_grammar *grammar,
+                                     counterexamples *found) {
+    educe_comparison listed;
+    TRY(ask_teacher(job, run, grammar, &listed, found));
     if (found->objects.keys.count)
         return EDUCE_OK;
     report_bound(run, EDUCE_EQUIVALENCE_BOUNDED, listed.checked_below);
@@ -172,32 +208,45 @@ static educe_status ask_teacher(educe_job *job, learning *run, const educe_gramm
     return EDUCE_OK;
 }
 
+/* A length means little, since a language may have three strings below it or millions. So the
+ * checks are spent by number, and random strings go half as far again as all the shortest did. */
+static educe_status check_by_oracle(educe_job *job, trial *strings, const educe_grammar *grammar) {
+    learning *run = strings->run;
+    size_t length = check_length(run, false), checked_below;
+    listing wanted = {length, run->kind->taught ? TAUGHT_STRINGS : VERIFIED_STRINGS,
+                      run->options.check_length ? 0 : VERIFIED_STRINGS, 0};
+    wanted.max_stored = run->options.check_length ? 0 : wanted.most * STORED_PER_STRING;
+    TRY(try_shortest(job, strings, grammar, wanted, &checked_below));
+    size_t further = checked_below + checked_below / 2;
+    if (wanted.least && hypothesis_can_derive(run->guess, further))
+        length = MAX(length, further);
+    for (size_t bound = checked_below; bound <= length && !is_refuted(strings); bound++) {
+        bound = next_bound(bound, length);
+        TRY(try_random(job, strings, grammar, bound, RANDOM_STRINGS));
+    }
+    if (!is_refuted(strings))
+        report_bound(run, EDUCE_EQUIVALENCE_SOUND, checked_below);
+    return EDUCE_OK;
+}
+
 educe_status equivalence_check(educe_job *job, learning *run, bool whole_draft,
                                counterexamples *found) {
     AUTO(trial_release) trial strings = {.run = run, .batch_size = FIRST_BATCH, .found = found};
     AUTO(grammar_release) educe_grammar *whole = NULL, *pruned = NULL;
-    size_t length = check_length(run), checked_below;
+    bool by_teacher = run->tutor && run->kind->taught;
     run->report.equivalence_queries++;
     if (whole_draft) {
+        listing glance = {check_length(run, by_teacher), GLANCE_STRINGS, 0, GLANCE_STORED};
         TRY(draft_lower(job, &run->guess->grammar, &run->letters, false, &whole));
-        TRY(try_shortest(job, &strings, whole, length, GLANCE_STRINGS, GLANCE_STORED,
-                         &checked_below));
+        TRY(try_shortest(job, &strings, whole, glance, &(size_t){0}));
     }
     if (is_refuted(&strings))
         return EDUCE_OK;
-    TRY(learning_lower(job, run, &(hypothesis_judge){judge_by_oracle, run}, &pruned));
+    TRY(learning_lower(job, run, &(hypothesis_judge){.accepts = judge_by_oracle, .user = run},
+                       &pruned));
     found->from_chosen = true;
-    if (run->tutor && run->kind->taught)
-        return ask_teacher(job, run, pruned, found);
-    TRY(try_shortest(job, &strings, pruned, length,
-                     run->kind->taught ? TAUGHT_STRINGS : VERIFIED_STRINGS, 0, &checked_below));
-    for (size_t bound = checked_below; bound <= length && !is_refuted(&strings); bound++) {
-        bound = next_bound(bound, length);
-        TRY(try_random(job, &strings, pruned, bound, RANDOM_STRINGS));
-    }
-    if (!is_refuted(&strings))
-        report_bound(run, EDUCE_EQUIVALENCE_SOUND, checked_below);
-    return EDUCE_OK;
+    return by_teacher ? check_by_teacher(job, run, pruned, found)
+                      : check_by_oracle(job, &strings, pruned);
 }
 
 educe_status equivalence_measure_precision(educe_job *job, learning *run,

@@ -22,6 +22,9 @@ static inline void counterexamples_release(counterexamples *found) {
 MUST_USE educe_status equivalence_check(educe_job *job, learning *run, bool whole_draft,
                                         counterexamples *found);
 
+/* Whether the teacher finds no difference from the chosen rules. */
+MUST_USE educe_status equivalence_confirm(educe_job *job, learning *run, bool *equal);
+
 /* Puts random strings of the grammar to the oracle, and reports how many it accepts. */
 MUST_USE educe_status equivalence_measure_precision(educe_job *job, learning *run,
                                                     const educe_grammar *grammar);

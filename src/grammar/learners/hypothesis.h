@@ -16,7 +16,6 @@ typedef struct {
     size_t parser_misses;   /* objects that it rejected since */
     interner tests;         /* objects that the chosen rules must derive */
     uint64_t pruned;        /* the fingerprint of the draft that was last pruned */
-    bool unasked; /* it comes from samples alone, whose every accident is part of its language */
     vec_u32 input;
 } hypothesis;
 
@@ -48,15 +47,22 @@ void hypothesis_choose_all(hypothesis *guess, bool chosen);
 MUST_USE educe_status hypothesis_order_by_length(educe_job *job, const interner *objects,
                                                  size_t from, size_t to, vec_u64 *order);
 
-/* Knows the target language. */
+/* Knows the target language. Either function may be NULL. */
 typedef struct {
     educe_status (*accepts)(educe_job *job, void *user, token_string object, bool *member);
+    /* Whether the chosen rules have just that language. */
+    educe_status (*confirms)(educe_job *job, void *user, bool *equal);
     void *user;
 } hypothesis_judge;
 
-/* prune.c. Chooses afresh as few rules as derive all the strings of the draft that it can find, or
- * with a judge, which may be NULL, all those that are members. It does so once for a draft. */
+/* prune.c. Chooses afresh a few rules that are proved to derive all that the draft does, or that
+ * the judge confirms. If the judge accepts objects, they derive the members that can be found
+ * instead, and are the hypothesis to be checked. `judge` may be NULL. It does so once for a draft.
+ */
 MUST_USE educe_status hypothesis_prune(educe_job *job, hypothesis *guess,
                                        const hypothesis_judge *judge);
+
+/* proof.c. Adds to the choice until it is proved to derive all that the draft does. */
+MUST_USE educe_status hypothesis_prove_choice(educe_job *job, hypothesis *guess);
 
 #endif

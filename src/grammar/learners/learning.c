@@ -1,5 +1,7 @@
 #include "grammar/learners/learning.h"
 
+#include "grammar/learners/equivalence.h"
+
 #include <stdio.h>
 
 enum {
@@ -104,14 +106,19 @@ educe_status learning_note_step(educe_job *job, learning *run) {
     return VEC_PUSH(job, run->history, step);
 }
 
+static educe_status teacher_confirms(educe_job *job, void *user, bool *equal) {
+    return equivalence_confirm(job, user, equal);
+}
+
 educe_status learning_lower(educe_job *job, learning *run, const hypothesis_judge *judge,
                             educe_grammar **out) {
     if (!run->guess)
         TRY(hypothesis_new(job, run->sig, &run->letters, &run->guess));
+    hypothesis_judge tutor = {.confirms = run->tutor ? teacher_confirms : NULL, .user = run};
     if (run->options.all_rules)
         hypothesis_choose_all(run->guess, true);
     else if (!run->pruned)
-        TRY(hypothesis_prune(job, run->guess, judge));
+        TRY(hypothesis_prune(job, run->guess, judge ? judge : &tutor));
     return draft_lower(job, &run->guess->grammar, &run->letters, true, out);
 }
 

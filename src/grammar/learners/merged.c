@@ -185,7 +185,6 @@ static educe_status advance(educe_job *job, learning *run) {
             ? classes_merge_patterns(job, &state->classes, run, &state->patterns)
             : classes_merge(job, &state->classes, run, &run->objects, SIZE_MAX));
     TRY(hypothesis_new(job, run->sig, &run->letters, &run->guess));
-    run->guess->unasked = true;
     run->pruned = large;
     if (large) {
         TRY(cover_patterns(job, state));

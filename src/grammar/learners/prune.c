@@ -1,10 +1,10 @@
 /* Finds the few rules of a draft that its language needs.
  *
- * Whether a rule is redundant is undecidable, so this goes by tests: the draft's shortest strings,
- * a string through every rule, and random strings. Shortest first, each test that the chosen rules
- * miss brings in the derivation with the fewest new rules. Then every rule that the tests can spare
- * is dropped, and new random strings are tried until a whole round passes. If that does not come
- * about, all the rules stay. Rules are only ever left out, so no string is gained.
+ * Tests suggest which: the draft's shortest strings, a string through every rule, and random
+ * strings. Shortest first, each test that the chosen rules miss brings in the derivation with the
+ * fewest new rules. Then every rule that the tests can spare is dropped. No test shows that nothing
+ * is lost, so the rules that cannot be proved redundant come back in (proof.c), unless a teacher
+ * finds that the choice is its language.
  *
  * A learner that checks its hypothesis has no use for a test that is not in the language. Leaving
  * those out leaves out most incorrect rules, which then need not be refuted one by one. */
@@ -16,16 +16,13 @@ enum {
     RANDOM_TESTS = 240,         /* in a round */
     MAX_ROUNDS = 8,
     CONJUNCTIVE_EFFORT = 5,
-    THOROUGH_EFFORT = 25, /* times as many tests, for a choice of more than so many rules: */
-    TRUSTED_RULES = 16,
-    TRUSTED_RULES_UNASKED = 7,
     MAX_RULES_TO_SPARE = 400,
     TESTS_TO_SPARE = 200 /* the first tests, on which a rule is dropped until all are tried again */
 };
 
 typedef struct {
     hypothesis *guess;
-    const hypothesis_judge *judge;
+    hypothesis_judge judge;
     educe_grammar *whole;
     /* Of long strings, and of ones about as long as the samples; NULL if there are none. */
     grammar_sampler *sampler, *short_sampler;
@@ -103,8 +100,8 @@ static educe_status pass_test(educe_job *job, pruning *work, uint32_t number) {
     size_t chosen = guess->chosen_count;
     bool passed, member = true;
     TRY(hypothesis_recognises(job, guess, test, &passed));
-    if (!passed && work->judge)
-        TRY(work->judge->accepts(job, work->judge->user, test, &member));
+    if (!passed && work->judge.accepts)
+        TRY(work->judge.accepts(job, work->judge.user, test, &member));
     work->failed = !passed && member && !hypothesis_can_derive(guess, test.count);
     if (!passed && member && !work->failed)
         TRY(hypothesis_derive(job, guess, test, &passed));
@@ -169,16 +166,6 @@ static void set_lengths(pruning *work) {
     work->short_length = MIN(longest + 3, length);
 }
 
-/* A language that needs many rules is irregular, and may need one more for a rare string. */
-static bool is_doubtful(const pruning *work) {
-    const draft *grammar = &work->guess->grammar;
-    size_t joining = 0;
-    for (const draft_rule *rule = grammar->rules.items;
-         rule < grammar->rules.items + grammar->rules.count; rule++)
-        joining += rule->chosen && rule->function != DRAFT_UNIT && rule->arity;
-    return !work->judge && joining > (work->guess->unasked ? TRUSTED_RULES_UNASKED : TRUSTED_RULES);
-}
-
 static educe_status choose_by_tests(educe_job *job, pruning *work) {
     hypothesis *guess = work->guess;
     TRY(draft_lower(job, &guess->grammar, guess->letters, false, &work->whole));
@@ -195,30 +182,29 @@ static educe_status choose_by_tests(educe_job *job, pruning *work) {
         work->tests_done = 0;
         TRY(pass_new_tests(job, work));
     }
-    if (!work->failed && is_doubtful(work)) {
-        TRY(unless_given_up(add_short_tests(job, work, THOROUGH_EFFORT)));
-        for (size_t round = 0; round < THOROUGH_EFFORT / 2; round++)
-            TRY(unless_given_up(add_random_tests(job, work)));
-        TRY(pass_new_tests(job, work));
-    }
-    for (size_t round = 0; round < MAX_ROUNDS && !work->failed; round++) {
+    for (size_t round = 0; work->judge.accepts && round < MAX_ROUNDS && !work->failed; round++) {
         size_t chosen = guess->chosen_count;
         TRY(unless_given_up(add_random_tests(job, work)));
         TRY(pass_new_tests(job, work));
         if (guess->chosen_count == chosen)
             return EDUCE_OK;
     }
-    work->failed |= !work->judge;
     return EDUCE_OK;
 }
 
 educe_status hypothesis_prune(educe_job *job, hypothesis *guess, const hypothesis_judge *judge) {
     if (guess->pruned == guess->grammar.fingerprint)
         return EDUCE_OK;
-    AUTO(pruning_release) pruning work = {.guess = guess, .judge = judge};
+    AUTO(pruning_release)
+    pruning work = {.guess = guess, .judge = judge ? *judge : (hypothesis_judge){0}};
     set_lengths(&work);
     TRY(choose_by_tests(job, &work));
-    if (work.failed)
+    bool confirmed = false;
+    if (work.judge.confirms)
+        TRY(work.judge.confirms(job, work.judge.user, &confirmed));
+    if (!work.judge.accepts && !confirmed)
+        TRY(hypothesis_prove_choice(job, guess));
+    else if (work.failed && !confirmed)
         hypothesis_choose_all(guess, true);
     guess->pruned = guess->grammar.fingerprint;
     return EDUCE_OK;

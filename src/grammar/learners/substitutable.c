@@ -143,7 +143,6 @@ static educe_status advance(educe_job *job, learning *run) {
     if (!run->state) {
         TRY(memory_allocate(job, &run->state, 1, sizeof(substitutions)));
         TRY(hypothesis_new(job, run->sig, &run->letters, &run->guess));
-        run->guess->unasked = true;
     }
     substitutions *state = run->state;
     state->run = run;

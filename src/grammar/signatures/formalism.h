@@ -7,35 +7,10 @@
 #include "grammar/signatures/signature.h"
 
 enum {
-    SIGNATURE_MAX_DIMENSION = 8,
     SIGNATURE_MAX_COPIES = 4,
     SIGNATURE_MAX_PARTS = 8,
     SIGNATURE_MAX_TEMPLATES = 200000
 };
-
-/* A template is a string of symbols: tokens, variables, and commas between components. */
-#define SYMBOL_COMMA UINT32_MAX
-#define SYMBOL_VARIABLE UINT32_C(0x80000000)
-
-static inline uint32_t symbol_variable(size_t argument, size_t component) {
-    return SYMBOL_VARIABLE | (uint32_t)argument << 8 | (uint32_t)component;
-}
-
-static inline bool symbol_is_token(uint32_t symbol) {
-    return symbol < SYMBOL_VARIABLE;
-}
-
-static inline bool symbol_is_variable(uint32_t symbol) {
-    return symbol >= SYMBOL_VARIABLE && symbol != SYMBOL_COMMA;
-}
-
-static inline uint32_t symbol_argument(uint32_t variable) {
-    return (variable - SYMBOL_VARIABLE) >> 8;
-}
-
-static inline uint32_t symbol_component(uint32_t variable) {
-    return variable & 0xff;
-}
 
 /* A value of a tree or term is a fragment with holes, inside which further fragments may lie.
  * `depths` gives the nesting of those in preorder, so fragments have even depths and holes odd.

@@ -156,3 +156,19 @@ size_t signature_function_count(const signature *sig) {
 signature_function signature_function_of(const signature *sig, uint32_t function) {
     return sig->functions.items[function].type;
 }
+
+educe_status signature_pattern(educe_job *job, const signature *sig, uint32_t function,
+                               vec_u32 *body, size_t *binders) {
+    const function_template *pattern = &sig->functions.items[function];
+    body->count = *binders = 0;
+    for (size_t i = 0; i < pattern->body.count; i++) {
+        uint32_t symbol = pattern->body.tokens[i];
+        if (sig->with_binders && term_is_numbered(symbol)) {
+            *binders += term_is_binder(symbol);
+            symbol =
+                symbol_variable(pattern->type.arity + term_number(symbol), !term_is_binder(symbol));
+        }
+        TRY(VEC_PUSH(job, *body, symbol));
+    }
+    return EDUCE_OK;
+}

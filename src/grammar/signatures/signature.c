@@ -300,6 +300,10 @@ uint32_t signature_shape_of(const signature *sig, uint32_t sort) {
     return sig->sorts.items[sort].shape;
 }
 
+size_t signature_dimension(const signature *sig, uint32_t sort) {
+    return sig->sorts.items[sort].form.dimension;
+}
+
 uint32_t signature_letter(const signature *sig, uint32_t token) {
     return sig->with_binders && term_is_numbered(token) ? token & TERM_KIND_BITS : token;
 }

@@ -18,7 +18,8 @@
 #define SIGNATURE_NONE UINT32_MAX
 
 enum {
-    SIGNATURE_MAX_ARITY = 64
+    SIGNATURE_MAX_ARITY = 64,
+    SIGNATURE_MAX_DIMENSION = 8
 };
 
 typedef struct signature signature;
@@ -36,6 +37,32 @@ static inline MUST_USE educe_status intern_tokens(educe_job *job, interner *tabl
                                                   token_string string, uint32_t *number) {
     return intern(job, table, string.tokens, string.count * sizeof(uint32_t), number);
 }
+
+/* A template is a string of symbols: tokens, variables, and commas between components. */
+#define SYMBOL_COMMA UINT32_MAX
+#define SYMBOL_VARIABLE UINT32_C(0x80000000)
+
+static inline uint32_t symbol_variable(size_t argument, size_t component) {
+    return SYMBOL_VARIABLE | (uint32_t)argument << 8 | (uint32_t)component;
+}
+
+static inline bool symbol_is_token(uint32_t symbol) {
+    return symbol < SYMBOL_VARIABLE;
+}
+
+static inline bool symbol_is_variable(uint32_t symbol) {
+    return symbol >= SYMBOL_VARIABLE && symbol != SYMBOL_COMMA;
+}
+
+static inline uint32_t symbol_argument(uint32_t variable) {
+    return (variable - SYMBOL_VARIABLE) >> 8;
+}
+
+static inline uint32_t symbol_component(uint32_t variable) {
+    return variable & 0xff;
+}
+
+token_string symbols_component(token_string tuple, uint32_t component);
 
 /* Formalisms */
 
@@ -162,6 +189,11 @@ typedef struct {
 size_t signature_function_count(const signature *sig);
 signature_function signature_function_of(const signature *sig, uint32_t function);
 
+/* Replaces `body` with the function's template. Each of its `binders` is there an argument after
+ * the real ones, whose components are the abstraction and the variable. */
+MUST_USE educe_status signature_pattern(educe_job *job, const signature *sig, uint32_t function,
+                                        vec_u32 *body, size_t *binders);
+
 token_string signature_value_string(const signature *sig, uint32_t value);
 uint32_t signature_value_sort(const signature *sig, uint32_t value);
 size_t signature_value_size(const signature *sig, uint32_t value);
@@ -171,6 +203,8 @@ bool signature_is_identity(const signature *sig, uint32_t context);
 
 /* A shape is a sort too. */
 uint32_t signature_shape_of(const signature *sig, uint32_t sort);
+
+size_t signature_dimension(const signature *sig, uint32_t sort);
 
 /* A token apart from the name of its variable, or SIGNATURE_NONE for a mark in a value's string. */
 uint32_t signature_letter(const signature *sig, uint32_t token);

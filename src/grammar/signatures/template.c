@@ -2,7 +2,7 @@
  * context, and matching them against a value, which splits it. */
 #include "grammar/signatures/terms.h"
 
-static token_string component_of(token_string tuple, uint32_t component) {
+token_string symbols_component(token_string tuple, uint32_t component) {
     const uint32_t *from = tuple.tokens, *end = tuple.tokens + tuple.count;
     for (; component; from++)
         component -= *from == SYMBOL_COMMA;
@@ -23,7 +23,7 @@ static educe_status fill(educe_job *job, signature *sig, uint32_t first_word, to
             continue;
         }
         uint32_t argument = symbol_argument(*symbol);
-        token_string part = component_of(tuples[argument], symbol_component(*symbol));
+        token_string part = symbols_component(tuples[argument], symbol_component(*symbol));
         TRY(VEC_APPEND(job, *filled, part.tokens, part.count));
         for (size_t i = filled->count - part.count; sig->with_binders && i < filled->count; i++)
             if (term_is_numbered(filled->items[i]))
