@@ -6,6 +6,7 @@ static struct {
     const char *unit, *format, *separator;
     long long header_line;
     int reverse_strand;
+    const char **groups, **sorts, **fields;
     educe_data_options texts;
 } given;
 
@@ -14,12 +15,19 @@ struct poptOption data_input_options[] = {
      "what a position is: line, row, base, byte, char or word (default: by the file's ending)",
      "UNIT"},
     {"data-format", 0, POPT_ARG_STRING, &given.format, 0,
-     "text, csv, tsv, conll, trace, fasta or fastq (default: by the file's ending)", "FORMAT"},
-    {"group-by", 'g', POPT_ARG_STRING, &given.texts.group_by, 0,
-     "make a record of the rows that share a column's value, or the lines that share a /(capture)/",
+     "text, jsonl, logfmt, csv, tsv, xes, conll, trace, fasta or fastq (default: by the file's "
+     "ending)",
+     "FORMAT"},
+    {"fields", 0, POPT_ARG_ARGV, &given.fields, 0,
+     "make fields of the named captures of a regex such as '/from (?<ip>\\S+)/'; may be repeated",
+     "REGEX"},
+    {"group-by", 'g', POPT_ARG_ARGV, &given.groups, 0,
+     "make a record of the positions that share a field or a /(capture)/; may be repeated", "KEY"},
+    {"sort-by", 0, POPT_ARG_ARGV, &given.sorts, 0,
+     "sort stably by the number or time in a field or a /(capture)/", "KEY"},
+    {"time", 0, POPT_ARG_STRING, &given.texts.time, 0,
+     "the field or /(capture)/ that has each position's time (default: the first timestamp)",
      "KEY"},
-    {"sort-by", 0, POPT_ARG_STRING, &given.texts.sort_by, 0,
-     "sort stably by the number or time in a column or a /(capture)/", "KEY"},
     {"continuation", 0, POPT_ARG_STRING, &given.texts.continuation, 0,
      "join the lines that match to the line before, as for stack traces", "REGEX"},
     {"event-start", 0, POPT_ARG_STRING, &given.texts.event_start, 0,
@@ -30,6 +38,10 @@ struct poptOption data_input_options[] = {
      "the line on which a table starts (default: below any title)", "N"},
     {"columns", 0, POPT_ARG_STRING, &given.texts.columns, 0,
      "name the columns of a table that has no header", "A,B,..."},
+    {"decimal", 0, POPT_ARG_STRING, &given.texts.decimal, 0,
+     "point or comma: the decimal mark (default: found for each column)", "MARK"},
+    {"date-order", 0, POPT_ARG_STRING, &given.texts.date_order, 0,
+     "dmy, mdy or ymd: how to read a date such as 01/02/03 (default: found in the data)", "ORDER"},
     {"reverse-strand", 0, POPT_ARG_NONE, &given.reverse_strand, 0,
      "read the reverse complement of each sequence", NULL},
     POPT_TABLEEND};
@@ -60,7 +72,8 @@ int data_input_read_unit(const char *name, educe_unit *unit) {
 }
 
 int data_input_read_options(educe_data_options *options) {
-    static const char *const FORMATS[] = {"text", "csv", "tsv", "conll", "trace", "fasta", "fastq"};
+    static const char *const FORMATS[] = {"text",  "csv",   "tsv",   "conll",  "trace",
+                                          "fasta", "fastq", "jsonl", "logfmt", "xes"};
     educe_unit unit;
     int format;
     if (data_input_read_unit(given.unit, &unit) ||
@@ -73,7 +86,13 @@ int data_input_read_options(educe_data_options *options) {
         return report_error("--separator takes one ASCII character, or 'tab'");
     if (given.header_line < 0)
         return report_error("--header-line cannot be negative");
+    if (given.sorts && given.sorts[1])
+        return report_error("--sort-by takes one key; for a date and a time, write DATE,TIME");
     *options = given.texts;
+    options->group_by = given.groups ? given.groups[0] : NULL;
+    options->group_also_by = given.groups ? given.groups + 1 : NULL;
+    options->sort_by = given.sorts ? given.sorts[0] : NULL;
+    options->fields = given.fields;
     options->unit = unit;
     options->format = (educe_data_format)format;
     options->separator = separator ? separator[0] : '\0';

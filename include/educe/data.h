@@ -26,19 +26,22 @@ typedef enum educe_data_format {
     EDUCE_DATA_AUTO = 0, /* by the unit, the ending of the file's name and its first lines */
     EDUCE_DATA_TEXT,     /* bytes, characters, words or lines */
     EDUCE_DATA_CSV,      /* rows with quoting */
-    EDUCE_DATA_TSV,      /* rows without quoting */
+    EDUCE_DATA_TSV,      /* rows with tabs, quoted only where needed */
     EDUCE_DATA_CONLL,    /* rows without a header; a blank line ends a record */
     EDUCE_DATA_TRACE,    /* a record on each line, positive ones first: 0,1;1,1;0,0 */
     EDUCE_DATA_FASTA,
-    EDUCE_DATA_FASTQ
+    EDUCE_DATA_FASTQ,
+    EDUCE_DATA_JSONL,  /* lines, with the members of their objects as fields */
+    EDUCE_DATA_LOGFMT, /* lines, with key=value as fields */
+    EDUCE_DATA_XES     /* a row for each event and a record for each trace */
 } educe_data_format;
 
-/* The strings are copied. */
+/* The strings are copied. An empty one means none, even where a saved rule has that option. */
 typedef struct educe_data_options {
     educe_unit unit;
     educe_data_format format;
-    /* Each a column, or "/regex/" with one capture. Rows or lines that share the key `group_by`
-     * form a record. `sort_by` sorts them, stably, by a number or an ISO 8601 time. */
+    /* Each a column or field, or a "/regex/" with captures. Rows or lines that share the key
+     * `group_by` form a record. `sort_by` sorts them, stably, by a number or a time. */
     const char *group_by, *sort_by;
     /* At most one of these regexes. A line that matches `continuation`, or does not match
      * `event_start`, belongs to the position of the line before it. */
@@ -47,6 +50,14 @@ typedef struct educe_data_options {
     uint64_t header_line; /* where the table starts; 0 looks past a title */
     char separator;       /* between cells; 0 finds it */
     bool reverse_strand;  /* read each record's reverse complement */
+
+    /* Lists that end in NULL: more parts of the key `group_by`, and regexes whose named captures
+     * are fields. */
+    const char *const *group_also_by, *const *fields;
+    const char *time;       /* a column, a field or a "/regex/"; NULL finds it */
+    const char *decimal;    /* "point" or "comma"; NULL finds it for each column */
+    const char *date_order; /* "dmy", "mdy" or "ymd"; NULL finds it */
+    bool follow;            /* wait for more at the end of the one file, also if it is rotated */
 } educe_data_options;
 
 /* A position as people write it: `file:record:number`, less the parts that do not apply. */
@@ -83,11 +94,15 @@ EDUCE_API void educe_data_free(educe_data *data);
 EDUCE_API educe_unit educe_data_get_unit(const educe_data *data);
 EDUCE_API educe_data_format educe_data_get_format(const educe_data *data);
 
-/* Names belong to the data. Only rows have columns. */
+/* Names belong to the data. The columns of JSON Lines, logfmt and XES are the fields that the first
+ * lines have and those that were asked for, until educe_data_find_fields. */
 EDUCE_API size_t educe_data_file_count(const educe_data *data);
 EDUCE_API const char *educe_data_file_name(const educe_data *data, size_t file);
 EDUCE_API size_t educe_data_column_count(const educe_data *data);
 EDUCE_API const char *educe_data_column_name(const educe_data *data, size_t column);
+
+/* Adds the fields of all lines to the columns, up to 1,000 of them. This may cost a pass. */
+EDUCE_API EDUCE_MUST_USE educe_status educe_data_find_fields(educe_job *job, educe_data *data);
 
 /* The first of the calls below costs a pass over the data, and each later one microseconds. */
 

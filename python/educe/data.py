@@ -130,6 +130,20 @@ def as_data(source: DataLike) -> Data:
     return source if isinstance(source, Data) else Data(source)
 
 
+def class_of(mark: Any) -> str | None:
+    """A label as a file would spell it, or None for a missing value."""
+    mark = mark.item() if hasattr(mark, "item") else mark  # NumPy's scalars
+    if mark is None or type(mark).__name__ in ("NAType", "NaTType") or mark != mark:
+        return None
+    if isinstance(mark, bool):
+        return "yes" if mark else "no"
+    if isinstance(mark, (str, bytes)):
+        return (mark if isinstance(mark, str) else decode(mark)).strip() or None
+    if isinstance(mark, (int, float)):
+        return str(int(mark)) if float(mark).is_integer() else str(mark)
+    raise TypeError(f"a label is True, False, a number or the name of a class, not {mark!r}")
+
+
 class Labels:
     """Marked positions, gathered from any number of sources. Each method returns the labels.
 
@@ -142,11 +156,13 @@ class Labels:
         lib.educe_labels_set_rest_no(self._handle, rest_no)
 
     def add(self, examples: Examples, *, weight: float = 1) -> Labels:
-        """Adds positions, or tuples of them, each with True, False or the name of a class."""
+        """Adds positions, or tuples of them, each with True, False or the name of a class. Numbers
+        mean what they do in a file. None and NaN are no label."""
         with Job() as job:
-            for where, mark in examples.items() if isinstance(examples, Mapping) else examples:
+            for where, mark in examples.items() if hasattr(examples, "items") else examples:
+                if (name := class_of(mark)) is None:
+                    continue
                 positions = c_strings(map(str, where if isinstance(where, tuple) else [where]))
-                name = mark if isinstance(mark, str) else "yes" if mark else "no"
                 job.call(lib.educe_labels_add, self._handle, *positions, c_string(name), weight)
         return self
 

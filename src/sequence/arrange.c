@@ -3,17 +3,23 @@
  * ordinals. */
 #include "sequence/bit_ranges.h"
 #include "sequence/file_scan.h"
-#include "sequence/keys.h"
-#include "sequence/letters/number.h"
 #include "sequence/planes/tests.h"
+#include "sequence/values/clock.h"
+
+#include <math.h>
 
 enum {
+    HAS_YEARS = 1 << 12,
+    STEPS_PER_CHECK = 1 << 20,
     GROUPS_IN_MEMORY = 24 << 20 /* bytes of each array: a temporary file is much slower to fill */
 };
 
 typedef struct {
     _Alignas(64) seq_keys keys;
     vec_u32 groups;
+    seq_stamps stamps;
+    vec_u64 others; /* the sort keys that are no times */
+    seq_numbers numbers;
     VEC(long double) sort_keys;
 } key_worker;
 
@@ -23,7 +29,13 @@ typedef struct {
     bool finds_order;
     key_worker *workers;
     unsigned worker_count;
-    seq_key_plan group_plan, sort_plan;
+    const sequence_scan_request *scan;
+    seq_key_plan group_plan;
+    seq_clock sort_clock;
+    seq_number_column sort_numbers;
+    _Atomic unsigned sort_style;
+    _Atomic unsigned
+        twelfths;        /* of the year, in which sort keys without a year lie; or HAS_YEARS */
     seq_dictionary keys; /* group 0 is for the positions without one */
     vec_u32 sizes;       /* of the groups */
     spool groups;        /* of each place */
@@ -35,10 +47,15 @@ static void arranger_release(arranger *state) {
     for (unsigned i = 0; i < state->worker_count; i++) {
         key_worker *worker = &state->workers[i];
         seq_keys_release(&worker->keys);
+        seq_stamps_release(&worker->stamps);
+        free(worker->others.items);
+        free(worker->numbers.items);
         free(worker->groups.items);
         free(worker->sort_keys.items);
     }
     free(state->workers);
+    seq_key_plan_release(&state->group_plan);
+    seq_clock_release(&state->sort_clock);
     seq_dictionary_release(&state->keys);
     free(state->sizes.items);
     free(state->words.items);
@@ -46,35 +63,62 @@ static void arranger_release(arranger *state) {
     spool_release(&state->sort_keys);
 }
 
-static educe_status find_sort_keys(educe_job *job, key_worker *worker, const seq_key_plan *plan,
-                                   const seq_file *file, seq_piece *piece) {
-    TRY(seq_keys_find(job, plan, file, piece, &worker->keys));
-    worker->sort_keys.count = 0;
+static int twelfth_of(int64_t yearless_seconds) {
+    int64_t day = yearless_seconds / SEQ_DAY - seq_days_to(SEQ_LEAP_YEAR, 1, 1);
+    return (int)MAX(MIN(day * 12 / 366, 11), 0);
+}
+
+static educe_status fail_sort_key(educe_job *job, const arranger *state, seq_piece *piece,
+                                  size_t item, sequence_text text) {
+    if (text.bytes)
+        job_fail(
+            job, EDUCE_BAD_INPUT,
+            "cannot sort by '%.*s' in %.200s: it is no number, and no time or date that exists",
+            SEQ_EXCERPT(text), state->data->sort.text);
+    else
+        job_fail(job, EDUCE_BAD_INPUT, "%s finds nothing to sort by here", state->data->sort.text);
+    return seq_piece_blame_item(job, piece, item);
+}
+
+/* A long double tells nanoseconds apart, and holds any integer of 64 bits. */
+static educe_status find_sort_keys(educe_job *job, arranger *state, key_worker *worker,
+                                   seq_piece *piece) {
+    TRY(seq_clock_read(job, &state->sort_clock, piece, NULL, &worker->stamps));
+    const seq_timestamp *stamps = worker->stamps.all.items;
+    const sequence_text *texts = worker->stamps.keys.texts.all.items;
+    worker->others.count = 0;
+    TRY(VEC_RESIZE(job, worker->others, bits_words(piece->count)));
+    for (size_t item = 0; item < piece->count; item++)
+        if (!stamps[item].form || stamps[item].form == SEQ_EPOCH)
+            bits_set(worker->others.items, item);
+    TRY(seq_read_numbers(job, state->sort_numbers, piece, texts, worker->others.items,
+                         &worker->numbers));
     TRY(VEC_RESIZE(job, worker->sort_keys, piece->count));
+    unsigned yearless = 0;
     for (size_t item = 0; item < piece->count; item++) {
-        sequence_text text = worker->keys.texts.items[item];
-        if (text.bytes &&
-            seq_parse_sort_key(text, piece->layout->decimal_comma, &worker->sort_keys.items[item]))
-            continue;
-        if (text.bytes)
-            job_fail(job, EDUCE_BAD_INPUT,
-                     "cannot sort by '%.*s': write a number, or a time as 2024-01-31 12:00:00",
-                     SEQ_EXCERPT(text));
+        letter_number number = worker->numbers.items[item];
+        if (!bits_get(worker->others.items, item))
+            worker->sort_keys.items[item] = stamps[item].seconds + stamps[item].nanoseconds / 1e9L;
+        else if (!isnan(number.value))
+            worker->sort_keys.items[item] = (long double)number.value + number.excess;
         else
-            job_fail(job, EDUCE_BAD_INPUT, "%s finds nothing to sort by here", plan->key->text);
-        return seq_piece_blame(job, piece, piece->begins.items[item]);
+            return fail_sort_key(job, state, piece, item, texts[item]);
+        yearless |= stamps[item].yearless ? 1U << twelfth_of(stamps[item].seconds) : HAS_YEARS;
     }
+    atomic_fetch_or(&state->twelfths, yearless);
     return EDUCE_OK;
 }
 
 static educe_status find_keys(educe_job *job, void *context, unsigned number, const seq_file *file,
                               seq_piece *piece) {
-    const arranger *state = context;
+    (void)file;
+    arranger *state = context;
     key_worker *worker = &state->workers[number];
+    TRY(seq_piece_plain(job, piece, &piece));
     if (state->data->sort.text)
-        TRY(find_sort_keys(job, worker, &state->sort_plan, file, piece));
+        TRY(find_sort_keys(job, state, worker, piece));
     if (state->data->group.text)
-        TRY(seq_keys_find(job, &state->group_plan, file, piece, &worker->keys));
+        TRY(seq_keys_find(job, &state->group_plan, piece, NULL, &worker->keys));
     return EDUCE_OK;
 }
 
@@ -82,7 +126,7 @@ static educe_status number_groups(educe_job *job, arranger *state, key_worker *w
                                   size_t count) {
     TRY(VEC_RESERVE(job, worker->groups, count));
     uint32_t *groups = worker->groups.items;
-    const sequence_text *keys = worker->keys.texts.items;
+    const sequence_text *keys = worker->keys.texts.all.items;
     for (size_t first = 0; first < count; first += SEQ_BATCH) {
         size_t end = MIN(count, first + SEQ_BATCH);
         seq_dictionary_find(&state->keys, keys + first, end - first, groups + first);
@@ -140,19 +184,45 @@ static educe_status allocate_numbers(educe_job *job, spool *store, uint64_t coun
     return EDUCE_OK;
 }
 
-static void merge(const long double *keys, const uint32_t *from, uint32_t *to, size_t begin,
-                  size_t middle, size_t end) {
+static educe_status check_now_and_then(educe_job *job, const char *stage, uint64_t step,
+                                       uint64_t steps) {
+    return step % STEPS_PER_CHECK ? EDUCE_OK : job_progress(job, stage, step, steps);
+}
+
+/* The two runs of `width` from `begin`. */
+static educe_status merge(educe_job *job, const long double *keys, const uint32_t *from,
+                          uint32_t *to, size_t begin, size_t width, size_t count) {
+    size_t middle = MIN(begin + width, count), end = MIN(middle + width, count);
     size_t left = begin, right = middle;
+    uint64_t done = (uint64_t)__builtin_ctzll(width) << 32,
+             all = (uint64_t)(64 - __builtin_clzll(count)) << 32;
+    TRY(check_now_and_then(job, "sorting", done + begin, all));
     if (middle < end && keys[from[middle]] < keys[from[middle - 1]])
-        while (left < middle && right < end)
+        while (left < middle && right < end) {
             to[begin++] = keys[from[right]] < keys[from[left]] ? from[right++] : from[left++];
+            TRY(check_now_and_then(job, "sorting", done + begin, all));
+        }
     memcpy(to + begin, from + left, (middle - left) * sizeof *to);
     memcpy(to + right, from + right, (end - right) * sizeof *to);
+    return EDUCE_OK;
+}
+
+/* Dates without a year that leave half of it empty in the middle run over its end, as from
+ * November to February. */
+static void roll_year_over(unsigned twelfths, long double *keys, uint64_t count) {
+    for (int gap = 1; gap <= 5 && !(twelfths & HAS_YEARS); gap++) {
+        if (twelfths >> gap & bits_low(6))
+            continue;
+        for (uint64_t i = 0; i < count; i++)
+            keys[i] += twelfth_of((int64_t)keys[i]) < gap ? 366 * SEQ_DAY : 0;
+        return;
+    }
 }
 
 static educe_status sort_places(educe_job *job, arranger *state, seq_arrangement *order) {
     void *keys;
     TRY(spool_view(job, &state->sort_keys, &keys));
+    roll_year_over(atomic_load(&state->twelfths), keys, order->count);
     uint32_t *places, *spare;
     TRY(allocate_numbers(job, &order->sorting.stores[0], order->count, &places));
     TRY(allocate_numbers(job, &order->sorting.stores[1], order->count, &spare));
@@ -161,16 +231,15 @@ static educe_status sort_places(educe_job *job, arranger *state, seq_arrangement
         places[place] = place;
     for (size_t width = 1; width < count; width *= 2) {
         for (size_t begin = 0; begin < count; begin += 2 * width)
-            merge(keys, places, spare, begin, MIN(begin + width, count),
-                  MIN(begin + 2 * width, count));
+            TRY(merge(job, keys, places, spare, begin, width, count));
         uint32_t *merged = spare;
         spare = places;
         places = merged;
-        TRY(job_progress(job, "sorting", (uint64_t)__builtin_ctzll(width),
-                         (uint64_t)(64 - __builtin_clzll(count))));
     }
-    for (uint32_t rank = 0; rank < count; rank++)
+    for (uint32_t rank = 0; rank < count; rank++) {
         spare[places[rank]] = rank;
+        TRY(check_now_and_then(job, "sorting", rank, count));
+    }
     order->sorting.before_of = places;
     order->sorting.after_of = spare;
     return EDUCE_OK;
@@ -203,10 +272,12 @@ static educe_status group_ranks(educe_job *job, arranger *state, seq_arrangement
             taken += state->sizes.items[group];
         }
         ordinals[rank] = next[group]++ - 1;
+        TRY(check_now_and_then(job, "grouping", rank, count));
     }
     for (uint32_t rank = 0, count = (uint32_t)order->count; rank < count; rank++) {
         __builtin_prefetch(&ranks[ordinals[MIN((uint64_t)rank + 32, count - 1)]], 1);
         ranks[ordinals[rank]] = rank;
+        TRY(check_now_and_then(job, "grouping", rank, count));
     }
     return EDUCE_OK;
 }
@@ -245,6 +316,8 @@ static educe_status finish_order(educe_job *job, arranger *state, uint64_t count
     seq_arrangement *order = &state->data->arrangement;
     order->count = count;
     seq_dictionary_release(&state->keys);
+    if (state->data->group.text && count)
+        TRY(seq_key_check_found(job, &state->group_plan, "--group-by"));
     if (state->data->sort.text)
         TRY(sort_places(job, state, order));
     if (state->data->group.text)
@@ -258,25 +331,55 @@ static educe_status finish_order(educe_job *job, arranger *state, uint64_t count
     return EDUCE_OK;
 }
 
-educe_status seq_arrange(educe_job *job, educe_data *data, sequence_tests *tests, bool stamp) {
-    if (data->arrangement.built && (!tests || tests->stored))
+static educe_status examine_block(educe_job *job, void *context, unsigned worker,
+                                  sequence_block *block) {
+    const sequence_scan_request *scan = ((const arranger *)context)->scan;
+    return scan->examine_block ? scan->examine_block(job, scan->context, worker, block) : EDUCE_OK;
+}
+
+static educe_status commit_block(educe_job *job, void *context, unsigned worker,
+                                 sequence_block *block) {
+    const sequence_scan_request *scan = ((const arranger *)context)->scan;
+    return scan->commit_block ? scan->commit_block(job, scan->context, worker, block) : EDUCE_OK;
+}
+
+static educe_status plan_keys(educe_job *job, arranger *state) {
+    educe_data *data = state->data;
+    TRY(seq_key_plan_init(job, data, &data->group, SEQ_KEY_JOINER, &state->group_plan));
+    TRY(seq_clock_init_lenient(job, data, &data->sort, &state->sort_clock));
+    state->sort_clock.counts = true; /* 20240131 sorts the same as a number */
+    size_t column =
+        data->sort.parts.count == 1 ? data->sort.parts.items->column : SEQUENCE_NO_COLUMN;
+    state->sort_numbers =
+        column != SEQUENCE_NO_COLUMN
+            ? seq_numbers_of(data, column)
+            : (seq_number_column){data, column, &state->sort_clock.plan, &state->sort_style};
+    return EDUCE_OK;
+}
+
+educe_status seq_arrange(educe_job *job, educe_data *data, sequence_tests *tests,
+                         const sequence_scan_request *scan) {
+    bool shows_blocks = scan && (scan->examine_block || scan->commit_block);
+    if (data->arrangement.built && (!tests || tests->stored) && !shows_blocks)
         return EDUCE_OK;
     AUTO(sequence_tests_release) sequence_tests *none = NULL;
     if (!tests)
         TRY(sequence_tests_new(job, data, NULL, 0, &none));
     AUTO(arranger_release)
-    arranger state = {
-        .data = data, .tests = tests ? tests : none, .finds_order = !data->arrangement.built};
+    arranger state = {.data = data,
+                      .tests = tests ? tests : none,
+                      .finds_order = !data->arrangement.built,
+                      .scan = scan};
     TRY(memory_allocate_aligned(job, &state.workers, job->threads * sizeof *state.workers));
     for (; state.worker_count < job->threads; state.worker_count++)
         state.workers[state.worker_count] = (key_worker){0};
     /* An earlier attempt may have failed midway. */
+    state.tests->stored = false;
     spool_release(&state.tests->store);
     if (state.finds_order) {
         seq_arrangement_release(&data->arrangement);
         state.groups.memory_bytes = GROUPS_IN_MEMORY;
-        TRY(seq_key_plan_init(job, data, &data->group, &state.group_plan));
-        TRY(seq_key_plan_init(job, data, &data->sort, &state.sort_plan));
+        TRY(plan_keys(job, &state));
     }
 
     sequence_scan_request request = {.tests = state.tests,
@@ -284,16 +387,20 @@ educe_status seq_arrange(educe_job *job, educe_data *data, sequence_tests *tests
                                      .commit = store_span,
                                      .context = &state,
                                      .map = true,
-                                     .stamp = stamp};
+                                     .stamp = scan && scan->stamp};
+    if (shows_blocks) {
+        request.examine_block = examine_block;
+        request.commit_block = commit_block;
+    }
     seq_stages watcher = {.examine = find_keys, .gather = gather_keys, .context = &state};
     uint64_t count;
-    TRY(seq_scan_files(job, data, &request,
-                       state.finds_order && !data->reverse_strand ? &watcher : NULL, &count));
+    TRY(seq_scan_files(job, data, &request, state.finds_order && !data->strand ? &watcher : NULL,
+                       &count));
     if (state.finds_order)
         TRY(finish_order(job, &state, count));
     if (count != data->arrangement.count)
         return job_fail(job, EDUCE_IO_ERROR, "the data changed while being read");
-    if (!data->reverse_strand)
+    if (!data->strand)
         TRY(permute_store(job, state.tests));
     void *words;
     TRY(spool_view(job, &state.tests->store, &words));

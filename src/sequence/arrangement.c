@@ -27,14 +27,14 @@ uint64_t sequence_ordinal_at_rank(const educe_data *data, uint64_t rank) {
 
 uint64_t sequence_place_of(const educe_data *data, uint64_t ordinal) {
     const seq_arrangement *order = &data->arrangement;
-    if (data->reverse_strand)
+    if (data->strand)
         return mirror(order, ordinal);
     return seq_permute(order->sorting.before_of, seq_permute(order->grouping.before_of, ordinal));
 }
 
 uint64_t sequence_ordinal_at_place(const educe_data *data, uint64_t place) {
     const seq_arrangement *order = &data->arrangement;
-    if (data->reverse_strand)
+    if (data->strand)
         return mirror(order, place);
     return seq_permuted(order, place);
 }
@@ -79,7 +79,7 @@ educe_status seq_arranged_planes(educe_job *job, const sequence_tests *tests, se
         memset(seq_buffer_plane(buffer, p), 0, bits_words(bits) * sizeof(uint64_t));
     uint64_t begin = (uint64_t)MAX(buffer->base, 0);
     uint64_t end = MIN(order->count, (uint64_t)MAX(buffer->base + (int64_t)bits, 0));
-    if (begin < end && tests->count && tests->data->reverse_strand)
+    if (begin < end && tests->count && tests->data->strand)
         gather_reversed(tests, buffer, begin, end);
     else if (begin < end)
         copy_permuted(seq_kernels_for(job->kernels), tests, buffer, begin, end);

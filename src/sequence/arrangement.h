@@ -35,9 +35,9 @@ static inline uint64_t seq_permuted(const seq_arrangement *order, uint64_t place
 }
 
 /* Finds the arrangement and stores the planes of the tests, which may be NULL, unless that was done
- * before. `stamp` hashes the files if a pass is made. */
+ * before. The scan that needs this, or NULL, gets its blocks and its stamp from the same pass. */
 MUST_USE educe_status seq_arrange(educe_job *job, educe_data *data, sequence_tests *tests,
-                                  bool stamp);
+                                  const sequence_scan_request *scan);
 
 /* Fills and finishes the first `bits` of a buffer, from its base. */
 MUST_USE educe_status seq_arranged_planes(educe_job *job, const sequence_tests *tests,

@@ -45,6 +45,7 @@ struct sequence_reader {
     size_t index, offset; /* of the position read last, in the piece; SIZE_MAX for none */
     char base;
     vec_u8 cell;
+    seq_keys keys;
     seq_record record;
     uint64_t record_end; /* it goes on at least up to this place */
     seq_record oldest;   /* one whose header may have been forgotten */

@@ -7,8 +7,9 @@
 #include "sequence/input/source.h"
 #include "sequence/marks.h"
 #include "sequence/names.h"
+#include "sequence/settings.h"
 
-typedef VEC(const char *) seq_columns;
+typedef VEC(const char *) seq_column_names;
 
 /* What a pass found out about the raw input. */
 typedef struct {
@@ -21,8 +22,7 @@ typedef struct seq_file {
     seq_source source;
     seq_layout layout;
     sequence_text header;
-    seq_columns columns;
-    size_t *cell_of_column; /* where it has each column of the data */
+    seq_column_names columns;
 
     uint64_t first; /* the place of its first position; UINT64_MAX until that is known */
     seq_marks marks;
@@ -33,23 +33,47 @@ typedef struct seq_file {
     bool attached;         /* it points into a stored map */
 } seq_file;
 
-/* What rows are grouped or sorted by. */
 typedef struct {
-    const char *text; /* as given, or NULL */
+    const char *text; /* as given */
     size_t column;    /* SEQUENCE_NO_COLUMN for a regex */
     seq_regex regex;
+} seq_key_part;
+
+/* What rows are grouped, sorted or timed by. */
+typedef struct {
+    const char *text; /* its parts as given, a line each; NULL if there is no key */
+    VEC(seq_key_part) parts;
 } seq_key;
+
+typedef VEC(sequence_setting) seq_settings;
+
+typedef enum {
+    SEQ_FIND_DECIMAL,
+    SEQ_DECIMAL_POINT,
+    SEQ_DECIMAL_COMMA
+} seq_decimal;
 
 struct educe_data {
     arena pool;
+    seq_settings given, settings; /* with and without the empty ones */
+    educe_data *lender;           /* of the input */
+    bool owns_lender, has_tokens;
+
     educe_unit unit;
     educe_data_format format;
-    bool reverse_strand;
-    seq_key group, sort;
+    seq_strand strand;
+    seq_key group, sort, time;
     seq_regex join;
+    seq_decimal decimal;
+    int date_order; /* a seq_date_order plus one, or 0 */
     seq_file *files;
     size_t file_count;
-    seq_columns columns; /* borrowed from the first file that has any */
+
+    seq_columns columns; /* a table's are those of the first file that has any */
+    bool all_fields_found;
+    _Atomic unsigned item_style; /* of whole lines or words as numbers */
+    struct seq_clock *clock;     /* once it was asked for */
+    VEC(struct seq_expectation) pending;
 
     bool prepared;
     uint64_t count; /* once prepared */
@@ -66,16 +90,47 @@ static inline size_t seq_hash_page(const educe_data *data, const seq_file *file)
                                                : MIN(data->chunk_bytes, SEQ_HASH_PAGE);
 }
 
-static inline size_t seq_cell_of(const seq_file *file, size_t column) {
-    return column == SEQUENCE_NO_COLUMN ? column : file->cell_of_column[column];
-}
-
 /* Builds the table of names of a mapped file, with a pass unless they were collected. */
 MUST_USE educe_status seq_index_names(educe_job *job, educe_data *data, seq_file *file);
+
+/* Settles the unit and the format, and lays out each file. */
+MUST_USE educe_status seq_find_formats(educe_job *job, educe_data *data,
+                                       const educe_data_options *options);
+/* What the ending of a name says, or EDUCE_DATA_TEXT. */
+educe_data_format seq_format_by_name(const char *path);
+bool seq_format_has_unit(educe_data_format format, educe_unit unit);
 
 /* Reads the start of a file to fill in its layout, header and columns. `format` is AUTO only for
  * rows. */
 MUST_USE educe_status seq_find_layout(educe_job *job, arena *pool, seq_file *file, educe_unit unit,
                                       educe_data_format *format, const educe_data_options *options);
+
+/* Makes the data's columns from those of its files, the captures of `fields`, which may be NULL,
+ * and the members of its first lines. */
+MUST_USE educe_status seq_find_columns(educe_job *job, educe_data *data, const char *const *fields);
+
+/* Adds the parts that an option names: a /regex/, a column, or columns with commas between. */
+MUST_USE educe_status seq_key_add(educe_job *job, educe_data *data, const char *given,
+                                  seq_key *key);
+
+/* A regex in an option, without any slashes around it. */
+sequence_text seq_pattern_of(const char *given);
+
+/* The names of the units and formats, by their enums. */
+extern const char *const SEQ_UNIT_NAMES[EDUCE_UNIT_BASE + 1];
+extern const char *const SEQ_FORMAT_NAMES[EDUCE_DATA_XES + 1];
+
+/* Options as settings, and back. What is made lies in the pool. An empty text is no option. */
+MUST_USE educe_status seq_settings_of(educe_job *job, arena *pool,
+                                      const educe_data_options *options, seq_settings *settings);
+MUST_USE educe_status seq_options_of(educe_job *job, arena *pool, const seq_settings *settings,
+                                     educe_data_options *options);
+/* The data's given settings, and then those of the others that they leave open. */
+MUST_USE educe_status seq_merge_settings(educe_job *job, const educe_data *data,
+                                         const sequence_setting *others, size_t count,
+                                         seq_settings *merged);
+/* The number from 1 of the value of `decimal` or `date-order`, or 0 for NULL. */
+MUST_USE educe_status seq_choice_of(educe_job *job, const char *name, const char *value,
+                                    int *choice);
 
 #endif

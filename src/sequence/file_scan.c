@@ -5,6 +5,8 @@
 
 #include "sequence/bit_ranges.h"
 #include "sequence/block.h"
+#include "sequence/survey.h"
+#include "sequence/values/block.h"
 
 typedef struct {
     _Alignas(64) seq_evaluator evaluator;
@@ -12,6 +14,10 @@ typedef struct {
     uint64_t first, end; /* of the batch's spans */
     uint64_t known;      /* the end of the positions in it */
     bool last;
+    seq_block block;
+    uint64_t block_first;
+    seq_buffer provisional; /* what was pending at a pause, from the ordinal `paused_at` */
+    uint64_t paused_at;
 } scan_worker;
 
 typedef struct {
@@ -24,12 +30,15 @@ typedef struct {
     seq_buffer pending;
     uint64_t next;  /* where the next span starts */
     uint64_t known; /* the positions gathered */
+    seq_clock_hand hand;
 } scan_state;
 
 static void scan_release(scan_state *scan) {
     for (unsigned i = 0; i < scan->worker_count; i++) {
         seq_evaluator_release(&scan->workers[i].evaluator);
         seq_buffer_release(&scan->workers[i].batch);
+        seq_buffer_release(&scan->workers[i].provisional);
+        seq_block_release(&scan->workers[i].block);
     }
     free(scan->workers);
     seq_buffer_release(&scan->pending);
@@ -40,7 +49,18 @@ static educe_status examine(educe_job *job, void *context, unsigned worker, cons
     scan_state *scan = context;
     if (scan->watcher)
         TRY(scan->watcher->examine(job, scan->watcher->context, worker, file, piece));
-    return seq_evaluate(job, scan->tests, file, piece, &scan->workers[worker].evaluator);
+    seq_evaluator *evaluator = &scan->workers[worker].evaluator;
+    TRY(seq_watch_pending(job, scan->tests->data, piece));
+    TRY(seq_evaluate(job, scan->tests, piece, evaluator));
+    if (!piece->count || (!scan->request->examine_block && !scan->request->commit_block))
+        return EDUCE_OK;
+    seq_block *block = &scan->workers[worker].block;
+    TRY(seq_block_begin(job, block, scan->tests->data, piece));
+    block->shown.planes = scan->tests->count ? seq_buffer_plane(&evaluator->planes, 0) : NULL;
+    block->shown.stride = evaluator->planes.stride;
+    sequence_block_fn examine_block = scan->request->examine_block;
+    return examine_block ? examine_block(job, scan->request->context, worker, &block->shown)
+                         : EDUCE_OK;
 }
 
 static educe_status append_piece(educe_job *job, scan_state *scan, const scan_worker *worker,
@@ -82,12 +102,8 @@ static uint64_t count_ready(const scan_state *scan, uint64_t known) {
     return usable - usable % (step ? step : scan->request->span_size);
 }
 
-static educe_status gather(educe_job *job, void *context, unsigned number, const seq_file *file,
-                           seq_piece *piece) {
-    scan_state *scan = context;
-    scan_worker *worker = &scan->workers[number];
-    if (scan->watcher)
-        TRY(scan->watcher->gather(job, scan->watcher->context, number, file, piece));
+static educe_status gather_planes(educe_job *job, scan_state *scan, scan_worker *worker,
+                                  const seq_piece *piece) {
     uint64_t ready = count_ready(scan, scan->known + piece->count);
     worker->first = worker->end = 0;
     if (!ready)
@@ -96,6 +112,21 @@ static educe_status gather(educe_job *job, void *context, unsigned number, const
     TRY(append_piece(job, scan, worker, piece, &worker->batch));
     take_spans(scan, worker, ready);
     return copy_known(job, scan, &worker->batch, &scan->pending);
+}
+
+static educe_status gather(educe_job *job, void *context, unsigned number, const seq_file *file,
+                           seq_piece *piece) {
+    scan_state *scan = context;
+    scan_worker *worker = &scan->workers[number];
+    if (scan->watcher)
+        TRY(scan->watcher->gather(job, scan->watcher->context, number, file, piece));
+    worker->block_first = scan->known;
+    TRY(gather_planes(job, scan, worker, piece));
+    if (!piece->paused)
+        return EDUCE_OK;
+    worker->paused_at = scan->next;
+    worker->known = scan->known;
+    return copy_known(job, scan, &scan->pending, &worker->provisional);
 }
 
 static size_t batch_bits(const scan_state *scan, const scan_worker *worker) {
@@ -133,13 +164,32 @@ static educe_status commit_spans(educe_job *job, const scan_state *scan, unsigne
     return EDUCE_OK;
 }
 
+static educe_status announce_pause(educe_job *job, const scan_state *scan, unsigned number) {
+    scan_worker *worker = &scan->workers[number];
+    size_t count = worker->known - MIN(worker->known, worker->paused_at);
+    size_t bits = scan->lead + bits_words(count) * 64 + scan->trail;
+    TRY(seq_buffer_reserve(job, &worker->provisional, scan->tests->count, bits));
+    seq_buffer_finish(&worker->provisional, scan->tests, bits, worker->known, false);
+    sequence_span span =
+        seq_buffer_span(&worker->provisional, scan->tests->count, worker->paused_at, count);
+    return scan->request->pause(job, scan->request->context, number, &span);
+}
+
 static educe_status commit(educe_job *job, void *context, unsigned number, const seq_file *file,
                            seq_piece *piece) {
-    const scan_state *scan = context;
+    scan_state *scan = context;
+    scan_worker *worker = &scan->workers[number];
+    if (scan->request->commit_block && piece->count) {
+        TRY(seq_block_place(job, &worker->block, &scan->hand, worker->block_first));
+        TRY(scan->request->commit_block(job, scan->request->context, number, &worker->block.shown));
+    }
+    bool paused = piece->paused;
     sequence_reader *reader = scan->request->reader;
     if (reader)
         seq_lend_piece(reader, file, piece);
     educe_status status = commit_spans(job, scan, number);
+    if (status == EDUCE_OK && paused)
+        status = announce_pause(job, scan, number);
     if (reader)
         seq_end_loan(reader);
     return status;
@@ -190,6 +240,7 @@ educe_status seq_scan_files(educe_job *job, educe_data *data, const sequence_sca
                      .sieve = scan.tests->first_sieve,
                      .lookahead = scan.tests->lookahead,
                      .marks = maps || request->reader,
+                     .pauses = request->pause,
                      .names = maps,
                      .stamp = request->stamp};
     size_t first = request->one_part ? request->part : 0;
@@ -200,5 +251,7 @@ educe_status seq_scan_files(educe_job *job, educe_data *data, const sequence_sca
         TRY(seq_pass_run(job, data, &data->files[i], &pass));
     }
     *count = scan.known;
+    if (scan.known && !request->one_part)
+        TRY(seq_check_pending(job, data, true));
     return flush(job, &scan);
 }

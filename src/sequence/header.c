@@ -62,15 +62,6 @@ static bool is_all_numbers(const seq_piece *piece, size_t row) {
     return true;
 }
 
-/* Whether a space follows each separator, as when a table is typed. */
-static bool is_padded(const seq_piece *piece, size_t row) {
-    seq_row cells = piece->rows.items[row];
-    for (size_t i = 0; i < cells.count; i++)
-        if (piece->bytes[piece->separators.items[cells.first + i] + 1] != ' ')
-            return false;
-    return cells.count > 0 && piece->layout->separator != '\t';
-}
-
 /* R and pandas may quote a TSV file after all, and then quote its header. */
 static bool quotes_every_cell(const seq_piece *piece, size_t row) {
     for (size_t column = 0; column <= piece->rows.items[row].count; column++) {
@@ -80,30 +71,6 @@ static bool quotes_every_cell(const seq_piece *piece, size_t row) {
             return false;
     }
     return true;
-}
-
-/* Numbers such as 1,5 or 1.5 show which mark is the decimal one. 1,234 and 1.234 do not. */
-static bool has_decimal_comma(const seq_piece *piece) {
-    bool comma = false, point = false, unclear_point = false;
-    for (size_t row = 0; row < piece->count && piece->layout->separator != ','; row++)
-        for (size_t column = 0; column <= piece->rows.items[row].count; column++) {
-            bool quoted;
-            double one, other;
-            sequence_text cell = seq_piece_cell(piece, row, column, &quoted);
-            const char *last_point = memrchr(cell.bytes, '.', cell.size);
-            const char *last_comma = memrchr(cell.bytes, ',', cell.size);
-            if ((!last_point && !last_comma) ||
-                !letter_parse_number(cell.bytes, cell.size, false, &one) ||
-                !letter_parse_number(cell.bytes, cell.size, true, &other))
-                continue;
-            bool ends_with_comma = !last_point || (last_comma && last_comma > last_point);
-            bool decimal = one == other &&
-                           (!ends_with_comma || memchr(cell.bytes, ',', cell.size) == last_comma);
-            comma |= decimal && ends_with_comma;
-            point |= decimal && !ends_with_comma;
-            unclear_point |= !decimal && !ends_with_comma;
-        }
-    return !point && (comma || (piece->layout->separator == ';' && !unclear_point));
 }
 
 static educe_status split_head(educe_job *job, const seq_head *head, const seq_layout *layout,
@@ -142,7 +109,6 @@ static educe_status try_reading(educe_job *job, const seq_head *head, bool may_h
         tried->fitting += piece->rows.items[i].count && used_width(piece, i) <= tried->width;
         tried->equal += piece->rows.items[i].count + 1 == tried->width;
     }
-    tried->layout.padded = is_padded(piece, header);
     tried->layout.quoted |= may_have_title && quotes_every_cell(piece, header);
     return EDUCE_OK;
 }
@@ -185,7 +151,7 @@ static educe_status read_more(educe_job *job, seq_head *head) {
         return job_fail_at(job, EDUCE_LIMIT, head->file->source.name, 0, 0,
                            "no header within the limit of the first %d MiB; is a quote not closed?",
                            LARGEST_HEAD >> 20);
-    return seq_head_read(job, head, head->buffer.count * 4);
+    return seq_head_read(job, head, MAX(head->buffer.count * 4, (size_t)SEQ_TEXT_HEAD));
 }
 
 static educe_status skip_to_line(educe_job *job, seq_head *head, uint64_t line) {
@@ -203,7 +169,7 @@ static educe_status skip_to_line(educe_job *job, seq_head *head, uint64_t line) 
     return EDUCE_OK;
 }
 
-/* The header's padding or quotes may change how the rows are cut, so it is found again by its
+/* The header's quotes may change how the rows are cut, so it is found again by its
  * place. If no row begins there any more, the first will do: the scan reports a quote that is not
  * closed. */
 static size_t row_at(const seq_piece *piece, size_t begin) {
@@ -220,7 +186,7 @@ static educe_status take_header(educe_job *job, seq_head *head, const seq_piece 
     AUTO_FREE vec_u8 scratch = {0};
     for (size_t column = 0; column <= piece->rows.items[row].count; column++) {
         sequence_text name;
-        TRY(seq_piece_value(job, piece, row, column, &scratch, &name));
+        TRY(seq_piece_unquote(job, piece, row, column, &scratch, &name));
         TRY(seq_add_column(job, head, name));
     }
     file->header = seq_piece_item(piece, row);
@@ -257,12 +223,13 @@ educe_status seq_find_header(educe_job *job, seq_head *head, educe_data_format *
         TRY(choose_reading(job, head, separators, *format,
                            !options->header_line && !options->columns, &piece, &best));
         if (head->whole || piece.count >= FEW_ROWS ||
-            (piece.count && head->buffer.count >= LARGEST_HEAD))
+            (piece.count && head->buffer.count >= LARGEST_HEAD) ||
+            (head->paused &&
+             piece.count > (options->columns ? 0 : row_at(&piece, best.header_begin) + 1)))
             break;
         TRY(read_more(job, head));
     }
     *layout = best.layout;
-    layout->decimal_comma = has_decimal_comma(&piece);
     *format = layout->quoted ? EDUCE_DATA_CSV : EDUCE_DATA_TSV;
     if (options->columns)
         TRY(seq_add_columns(job, head, seq_text_of(options->columns)));

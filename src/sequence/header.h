@@ -8,10 +8,17 @@ typedef struct {
     seq_file *file;
     arena *pool;
     vec_u8 buffer;
-    bool whole; /* the file ends there */
+    bool whole;  /* the file ends there */
+    bool paused; /* a pipe has no more for now */
 } seq_head;
 
+enum {
+    SEQ_TEXT_HEAD = 4 << 10
+};
+
+/* Reads up to `size` bytes. It waits for a pipe only until that has one more line. */
 MUST_USE educe_status seq_head_read(educe_job *job, seq_head *head, size_t size);
+void seq_head_release(seq_head *head);
 /* From the layout's start on. */
 sequence_text seq_head_rest(const seq_head *head);
 

@@ -6,6 +6,12 @@
 #include <immintrin.h>
 #endif
 
+/* A sweep ORs the bytes together for their top bits. A byte XOR this, less one, has that bit only
+ * if it had it before or is ESC. */
+enum {
+    ESCAPE = 0x1b
+};
+
 INLINED void rank_words(const uint64_t *mask, size_t words, uint32_t *ranks) {
     uint32_t count = 0;
 #pragma GCC unroll 4
@@ -164,7 +170,8 @@ static void sweep_loop_portable(seq_sweep *sweep, bool marks, int probes) {
         if (marks) {
             sweep_mark(&state, w, probe_portable(bytes, (seq_probe){state.sweep.marked, 0}));
             for (size_t i = 0; i < 64; i += 8)
-                seen |= load_eight(bytes + i);
+                seen |= load_eight(bytes + i) |
+                        ((load_eight(bytes + i) ^ ESCAPE * EACH_BYTE) - EACH_BYTE);
         }
         uint64_t starts = UINT64_MAX;
         for (int i = 0; i < probes && starts; i++)
@@ -277,7 +284,8 @@ TARGET_AVX2 INLINED void sweep_loop_avx2(seq_sweep *sweep, bool marks, int probe
         const uint8_t *bytes = state.sweep.bytes + w * 64;
         if (marks) {
             __m256i low = load_32(bytes), high = load_32(bytes + 32);
-            seen = _mm256_or_si256(seen, _mm256_or_si256(low, high));
+            seen |= low | high | probe_avx2(low, (seq_probe){ESCAPE, 0}) |
+                    probe_avx2(high, (seq_probe){ESCAPE, 0});
             sweep_mark(&state, w, top_bits(probe_avx2(low, marked), probe_avx2(high, marked)));
         }
         if (probes)
@@ -366,7 +374,7 @@ TARGET_AVX512 INLINED void sweep_loop_avx512(seq_sweep *sweep, bool marks, int p
         __m512i word = next, misses = word ^ _mm512_set1_epi8((char)state.sieve.values[0]);
         next = _mm512_loadu_si512(state.sweep.bytes + w * 64 + 64);
         if (marks) {
-            seen = _mm512_or_si512(seen, word);
+            seen |= word | _mm512_add_epi8(word ^ _mm512_set1_epi8(ESCAPE), _mm512_set1_epi8(-1));
             sweep_mark(&state, w, _mm512_cmpeq_epi8_mask(word, marked));
         }
 #pragma GCC unroll 4

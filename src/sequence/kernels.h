@@ -52,7 +52,7 @@ typedef struct {
     uint8_t marked;
     uint64_t *mask; /* NULL if there is nothing to mark */
     uint32_t *ranks;
-    bool wide; /* set when marking: some byte is outside ASCII */
+    bool wide; /* set when marking: some byte is outside ASCII, or is ESC */
 
     const seq_sieve *sieve; /* may be NULL */
     uint64_t *starts;       /* the mask of those that pass, with room for a multiple of 64 words */

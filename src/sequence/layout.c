@@ -1,24 +1,33 @@
 /* Looks at the start of a file to see how it divides into positions. Tables have header.c. */
-#include "sequence/header.h"
+#include "sequence/sniff.h"
 #include "sequence/split/splitters.h"
 
 #include <stdio.h>
 
 enum {
-    TEXT_HEAD = 4 << 10,
     TABLE_HEAD = 32 << 10,
     NEWLINE_HEAD = 1 << 20,
+    RNA_HEAD = 64 << 20, /* a chromosome may start with millions of N */
     TRACE_TAIL = 64 << 10,
     CONLLU_WIDTH = 10
 };
 
 educe_status seq_head_read(educe_job *job, seq_head *head, size_t size) {
-    TRY(VEC_RESERVE(job, head->buffer, size + SEQ_SLACK));
-    TRY(seq_source_read(job, &head->file->source, 0, head->buffer.items, size,
-                        &head->buffer.count));
-    memset(head->buffer.items + head->buffer.count, 0, SEQ_SLACK);
-    head->whole = head->buffer.count < size;
+    vec_u8 *buffer = &head->buffer;
+    TRY(VEC_RESERVE(job, *buffer, size + SEQ_SLACK));
+    for (bool has_line = false; !has_line;) {
+        size_t known = MIN(buffer->count, size - 1);
+        TRY(seq_source_peek(job, &head->file->source, known + 1, buffer->items, size,
+                            &buffer->count, &head->whole));
+        head->paused = !head->whole && buffer->count < size;
+        has_line = !head->paused || memchr(buffer->items + known, '\n', buffer->count - known);
+    }
+    memset(buffer->items + buffer->count, 0, SEQ_SLACK);
     return EDUCE_OK;
+}
+
+void seq_head_release(seq_head *head) {
+    free(head->buffer.items);
 }
 
 sequence_text seq_head_rest(const seq_head *head) {
@@ -58,25 +67,6 @@ static educe_status add_numbered_columns(educe_job *job, seq_head *head, char le
     return EDUCE_OK;
 }
 
-/* Read as text, these would give a wrong answer without a word. */
-static educe_status refuse_other_encodings(educe_job *job, const seq_head *head) {
-    static const struct {
-        const char *magic, *message;
-    } KNOWN[] = {
-        {"\xff\xfe", "this is UTF-16 text; save it as UTF-8, or pipe it through iconv -f UTF-16"},
-        {"\xfe\xff", "this is UTF-16 text; save it as UTF-8, or pipe it through iconv -f UTF-16"},
-        {"\xfd\x37zXZ", "this is an xz archive; pipe it through xz -dc"},
-        {"BZh91AY&SY", "this is a bzip2 archive; pipe it through bzip2 -dc"},
-        {"PK\x03\x04", "this is a zip archive or a spreadsheet; unpack it, or save it as CSV"},
-        {"\x1f\x8b\x08", "this is gzip data, in memory or in another archive; unpack it first"},
-    };
-    for (size_t i = 0; i < COUNT_OF(KNOWN); i++)
-        if (seq_text_starts(seq_head_rest(head), KNOWN[i].magic))
-            return job_fail_at(job, EDUCE_BAD_INPUT, head->file->source.name, 0, 0, "%s",
-                               KNOWN[i].message);
-    return EDUCE_OK;
-}
-
 /* As old Macs did. A lone CR in other text is a character, but a table may have LF in its cells. */
 static educe_status find_newline(educe_job *job, seq_head *head, educe_unit unit) {
     sequence_text text = seq_head_rest(head);
@@ -110,21 +100,57 @@ static educe_status find_bases(educe_job *job, seq_head *head, educe_data_format
     return EDUCE_OK;
 }
 
+static educe_status find_rna(educe_job *job, seq_head *head) {
+    char fourth;
+    while (!(fourth = seq_fourth_base(seq_head_rest(head), head->file->layout.newline)) &&
+           !head->whole && head->buffer.count < RNA_HEAD)
+        TRY(seq_head_read(job, head, head->buffer.count * 4));
+    head->file->layout.rna = fourth == 'U';
+    return EDUCE_OK;
+}
+
+/* CoNLL-U Plus names its columns in its first line. */
+static educe_status add_global_columns(educe_job *job, seq_head *head, sequence_text names) {
+    while (names.size) {
+        AUTO_FREE char *lower = NULL;
+        sequence_text name = seq_next_line(&names, ' ');
+        TRY(DUPLICATE(job, lower, name.bytes, name.size));
+        for (size_t i = 0; i < name.size; i++)
+            lower[i] = (char)seq_lower((uint8_t)lower[i]);
+        if (name.size)
+            TRY(seq_add_column(job, head, (sequence_text){lower, name.size}));
+    }
+    seq_layout *layout = &head->file->layout;
+    layout->width = head->file->columns.count;
+    layout->conllu = layout->width && strcmp(head->file->columns.items[0], "id") == 0;
+    return EDUCE_OK;
+}
+
 static educe_status find_conll(educe_job *job, seq_head *head, const char *names) {
     seq_layout *layout = &head->file->layout;
     sequence_text rest = seq_head_rest(head), line = {0};
     bool tabbed = memchr(rest.bytes, '\t', rest.size);
     layout->shape = SEQ_CONLL;
     layout->separator = tabbed ? '\t' : ' ';
-    layout->padded = !tabbed;
+    layout->spaced = !tabbed;
+    static const char GLOBAL[] = "# global.columns =";
+    if (!names && seq_text_starts(rest, GLOBAL)) {
+        line = seq_next_line(&rest, layout->newline);
+        return add_global_columns(
+            job, head, (sequence_text){line.bytes + strlen(GLOBAL), line.size - strlen(GLOBAL)});
+    }
+    size_t first_width = 0; /* of a line that starts with a number */
     while (rest.size) {
         line = seq_next_line(&rest, layout->newline);
         size_t width = 0;
+        bool numbered = line.size && seq_is_digit(*line.bytes);
         while (line.size && (width || !seq_is_conll_comment(line, tabbed)))
             width += seq_next_line(&line, layout->separator).size || tabbed;
         layout->width = MAX(layout->width, width);
+        first_width = first_width || !numbered ? first_width : width;
     }
-    if (!names && tabbed && layout->width == CONLLU_WIDTH)
+    layout->conllu = tabbed && first_width == CONLLU_WIDTH;
+    if (!names && tabbed && (layout->conllu || layout->width == CONLLU_WIDTH))
         names = "id,form,lemma,upos,xpos,feats,head,deprel,deps,misc";
     if (!names)
         return add_numbered_columns(job, head, 'c', 1);
@@ -163,7 +189,6 @@ static educe_status find_trace(educe_job *job, seq_head *head, const char *names
     seq_layout *layout = &head->file->layout;
     layout->shape = SEQ_TRACE;
     layout->separator = ',';
-    layout->padded = true;
     sequence_text rest = seq_head_rest(head), line = {0};
     while (rest.size && (!line.size || seq_is_trace_divider(line)))
         line = seq_next_line(&rest, layout->newline);
@@ -175,31 +200,40 @@ static educe_status find_trace(educe_job *job, seq_head *head, const char *names
     return seq_add_column(job, head, seq_text_of("label"));
 }
 
-static void head_release(seq_head *head) {
-    free(head->buffer.items);
-}
-
 educe_status seq_find_layout(educe_job *job, arena *pool, seq_file *file, educe_unit unit,
                              educe_data_format *format, const educe_data_options *options) {
     seq_layout *layout = &file->layout;
     *layout = (seq_layout){.shape = SEQ_BYTES, .start_line = 1, .newline = '\n'};
     if (unit == EDUCE_UNIT_BYTE)
         return EDUCE_OK;
-    AUTO(head_release) seq_head head = {.file = file, .pool = pool};
-    TRY(seq_head_read(job, &head, unit == EDUCE_UNIT_ROW ? TABLE_HEAD : TEXT_HEAD));
-    TRY(refuse_other_encodings(job, &head));
+    if (*format == EDUCE_DATA_XES) {
+        *layout = (seq_layout){SEQ_LINES, .start_line = 1, .newline = '\n', .traced = true,
+                               .members = SEQ_JSON};
+        return seq_source_read_as_xes(job, &file->source);
+    }
+    AUTO(seq_head_release) seq_head head = {.file = file, .pool = pool};
+    TRY(seq_head_read(job, &head, unit == EDUCE_UNIT_ROW ? TABLE_HEAD : SEQ_TEXT_HEAD));
+    TRY(seq_refuse_other_formats(job, &head, unit == EDUCE_UNIT_ROW && !options->unit));
     if (seq_text_starts(seq_head_rest(&head), "\xef\xbb\xbf"))
         layout->start = 3;
     if (unit >= EDUCE_UNIT_LINE)
         TRY(find_newline(job, &head, unit));
-    if (*format == EDUCE_DATA_TEXT) {
+    if (unit <= EDUCE_UNIT_LINE) {
         layout->shape = unit == EDUCE_UNIT_CHAR   ? SEQ_CHARS
                         : unit == EDUCE_UNIT_WORD ? SEQ_WORDS
                                                   : SEQ_LINES;
+        if (unit == EDUCE_UNIT_LINE && *format == EDUCE_DATA_TEXT && !options->format &&
+            seq_looks_like_json_lines(seq_head_rest(&head)))
+            *format = EDUCE_DATA_JSONL;
+        layout->members = *format == EDUCE_DATA_JSONL    ? SEQ_JSON
+                          : *format == EDUCE_DATA_LOGFMT ? SEQ_LOGFMT
+                                                         : SEQ_NO_MEMBERS;
         return EDUCE_OK;
     }
-    if (unit == EDUCE_UNIT_BASE)
-        return find_bases(job, &head, format);
+    if (unit == EDUCE_UNIT_BASE) {
+        TRY(find_bases(job, &head, format));
+        return options->reverse_strand ? find_rna(job, &head) : EDUCE_OK;
+    }
     if (*format == EDUCE_DATA_CONLL)
         return find_conll(job, &head, options->columns);
     if (*format == EDUCE_DATA_TRACE)

@@ -41,17 +41,29 @@ typedef struct {
     const char *column; /* NULL for the whole position */
     const char *text;
     size_t size;
-    /* More texts, any of which may stand for `text`. Only for scans: of LETTER_STARTS, and of
-     * LETTER_TEXT on words, lines and rows. */
+    /* More texts, any of which may stand for `text`. Only for scans: of LETTER_STARTS, and on
+     * words, lines and rows of LETTER_TEXT, and of LETTER_NUMBER with LETTER_EQUAL. */
     const sequence_text *others;
     size_t other_count;
     const letter_range *ranges; /* in any order */
     size_t range_count;
     bool negated;
     letter_comparison comparison;
-    double number;
+    double number; /* `text` has its digits if it is an integer that a double does not hold */
     uint64_t rank;
 } letter_test;
+
+/* A number, or NaN. Equal numbers have equal bytes. Integers of up to 34 digits are exact, and
+ * longer ones are still told apart. */
+typedef struct {
+    double value;
+    int64_t excess; /* of an integer over its rounded value */
+} letter_number;
+
+/* Negative, zero or positive. Neither may be NaN. */
+static inline int letter_number_compare(letter_number a, letter_number b) {
+    return a.value != b.value ? COMPARE(a.value, b.value) : COMPARE(a.excess, b.excess);
+}
 
 /* Fails if a regex is malformed. `offset` is then the place of the fault in its text. */
 MUST_USE educe_status letter_test_check(educe_job *job, const letter_test *test, size_t *offset);

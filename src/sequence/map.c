@@ -47,16 +47,22 @@ static uint64_t mix(uint64_t hash, const char *text) {
 /* Of all that decides what the positions are, what the tests say about them, and their order. */
 static uint64_t hash_options(const educe_data *data, const seq_file *file) {
     const seq_layout *layout = &file->layout;
-    uint64_t numbers[] = {layout->shape,         layout->start,
-                          layout->start_line,    layout->newline,
-                          layout->separator,     layout->quoted,
-                          layout->padded,        layout->width,
-                          layout->decimal_comma, layout->join_picks_starts,
-                          data->reverse_strand};
+    uint64_t numbers[] = {layout->shape,      layout->start,
+                          layout->start_line, layout->newline,
+                          layout->separator,  layout->quoted,
+                          layout->spaced,     layout->width,
+                          data->decimal,      layout->join_picks_starts,
+                          data->strand};
     uint64_t hash = hash_bytes(numbers, sizeof numbers);
     hash = mix(mix(mix(hash, data->join.text), data->group.text), data->sort.text);
     for (size_t i = 0; i < file->columns.count; i++)
         hash = mix(hash, file->columns.items[i]);
+    for (size_t i = 0; i < data->columns.patterns.count; i++)
+        hash = mix(hash, data->columns.patterns.items[i].text);
+    /* Mixed in only where they are used, which leaves the hashes of version 1 as they were. */
+    uint64_t later[] = {layout->members, layout->traced, (uint64_t)data->date_order};
+    if (layout->members || data->date_order || data->time.text)
+        hash = mix(hash + hash_bytes(later, sizeof later), data->time.text);
     return hash;
 }
 
@@ -136,7 +142,7 @@ static educe_status hash_prefix(educe_job *job, const educe_data *data, seq_file
                                 uint64_t size, seq_fingerprint *sum) {
     const seq_source *source = &file->source;
     *sum = source->kind == SEQ_SOURCE_PIPE ? source->fingerprint : (seq_fingerprint){0};
-    if (source->kind == SEQ_SOURCE_MEMORY)
+    if (source->kind != SEQ_SOURCE_PIPE && source->fd < 0)
         seq_fingerprint_add(sum, seq_hash_page(data, file), 0, source->memory, size);
     else if (source->kind != SEQ_SOURCE_PIPE)
         return seq_fingerprint_file(job, source->fd, source->name, size, seq_hash_page(data, file),

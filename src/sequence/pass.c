@@ -4,6 +4,7 @@
 #include "sequence/turn.h"
 
 enum {
+    READ_GATE, /* only for streams */
     CUT_GATE,
     GATHER_GATE,
     COMMIT_GATE
@@ -12,6 +13,10 @@ enum {
 enum {
     HEADROOM = 4096 /* before a chunk, for the usual carry */
 };
+
+/* How long input may lie before a pause is called, in seconds. A pipe that is fed as fast as it is
+ * read runs dry all the time, so pausing at once would make small pieces. */
+static const double PAUSE_DELAY = 0.015;
 
 typedef struct {
     seq_turns turns;
@@ -22,6 +27,10 @@ typedef struct {
     uint64_t first_chunk, start, total_bytes, bytes_before;
     bool records_marks, collects_names, hashes, forgets;
     _Atomic uint64_t next_ticket, last_ticket;
+
+    /* Behind the read gate. */
+    uint64_t next_offset;
+    double pause_due; /* 0 if nothing has come since the last pause */
 
     /* Behind the cut gate. */
     vec_u8 carry;
@@ -41,7 +50,8 @@ typedef struct {
     unsigned number;
     uint64_t ticket;
     uint64_t offset; /* of its chunk */
-    size_t size;     /* unless the file ends in it */
+    size_t size;
+    bool at_end, paused;
     uint8_t *buffer;
     vec_u8 long_piece;
     seq_piece piece;
@@ -70,6 +80,39 @@ static void take_chunk(pass_worker *worker) {
     worker->offset = end - worker->size;
 }
 
+static bool take_turn(educe_job *job, pass_worker *worker, int gate) {
+    worker->finished = !seq_turn_wait(job, &worker->state->turns, gate, worker->ticket);
+    return !worker->finished;
+}
+
+/* A stream is decoded by one worker at a time, while the others work on their chunks. A chunk that
+ * a pause cuts short leaves the rest to the next. */
+static educe_status read_stream(educe_job *job, pass_worker *worker, uint8_t *bytes, size_t *got) {
+    pass_state *state = worker->state;
+    seq_source *source = &state->file->source;
+    worker->offset = state->next_offset;
+    worker->size = state->chunk_bytes - (worker->offset + chunk_shift(state)) % state->chunk_bytes;
+    while (!atomic_load(&state->turns.stopped)) {
+        size_t more;
+        TRY(seq_source_take(job, source, worker->offset + *got, !state->forgets, bytes + *got,
+                            worker->size - *got, &more, &worker->at_end));
+        *got += more;
+        if (more && state->pass->pauses && !state->pause_due)
+            state->pause_due = clock_seconds() + PAUSE_DELAY;
+        if (*got == worker->size || worker->at_end)
+            break;
+        double patience = state->pause_due ? state->pause_due - clock_seconds() : 1;
+        worker->paused = patience <= 0;
+        if (worker->paused) {
+            state->pause_due = 0;
+            break;
+        }
+        TRY(seq_source_wait(job, source, patience));
+    }
+    state->next_offset += *got;
+    return EDUCE_OK;
+}
+
 static educe_status read_chunk(educe_job *job, pass_worker *worker, size_t *got) {
     pass_state *state = worker->state;
     seq_file *file = state->file;
@@ -78,7 +121,16 @@ static educe_status read_chunk(educe_job *job, pass_worker *worker, size_t *got)
                                     HEADROOM + state->chunk_bytes + SEQ_SLACK));
     uint8_t *bytes = worker->buffer + HEADROOM;
     uint64_t offset = worker->offset;
-    TRY(seq_source_read(job, &file->source, offset, bytes, worker->size, got));
+    *got = 0;
+    worker->at_end = worker->paused = false;
+    if (!seq_source_is_stream(&file->source)) {
+        TRY(seq_source_read(job, &file->source, offset, bytes, worker->size, got));
+        worker->at_end = *got < worker->size;
+    } else if (take_turn(job, worker, READ_GATE)) {
+        TRY(read_stream(job, worker, bytes, got));
+        seq_turn_pass(&state->turns, READ_GATE);
+    }
+    worker->size = *got;
     memset(bytes + *got, 0, SEQ_SLACK);
     worker->fingerprint = (seq_fingerprint){0};
     if (state->hashes && offset + *got > file->hashed_pages) {
@@ -91,8 +143,7 @@ static educe_status read_chunk(educe_job *job, pass_worker *worker, size_t *got)
 
 /* Puts the carry before the chunk's bytes. A long carry takes the bytes instead, and gives none
  * back until it is worth trying to cut it. */
-static educe_status join_carry(educe_job *job, pass_worker *worker, bool at_end, uint8_t **bytes,
-                               size_t *size) {
+static educe_status join_carry(educe_job *job, pass_worker *worker, uint8_t **bytes, size_t *size) {
     pass_state *state = worker->state;
     vec_u8 *carry = &state->carry;
     if (carry->count <= HEADROOM) {
@@ -107,7 +158,7 @@ static educe_status join_carry(educe_job *job, pass_worker *worker, bool at_end,
     memcpy(carry->items + carry->count, *bytes, *size + SEQ_SLACK);
     carry->count += *size;
     *size = 0;
-    if (at_end || carry->count >= state->next_attempt) {
+    if (worker->at_end || worker->paused || carry->count >= state->next_attempt) {
         vec_u8 spare = {worker->long_piece.items, 0, worker->long_piece.capacity};
         worker->long_piece = *carry;
         *carry = spare;
@@ -124,22 +175,18 @@ static educe_status cut_piece(educe_job *job, pass_worker *worker, size_t got) {
     size_t skipped = offset < state->start ? MIN(got, state->start - offset) : 0,
            size = got - skipped;
     uint8_t *bytes = worker->buffer + HEADROOM + skipped;
-    bool at_end = got < worker->size;
-    TRY(join_carry(job, worker, at_end, &bytes, &size));
+    TRY(join_carry(job, worker, &bytes, &size));
     seq_piece_begin(piece, &state->file->layout, job->kernels, bytes, size, state->section);
     piece->sieve = state->pass->sieve;
-    if (at_end)
+    piece->paused = worker->paused;
+    if (worker->at_end)
         atomic_store(&state->last_ticket, worker->ticket);
-    if (at_end || !size)
+    if (worker->at_end || !size)
         return EDUCE_OK;
     piece->size -= MIN(size, state->pass->lookahead);
     TRY(seq_piece_cut(job, piece, &state->section));
     size_t left = piece->lookahead = size - piece->size;
-    if (left > SEQ_MAX_ITEM_BYTES) {
-        job_fail(job, EDUCE_LIMIT, "a line, row, word or read is longer than the limit of %d MiB%s",
-                 SEQ_MAX_ITEM_BYTES >> 20, piece->quotes_marked ? "; is a quote not closed?" : "");
-        return seq_piece_blame(job, piece, piece->size);
-    }
+    TRY(seq_piece_check_rest(job, piece, left));
     state->next_attempt = MIN(2 * left, SEQ_MAX_ITEM_BYTES + 1);
     if (piece->size || bytes != worker->long_piece.items)
         return VEC_APPEND(job, state->carry, bytes + piece->size, left);
@@ -214,11 +261,6 @@ static educe_status run_stage(educe_job *job, pass_worker *worker, seq_stage sta
                  : EDUCE_OK;
 }
 
-static bool take_turn(pass_worker *worker, int gate) {
-    worker->finished = !seq_turn_wait(&worker->state->turns, gate, worker->ticket);
-    return !worker->finished;
-}
-
 static educe_status process_chunk(educe_job *job, pass_worker *worker) {
     pass_state *state = worker->state;
     const seq_stages *stages = &state->pass->stages;
@@ -226,14 +268,14 @@ static educe_status process_chunk(educe_job *job, pass_worker *worker) {
     size_t got;
     piece->fault_line = 0;
     TRY(read_chunk(job, worker, &got));
-    if (!take_turn(worker, CUT_GATE) || worker->ticket > atomic_load(&state->last_ticket))
+    if (!take_turn(job, worker, CUT_GATE) || worker->ticket > atomic_load(&state->last_ticket))
         return EDUCE_OK;
     TRY(cut_piece(job, worker, got));
     seq_turn_pass(&state->turns, CUT_GATE);
 
     TRY(seq_piece_split(job, piece));
     TRY(run_stage(job, worker, stages->examine));
-    if (!take_turn(worker, GATHER_GATE))
+    if (!take_turn(job, worker, GATHER_GATE))
         return EDUCE_OK;
     piece->starts.items[0] |= state->start_pending;
     state->start_pending = bits_get(piece->starts.items, piece->count);
@@ -245,11 +287,11 @@ static educe_status process_chunk(educe_job *job, pass_worker *worker) {
                      state->bytes_before +
                          seq_source_progress(&state->file->source, worker->offset),
                      state->total_bytes));
-    if (!take_turn(worker, COMMIT_GATE))
+    if (!take_turn(job, worker, COMMIT_GATE))
         return EDUCE_OK;
     TRY(advance(job, worker));
     TRY(run_stage(job, worker, stages->commit));
-    if (got < worker->size)
+    if (worker->at_end)
         seq_turns_stop(&state->turns);
     seq_turn_pass(&state->turns, COMMIT_GATE);
     return EDUCE_OK;
@@ -264,7 +306,7 @@ static educe_status run_worker(educe_job *job, void *context, unsigned number, s
         if (worker.ticket > atomic_load(&state->last_ticket))
             break;
         /* A failure waits its turn too: the first in the file is reported, and knows its line. */
-        if (process_chunk(job, &worker) != EDUCE_OK && take_turn(&worker, COMMIT_GATE)) {
+        if (process_chunk(job, &worker) != EDUCE_OK && take_turn(job, &worker, COMMIT_GATE)) {
             seq_turns_stop(&state->turns);
             return seq_piece_locate(job, &worker.piece, state->file->source.name,
                                     state->reached.line);
@@ -294,6 +336,7 @@ static educe_status find_start(educe_job *job, pass_state *state) {
     state->start_pending = state->reached.starts_record;
     uint64_t first = state->hashes ? MIN(state->start, state->file->hashed_pages) : state->start;
     state->first_chunk = (first + chunk_shift(state)) / state->chunk_bytes;
+    state->next_offset = first;
     return EDUCE_OK;
 }
 

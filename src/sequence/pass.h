@@ -27,6 +27,7 @@ typedef struct {
     const seq_sieve *sieve; /* to sift for while splitting, or NULL */
     size_t lookahead;       /* how many bytes each piece but the last must see past its end */
     bool marks;             /* record them, and keep the content of a stream */
+    bool pauses;            /* end a piece early, and flag it, when a pipe has no more for now */
     bool names, stamp;      /* collect those too */
     uint64_t resume;        /* the index of the mark to start from */
 } seq_pass;

@@ -278,7 +278,7 @@ educe_status sequence_resolve(educe_job *job, sequence_reader *reader, sequence_
                         number, file->source.name,
                         number < file->layout.start_line ? "the header, or above it"
                         : file->layout.shape == SEQ_CONLL
-                            ? "blank or a comment"
+                            ? "blank, a comment, a range of words or an empty node"
                             : "blank, or goes on from the line before");
     *ordinal = sequence_ordinal_at_place(reader->data, place);
     return EDUCE_OK;

@@ -11,7 +11,7 @@ enum {
 educe_status sequence_reader_new(educe_job *job, educe_data *data, sequence_tests *tests,
                                  sequence_reader **out) {
     if (tests && sequence_is_rearranged(data))
-        TRY(seq_arrange(job, data, tests, false));
+        TRY(seq_arrange(job, data, tests, NULL));
     if (tests)
         TRY(sequence_prepare(job, data));
     TRY(ALLOCATE(job, *out, 1));
@@ -29,6 +29,7 @@ void sequence_reader_release(sequence_reader **slot) {
     seq_buffer_release(&reader->planes);
     free(reader->bytes.items);
     free(reader->cell.items);
+    seq_keys_release(&reader->keys);
     free(reader->record.name.bytes);
     free(reader->oldest.name.bytes);
     free(reader->scope.prefix.bytes);
@@ -184,7 +185,7 @@ static educe_status copy_planes(educe_job *job, sequence_reader *reader, size_t 
         TRY(reach(job, reader, place, end - place, &index, &count));
         seq_piece *piece = &reader->piece;
         if (!reader->evaluated &&
-            seq_evaluate(job, reader->tests, reader->file, piece, &reader->evaluator) != EDUCE_OK)
+            seq_evaluate(job, reader->tests, piece, &reader->evaluator) != EDUCE_OK)
             return seq_piece_locate(job, piece, reader->file->source.name, reader->from.line);
         reader->evaluated = true;
         seq_evaluator_copy(&reader->evaluator, reader->tests, piece, index, count, planes,
@@ -288,7 +289,7 @@ static sequence_text current_text(sequence_reader *reader) {
     if (piece->layout->shape == SEQ_CHARS)
         text.size = seq_decode(text.bytes, piece->size - reader->offset, &code);
     if (seq_has_bases(piece->layout)) {
-        reader->base = (char)seq_base((uint8_t)text.bytes[0], reader->data->reverse_strand);
+        reader->base = (char)seq_base((uint8_t)text.bytes[0], reader->data->strand);
         text.bytes = &reader->base;
     }
     return text;
@@ -325,38 +326,47 @@ educe_status sequence_read(educe_job *job, sequence_reader *reader, uint64_t pla
 
 educe_status sequence_read_cell(educe_job *job, sequence_reader *reader, size_t column,
                                 sequence_text *cell) {
-    return seq_piece_value(job, &reader->piece, reader->index, seq_cell_of(reader->file, column),
-                           &reader->cell, cell);
+    seq_piece *plain;
+    TRY(seq_piece_plain(job, &reader->piece, &plain));
+    if (seq_cell_value(job, plain, reader->index, column, &reader->cell, cell) != EDUCE_OK)
+        return seq_piece_locate(job, &reader->piece, reader->file->source.name, reader->from.line);
+    return EDUCE_OK;
 }
 
-/* The offset in a text of what stands at `mended` once its stray bytes are mended. */
-static size_t unmend(sequence_text text, size_t mended) {
-    size_t at = 0;
-    for (size_t passed = 0; passed < mended;) {
-        uint32_t code;
-        size_t size = seq_decode(text.bytes + at, text.size - at, &code);
-        at += size;
-        passed += size == 1 && code >= 0x80 ? 2 : size;
-    }
-    return at;
+educe_status sequence_read_plain(educe_job *job, sequence_reader *reader, sequence_text *text) {
+    seq_piece *plain;
+    TRY(seq_piece_plain(job, &reader->piece, &plain));
+    *text = plain == &reader->piece ? current_text(reader) : seq_piece_item(plain, reader->index);
+    return EDUCE_OK;
+}
+
+educe_status sequence_read_group_key(educe_job *job, sequence_reader *reader, text_buffer *key) {
+    seq_piece *plain;
+    TRY(seq_piece_plain(job, &reader->piece, &plain));
+    return seq_key_write(job, &reader->data->group, '\t', plain, reader->index, &reader->keys, key);
 }
 
 educe_status sequence_read_key(educe_job *job, sequence_reader *reader, size_t *begin,
                                size_t *end) {
-    const seq_regex *regex = &reader->data->group.regex;
+    const seq_key *group = &reader->data->group;
+    const seq_regex *regex = NULL;
+    for (size_t i = group->parts.count; i-- > 0;)
+        regex = group->parts.items[i].regex.code ? &group->parts.items[i].regex : regex;
     *begin = *end = 0;
-    if (!regex->code)
+    if (!regex)
         return EDUCE_OK;
     seq_matcher *matcher = &reader->piece.matcher;
-    sequence_text text = current_text(reader), subject = text;
+    sequence_text text;
+    TRY(sequence_read_plain(job, reader, &text));
+    sequence_text subject = text;
     bool matched;
     if (reader->piece.wide)
         TRY(seq_mend(job, &subject, &matcher->mended));
     TRY(seq_regex_match(job, regex, matcher, subject, &matched));
     sequence_text key = matched ? seq_regex_capture(regex, matcher, subject) : (sequence_text){0};
     if (key.bytes) {
-        *begin = unmend(text, (size_t)(key.bytes - subject.bytes));
-        *end = unmend(text, (size_t)(key.bytes - subject.bytes) + key.size);
+        *begin = seq_unmend(text, (size_t)(key.bytes - subject.bytes));
+        *end = seq_unmend(text, (size_t)(key.bytes - subject.bytes) + key.size);
     }
     return EDUCE_OK;
 }
@@ -372,8 +382,7 @@ static void add_bases(sequence_reader *reader, size_t count, text_buffer *text) 
     uint8_t *bases = (uint8_t *)text->bytes;
     for (size_t i = start, end = text->size; i < end; i++)
         bases[i] = seq_upper(bases[i]);
-    if (reader->data->reverse_strand)
-        seq_complement(bases + start, text->size - start);
+    seq_complement(bases + start, text->size - start, reader->data->strand);
 }
 
 static void add_letters(sequence_reader *reader, size_t index, size_t count, text_buffer *text) {

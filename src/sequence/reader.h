@@ -28,13 +28,21 @@ typedef struct {
 MUST_USE educe_status sequence_read(educe_job *job, sequence_reader *reader, uint64_t place,
                                     sequence_item *item);
 
-/* A cell, unquoted, of the row that sequence_read gave last. That row stays valid, and so does the
- * cell until the next one is read. */
+/* A cell or field, unquoted, of the position that sequence_read gave last. That text stays valid,
+ * and so does the cell until the next one is read. */
 MUST_USE educe_status sequence_read_cell(educe_job *job, sequence_reader *reader, size_t column,
                                          sequence_text *cell);
 
-/* Where the capture of the `group_by` regex lies in the text that sequence_read gave last. Both are
- * 0 if there is none. */
+/* The text of that position as tests see it, which is without colour codes. */
+MUST_USE educe_status sequence_read_plain(educe_job *job, sequence_reader *reader,
+                                          sequence_text *text);
+
+/* Appends the key of `group_by` at that position, with tabs between its parts and captures. */
+MUST_USE educe_status sequence_read_group_key(educe_job *job, sequence_reader *reader,
+                                              text_buffer *key);
+
+/* Where the first capture of sequence_group_pattern lies in the text that sequence_read_plain
+ * gives. Both are 0 if there is none. */
 MUST_USE educe_status sequence_read_key(educe_job *job, sequence_reader *reader, size_t *begin,
                                         size_t *end);
 

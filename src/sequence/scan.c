@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "sequence/file_scan.h"
 #include "sequence/planes/tests.h"
+#include "sequence/survey.h"
 #include "sequence/turn.h"
 
 static educe_status prepare_file(educe_job *job, educe_data *data, seq_file *file) {
@@ -22,13 +23,14 @@ educe_status sequence_prepare(educe_job *job, educe_data *data) {
     if (data->prepared)
         return EDUCE_OK;
     if (sequence_is_rearranged(data))
-        TRY(seq_arrange(job, data, NULL, false));
+        TRY(seq_arrange(job, data, NULL, NULL));
     uint64_t count = 0;
     for (seq_file *file = data->files; file < data->files + data->file_count; file++) {
         TRY(prepare_file(job, data, file));
         file->first = count;
         count += file->marks.end.place;
     }
+    TRY(seq_check_pending(job, data, false));
     data->count = count;
     data->prepared = true;
     return EDUCE_OK;
@@ -61,7 +63,7 @@ static educe_status scan_span(educe_job *job, void *context, unsigned worker, si
     const sequence_scan_request *request = scan->request;
     sequence_span span;
     educe_status status = work_on_span(job, scan, worker, task * request->span_size, &span);
-    if (!seq_turn_wait(&scan->turns, 0, task))
+    if (!seq_turn_wait(job, &scan->turns, 0, task))
         return EDUCE_OK;
     if (status == EDUCE_OK && request->commit)
         status = request->commit(job, request->context, worker, &span);
@@ -73,7 +75,7 @@ static educe_status scan_span(educe_job *job, void *context, unsigned worker, si
 
 static educe_status scan_rearranged(educe_job *job, educe_data *data,
                                     const sequence_scan_request *request, uint64_t *count) {
-    TRY(seq_arrange(job, data, request->tests, request->stamp));
+    TRY(seq_arrange(job, data, request->tests, request));
     TRY(sequence_prepare(job, data));
     rearranged_scan scan = {SEQ_TURNS_INITIALIZER, request, data->count, NULL};
     TRY(ALLOCATE(job, scan.buffers, job->threads));

@@ -20,6 +20,10 @@ typedef struct sequence_tests sequence_tests;
 
 MUST_USE educe_status sequence_tests_new(educe_job *job, educe_data *data, const letter_test *tests,
                                          size_t count, sequence_tests **out);
+/* Fails, with the cause, if a test of a user's rule can hold at no position of this data. On a pipe
+ * the error may come only at the end of a scan. */
+MUST_USE educe_status sequence_check_test(educe_job *job, educe_data *data,
+                                          const letter_test *test);
 /* For AUTO. */
 void sequence_tests_release(sequence_tests **tests);
 
@@ -47,6 +51,11 @@ typedef educe_status (*sequence_span_fn)(educe_job *job, void *context, unsigned
 
 typedef struct sequence_reader sequence_reader;
 
+/* See values.h. */
+typedef struct sequence_block sequence_block;
+typedef educe_status (*sequence_block_fn)(educe_job *job, void *context, unsigned worker,
+                                          sequence_block *block);
+
 typedef struct {
     sequence_tests *tests;
     size_t before, after; /* margins, in positions */
@@ -58,6 +67,12 @@ typedef struct {
     /* `work` runs in parallel. `commit` follows on the same worker, before its next `work`, for
      * one span at a time and in order. Either may be NULL. */
     sequence_span_fn work, commit;
+    /* For words, lines and rows, or NULL. The first runs in parallel. The second follows on the
+     * same worker, in file order, and before the `commit` of any of the block's positions. */
+    sequence_block_fn examine_block, commit_block;
+    /* Or NULL. Runs like a `commit` when a pipe or a followed file has nothing more for now. Its
+     * span has the positions that are known and not committed, perhaps none; they come again. */
+    sequence_span_fn pause;
     void *context;
     const char *stage; /* for progress */
 

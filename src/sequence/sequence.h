@@ -12,6 +12,11 @@
 
 #define SEQUENCE_NO_COLUMN SIZE_MAX
 
+/* In the column of a test, this stands between the keys of nested objects: x.user.name is
+ * "user" SEQUENCE_PATH_STEP "name", and x."a.b" is "a.b". Where the data has only the other
+ * spelling, that is taken. */
+#define SEQUENCE_PATH_STEP "\x1f"
+
 typedef struct {
     const char *bytes;
     size_t size;
@@ -19,6 +24,11 @@ typedef struct {
 
 /* Grouped, sorted or read along the reverse strand. */
 bool sequence_is_rearranged(const educe_data *data);
+
+bool sequence_is_grouped(const educe_data *data);
+
+/* Whether it is a pipe or a followed file, whose input may pause. */
+bool sequence_is_live(const educe_data *data);
 
 /* False if all of the data is certainly one record. */
 bool sequence_has_records(const educe_data *data);
@@ -35,14 +45,15 @@ uint64_t sequence_rank_of(const educe_data *data, uint64_t ordinal);
 uint64_t sequence_ordinal_at_place(const educe_data *data, uint64_t place);
 uint64_t sequence_ordinal_at_rank(const educe_data *data, uint64_t rank);
 
-/* Tables. These need no preparation. */
+/* Columns. These need no preparation. values.h has more. */
 
-/* An unknown name is an error that suggests the nearest. */
-MUST_USE educe_status sequence_find_column(educe_job *job, const educe_data *data, const char *name,
+/* An unknown name is an error that suggests the nearest. Looking for a field may cost a pass up to
+ * the first line that has it; on a pipe, the error may come only at the end of a scan. */
+MUST_USE educe_status sequence_find_column(educe_job *job, educe_data *data, const char *name,
                                            size_t *column);
-/* The column of `group_by`, or SEQUENCE_NO_COLUMN. */
+/* The first column of `group_by`, or SEQUENCE_NO_COLUMN. */
 size_t sequence_group_column(const educe_data *data);
-/* The regex of `group_by` without its slashes, or NULL. */
+/* The first regex of `group_by` without its slashes, or NULL. */
 const char *sequence_group_pattern(const educe_data *data);
 /* The column that holds the data's own labels, or SEQUENCE_NO_COLUMN. Traces have one: "1" or "0"
  * at the first position of each record, and empty elsewhere. */

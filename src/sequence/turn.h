@@ -5,7 +5,7 @@
 #include "base/job.h"
 
 enum {
-    SEQ_GATES = 3
+    SEQ_GATES = 4
 };
 
 typedef struct {
@@ -21,8 +21,9 @@ typedef struct {
 #define SEQ_TURNS_INITIALIZER                                                                      \
     { .lock = PTHREAD_MUTEX_INITIALIZER, .moved = PTHREAD_COND_INITIALIZER }
 
-/* Returns false if the turns were stopped. */
-bool seq_turn_wait(seq_turns *turns, int gate, uint64_t ticket);
+/* Returns false if the turns were stopped. A long wait is reported as the job's progress, which
+ * lets its caller cancel. */
+bool seq_turn_wait(educe_job *job, seq_turns *turns, int gate, uint64_t ticket);
 void seq_turn_pass(seq_turns *turns, int gate);
 void seq_turns_stop(seq_turns *turns);
 

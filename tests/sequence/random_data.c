@@ -120,9 +120,11 @@ static sequence_text write_cell(writer *w, size_t column, char separator) {
     if (column == 1 && kind == DRAW_CSV && below(w, 3) == 0)
         value = PICK(w, "", "a,b;c", "say \"a\"", "error\nb", "\"", "a\n\nb\"\"");
     if (column == 1 && kind == DRAW_TSV && below(w, 3) == 0)
-        value = PICK(w, "", "\"", "#", "\"a b\"");
+        value = PICK(w, "", "\"", "#", "\"a b\" c", "say \"a\"", "error\nb", "a\tb");
     bool needs_quotes = value[0] == '"' || strchr(value, separator) || strchr(value, '\n');
-    bool quoted = kind == DRAW_CSV && (needs_quotes || below(w, 8) == 0);
+    bool quoted = kind == DRAW_CSV ? needs_quotes || below(w, 8) == 0
+                                   : kind == DRAW_TSV && value[0] != '"' &&
+                                         (needs_quotes || (value[0] == 's' && below(w, 2)));
     put(w, quoted ? "\"" : "");
     for (const char *at = value; *at; at++) {
         if (*at == '\n')

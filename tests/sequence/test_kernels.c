@@ -81,7 +81,7 @@ static void check_sweeping(const seq_kernels *kernels, rng *random, const uint8_
         assert_int_equal(bits_get(mask, at), bytes[at] == sweep.marked);
         assert_true(at % 64 || ranks[at / 64] == rank);
         rank += bytes[at] == sweep.marked;
-        wide |= bytes[at] >= 0x80;
+        wide |= bytes[at] >= 0x80 || bytes[at] == 0x1b;
     }
     assert_true(!sweep.mask || (ranks[sweep.words] == rank && sweep.wide == wide));
 }

@@ -82,6 +82,11 @@ void seq_backlog_forget(seq_backlog *log, uint64_t before) {
     }
 }
 
+void seq_backlog_skip(seq_backlog *log, uint64_t size) {
+    seq_backlog_forget(log, log->size);
+    log->forgotten = log->size += size;
+}
+
 educe_status seq_backlog_settle(educe_job *job, seq_backlog *log) {
     if (log->recent.count > LITTLE_BYTES)
         TRY(spill(job, log));

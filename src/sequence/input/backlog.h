@@ -24,6 +24,8 @@ MUST_USE educe_status seq_backlog_append(educe_job *job, seq_backlog *log, const
 MUST_USE educe_status seq_backlog_read(educe_job *job, const seq_backlog *log, uint64_t offset,
                                        void *bytes, size_t size);
 void seq_backlog_forget(seq_backlog *log, uint64_t before);
+/* Forgets all, and counts `size` more bytes that are not kept. */
+void seq_backlog_skip(seq_backlog *log, uint64_t size);
 
 /* Gives up the memory unless it is little. */
 MUST_USE educe_status seq_backlog_settle(educe_job *job, seq_backlog *log);

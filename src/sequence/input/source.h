@@ -7,13 +7,13 @@
 
 #include "sequence/input/backlog.h"
 #include "sequence/input/frames.h"
-#include "sequence/input/stream.h"
+#include "sequence/input/xes.h"
 
 typedef enum {
     SEQ_SOURCE_MEMORY,
     SEQ_SOURCE_FILE,
-    SEQ_SOURCE_ARCHIVE, /* a compressed file, which can be decoded again */
-    SEQ_SOURCE_PIPE
+    SEQ_SOURCE_ARCHIVE, /* a compressed file or XES, which can be decoded again */
+    SEQ_SOURCE_PIPE     /* or a followed file */
 } seq_source_kind;
 
 typedef struct seq_source {
@@ -21,25 +21,41 @@ typedef struct seq_source {
     const char *name;
     const uint8_t *memory;
     int fd;
-    bool standard_input;
+    bool standard_input, compressed;
+    bool shared;     /* the descriptor is another source's */
     seq_stamp stamp; /* its size is that of the raw input; in a pipe, only once `ended` */
 
     /* For archives and pipes. */
-    pthread_mutex_t lock;
+    bool is_xes;
+    seq_follower *follower;
+    double peek_deadline;
+    /* Held while decoding, and taken before `lock`, so that the backlog can be used meanwhile. */
+    pthread_mutex_t decoding;
     seq_stream *stream;
+    seq_xes *xes;
+    educe_error failure; /* repeated to every later reader */
+    pthread_mutex_t lock;
     seq_backlog backlog;
     bool ended;
     seq_fingerprint fingerprint; /* once `ended` */
     uint64_t consumed;
-    educe_error failure; /* repeated to every later reader */
-    seq_frames frames;   /* a stored copy that stands in for the stream */
+    /* A stored copy that stands in for the stream. If the archive has grown, the stream goes on
+     * from the raw offset `resumed`, where the copy ends. */
+    seq_frames frames;
+    uint64_t resumed;
 } seq_source;
 
 /* Both borrow `name`. Release the source even on failure. */
 MUST_USE educe_status seq_source_open(educe_job *job, const char *path, const char *name,
                                       seq_source *source);
 void seq_source_from_memory(const void *bytes, size_t size, const char *name, seq_source *source);
+/* Another reader of the raw input of a source that is no pipe, which it must not outlive. */
+void seq_source_share(const seq_source *source, seq_source *other);
 void seq_source_release(seq_source *source);
+
+/* These come before the first read. */
+MUST_USE educe_status seq_source_follow(educe_job *job, seq_source *source);
+MUST_USE educe_status seq_source_read_as_xes(educe_job *job, seq_source *source);
 
 static inline bool seq_source_is_stream(const seq_source *source) {
     return source->kind == SEQ_SOURCE_ARCHIVE || source->kind == SEQ_SOURCE_PIPE;
@@ -48,6 +64,23 @@ static inline bool seq_source_is_stream(const seq_source *source) {
 /* Gets fewer than `size` bytes only at the end. */
 MUST_USE educe_status seq_source_read(educe_job *job, seq_source *source, uint64_t offset,
                                       uint8_t *bytes, size_t size, size_t *got);
+
+/* The start of the content, which on a pipe is what comes at once, or else `at_least` bytes. A pipe
+ * that has dropped its start gives nothing. `whole` tells if the content ends there. */
+MUST_USE educe_status seq_source_peek(educe_job *job, seq_source *source, size_t at_least,
+                                      uint8_t *bytes, size_t size, size_t *got, bool *whole);
+
+/* For a pass over a stream, at ascending offsets: gets what is there without waiting. Unless it is
+ * to `keep` them, the source may drop these bytes and all before. */
+MUST_USE educe_status seq_source_take(educe_job *job, seq_source *source, uint64_t offset,
+                                      bool keep, uint8_t *bytes, size_t size, size_t *got,
+                                      bool *ended);
+
+/* Waits at most that long for a pipe to have more, and heeds cancellation. */
+MUST_USE educe_status seq_source_wait(educe_job *job, const seq_source *source, double seconds);
+
+/* Whether all of a stream's content can be read again without decoding it. */
+bool seq_source_is_kept(seq_source *source);
 
 /* How much of the raw input lies before this offset of the content, roughly. */
 uint64_t seq_source_progress(seq_source *source, uint64_t offset);

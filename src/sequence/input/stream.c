@@ -3,25 +3,27 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <isa-l/igzip_lib.h>
+#include <poll.h>
 #include <unistd.h>
-#include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 enum {
     INPUT_BYTES = 4 * SEQ_HASH_PAGE,
-    GZIP_WINDOW = 15 + 16
+    MAGIC_BYTES = 4
 };
 
 struct seq_stream {
-    int fd;
-    const char *name;
-    uint64_t limit, consumed;
+    seq_raw_input raw;
+    uint64_t consumed;
     seq_fingerprint fingerprint;
     bool started, input_ended;
     seq_compression compression;
     bool inside_member; /* so the input must not end here */
-    z_stream gzip;
+    struct inflate_state *gzip;
+    struct isal_gzip_header header;
+    bool in_header;
     ZSTD_DCtx *zstd;
     size_t next, filled;
     uint8_t input[INPUT_BYTES];
@@ -42,20 +44,18 @@ seq_compression seq_compression_of(const uint8_t *bytes, size_t size) {
                                                                         : SEQ_UNCOMPRESSED;
 }
 
-educe_status seq_stream_new(educe_job *job, int fd, const char *name, uint64_t limit,
-                            seq_stream **out) {
-    TRY(ALLOCATE(job, *out, 1));
-    (*out)->fd = fd;
-    (*out)->name = name;
-    (*out)->limit = limit;
+educe_status seq_stream_new(educe_job *job, const seq_raw_input *input, seq_stream **out) {
+    TRY(memory_allocate_aligned(job, out, sizeof **out));
+    memset(*out, 0, offsetof(seq_stream, input));
+    (*out)->raw = *input;
+    (*out)->consumed = input->start;
     return EDUCE_OK;
 }
 
 void seq_stream_free(seq_stream *stream) {
     if (!stream)
         return;
-    if (stream->compression == SEQ_GZIP)
-        inflateEnd(&stream->gzip);
+    free(stream->gzip);
     ZSTD_freeDCtx(stream->zstd);
     free(stream);
 }
@@ -65,43 +65,54 @@ uint64_t seq_stream_consumed(const seq_stream *stream, seq_fingerprint *sum) {
     return stream->consumed;
 }
 
-static educe_status read_pipe(educe_job *job, seq_stream *stream) {
-    while (stream->filled < INPUT_BYTES) {
-        TRY(job_check(job));
-        ssize_t got =
-            read(stream->fd, stream->input + stream->filled, INPUT_BYTES - stream->filled);
-        if (got == 0)
-            break;
-        if (got > 0)
-            stream->filled += (size_t)got;
-        else if (errno != EINTR)
-            return job_fail_errno(job, "read", stream->name);
+static educe_status read_raw(educe_job *job, seq_stream *stream, uint8_t *bytes, size_t size,
+                             size_t *got) {
+    const seq_raw_input *raw = &stream->raw;
+    *got = 0;
+    if (raw->follower)
+        return seq_follow(job, raw->follower, bytes, size, got);
+    if (raw->end != UINT64_MAX) {
+        *got = MIN(size, raw->end - stream->consumed);
+        stream->input_ended = stream->consumed + *got == raw->end;
+        if (!raw->memory)
+            return *got ? file_read_at(job, raw->fd, raw->name, stream->consumed, bytes, *got)
+                        : EDUCE_OK;
+        memcpy(bytes, raw->memory + stream->consumed, *got);
+        return EDUCE_OK;
     }
+    if (poll(&(struct pollfd){.fd = raw->fd, .events = POLLIN}, 1, 0) <= 0)
+        return EDUCE_OK;
+    ssize_t count = read(raw->fd, bytes, size);
+    if (count < 0)
+        return errno == EINTR || errno == EAGAIN ? EDUCE_OK
+                                                 : job_fail_errno(job, "read", raw->name);
+    *got = (size_t)count;
+    stream->input_ended = !count;
     return EDUCE_OK;
 }
 
+/* The buffer is used up to its end, so that whole pages are hashed. */
 static educe_status refill(educe_job *job, seq_stream *stream) {
-    stream->next = stream->filled = 0;
-    if (stream->limit == UINT64_MAX) {
-        TRY(read_pipe(job, stream));
-    } else {
-        stream->filled = MIN(INPUT_BYTES, stream->limit - stream->consumed);
-        TRY(file_read_at(job, stream->fd, stream->name, stream->consumed, stream->input,
-                         stream->filled));
-    }
-    seq_fingerprint_add(&stream->fingerprint, SEQ_HASH_PAGE, stream->consumed, stream->input,
-                        stream->filled);
-    stream->consumed += stream->filled;
-    stream->input_ended = stream->filled < INPUT_BYTES;
+    if (stream->filled == INPUT_BYTES)
+        stream->next = stream->filled = 0;
+    size_t got;
+    TRY(read_raw(job, stream, stream->input + stream->filled, INPUT_BYTES - stream->filled, &got));
+    stream->filled += got;
+    stream->consumed += got;
+    if (stream->filled == INPUT_BYTES || stream->input_ended)
+        seq_fingerprint_add(&stream->fingerprint, SEQ_HASH_PAGE, stream->consumed - stream->filled,
+                            stream->input, stream->filled);
     return job_check(job);
 }
 
+/* No archive has a line feed among its first bytes. */
 static educe_status start(educe_job *job, seq_stream *stream) {
     TRY(refill(job, stream));
-    stream->started = true;
+    stream->started = stream->input_ended || stream->filled >= MAGIC_BYTES ||
+                      memchr(stream->input, '\n', stream->filled);
     stream->compression = seq_compression_of(stream->input, stream->filled);
-    if (stream->compression == SEQ_GZIP && inflateInit2(&stream->gzip, GZIP_WINDOW) != Z_OK)
-        return job_no_memory(job);
+    if (stream->started && stream->compression == SEQ_GZIP)
+        return memory_allocate_aligned(job, &stream->gzip, sizeof *stream->gzip);
     if (stream->compression == SEQ_ZSTD) {
         stream->zstd = ZSTD_createDCtx();
         if (!stream->zstd)
@@ -112,33 +123,50 @@ static educe_status start(educe_job *job, seq_stream *stream) {
 
 static educe_status fail_archive(educe_job *job, const seq_stream *stream, const char *fault,
                                  const char *detail) {
-    return job_fail_at(job, EDUCE_BAD_INPUT, stream->name, 0, 0, "the %s archive is %s: %s",
+    return job_fail_at(job, EDUCE_BAD_INPUT, stream->raw.name, 0, 0, "the %s archive is %s: %s",
                        stream->compression == SEQ_GZIP ? "gzip" : "zstd", fault, detail);
 }
 
+/* ISA-L loses its place in a header that comes in parts unless the caller keeps that header, so
+ * it is read apart from the data. */
+static int inflate_some(seq_stream *stream) {
+    if (stream->in_header) {
+        int result = isal_read_gzip_header(stream->gzip, &stream->header);
+        if (result != ISAL_DECOMP_OK)
+            return result == ISAL_END_INPUT ? ISAL_DECOMP_OK : result;
+        stream->in_header = false;
+        stream->gzip->crc_flag = ISAL_GZIP_NO_HDR_VER;
+    }
+    return isal_inflate(stream->gzip);
+}
+
 static educe_status step_gzip(educe_job *job, seq_stream *stream, output *out) {
-    z_stream *gzip = &stream->gzip;
+    struct inflate_state *gzip = stream->gzip;
     if (!stream->inside_member) {
         /* Tape and block devices pad an archive with zeros. */
         while (stream->next < stream->filled && stream->input[stream->next] == 0)
             stream->next++;
         if (stream->next == stream->filled)
             return EDUCE_OK;
-        inflateReset(gzip);
+        if (stream->input[stream->next] != 0x1f)
+            return fail_archive(job, stream, "corrupt", "something else follows it");
+        isal_inflate_init(gzip);
+        stream->header = (struct isal_gzip_header){0};
+        stream->in_header = true;
     }
     gzip->next_in = stream->input + stream->next;
-    gzip->avail_in = (uInt)(stream->filled - stream->next);
+    gzip->avail_in = (uint32_t)(stream->filled - stream->next);
     gzip->next_out = out->bytes + out->filled;
-    gzip->avail_out = (uInt)(out->size - out->filled);
-    int result = inflate(gzip, Z_NO_FLUSH);
+    gzip->avail_out = (uint32_t)(out->size - out->filled);
+    int result = inflate_some(stream);
     stream->next = stream->filled - gzip->avail_in;
     out->filled = out->size - gzip->avail_out;
-    stream->inside_member = result != Z_STREAM_END;
-    if (result == Z_MEM_ERROR)
-        return job_no_memory(job);
-    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
-        return fail_archive(job, stream, "corrupt", gzip->msg ? gzip->msg : zError(result));
-    return EDUCE_OK;
+    stream->inside_member = stream->in_header || gzip->block_state != ISAL_BLOCK_FINISH;
+    if (result == ISAL_DECOMP_OK)
+        return EDUCE_OK;
+    return fail_archive(job, stream, "corrupt",
+                        result == ISAL_INCORRECT_CHECKSUM ? "its checksum is wrong"
+                                                          : "it cannot be unpacked");
 }
 
 static educe_status step_zstd(educe_job *job, seq_stream *stream, output *out) {
@@ -148,7 +176,7 @@ static educe_status step_zstd(educe_job *job, seq_stream *stream, output *out) {
     if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
         return job_no_memory(job);
     if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
-        return job_fail_at(job, EDUCE_LIMIT, stream->name, 0, 0,
+        return job_fail_at(job, EDUCE_LIMIT, stream->raw.name, 0, 0,
                            "the zstd archive's window is over the limit of 128 MiB; "
                            "pipe it through zstd -dc --long=31");
     if (ZSTD_isError(result))
@@ -172,21 +200,25 @@ static educe_status step(educe_job *job, seq_stream *stream, output *out) {
 }
 
 educe_status seq_stream_read(educe_job *job, seq_stream *stream, uint8_t *bytes, size_t size,
-                             size_t *got) {
+                             size_t *got, bool *ended) {
     if (!stream->started)
         TRY(start(job, stream));
     output out = {bytes, size, 0};
-    while (out.filled < size) {
+    *ended = false;
+    while (stream->started && out.filled < size) {
         if (stream->next == stream->filled && !stream->input_ended)
             TRY(refill(job, stream));
         bool dry = stream->next == stream->filled;
-        if (dry && !stream->inside_member)
-            break;
         size_t before = out.filled;
-        TRY(step(job, stream, &out));
-        if (dry && stream->inside_member && out.filled == before)
-            return fail_archive(job, stream, "truncated", "it ends in the middle of its data");
+        if (!dry || stream->inside_member)
+            TRY(step(job, stream, &out));
+        if (dry && out.filled == before) {
+            *ended = stream->input_ended;
+            break;
+        }
     }
+    if (*ended && stream->inside_member)
+        return fail_archive(job, stream, "truncated", "it ends in the middle of its data");
     *got = out.filled;
     return EDUCE_OK;
 }

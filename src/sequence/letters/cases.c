@@ -37,8 +37,12 @@ static void search_release(case_search *search) {
     arena_release(&search->pool);
 }
 
+static const seq_checker *checker_of(const case_search *search, size_t i) {
+    return &search->checkers.items[search->members.items[i]];
+}
+
 static const letter_test *member(const case_search *search, size_t i) {
-    return &search->checkers.items[search->members.items[i]].test;
+    return &checker_of(search, i)->test;
 }
 
 static educe_status add_case(case_search *search) {
@@ -65,8 +69,8 @@ static educe_status add_text(case_search *search, sequence_text text, bool alone
     for (int decimal_comma = 0; decimal_comma <= (text.size > 4); decimal_comma++) {
         for (size_t i = 0; i < search->members.count; i++) {
             bool holds;
-            TRY(seq_check(search->job, &search->checkers.items[search->members.items[i]],
-                          &search->matcher, text, decimal_comma, &holds));
+            TRY(seq_check(search->job, checker_of(search, i), &search->matcher, text, decimal_comma,
+                          &holds));
             bool open = !alone && member(search, i)->kind == LETTER_REGEX;
             search->outcomes.items[i] = open ? LETTER_EITHER : holds;
         }
@@ -76,12 +80,13 @@ static educe_status add_text(case_search *search, sequence_text text, bool alone
 }
 
 /* A longer text that is tested for by nobody. NAN makes it no number. */
-static educe_status add_other(case_search *search, double number) {
+static educe_status add_other(case_search *search, letter_number number) {
     for (size_t i = 0; i < search->members.count; i++) {
         const letter_test *test = member(search, i);
-        search->outcomes.items[i] = test->kind == LETTER_REGEX    ? LETTER_EITHER
-                                    : test->kind == LETTER_NUMBER ? seq_number_passes(test, number)
-                                                                  : LETTER_FAILS;
+        search->outcomes.items[i] = test->kind == LETTER_REGEX ? LETTER_EITHER
+                                    : test->kind == LETTER_NUMBER
+                                        ? seq_check_number(checker_of(search, i), number)
+                                        : LETTER_FAILS;
     }
     return add_case(search);
 }
@@ -126,13 +131,14 @@ static educe_status add_longer_texts(case_search *search) {
         const letter_test *test = member(search, i);
         if (test->kind == LETTER_TEXT)
             TRY(add_text(search, (sequence_text){test->text, test->size}, true));
-        if (test->kind == LETTER_NUMBER) {
-            TRY(add_other(search, nextafter(test->number, -INFINITY)));
-            TRY(add_other(search, test->number));
-            TRY(add_other(search, nextafter(test->number, INFINITY)));
+        /* The excess also stands for numbers a hair below and above. */
+        for (int64_t step = -1; step <= 1 && test->kind == LETTER_NUMBER; step++) {
+            letter_number near = checker_of(search, i)->numbers[0];
+            near.excess = (int64_t)((uint64_t)near.excess + (uint64_t)step);
+            TRY(add_other(search, near));
         }
     }
-    return add_other(search, NAN);
+    return add_other(search, (letter_number){NAN, 0});
 }
 
 static educe_status add_rank(case_search *search, uint64_t rank) {

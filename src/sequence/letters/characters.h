@@ -7,6 +7,10 @@
 
 #include <utf8proc.h>
 
+enum {
+    SEQ_ESCAPE = 0x1b /* which opens a colour code */
+};
+
 /* The size of the character at the start of `size` > 0 bytes. */
 static inline size_t seq_decode(const void *text, size_t size, uint32_t *code) {
     const uint8_t *bytes = text;
@@ -22,6 +26,12 @@ size_t seq_count_occurrences(sequence_text text, sequence_text part);
 
 /* Rewrites `text` as valid UTF-8, in `scratch` if it has stray bytes. */
 MUST_USE educe_status seq_mend(educe_job *job, sequence_text *text, vec_u8 *scratch);
+
+/* The offset in a text of what stands at `mended` once its stray bytes are mended. */
+size_t seq_unmend(sequence_text text, size_t mended);
+
+/* Copies a text without a terminal's colour codes, perhaps onto itself, and gives the new size. */
+size_t seq_strip_colours(sequence_text text, uint8_t *to);
 
 static inline bool seq_is_blank(char c) {
     return c == ' ' || c == '\t' || c == '\r';
@@ -70,9 +80,15 @@ static inline bool seq_text_starts(sequence_text text, const char *prefix) {
 /* For "%.*s" in a message. */
 #define SEQ_EXCERPT(text) (int)MIN((text).size, 80), (text).bytes
 
-/* A base in upper case, complemented (with the IUPAC codes) on the reverse strand. */
-uint8_t seq_base(uint8_t letter, bool reverse_strand);
+typedef enum {
+    SEQ_FORWARD,
+    SEQ_REVERSE_DNA,
+    SEQ_REVERSE_RNA
+} seq_strand;
+
+/* A base in upper case, complemented (with the IUPAC codes) on a reverse strand. */
+uint8_t seq_base(uint8_t letter, seq_strand strand);
 /* The same for many that are in upper case. */
-void seq_complement(uint8_t *bases, size_t count);
+void seq_complement(uint8_t *bases, size_t count, seq_strand strand);
 
 #endif

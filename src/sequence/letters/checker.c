@@ -1,6 +1,7 @@
 #include "sequence/letters/checker.h"
 
 #include "sequence/letters/characters.h"
+#include "sequence/letters/number.h"
 
 educe_status seq_normalise(educe_job *job, educe_unit unit, sequence_text *text, vec_u8 *scratch) {
     if (unit == EDUCE_UNIT_BYTE || !text->size) {
@@ -16,6 +17,29 @@ educe_status seq_normalise(educe_job *job, educe_unit unit, sequence_text *text,
     return EDUCE_OK;
 }
 
+static int compare_numbers(const void *a, const void *b) {
+    return letter_number_compare(*(const letter_number *)a, *(const letter_number *)b);
+}
+
+static educe_status take_numbers(educe_job *job, arena *pool, const letter_test *test,
+                                 seq_checker *checker) {
+    TRY(ARENA_ALLOCATE(job, pool, checker->numbers, 1 + test->other_count));
+    checker->numbers[checker->number_count++] = seq_number_of_test(test);
+    for (size_t i = 0; i < test->other_count; i++)
+        if (seq_parse_number(test->others[i], false, &checker->numbers[checker->number_count]))
+            checker->number_count++;
+    qsort(checker->numbers, checker->number_count, sizeof *checker->numbers, compare_numbers);
+    return EDUCE_OK;
+}
+
+bool seq_check_number(const seq_checker *checker, letter_number value) {
+    const letter_number *nearest = checker->numbers;
+    for (size_t count = checker->number_count; count > 1; count -= count / 2)
+        if (seq_number_passes(LETTER_AT_LEAST, value, nearest[count / 2]))
+            nearest += count / 2;
+    return seq_number_passes(checker->test.comparison, value, *nearest);
+}
+
 educe_status seq_checker_init(educe_job *job, arena *pool, const letter_test *test, educe_unit unit,
                               seq_checker *checker) {
     *checker = (seq_checker){.test = *test, .unit = unit};
@@ -27,6 +51,8 @@ educe_status seq_checker_init(educe_job *job, arena *pool, const letter_test *te
                                  &checker->regex, NULL);
     if (test->kind == LETTER_CLASS && test->range_count)
         return ARENA_DUPLICATE(job, pool, own->ranges, test->ranges, test->range_count);
+    if (test->kind == LETTER_NUMBER)
+        return take_numbers(job, pool, test, checker);
     if (test->kind != LETTER_TEXT && test->kind != LETTER_STARTS)
         return EDUCE_OK;
     AUTO_FREE vec_u8 scratch = {0};
@@ -70,7 +96,7 @@ static bool in_class(const seq_checker *checker, sequence_text text) {
 educe_status seq_check(educe_job *job, const seq_checker *checker, seq_matcher *matcher,
                        sequence_text text, bool decimal_comma, bool *holds) {
     const letter_test *test = &checker->test;
-    double number;
+    letter_number number;
     switch (test->kind) {
     case LETTER_REGEX:
         return seq_regex_match(job, &checker->regex, matcher, text, holds);
@@ -83,8 +109,8 @@ educe_status seq_check(educe_job *job, const seq_checker *checker, seq_matcher *
         *holds = in_class(checker, text);
         break;
     case LETTER_NUMBER:
-        *holds = letter_parse_number(text.bytes, text.size, decimal_comma, &number) &&
-                 seq_number_passes(test, number);
+        *holds =
+            seq_parse_number(text, decimal_comma, &number) && seq_check_number(checker, number);
         break;
     default:
         *holds = false;

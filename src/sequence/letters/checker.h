@@ -12,6 +12,8 @@ typedef struct {
     educe_unit unit;
     sequence_text *texts; /* the test's text and its others */
     size_t text_count;
+    letter_number *numbers; /* likewise, in ascending order */
+    size_t number_count;
     seq_regex regex;
 } seq_checker;
 
@@ -19,11 +21,17 @@ static inline bool seq_test_reads_text(const letter_test *test) {
     return test->kind <= LETTER_STARTS;
 }
 
-static inline bool seq_number_passes(const letter_test *test, double value) {
-    int outcome = (value < test->number) * LETTER_LESS + (value == test->number) * LETTER_EQUAL +
-                  (value > test->number) * LETTER_GREATER;
-    return test->comparison & outcome;
+static inline bool seq_number_passes(letter_comparison comparison, letter_number value,
+                                     letter_number bound) {
+    bool tie = value.value == bound.value;
+    bool less = (value.value < bound.value) | (tie & (value.excess < bound.excess));
+    bool greater = (value.value > bound.value) | (tie & (value.excess > bound.excess));
+    bool equal = tie & (value.excess == bound.excess);
+    return comparison & (less * LETTER_LESS + equal * LETTER_EQUAL + greater * LETTER_GREATER);
 }
+
+/* For a test of numbers. */
+bool seq_check_number(const seq_checker *checker, letter_number value);
 
 /* Copies what it needs into the pool. Release the checker even on failure. */
 MUST_USE educe_status seq_checker_init(educe_job *job, arena *pool, const letter_test *test,

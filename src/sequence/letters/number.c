@@ -1,8 +1,8 @@
 #include "sequence/letters/number.h"
 
-#include "sequence/letter_test.h"
 #include "sequence/letters/characters.h"
 
+#include <math.h>
 #include <stdio.h>
 
 enum {
@@ -109,126 +109,110 @@ static bool normalise(sequence_text written, bool decimal_comma, char plain[LONG
     return text.at == text.end;
 }
 
-/* Short digits with at most a decimal mark: one division then rounds correctly. */
-static bool parse_short(const char *text, size_t size, bool decimal_comma, double *number) {
-    static const double POWERS[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-    size_t at = text[0] == '-', point = size;
-    if (at == size || !seq_is_digit(text[at]) || size > EXACT_DIGITS)
-        return false;
-    int64_t digits = 0;
-    for (; at < size; at++) {
-        if (seq_is_digit(text[at]))
-            digits = digits * 10 + (text[at] - '0');
-        else if (text[at] == (decimal_comma ? ',' : '.') && point == size)
-            point = at;
-        else
-            return false;
-    }
-    double value = (double)(text[0] == '-' ? -digits : digits);
-    *number = point == size ? value : value / POWERS[size - point - 1];
-    return true;
+/* A double holds every integer below this. */
+static const double EXACT_BELOW = 0x1p53;
+
+/* Both sides are reduced modulo 2^64, which leaves their difference as it is while that is small.
+ */
+static int64_t excess_of(const char *plain, double rounded) {
+    const char *exponent = strchr(plain, 'e'), *end = exponent;
+    long zeros = strtol(exponent + 1, NULL, 10);
+    for (; zeros < 0 && end > plain && end[-1] == '0'; zeros++)
+        end--;
+    if (zeros < 0 || !isfinite(rounded))
+        return 0;
+    uint64_t low = 0;
+    for (const char *at = plain + !seq_is_digit(*plain); at < end; at++)
+        low = low * 10 + (uint64_t)(*at - '0');
+    for (; zeros > 0; zeros--)
+        low *= 10;
+    uint64_t excess = low - (uint64_t)fmod(fabs(rounded), 0x1p64);
+    return (int64_t)(rounded < 0 ? 0 - excess : excess);
 }
 
-bool letter_parse_number(const char *text, size_t size, bool decimal_comma, double *number) {
-    if (!size || text[0] > '9')
-        return false;
-    if (parse_short(text, size, decimal_comma, number))
-        return true;
-    char plain[LONGEST_NUMBER + 16];
-    if (!normalise((sequence_text){text, size}, decimal_comma, plain))
-        return false;
-    *number = strtod(plain, NULL);
-    return true;
-}
-
-static bool read_month_name(cursor *text, int *month) {
-    static const char NAMES[] = "janfebmaraprmayjunjulaugsepoctnovdec";
-    for (*month = 1; *month <= 12 && text->end - text->at >= 3; ++*month)
-        if (strncasecmp(text->at, NAMES + 3 * (*month - 1), 3) == 0) {
-            text->at += 3;
-            return true;
-        }
-    return false;
-}
-
-/* 2024-01-31, 31.01.2024 or 31 Jan 2024. With slashes, day and month cannot be told apart. */
-static bool read_day(cursor *text, int *year, int *month, int *day) {
-    const char *first = text->at;
-    if (read_digits(text, 4, 4, year))
-        return accept(text, "-/.") && read_digits(text, 1, 2, month) && accept(text, "-/.") &&
-               read_digits(text, 1, 2, day);
-    text->at = first;
-    if (!read_digits(text, 1, 2, day))
-        return false;
-    bool has_month = accept(text, ".") ? read_digits(text, 1, 2, month)
-                                       : accept(text, " -/") && read_month_name(text, month);
-    return has_month && accept(text, " -/.") && read_digits(text, 4, 4, year);
-}
-
-static bool read_date(cursor *text, long double *seconds) {
-    int year, month, day;
-    if (!read_day(text, &year, &month, &day))
-        return false;
-    /* A year that starts in March has its leap day last. */
-    int64_t years = year + 400 - (month <= 2), months = (month + 9) % 12;
-    int64_t days =
-        years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day;
-    const int64_t day_of_1970 = 865566;
-    *seconds = (long double)((days - day_of_1970) * 86400);
-    return month >= 1 && month <= 12 && day >= 1 && day <= 31;
-}
-
-static bool read_time(cursor *text, long double *seconds) {
-    int hour, minute, second = 0;
-    if (!read_digits(text, 1, 2, &hour) || !accept(text, ":") ||
-        !read_digits(text, 2, 2, &minute) ||
-        (accept(text, ":") && !read_digits(text, 2, 2, &second)))
-        return false;
-    long double fraction = 0, scale = 1;
-    if (accept(text, ".,"))
-        for (; at_digit(text); scale *= 10)
-            fraction = fraction * 10 + (*text->at++ - '0');
-    accept(text, " ");
-    if (accept(text, "+-")) {
-        int sign = text->at[-1] == '-' ? -1 : 1, zone_hours, zone_minutes;
-        if (!read_digits(text, 2, 2, &zone_hours))
-            return false;
-        accept(text, ":");
-        read_digits(text, 0, 2, &zone_minutes);
-        minute -= sign * (zone_hours * 60 + zone_minutes);
-    } else if (text->end - text->at == 3 && memcmp(text->at, "UTC", 3) == 0) {
-        text->at = text->end;
-    } else {
-        accept(text, "Zz");
-    }
-    *seconds = *seconds + (hour * 3600 + minute * 60 + second) + fraction / scale;
-    return true;
-}
-
-static bool parse_moment(sequence_text written, long double *seconds) {
-    cursor text = {written.bytes, written.bytes + written.size};
-    if (!read_date(&text, seconds)) {
-        text.at = written.bytes;
-        *seconds = 0;
-    } else if (!accept(&text, "Tt :")) {
-        return text.at == text.end;
-    }
-    return read_time(&text, seconds) && text.at == text.end;
-}
-
-bool seq_parse_sort_key(sequence_text text, bool decimal_comma, long double *key) {
-    double number;
-    if (text.size && parse_short(text.bytes, text.size, false, &number) &&
-        !memchr(text.bytes, '.', text.size)) {
-        *key = number;
-        return true;
-    }
-    if (parse_moment(seq_trim(text), key))
-        return true;
+static bool parse_in_style(sequence_text text, bool decimal_comma, letter_number *number) {
     char plain[LONGEST_NUMBER + 16];
     if (!normalise(text, decimal_comma, plain))
         return false;
-    *key = strtold(plain, NULL);
+    double value = strtod(plain, NULL) + 0.0; /* which turns -0 into 0 */
+    *number = (letter_number){value, fabs(value) < EXACT_BELOW ? 0 : excess_of(plain, value)};
     return true;
+}
+
+static seq_number_clue parse_any(sequence_text text, bool decimal_comma, letter_number *number) {
+    const char *point = memrchr(text.bytes, '.', text.size);
+    const char *comma = memrchr(text.bytes, ',', text.size);
+    if (!point && !comma)
+        return parse_in_style(text, false, number) ? SEQ_UNMARKED_NUMBER : SEQ_NO_NUMBER;
+    letter_number with_point, with_comma;
+    if (!parse_in_style(text, true, &with_comma))
+        return SEQ_NO_NUMBER;
+    *number = with_comma;
+    if (!parse_in_style(text, false, &with_point))
+        return SEQ_SHOWS_COMMA;
+    bool comma_is_last = !point || (comma && comma > point);
+    if (with_point.value != with_comma.value) {
+        *number = decimal_comma ? with_comma : with_point;
+        return comma_is_last ? SEQ_UNCLEAR_COMMA : SEQ_UNCLEAR_POINT;
+    }
+    bool one_comma = comma == memchr(text.bytes, ',', text.size);
+    return comma_is_last && one_comma ? SEQ_SHOWS_COMMA : SEQ_SHOWS_POINT;
+}
+
+/* Short digits with at most one mark, for which one division rounds correctly. */
+static seq_number_clue parse_short(sequence_text text, bool decimal_comma, letter_number *number) {
+    static const double POWERS[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    size_t first = text.bytes[0] == '-', mark = text.size;
+    if (first == text.size || !seq_is_digit(text.bytes[first]) || text.size > EXACT_DIGITS)
+        return SEQ_NO_NUMBER;
+    int64_t digits = 0;
+    for (size_t at = first; at < text.size; at++) {
+        char c = text.bytes[at];
+        if (seq_is_digit(c))
+            digits = digits * 10 + (c - '0');
+        else if ((c == '.' || c == ',') && mark == text.size)
+            mark = at;
+        else
+            return SEQ_NO_NUMBER;
+    }
+    *number = (letter_number){(double)(first ? -digits : digits), 0};
+    bool few_before = mark - first <= 3;
+    if (mark == text.size)
+        return few_before ? SEQ_SHORT_INTEGER : SEQ_UNMARKED_NUMBER;
+    size_t decimals = text.size - mark - 1;
+    bool comma = text.bytes[mark] == ',';
+    bool unclear = few_before && decimals == 3 && text.bytes[first] != '0';
+    if (!unclear || comma == decimal_comma)
+        number->value /= POWERS[decimals];
+    if (unclear)
+        return comma ? SEQ_UNCLEAR_COMMA : SEQ_UNCLEAR_POINT;
+    return comma ? SEQ_SHOWS_COMMA : SEQ_SHOWS_POINT;
+}
+
+seq_number_clue seq_parse_number(sequence_text text, bool decimal_comma, letter_number *number) {
+    seq_number_clue clue = SEQ_NO_NUMBER;
+    if (text.size && text.bytes[0] <= '9') {
+        clue = parse_short(text, decimal_comma, number);
+        if (!clue)
+            clue = parse_any(text, decimal_comma, number);
+    }
+    if (!clue)
+        *number = (letter_number){NAN, 0};
+    return clue;
+}
+
+bool letter_parse_number(const char *text, size_t size, bool decimal_comma, double *number) {
+    letter_number parsed;
+    if (!seq_parse_number((sequence_text){text, size}, decimal_comma, &parsed))
+        return false;
+    *number = parsed.value;
+    return true;
+}
+
+letter_number seq_number_of_test(const letter_test *test) {
+    letter_number number;
+    if (seq_parse_number((sequence_text){test->text, test->size}, false, &number))
+        return number;
+    return (letter_number){test->number + 0.0, 0};
 }

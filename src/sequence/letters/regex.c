@@ -3,7 +3,6 @@
 #include "sequence/letters/characters.h"
 
 enum {
-    CAPTURES = 32,
     MATCH_LIMIT = 100000000,
     FIRST_STACK = 1 << 20,
     LARGEST_STACK = 256 << 20
@@ -16,7 +15,7 @@ educe_status seq_regex_compile(educe_job *job, sequence_text text, educe_unit un
     if (unit == EDUCE_UNIT_BYTE || unit == EDUCE_UNIT_BASE) {
         flags |= PCRE2_NEVER_UTF | (unit == EDUCE_UNIT_BASE ? PCRE2_CASELESS : 0);
     } else {
-        flags |= PCRE2_UTF;
+        flags |= PCRE2_UTF | PCRE2_UCP;
         TRY(seq_mend(job, &text, &mended));
     }
     TRY(DUPLICATE(job, regex->text, text.bytes, text.size));
@@ -36,7 +35,8 @@ educe_status seq_regex_compile(educe_job *job, sequence_text text, educe_unit un
     size_t jit_size = 0;
     if (pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE) == 0)
         pcre2_pattern_info(regex->code, PCRE2_INFO_JITSIZE, &jit_size);
-    regex->jit = jit_size > 0;
+    /* The short way into the JIT passes over options such as (*NOTEMPTY). */
+    regex->jit = jit_size > 0 && !seq_text_starts(text, "(*");
     pcre2_pattern_info(regex->code, PCRE2_INFO_CAPTURECOUNT, &regex->captures);
     return EDUCE_OK;
 }
@@ -45,6 +45,26 @@ void seq_regex_release(seq_regex *regex) {
     pcre2_code_free(regex->code);
     free(regex->text);
     *regex = (seq_regex){0};
+}
+
+educe_status seq_regex_check_captures(educe_job *job, const seq_regex *regex) {
+    if (regex->captures <= SEQ_MOST_CAPTURES)
+        return EDUCE_OK;
+    return job_fail(job, EDUCE_LIMIT, "the regex /%.80s/ has more than the limit of %d captures",
+                    regex->text, SEQ_MOST_CAPTURES);
+}
+
+/* Each entry of the table is a capture's number in two bytes, and its name. */
+const char *seq_regex_name(const seq_regex *regex, uint32_t number) {
+    uint32_t count, entry_size;
+    PCRE2_SPTR entry;
+    pcre2_pattern_info(regex->code, PCRE2_INFO_NAMECOUNT, &count);
+    pcre2_pattern_info(regex->code, PCRE2_INFO_NAMEENTRYSIZE, &entry_size);
+    pcre2_pattern_info(regex->code, PCRE2_INFO_NAMETABLE, &entry);
+    for (; count; count--, entry += entry_size)
+        if ((uint32_t)(entry[0] << 8 | entry[1]) == number)
+            return (const char *)entry + 2;
+    return NULL;
 }
 
 void seq_matcher_release(seq_matcher *matcher) {
@@ -59,7 +79,7 @@ static educe_status matcher_begin(educe_job *job, seq_matcher *matcher) {
     if (!matcher->context)
         matcher->context = pcre2_match_context_create(NULL);
     if (matcher->context)
-        matcher->found = pcre2_match_data_create(CAPTURES, NULL);
+        matcher->found = pcre2_match_data_create(SEQ_MOST_CAPTURES + 1, NULL);
     if (!matcher->found)
         return job_no_memory(job);
     matcher->bounds = pcre2_get_ovector_pointer(matcher->found);
@@ -103,13 +123,20 @@ educe_status seq_regex_match(educe_job *job, const seq_regex *regex, seq_matcher
     return EDUCE_OK;
 }
 
+sequence_text seq_regex_group(const seq_matcher *matcher, uint32_t number, sequence_text subject) {
+    uint32_t set = matcher->set ? (uint32_t)matcher->set : SEQ_MOST_CAPTURES + 1;
+    if (number >= set)
+        return (sequence_text){0};
+    size_t begin = matcher->bounds[2 * (size_t)number], end = matcher->bounds[2 * number + 1];
+    if (begin == PCRE2_UNSET || begin > end)
+        return (sequence_text){0};
+    return (sequence_text){subject.bytes + begin, end - begin};
+}
+
 sequence_text seq_regex_capture(const seq_regex *regex, const seq_matcher *matcher,
                                 sequence_text subject) {
-    int set = matcher->set ? matcher->set : CAPTURES;
-    for (int i = regex->captures > 0; i < set; i++) {
-        size_t begin = matcher->bounds[2 * i], end = matcher->bounds[2 * i + 1];
-        if (begin != PCRE2_UNSET && begin <= end)
-            return (sequence_text){subject.bytes + begin, end - begin};
-    }
-    return (sequence_text){0};
+    sequence_text capture = {0};
+    for (uint32_t i = regex->captures > 0; i <= regex->captures && !capture.bytes; i++)
+        capture = seq_regex_group(matcher, i, subject);
+    return capture;
 }

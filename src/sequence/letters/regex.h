@@ -6,6 +6,10 @@
 
 #include <pcre2.h>
 
+enum {
+    SEQ_MOST_CAPTURES = 100 /* that can be read after a match */
+};
+
 /* {0} may be released. */
 typedef struct {
     pcre2_code *code;
@@ -31,9 +35,17 @@ MUST_USE educe_status seq_regex_compile(educe_job *job, sequence_text text, educ
                                         seq_regex *regex, size_t *fault);
 void seq_regex_release(seq_regex *regex);
 
+/* Fails if it has more captures than can be read. */
+MUST_USE educe_status seq_regex_check_captures(educe_job *job, const seq_regex *regex);
+/* The name of a capture, which belongs to the regex, or NULL. */
+const char *seq_regex_name(const seq_regex *regex, uint32_t number);
+
 /* A UTF-8 regex needs a subject without stray bytes. */
 MUST_USE educe_status seq_regex_match(educe_job *job, const seq_regex *regex, seq_matcher *matcher,
                                       sequence_text subject, bool *matched);
+
+/* After a match: a capture, whose bytes are NULL if it took no part. */
+sequence_text seq_regex_group(const seq_matcher *matcher, uint32_t number, sequence_text subject);
 
 /* After a match: the first capture that took part, or the whole match if the regex has none. Its
  * bytes are NULL if no capture took part. */

@@ -8,25 +8,37 @@
 #include "sequence/split/splitters.h"
 
 enum {
-    HITS_PER_MATCH = 4,   /* following up that many hits costs what a call of PCRE2 does */
-    FEW_TEXTS = 4,        /* comparing with each is cheaper than hashing */
-    LINES_PER_SEARCH = 48 /* listing that many costs what finding one does */
+    SHORTEST_TELLTALE = 3, /* a shorter one is in most lines */
+    HITS_PER_MATCH = 4,    /* following up that many hits costs what a call of PCRE2 does */
+    FEW_TEXTS = 4,         /* comparing with each is cheaper than hashing */
+    LINES_PER_SEARCH = 48  /* listing that many costs what finding one does */
 };
 
 static bool has_byte(sequence_text text, char byte) {
     return memchr(text.bytes, byte, text.size);
 }
 
-static educe_status plan_for_column(educe_job *job, sequence_tests *tests, const char *name,
+static bool asks_for_colours(const letter_test *test) {
+    static const char *const SPELLINGS[] = {"\033",    "\\e",     "\\x1b", "\\x1B",
+                                            "\\x{1b}", "\\x{1B}", "\\033"};
+    for (size_t i = 0; i < (test->kind == LETTER_REGEX ? COUNT_OF(SPELLINGS) : 1) && test->size;
+         i++)
+        if (memmem(test->text, test->size, SPELLINGS[i], strlen(SPELLINGS[i])))
+            return !test->column;
+    return false;
+}
+
+static educe_status plan_for_column(educe_job *job, sequence_tests *tests, const letter_test *test,
                                     seq_column_plan **plan) {
-    size_t column = SEQUENCE_NO_COLUMN, i = 0;
-    if (name)
-        TRY(sequence_find_column(job, tests->data, name, &column));
-    while (i < tests->columns.count && tests->columns.items[i].column != column)
-        i++;
-    if (i == tests->columns.count)
-        TRY(VEC_PUSH(job, tests->columns, (seq_column_plan){.column = column}));
-    *plan = &tests->columns.items[i];
+    seq_column_plan wanted = {SEQUENCE_NO_COLUMN, .sees_colours = asks_for_colours(test)};
+    if (test->column)
+        TRY(sequence_find_column(job, tests->data, test->column, &wanted.column));
+    uint64_t key = map_pair(wanted.sees_colours, (uint32_t)wanted.column);
+    if (map_get(&tests->plan_of_column, key) == MAP_NONE) {
+        TRY(VEC_PUSH(job, tests->columns, wanted));
+        TRY(map_put(job, &tests->plan_of_column, key, (uint32_t)tests->columns.count - 1));
+    }
+    *plan = &tests->columns.items[map_get(&tests->plan_of_column, key)];
     return EDUCE_OK;
 }
 
@@ -113,13 +125,42 @@ static bool compares_ascii(const sequence_tests *tests, size_t t) {
                : literals->exact && seq_are_ascii(literals->items, literals->count);
 }
 
+/* The texts of which a field must contain one to pass a test, if they are known and are spelled
+ * the same in the line. */
+static size_t find_telltales(const sequence_tests *tests, size_t t, const sequence_text **texts) {
+    const seq_checker *checker = &tests->checkers[t];
+    const seq_literals *literals = &tests->literals[t];
+    *texts = checker->text_count ? checker->texts : literals->items;
+    size_t count = checker->text_count  ? checker->text_count
+                   : literals->caseless ? 0
+                                        : literals->count;
+    for (size_t i = 0; i < count; i++)
+        if ((*texts)[i].size < SHORTEST_TELLTALE)
+            return 0;
+    return seq_are_ascii(*texts, count) ? count : 0;
+}
+
+/* They mark the plane after the tests'. A backslash may hide any text. */
+static educe_status plan_telltales(educe_job *job, sequence_tests *tests, seq_column_plan *plan) {
+    if (plan->column == SEQUENCE_NO_COLUMN || !seq_has_plain_lines(&tests->data->files->layout))
+        return EDUCE_OK;
+    const sequence_text *texts;
+    for (size_t i = 0; i < plan->tests.count; i++)
+        if (!find_telltales(tests, plan->tests.items[i], &texts))
+            return EDUCE_OK;
+    for (size_t i = 0; i < plan->tests.count; i++)
+        for (size_t t = find_telltales(tests, plan->tests.items[i], &texts); t-- > 0;)
+            TRY(seq_needles_add(job, &plan->telltales, texts[t], false, (uint32_t)tests->count));
+    return seq_needles_finish(job, &plan->telltales, &tests->sample);
+}
+
 educe_status seq_plan_items(educe_job *job, sequence_tests *tests, const letter_test *given) {
     TRY(ARENA_ALLOCATE(job, &tests->pool, tests->literals, tests->count));
     for (uint32_t t = 0; t < tests->count; t++) {
         if (!seq_test_reads_text(&given[t]))
             continue;
         seq_column_plan *plan;
-        TRY(plan_for_column(job, tests, given[t].column, &plan));
+        TRY(plan_for_column(job, tests, &given[t], &plan));
         TRY(VEC_PUSH(job, plan->tests, t));
         plan->has_numbers |= given[t].kind == LETTER_NUMBER;
         plan->has_classes |= given[t].kind == LETTER_CLASS;
@@ -132,6 +173,9 @@ educe_status seq_plan_items(educe_job *job, sequence_tests *tests, const letter_
         TRY(plan_texts(job, tests, &tests->columns.items[i]));
         seq_needles *needles = &tests->columns.items[i].needles;
         TRY(seq_needles_finish(job, needles, &tests->sample));
+        TRY(plan_telltales(job, tests, &tests->columns.items[i]));
+        if (!tests->first_sieve)
+            tests->first_sieve = seq_needles_first_sieve(&tests->columns.items[i].telltales);
         if (!tests->first_sieve)
             tests->first_sieve = seq_needles_first_sieve(needles);
         TRY(plan_lookalikes(job, tests, &tests->columns.items[i]));
@@ -146,7 +190,7 @@ typedef struct {
     const seq_column_plan *plan;
     seq_piece *piece;
     seq_evaluator *evaluator;
-    size_t cell, words;
+    size_t words;
     seq_view view;
 } column_run;
 
@@ -184,29 +228,41 @@ static educe_status find_stray_items(educe_job *job, const sequence_tests *tests
     return EDUCE_OK;
 }
 
-static educe_status view_cells(column_run *run) {
+static educe_status find_telling_lines(const column_run *run) {
     seq_piece *piece = run->piece;
-    seq_evaluator *evaluator = run->evaluator;
-    TRY(VEC_RESERVE(run->job, evaluator->begins, piece->count));
-    TRY(VEC_RESERVE(run->job, evaluator->ends, piece->count));
-    uint32_t *restrict begins = evaluator->begins.items, *restrict ends = evaluator->ends.items;
-    for (size_t item = 0, count = piece->count, column = run->cell; item < count; item++) {
-        bool quoted;
-        sequence_text cell = seq_piece_cell(piece, item, column, &quoted);
-        begins[item] = (uint32_t)((const uint8_t *)cell.bytes - piece->bytes);
-        ends[item] = begins[item] + (uint32_t)cell.size;
-        if (piece->escapes && quoted && (has_byte(cell, '"') || has_byte(cell, '\r')))
-            bits_set(evaluator->irregular.items, item);
+    uint64_t *found = plane_of(run, run->tests->count);
+    memset(found, 0, run->words * sizeof *found);
+    TRY(seq_needles_search(run->job, &run->plan->telltales, &(seq_view){.piece = piece},
+                           &run->evaluator->planes));
+    const uint8_t *end = piece->bytes + piece->size;
+    for (const uint8_t *at = piece->bytes; (at = memchr(at, '\\', (size_t)(end - at)));) {
+        size_t offset = (size_t)(at - piece->bytes);
+        bits_set(found, seq_mask_rank(&piece->newlines, offset));
+        at = piece->bytes + bits_next(piece->newlines.bits.items, offset, piece->size);
     }
-    run->view = (seq_view){piece, begins, ends};
-    if (piece->layout->shape == SEQ_TRACE && run->cell == piece->layout->width)
-        seq_bits_fill(evaluator->irregular.items, 0, piece->count, true);
+    return EDUCE_OK;
+}
+
+static educe_status view_cells(column_run *run) {
+    seq_evaluator *evaluator = run->evaluator;
+    const seq_cells *cells = &evaluator->texts.cells;
+    const uint64_t *wanted =
+        run->plan->telltales.all.count ? plane_of(run, run->tests->count) : NULL;
+    if (wanted)
+        TRY(find_telling_lines(run));
+    TRY(run->plan->has_numbers
+            ? seq_texts_find(run->job, run->piece, run->plan->column, NULL, &evaluator->texts)
+            : seq_cells_find(run->job, run->piece, run->plan->column, wanted,
+                             &evaluator->texts.cells));
+    for (size_t w = 0; w < run->words; w++)
+        evaluator->irregular.items[w] |= cells->irregular.items[w];
+    run->view = (seq_view){run->piece, cells->begins.items, cells->ends.items, true};
     return EDUCE_OK;
 }
 
 static educe_status view_items(column_run *run) {
     TRY(seq_piece_list(run->job, run->piece));
-    run->view = (seq_view){run->piece, run->piece->begins.items, run->piece->ends.items};
+    run->view = (seq_view){run->piece, run->piece->begins.items, run->piece->ends.items, false};
     return EDUCE_OK;
 }
 
@@ -215,7 +271,7 @@ static educe_status view_column(column_run *run) {
     vec_u64 *irregular = &run->evaluator->irregular;
     irregular->count = 0;
     TRY(VEC_APPEND(run->job, *irregular, run->evaluator->stray.items, run->words));
-    if (run->cell != SEQUENCE_NO_COLUMN)
+    if (run->plan->column != SEQUENCE_NO_COLUMN)
         return view_cells(run);
     if (piece->listed || run->plan->reads_every_item)
         TRY(view_items(run));
@@ -236,9 +292,9 @@ static educe_status find_lookalikes(const column_run *run) {
 
 static educe_status check(const column_run *run, size_t test, size_t item, sequence_text text) {
     bool holds;
-    if (seq_check(run->job, &run->tests->checkers[test], &run->evaluator->matcher, text,
-                  run->piece->layout->decimal_comma, &holds) != EDUCE_OK)
-        return seq_piece_blame(run->job, run->piece, seq_piece_offset_of(run->piece, item));
+    if (seq_check(run->job, &run->tests->checkers[test], &run->evaluator->matcher, text, false,
+                  &holds) != EDUCE_OK)
+        return seq_piece_blame_item(run->job, run->piece, item);
     uint64_t *word = &plane_of(run, test)[item / 64];
     *word = (*word & ~(UINT64_C(1) << item % 64)) | (uint64_t)holds << item % 64;
     return EDUCE_OK;
@@ -259,9 +315,10 @@ static educe_status confirm_regex(column_run *run, size_t test) {
         for (; doubtful; doubtful &= doubtful - 1) {
             size_t item = w * 64 + (size_t)__builtin_ctzll(doubtful);
             TRY(check(run, test, item, text_at(run, item)));
+            TRY(job_check(run->job)); /* one match may backtrack for a good part of a second */
         }
     }
-    return job_check(run->job);
+    return EDUCE_OK;
 }
 
 static void look_up_texts(const column_run *run) {
@@ -282,23 +339,23 @@ static void look_up_texts(const column_run *run) {
 }
 
 static educe_status parse_numbers(const column_run *run) {
-    TRY(VEC_RESERVE(run->job, run->evaluator->numbers, run->piece->count));
-    double *numbers = run->evaluator->numbers.items;
-    bool decimal_comma = run->piece->layout->decimal_comma;
-    for (size_t item = 0; item < run->piece->count; item++) {
-        sequence_text text = text_at(run, item);
-        if (!letter_parse_number(text.bytes, text.size, decimal_comma, &numbers[item]))
-            numbers[item] = __builtin_nan("");
-    }
-    return EDUCE_OK;
+    seq_evaluator *evaluator = run->evaluator;
+    size_t column = run->plan->column;
+    if (column == SEQUENCE_NO_COLUMN)
+        TRY(seq_texts_find(run->job, run->piece, column, NULL, &evaluator->texts));
+    return seq_read_numbers(run->job, seq_numbers_of(run->tests->data, column), run->piece,
+                            evaluator->texts.all.items, NULL, &evaluator->numbers);
 }
 
-static void compare_numbers(const column_run *run, const letter_test *test, uint64_t *plane) {
-    const double *numbers = run->evaluator->numbers.items;
+static void compare_numbers(const column_run *run, const seq_checker *checker, uint64_t *plane) {
+    const letter_number *numbers = run->evaluator->numbers.items, bound = checker->numbers[0];
+    letter_comparison comparison = checker->test.comparison;
     for (size_t w = 0; w < run->words; w++) {
         uint64_t bits = 0;
         for (size_t item = MIN(run->piece->count, w * 64 + 64); item-- > w * 64;)
-            bits = bits * 2 + seq_number_passes(test, numbers[item]);
+            bits = bits * 2 + (checker->number_count > 1
+                                   ? seq_check_number(checker, numbers[item])
+                                   : seq_number_passes(comparison, numbers[item], bound));
         plane[w] = bits;
     }
 }
@@ -317,15 +374,41 @@ static educe_status check_single_characters(const column_run *run) {
     return EDUCE_OK;
 }
 
+/* A test holds if it does for an element. An array without any is an empty cell. */
+static educe_status check_elements(const column_run *run, size_t item) {
+    seq_evaluator *evaluator = run->evaluator;
+    const vec_u32 *tests = &run->plan->tests;
+    const seq_spans *elements;
+    TRY(seq_cell_elements(run->job, run->piece, item, run->plan->column, &elements));
+    for (size_t e = 0; e < MAX(elements->count, 1); e++) {
+        sequence_text value;
+        TRY(seq_span_value(run->job, run->piece,
+                           e < elements->count ? elements->items[e] : (seq_span){0},
+                           &evaluator->value, &value));
+        TRY(seq_mend(run->job, &value, &evaluator->matcher.mended));
+        for (size_t i = 0; i < tests->count; i++)
+            if (!e || !bits_get(plane_of(run, tests->items[i]), item))
+                TRY(check(run, tests->items[i], item, value));
+    }
+    return EDUCE_OK;
+}
+
 static educe_status check_irregular(const column_run *run) {
     seq_evaluator *evaluator = run->evaluator;
+    const vec_u32 *tests = &run->plan->tests;
     for (EACH_BIT(item, evaluator->irregular.items, run->piece->count)) {
+        TRY(job_check(run->job));
+        if (run->view.cells && bits_get(evaluator->texts.cells.several.items, item)) {
+            TRY(check_elements(run, item));
+            continue;
+        }
         sequence_text value;
-        TRY(seq_piece_list(run->job, run->piece));
-        TRY(seq_piece_value(run->job, run->piece, item, run->cell, &evaluator->value, &value));
+        TRY(seq_cell_value(run->job, run->piece, item, run->plan->column, &evaluator->value,
+                           &value));
         TRY(seq_mend(run->job, &value, &evaluator->matcher.mended));
-        for (size_t i = 0; i < run->plan->tests.count; i++)
-            TRY(check(run, run->plan->tests.items[i], item, value));
+        for (size_t i = 0; i < tests->count; i++)
+            if (run->tests->checkers[tests->items[i]].test.kind != LETTER_NUMBER)
+                TRY(check(run, tests->items[i], item, value));
     }
     return EDUCE_OK;
 }
@@ -339,7 +422,7 @@ static void begin_plane(const column_run *run, size_t t) {
     else if (literals->anchored)
         seq_mark_prefix(&run->view, literals->items[0], literals->caseless, false, plane);
     else if (test->kind == LETTER_NUMBER)
-        compare_numbers(run, test, plane);
+        compare_numbers(run, &run->tests->checkers[t], plane);
     else
         memset(plane, 0, run->words * sizeof *plane);
 }
@@ -364,19 +447,23 @@ static educe_status evaluate_column(column_run *run) {
     return check_irregular(run);
 }
 
-educe_status seq_evaluate_items(educe_job *job, const sequence_tests *tests, const seq_file *file,
-                                seq_piece *piece, seq_evaluator *evaluator) {
-    TRY(find_stray_items(job, tests, piece, evaluator));
+educe_status seq_evaluate_items(educe_job *job, const sequence_tests *tests, seq_piece *piece,
+                                seq_evaluator *evaluator) {
+    seq_piece *plain, *examined = NULL;
+    TRY(seq_piece_plain(job, piece, &plain));
     for (size_t i = 0; i < tests->columns.count; i++) {
         const seq_column_plan *plan = &tests->columns.items[i];
+        seq_piece *read = plan->sees_colours ? piece : plain;
+        if (read != examined)
+            TRY(find_stray_items(job, tests, read, evaluator));
+        examined = read;
         column_run run = {.job = job,
                           .tests = tests,
                           .plan = plan,
-                          .piece = piece,
+                          .piece = read,
                           .evaluator = evaluator,
-                          .cell = seq_cell_of(file, plan->column),
                           .words = bits_words(piece->count),
-                          .view.piece = piece};
+                          .view.piece = read};
         TRY(evaluate_column(&run));
     }
     return EDUCE_OK;

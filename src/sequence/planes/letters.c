@@ -58,7 +58,7 @@ educe_status seq_plan_letters(educe_job *job, sequence_tests *tests) {
         tests->looks_past_ascii |= may_pass_outside_ascii(&tests->checkers[t]);
         for (unsigned byte = 0; byte < bytes; byte++) {
             char letter =
-                (char)(data->unit == EDUCE_UNIT_BASE ? seq_base((uint8_t)byte, data->reverse_strand)
+                (char)(data->unit == EDUCE_UNIT_BASE ? seq_base((uint8_t)byte, data->strand)
                                                      : byte);
             bool holds;
             TRY(seq_check(job, &tests->checkers[t], &matcher, (sequence_text){&letter, 1}, false,

@@ -26,7 +26,8 @@ static educe_status read_sample(educe_job *job, seq_sample *sample) {
     if (sample->bytes)
         return EDUCE_OK;
     TRY(ALLOCATE(job, sample->bytes, SAMPLE_BYTES + SEQ_SLACK));
-    return seq_source_read(job, sample->source, 0, sample->bytes, SAMPLE_BYTES, &sample->size);
+    return seq_source_peek(job, sample->source, 0, sample->bytes, SAMPLE_BYTES, &sample->size,
+                           &(bool){false});
 }
 
 educe_status seq_sample_text(educe_job *job, seq_sample *sample, sequence_text *text) {

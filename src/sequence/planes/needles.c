@@ -144,7 +144,7 @@ static inline void mark_item(const seq_view *view, const seq_needle *needle, siz
         bits_set(plane, piece->dense ? start : seq_mask_rank(&piece->keep, start));
         return;
     }
-    if (seq_has_plain_lines(piece->layout)) { /* and a needle has no line end */
+    if (seq_has_plain_lines(piece->layout) && !view->cells) { /* and a needle has no line end */
         bits_set(plane, seq_mask_rank(&piece->newlines, start));
         return;
     }

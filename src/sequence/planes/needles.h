@@ -16,6 +16,7 @@
 typedef struct {
     seq_piece *piece;
     const uint32_t *begins, *ends;
+    bool cells;
 } seq_view;
 
 typedef struct {

@@ -1,6 +1,8 @@
 #include "sequence/planes/tests.h"
 
 #include "sequence/bit_ranges.h"
+#include "sequence/values.h"
+#include "sequence/values/clock.h"
 
 enum {
     PLANE_BYTES_PER_CHUNK = 128 << 10,
@@ -31,6 +33,52 @@ educe_status sequence_tests_new(educe_job *job, educe_data *data, const letter_t
     return EDUCE_OK;
 }
 
+educe_status sequence_tests_want_field(educe_job *job, sequence_tests *tests, const char *name,
+                                       size_t *column) {
+    return sequence_find_column(job, tests->data, name, column);
+}
+
+educe_status sequence_tests_want_times(educe_job *job, sequence_tests *tests) {
+    return seq_clock_find(job, tests->data, NULL);
+}
+
+/* Whether each of the texts has one of the bytes. */
+static bool all_have_one_of(const sequence_text *texts, size_t count, const char *bytes) {
+    for (size_t t = 0; t < count; t++) {
+        bool has = false;
+        for (const char *byte = bytes; *byte && texts[t].size; byte++)
+            has |= memchr(texts[t].bytes, *byte, texts[t].size) != NULL;
+        if (!has)
+            return false;
+    }
+    return count > 0;
+}
+
+educe_status sequence_check_test(educe_job *job, educe_data *data, const letter_test *test) {
+    const seq_layout *layout = &data->files->layout;
+    size_t column = SEQUENCE_NO_COLUMN;
+    if (test->column)
+        TRY(sequence_find_column(job, data, test->column, &column));
+    if (test->kind == LETTER_NUMBER && seq_has_items(layout))
+        return seq_expect_number(job, data, column);
+    AUTO(arena_release) arena pool = {0};
+    sequence_text text = {test->text, test->size};
+    seq_literals needed = {&text, .count = test->kind == LETTER_TEXT && !test->other_count};
+    if (test->kind == LETTER_REGEX && layout->shape == SEQ_WORDS)
+        TRY(seq_literals_find(job, &pool, text, seq_text_of(""), &needed));
+    if (layout->shape == SEQ_WORDS && all_have_one_of(needed.items, needed.count, " \t\n\r"))
+        return job_fail(job, EDUCE_BAD_INPUT,
+                        "the test for '%.*s' can never hold, as no word has white space; test x "
+                        "and x + 1, or use --unit line",
+                        SEQ_EXCERPT(text));
+    if (!test->column && seq_has_plain_lines(layout) &&
+        all_have_one_of(needed.items, needed.count, "\n"))
+        return job_fail(job, EDUCE_BAD_INPUT,
+                        "a test for a text with a line break can never hold on lines; test x and x "
+                        "+ 1, or join lines with --continuation");
+    return EDUCE_OK;
+}
+
 void sequence_tests_release(sequence_tests **slot) {
     sequence_tests *tests = TAKE(*slot);
     if (!tests)
@@ -44,9 +92,11 @@ void sequence_tests_release(sequence_tests **slot) {
         free(plan->uses.items);
         seq_needles_release(&plan->lookalikes);
         seq_needles_release(&plan->needles);
+        seq_needles_release(&plan->telltales);
         seq_dictionary_release(&plan->texts);
     }
     free(tests->columns.items);
+    map_release(&tests->plan_of_column);
     seq_needles_release(&tests->starts);
     seq_sample_release(&tests->sample);
     spool_release(&tests->store);
@@ -76,12 +126,12 @@ size_t sequence_span_size(const sequence_tests *tests, size_t before, size_t aft
     return size;
 }
 
-educe_status seq_evaluate(educe_job *job, const sequence_tests *tests, const seq_file *file,
-                          seq_piece *piece, seq_evaluator *evaluator) {
+educe_status seq_evaluate(educe_job *job, const sequence_tests *tests, seq_piece *piece,
+                          seq_evaluator *evaluator) {
     if (!tests->count || !piece->count)
         return EDUCE_OK;
     TRY(seq_buffer_reserve(job, &evaluator->planes, tests->count, piece->count));
-    return has_items(tests) ? seq_evaluate_items(job, tests, file, piece, evaluator)
+    return has_items(tests) ? seq_evaluate_items(job, tests, piece, evaluator)
                             : seq_evaluate_letters(job, tests, piece, evaluator);
 }
 
@@ -100,9 +150,10 @@ void seq_evaluator_release(seq_evaluator *evaluator) {
     seq_buffer_release(&evaluator->planes);
     seq_matcher_release(&evaluator->matcher);
     map_release(&evaluator->characters);
-    void *arrays[] = {evaluator->letters.items,   evaluator->outcomes.items, evaluator->stray.items,
-                      evaluator->irregular.items, evaluator->begins.items,   evaluator->ends.items,
-                      evaluator->numbers.items,   evaluator->value.items};
+    seq_texts_release(&evaluator->texts);
+    void *arrays[] = {evaluator->letters.items, evaluator->outcomes.items,
+                      evaluator->stray.items,   evaluator->irregular.items,
+                      evaluator->numbers.items, evaluator->value.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
 }

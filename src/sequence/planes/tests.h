@@ -8,6 +8,7 @@
 #include "sequence/letters/literals.h"
 #include "sequence/planes/dictionary.h"
 #include "sequence/planes/needles.h"
+#include "sequence/values/numbers.h"
 
 /* The bytes that pass a test of letters; for characters, those in ASCII. */
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
 /* The tests of one column, or of whole items. */
 typedef struct {
     size_t column;
+    bool sees_colours; /* its tests ask for a terminal's codes */
     vec_u32 tests;
     seq_needles needles;
     bool has_numbers, has_classes;
@@ -32,6 +34,7 @@ typedef struct {
     vec_u32 last_uses;     /* for each of them, plus one */
     VEC(seq_text_use) uses;
     seq_needles lookalikes; /* letters outside ASCII that a caseless literal matches */
+    seq_needles telltales;  /* if any: only a line with one of them can have a field that passes */
 } seq_column_plan;
 
 struct sequence_tests {
@@ -44,6 +47,7 @@ struct sequence_tests {
     seq_literals *literals; /* of each regex on items */
     bool looks_past_ascii;  /* some test may depend on what a byte outside ASCII stands for */
     VEC(seq_column_plan) columns;
+    map64 plan_of_column;
     const seq_sieve *first_sieve; /* that evaluation will ask for, or NULL */
     size_t lookahead;             /* in bytes past the end of a piece */
     seq_sample sample;
@@ -63,14 +67,13 @@ typedef struct {
     map64 characters; /* to where their outcomes are */
     vec_u64 outcomes;
     vec_u64 stray, irregular; /* items */
-    vec_u32 begins, ends;
-    VEC(double) numbers;
+    seq_texts texts;
+    seq_numbers numbers;
     vec_u8 value;
 } seq_evaluator;
 
 /* Runs the tests that read text. Bits past the piece's count mean nothing. */
-MUST_USE educe_status seq_evaluate(educe_job *job, const sequence_tests *tests,
-                                   const seq_file *file, seq_piece *piece,
+MUST_USE educe_status seq_evaluate(educe_job *job, const sequence_tests *tests, seq_piece *piece,
                                    seq_evaluator *evaluator);
 
 /* Copies `count` evaluated positions from `start`, with their record starts, to bit `at`. */
@@ -88,7 +91,6 @@ MUST_USE educe_status seq_plan_items(educe_job *job, sequence_tests *tests,
 MUST_USE educe_status seq_evaluate_letters(educe_job *job, const sequence_tests *tests,
                                            seq_piece *piece, seq_evaluator *evaluator);
 MUST_USE educe_status seq_evaluate_items(educe_job *job, const sequence_tests *tests,
-                                         const seq_file *file, seq_piece *piece,
-                                         seq_evaluator *evaluator);
+                                         seq_piece *piece, seq_evaluator *evaluator);
 
 #endif

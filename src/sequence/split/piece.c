@@ -13,6 +13,8 @@ void seq_piece_begin(seq_piece *piece, const seq_layout *layout, cpu_kernels ker
     piece->lookahead = piece->count = piece->lines = piece->fault_line = 0;
     piece->wide = piece->dense = piece->escapes = piece->quotes_marked = false;
     piece->headers.count = piece->wides.count = 0;
+    piece->fields.begun = piece->colours_sought = false;
+    piece->origin = NULL;
 }
 
 void seq_piece_release(seq_piece *piece) {
@@ -31,6 +33,16 @@ void seq_piece_release(seq_piece *piece) {
     free(piece->ends.items);
     free(piece->rows.items);
     free(piece->separators.items);
+    free(piece->openings.items);
+    free(piece->plain_bytes.items);
+    if (piece->twin)
+        seq_piece_release(piece->twin);
+    free(piece->twin);
+    seq_members_release(&piece->fields.members);
+    free(piece->fields.slot_of_column.items);
+    free(piece->fields.read.items);
+    free(piece->fields.rows.items);
+    free(piece->fields.elements.items);
     seq_matcher_release(&piece->matcher);
     *piece = (seq_piece){0};
 }
@@ -165,6 +177,14 @@ educe_status seq_piece_cut(educe_job *job, seq_piece *piece, unsigned *next_sect
     return EDUCE_OK;
 }
 
+educe_status seq_piece_check_rest(educe_job *job, seq_piece *piece, size_t left) {
+    if (left <= SEQ_MAX_ITEM_BYTES)
+        return EDUCE_OK;
+    job_fail(job, EDUCE_LIMIT, "a line, row, word or read is longer than the limit of %d MiB%s",
+             SEQ_MAX_ITEM_BYTES >> 20, piece->quotes_marked ? "; is a quote not closed?" : "");
+    return seq_piece_blame(job, piece, piece->size);
+}
+
 static educe_status split_positions(educe_job *job, seq_piece *piece) {
     switch (piece->layout->shape) {
     case SEQ_CHARS:
@@ -215,6 +235,11 @@ educe_status seq_piece_blame(educe_job *job, seq_piece *piece, size_t offset) {
             piece->fault_line += piece->bytes[i] == piece->layout->newline;
     }
     return job->error.status;
+}
+
+educe_status seq_piece_blame_item(educe_job *job, seq_piece *piece, size_t item) {
+    seq_piece *original = piece->origin ? piece->origin : piece;
+    return seq_piece_blame(job, original, seq_piece_offset_of(original, item));
 }
 
 educe_status seq_piece_locate(educe_job *job, const seq_piece *piece, const char *file,
@@ -321,8 +346,8 @@ bool seq_piece_next_mark(const seq_piece *piece, size_t offset, seq_mark *mark) 
     return offset < piece->size;
 }
 
-educe_status seq_piece_value(educe_job *job, const seq_piece *piece, size_t item, size_t column,
-                             vec_u8 *scratch, sequence_text *value) {
+educe_status seq_piece_unquote(educe_job *job, const seq_piece *piece, size_t item, size_t column,
+                               vec_u8 *scratch, sequence_text *value) {
     if (piece->layout->shape == SEQ_TRACE && column == piece->layout->width) {
         *value = (sequence_text){item < piece->first_negative ? "1" : "0",
                                  bits_get(piece->starts.items, item)};

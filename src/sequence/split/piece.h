@@ -7,7 +7,7 @@
 
 #include "sequence/kernels.h"
 #include "sequence/letters/characters.h"
-#include "sequence/letters/regex.h"
+#include "sequence/split/members.h"
 
 enum {
     SEQ_MAX_ITEM_BYTES = 256 << 20
@@ -26,16 +26,27 @@ typedef enum {
     SEQ_TRACE
 } seq_shape;
 
+typedef enum {
+    SEQ_NO_MEMBERS,
+    SEQ_JSON,
+    SEQ_LOGFMT
+} seq_member_syntax;
+
 /* How one file divides into positions. */
 typedef struct {
     seq_shape shape;
     uint64_t start, start_line; /* past a byte order mark, a title and a header */
     uint8_t newline;
     uint8_t separator;
-    bool quoted; /* cells may be */
-    bool padded; /* blanks around a cell are not part of it */
-    bool decimal_comma;
-    size_t width; /* in cells */
+    bool quoted; /* as in CSV. Other tables have quotes only where a cell needs them */
+    bool spaced; /* a run of spaces separates */
+    bool conllu; /* ranges of words and empty nodes are no rows */
+    bool rna;    /* it has U for T */
+    bool traced; /* a line that starts with a space starts a record, as XES is rewritten */
+    seq_member_syntax members;
+    const seq_columns *columns; /* of the data */
+    size_t *cell_of_column;     /* where a table has each of those that are cells */
+    size_t width;               /* in cells */
     const seq_regex
         *join; /* picks the lines that continue an event, or else those that start one */
     bool join_picks_starts;
@@ -84,7 +95,17 @@ typedef struct {
     uint32_t first, count; /* among the piece's separators */
 } seq_row;
 
+/* The fields that were asked for, in the items that were read for them. */
 typedef struct {
+    seq_members members;
+    vec_u32 slot_of_column; /* or 0 */
+    bool begun;             /* in this piece */
+    vec_u64 read;
+    seq_spans rows; /* for each item, a span for each slot */
+    seq_spans elements;
+} seq_fields;
+
+typedef struct seq_piece {
     const seq_layout *layout;
     const seq_kernels *kernels;
     const uint8_t *bytes; /* followed by SEQ_SLACK readable ones */
@@ -97,8 +118,9 @@ typedef struct {
     vec_u64 hits, occupied; /* as a sweep leaves them */
 
     seq_mark from, to; /* in its file, while a pass commits it */
+    bool paused;       /* the input had nothing more after it */
     size_t count, lines;
-    bool wide;         /* perhaps not ASCII */
+    bool wide;         /* perhaps not ASCII, or with colour codes */
     seq_mask newlines; /* not for bytes */
     vec_u64 starts;    /* of records. Bit `count` speaks of the next position in the file */
     VEC(seq_header) headers;
@@ -114,7 +136,15 @@ typedef struct {
     bool escapes;          /* some item or cell has doubled quotes or line breaks */
     size_t first_negative; /* the first step of a negative trace */
 
+    seq_fields fields;
+
+    /* See seq_piece_plain. */
+    bool colours_sought, coloured;
+    struct seq_piece *twin, *origin;
+    vec_u8 plain_bytes;
+
     bool quotes_marked;
+    vec_u64 openings; /* of the cells that are quoted, where not every quote opens one */
     seq_mask row_ends, cell_ends, scratch;
     seq_matcher matcher;
     uint64_t fault_line; /* of the last failure, counted from 1 in the piece; or 0 */
@@ -127,11 +157,17 @@ void seq_piece_release(seq_piece *piece);
 /* Shortens a piece that more content follows to its whole positions, perhaps to nothing, and tells
  * the section in which the rest starts. */
 MUST_USE educe_status seq_piece_cut(educe_job *job, seq_piece *piece, unsigned *next_section);
+/* Fails if what a cut has left over is too long for one position. */
+MUST_USE educe_status seq_piece_check_rest(educe_job *job, seq_piece *piece, size_t left);
 MUST_USE educe_status seq_piece_split(educe_job *job, seq_piece *piece);
 
 MUST_USE educe_status seq_piece_list(educe_job *job, seq_piece *piece);
 /* A plain line of a piece that need not be listed. */
 sequence_text seq_piece_find_line(const seq_piece *piece, size_t line);
+
+/* The same items without a terminal's colour codes: the piece itself, or a twin that lasts as long.
+ * Tests, keys and fields read that. */
+MUST_USE educe_status seq_piece_plain(educe_job *job, seq_piece *piece, seq_piece **plain);
 
 /* Leaves the sieve's hits in the piece, which may have them already. Some may lie past its end. */
 MUST_USE educe_status seq_piece_sift(educe_job *job, seq_piece *piece, const seq_sieve *sieve);
@@ -170,6 +206,7 @@ static inline bool seq_next_hit(seq_hit_walk *walk, size_t *start) {
 
 /* Blames the job's failure on the line that holds this offset, and returns its status. */
 educe_status seq_piece_blame(educe_job *job, seq_piece *piece, size_t offset);
+educe_status seq_piece_blame_item(educe_job *job, seq_piece *piece, size_t item);
 /* Puts the file and line of such a failure into its message, once the first line is known. */
 educe_status seq_piece_locate(educe_job *job, const seq_piece *piece, const char *file,
                               uint64_t first_line);
@@ -211,16 +248,17 @@ static inline sequence_text seq_piece_cell(const seq_piece *piece, size_t item, 
                    : column           ? separators[row.first + column - 1] + 1
                                       : piece->begins.items[item];
     sequence_text cell = seq_piece_text(piece, begin, end);
-    if (piece->layout->padded)
+    if (__builtin_expect(cell.size && MIN(piece->bytes[begin], piece->bytes[end - 1]) <= ' ', 0))
         cell = seq_trim(cell);
     *was_quoted = piece->quotes_marked && cell.size >= 2 && cell.bytes[0] == '"' &&
-                  cell.bytes[cell.size - 1] == '"';
+                  cell.bytes[cell.size - 1] == '"' &&
+                  (piece->layout->quoted || bits_get(piece->openings.items, begin));
     return *was_quoted ? (sequence_text){cell.bytes + 1, cell.size - 2} : cell;
 }
 
-/* What an item (for SEQUENCE_NO_COLUMN) or a cell means: doubled quotes are undone and inner line
- * breaks are LF, in `scratch` if need be. */
-MUST_USE educe_status seq_piece_value(educe_job *job, const seq_piece *piece, size_t item,
-                                      size_t column, vec_u8 *scratch, sequence_text *value);
+/* What an item (for SEQUENCE_NO_COLUMN) or a table's cell means: doubled quotes are undone and
+ * inner line breaks are LF, in `scratch` if need be. cells.h has the same by the data's columns. */
+MUST_USE educe_status seq_piece_unquote(educe_job *job, const seq_piece *piece, size_t item,
+                                        size_t column, vec_u8 *scratch, sequence_text *value);
 
 #endif

@@ -45,6 +45,10 @@ size_t seq_cut_trace(const seq_piece *piece, unsigned *next_section);
 MUST_USE educe_status seq_cut_events(educe_job *job, seq_piece *piece, size_t *size);
 MUST_USE educe_status seq_cut_table(educe_job *job, seq_piece *piece, size_t *size);
 
+/* Marks line ends, row ends, separators and openings. If more content may follow, no row ends from
+ * the first one on that it could change. */
+MUST_USE educe_status seq_mark_tsv_quotes(educe_job *job, seq_piece *piece, bool may_go_on);
+
 MUST_USE educe_status seq_split_chars(educe_job *job, seq_piece *piece);
 MUST_USE educe_status seq_split_words(educe_job *job, seq_piece *piece);
 MUST_USE educe_status seq_split_lines(educe_job *job, seq_piece *piece);

@@ -2,7 +2,7 @@
  *
  * Quotes are resolved 64 bytes at a time. A byte is inside quotes if an odd number precede it,
  * which is a prefix XOR. Only a quote at the start of a cell opens one, so any other that would
- * (as in 5" disk) is struck out and the word is done again. */
+ * (as in 5" disk) is struck out and the word is done again. TSV has tsv.c for its quotes. */
 #include "sequence/split/splitters.h"
 
 static uint64_t prefix_xor(uint64_t bits) {
@@ -18,13 +18,29 @@ typedef struct {
     uint64_t cell_start, close; /* the last bit of each */
 } quote_carry;
 
-static uint64_t find_inside(uint64_t quotes, uint64_t cell_starts, quote_carry *carry,
-                            uint64_t *doubled) {
+/* Those of a word's quotes that only spaces part from the start of a cell. */
+static uint64_t find_padded(const seq_piece *piece, size_t w, uint64_t quotes) {
+    uint64_t padded = 0;
+    for (; quotes; quotes &= quotes - 1) {
+        size_t quote = w * 64 + (size_t)__builtin_ctzll(quotes), at = quote;
+        while (at && piece->bytes[at - 1] == ' ')
+            at--;
+        uint8_t before = at ? piece->bytes[at - 1] : piece->layout->newline;
+        if (before == piece->layout->separator || before == piece->layout->newline)
+            padded |= quotes & -quotes;
+    }
+    return padded;
+}
+
+static inline uint64_t find_inside(const seq_piece *piece, size_t w, uint64_t quotes,
+                                   uint64_t cell_starts, quote_carry *carry, uint64_t *doubled) {
     for (;;) {
         uint64_t inside = prefix_xor(quotes) ^ carry->inside;
         uint64_t opens = quotes & inside, closes = quotes & ~inside;
         uint64_t after_close = closes << 1 | carry->close;
         uint64_t stray = opens & ~(cell_starts | after_close);
+        if (stray)
+            stray &= ~find_padded(piece, w, stray);
         if (!stray) {
             carry->inside = 0 - (inside >> 63);
             carry->close = closes >> 63;
@@ -41,10 +57,7 @@ static educe_status mark_quoted(educe_job *job, seq_piece *piece, bool *ends_ins
     TRY(seq_mark_lines(job, piece));
     TRY(seq_mask_probe(job, piece, (seq_probe){layout->separator, 0}, &piece->cell_ends));
     TRY(seq_mask_probe(job, piece, (seq_probe){'"', 0}, &piece->row_ends));
-    if (layout->padded)
-        TRY(seq_mask_probe(job, piece, (seq_probe){' ', 0}, &piece->scratch));
     const uint64_t *newlines = piece->newlines.bits.items;
-    const uint64_t *spaces = layout->padded ? piece->scratch.bits.items : NULL;
     uint64_t *cell_ends = piece->cell_ends.bits.items, *row_ends = piece->row_ends.bits.items;
     quote_carry carry = {.cell_start = 1};
     uint64_t escapes = 0;
@@ -52,13 +65,7 @@ static educe_status mark_quoted(educe_job *job, seq_piece *piece, bool *ends_ins
         uint64_t bounds = cell_ends[w] | newlines[w];
         uint64_t cell_starts = bounds << 1 | carry.cell_start;
         carry.cell_start = bounds >> 63;
-        /* The carry of an addition runs from the start of a cell through its padding. */
-        if (spaces) {
-            uint64_t sum;
-            carry.cell_start |= __builtin_add_overflow(cell_starts & spaces[w], spaces[w], &sum);
-            cell_starts |= sum & ~spaces[w];
-        }
-        uint64_t inside = find_inside(row_ends[w], cell_starts, &carry, &escapes);
+        uint64_t inside = find_inside(piece, w, row_ends[w], cell_starts, &carry, &escapes);
         escapes |= newlines[w] & inside;
         row_ends[w] = newlines[w] & ~inside;
         cell_ends[w] &= ~inside;
@@ -70,7 +77,7 @@ static educe_status mark_quoted(educe_job *job, seq_piece *piece, bool *ends_ins
 }
 
 static bool has_quotes(const seq_piece *piece) {
-    return piece->layout->quoted && memchr(piece->bytes, '"', piece->size);
+    return memchr(piece->bytes, '"', piece->size);
 }
 
 static size_t after_last_row(const seq_piece *piece) {
@@ -84,7 +91,8 @@ static size_t after_last_row(const seq_piece *piece) {
 educe_status seq_cut_table(educe_job *job, seq_piece *piece, size_t *size) {
     bool ends_inside;
     if (has_quotes(piece))
-        TRY(mark_quoted(job, piece, &ends_inside));
+        TRY(piece->layout->quoted ? mark_quoted(job, piece, &ends_inside)
+                                  : seq_mark_tsv_quotes(job, piece, true));
     *size = piece->quotes_marked ? after_last_row(piece) : seq_line_start(piece, piece->size);
     return EDUCE_OK;
 }
@@ -136,6 +144,16 @@ static seq_row find_row(const vec_u32 *separators, size_t first, size_t likely, 
     return (seq_row){(uint32_t)first, (uint32_t)(next - first)};
 }
 
+/* In CoNLL-U: a comment, a range of words such as 2-3, or an empty node such as 3.1. */
+static bool is_no_word(sequence_text line) {
+    size_t digits = 0;
+    while (digits < line.size && seq_is_digit(line.bytes[digits]))
+        digits++;
+    if (!digits)
+        return seq_text_starts(line, "#");
+    return digits < line.size && (line.bytes[digits] == '-' || line.bytes[digits] == '.');
+}
+
 /* Finds each item's cells, and drops the items that are no rows. */
 static educe_status split_cells(educe_job *job, seq_piece *piece) {
     const seq_layout *layout = piece->layout;
@@ -153,12 +171,14 @@ static educe_status split_cells(educe_job *job, seq_piece *piece) {
         piece->ends.items[kept] = end;
         piece->rows.items[kept] = row;
         uint8_t first = piece->bytes[begin];
+        if (layout->conllu && is_no_word(seq_piece_item(piece, kept)))
+            continue;
         if (first <= '#' || first == layout->separator) {
             bool blank = cells_are_blank(piece, kept, 0) && !(first == '"' && !row.count);
             if (blank && conll)
                 bits_set(piece->starts.items, kept);
             if (blank ||
-                (conll && seq_is_conll_comment(seq_piece_item(piece, kept), !layout->padded)))
+                (conll && seq_is_conll_comment(seq_piece_item(piece, kept), !layout->spaced)))
                 continue;
         }
         if (piece->escapes && memchr(piece->bytes + begin, layout->newline, end - begin))
@@ -174,7 +194,8 @@ static educe_status split_cells(educe_job *job, seq_piece *piece) {
 educe_status seq_split_table(educe_job *job, seq_piece *piece) {
     bool ends_inside = false;
     if (!piece->quotes_marked && has_quotes(piece))
-        TRY(mark_quoted(job, piece, &ends_inside));
+        TRY(piece->layout->quoted ? mark_quoted(job, piece, &ends_inside)
+                                  : seq_mark_tsv_quotes(job, piece, false));
     if (ends_inside) {
         job_fail(job, EDUCE_BAD_INPUT, "a quote in this row is not closed");
         return seq_piece_blame(job, piece, after_last_row(piece));
@@ -202,7 +223,7 @@ bool seq_is_conll_comment(sequence_text line, bool tabbed) {
 educe_status seq_split_conll(educe_job *job, seq_piece *piece) {
     TRY(seq_mask_probe(job, piece, (seq_probe){piece->layout->separator, 0}, &piece->cell_ends));
     uint64_t *spaces = piece->cell_ends.bits.items, carry = 1;
-    for (size_t w = 0; piece->layout->padded && w < seq_piece_words(piece); w++) {
+    for (size_t w = 0; piece->layout->spaced && w < seq_piece_words(piece); w++) {
         uint64_t blank = spaces[w] | piece->newlines.bits.items[w];
         spaces[w] &= ~(blank << 1 | carry);
         carry = blank >> 63;

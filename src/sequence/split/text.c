@@ -105,6 +105,11 @@ educe_status seq_split_at(educe_job *job, seq_piece *piece, const seq_mask *ends
 static educe_status starts_event(educe_job *job, seq_piece *piece, sequence_text line, bool mend,
                                  bool *starts) {
     size_t offset = (size_t)((const uint8_t *)line.bytes - piece->bytes);
+    if (mend && memchr(line.bytes, SEQ_ESCAPE, line.size)) {
+        TRY(VEC_RESERVE(job, piece->plain_bytes, line.size + SEQ_SLACK));
+        line = (sequence_text){(const char *)piece->plain_bytes.items,
+                               seq_strip_colours(line, piece->plain_bytes.items)};
+    }
     if (mend)
         TRY(seq_mend(job, &line, &piece->matcher.mended));
     if (seq_regex_match(job, piece->layout->join, &piece->matcher, line, starts) != EDUCE_OK)
@@ -128,9 +133,12 @@ educe_status seq_piece_list(educe_job *job, seq_piece *piece) {
 
 educe_status seq_split_lines(educe_job *job, seq_piece *piece) {
     piece->listed = false;
-    if (seq_has_plain_lines(piece->layout))
+    if (seq_has_plain_lines(piece->layout) && !piece->layout->traced)
         return seq_piece_set_count(job, piece, piece->lines);
     TRY(seq_split_at(job, piece, &piece->newlines));
+    for (size_t i = 0; i < piece->count && piece->layout->traced; i++)
+        if (piece->bytes[piece->begins.items[i]] == ' ')
+            bits_set(piece->starts.items, i);
     if (!piece->layout->join || !piece->count)
         return EDUCE_OK;
     size_t last = 0;
@@ -143,5 +151,46 @@ educe_status seq_split_lines(educe_job *job, seq_piece *piece) {
     }
     piece->escapes = last + 1 < piece->count && memchr(piece->bytes, '\r', piece->size);
     piece->count = last + 1;
+    return EDUCE_OK;
+}
+
+static educe_status make_twin(educe_job *job, seq_piece *piece) {
+    if (!piece->twin)
+        TRY(ALLOCATE(job, piece->twin, 1));
+    seq_piece *twin = piece->twin;
+    TRY(seq_piece_list(job, piece));
+    TRY(VEC_RESERVE(job, piece->plain_bytes, piece->size + 1 + SEQ_SLACK));
+    TRY(VEC_RESERVE(job, twin->begins, piece->count));
+    TRY(VEC_RESERVE(job, twin->ends, piece->count));
+    uint8_t *bytes = piece->plain_bytes.items;
+    size_t size = 0;
+    for (size_t item = 0; item < piece->count; item++) {
+        twin->begins.items[item] = (uint32_t)size;
+        size += seq_strip_colours(seq_piece_item(piece, item), bytes + size);
+        twin->ends.items[item] = (uint32_t)size;
+        bytes[size++] = piece->layout->newline;
+    }
+    memset(bytes + size, 0, SEQ_SLACK);
+    seq_piece_begin(twin, piece->layout, job->kernels, bytes, size, 0);
+    twin->escapes = piece->escapes;
+    TRY(seq_mark_lines(job, twin));
+    return seq_piece_set_count(job, twin, piece->count);
+}
+
+educe_status seq_piece_plain(educe_job *job, seq_piece *piece, seq_piece **plain) {
+    seq_shape shape = piece->layout->shape;
+    *plain = piece;
+    if (!piece->wide || piece->origin || (shape != SEQ_LINES && shape != SEQ_WORDS))
+        return EDUCE_OK;
+    if (!piece->colours_sought) {
+        piece->coloured = memchr(piece->bytes, SEQ_ESCAPE, piece->size);
+        if (piece->coloured)
+            TRY(make_twin(job, piece));
+        piece->colours_sought = true;
+    }
+    if (piece->coloured) {
+        piece->twin->origin = piece;
+        *plain = piece->twin;
+    }
     return EDUCE_OK;
 }

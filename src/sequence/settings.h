@@ -1,0 +1,31 @@
+/* The options of data as names and values, so that a saved rule can carry them. The names are those
+ * of the command line without the dashes: unit, data-format, group-by, sort-by, time, fields,
+ * continuation, event-start, columns, separator, header-line, decimal, date-order and
+ * reverse-strand, whose value is "yes". group-by and fields may be repeated. */
+#ifndef SEQUENCE_SETTINGS_H
+#define SEQUENCE_SETTINGS_H
+
+#include "sequence/sequence.h"
+
+typedef struct {
+    const char *name, *value;
+} sequence_setting;
+
+/* The options that the data was opened with, less the defaults. They belong to the data. */
+const sequence_setting *sequence_settings(const educe_data *data, size_t *count);
+
+/* Fails if the name is unknown, or the value is none of that option's. */
+MUST_USE educe_status sequence_check_setting(educe_job *job, sequence_setting setting);
+
+/* The same input, read also with those settings for which the data has no option of its own.
+ * `*other` is NULL if there are none such. Otherwise it has borrowed the input, and `data` must not
+ * be used until educe_data_free(*other). */
+MUST_USE educe_status sequence_reopen(educe_job *job, educe_data *data,
+                                      const sequence_setting *settings, size_t count,
+                                      educe_data **other);
+
+/* Likewise, but `*data` becomes the other, which frees the old one with itself. */
+MUST_USE educe_status sequence_adopt(educe_job *job, educe_data **data,
+                                     const sequence_setting *settings, size_t count);
+
+#endif

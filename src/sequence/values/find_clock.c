@@ -1,0 +1,210 @@
+/* Finds where the times of data stand, from the first piece that has any. */
+#include "sequence/survey.h"
+#include "sequence/values.h"
+#include "sequence/values/clock.h"
+
+enum {
+    ROWS_TRIED = 32,
+    VOTES = 64, /* lines whose first timestamps choose the form that is searched for */
+    EPOCH_DIGITS = 10
+};
+
+/* What a column is worth as a clock. The first of the best is taken. */
+typedef enum {
+    NO_TIMES,
+    LARGE_COUNTS, /* that might be ids */
+    PARTIAL_TIMES,
+    WHOLE_TIMES
+} merit;
+
+/* A date or a time of day alone counts only in a line that has nothing better. */
+static bool find_first(sequence_text line, seq_timestamp *stamp, sequence_text *found) {
+    return seq_timestamp_find(line, SEQ_DATE_AND_TIME | SEQ_EPOCH, stamp, found) ||
+           seq_timestamp_find(line, SEQ_ANY_TIMESTAMP, stamp, found);
+}
+
+bool sequence_find_timestamp(sequence_text line, size_t *begin, size_t *end) {
+    seq_timestamp stamp;
+    sequence_text found;
+    if (!find_first(line, &stamp, &found))
+        return false;
+    *begin = (size_t)(found.bytes - line.bytes);
+    *end = *begin + found.size;
+    return true;
+}
+
+/* One form is searched for in all lines, so that an id or a duration in a line without a timestamp
+ * is not taken for one. */
+static unsigned vote_on_form(const seq_piece *piece) {
+    size_t votes[SEQ_ANY_TIMESTAMP] = {0}, cast = 0;
+    unsigned best = SEQ_NO_TIMESTAMP;
+    for (size_t item = 0; item < piece->count && cast < VOTES; item++) {
+        seq_timestamp stamp;
+        sequence_text line = seq_piece_item(piece, item), found;
+        if (!find_first(line, &stamp, &found))
+            continue;
+        /* A line that starts with its time of day may name an id or another time further on. */
+        seq_timestamp early;
+        if (seq_timestamp_find((sequence_text){line.bytes, (size_t)(found.bytes - line.bytes)},
+                               SEQ_TIME_ONLY, &early, &found))
+            stamp = early;
+        cast++;
+        if (++votes[stamp.form] > votes[best])
+            best = stamp.form;
+    }
+    return best;
+}
+
+/* The form that most of the first cells of a column have, not counting empty ones. */
+static educe_status form_of_column(educe_job *job, seq_piece *piece, size_t column,
+                                   unsigned *form) {
+    AUTO_FREE vec_u8 scratch = {0};
+    size_t votes[SEQ_ANY_TIMESTAMP] = {0};
+    *form = SEQ_NO_TIMESTAMP;
+    for (size_t item = 0; item < MIN(piece->count, (size_t)ROWS_TRIED); item++) {
+        sequence_text cell;
+        seq_timestamp stamp;
+        TRY(seq_cell_value(job, piece, item, column, &scratch, &cell));
+        if (!cell.size)
+            continue;
+        bool is_time = seq_timestamp_parse(cell, false, &stamp) &&
+                       (stamp.form != SEQ_EPOCH ||
+                        (cell.size >= EPOCH_DIGITS && stamp.seconds / 1000000000 == 1));
+        unsigned found = is_time ? stamp.form : SEQ_NO_TIMESTAMP;
+        if (++votes[found] > votes[*form])
+            *form = found;
+    }
+    return job_check(job);
+}
+
+static bool is_named_like_time(const char *name) {
+    size_t size = strlen(name);
+    return strcasestr(name, "time") || strcasestr(name, "date") || strcasecmp(name, "t") == 0 ||
+           strcasecmp(name, "ts") == 0 ||
+           (size > 3 &&
+            (strcasecmp(name + size - 3, "_at") == 0 || strcasecmp(name + size - 3, "_ts") == 0));
+}
+
+static educe_status take_columns(educe_job *job, seq_clock *clock, size_t first, size_t count) {
+    clock->found.parts.count = 0;
+    clock->found.text = educe_data_column_name(clock->data, first);
+    for (size_t column = first; column < first + count; column++)
+        TRY(VEC_PUSH(
+            job, clock->found.parts,
+            (seq_key_part){educe_data_column_name(clock->data, column), .column = column}));
+    return EDUCE_OK;
+}
+
+/* A column of dates and one of times of day right after it go together. */
+static educe_status choose_columns(educe_job *job, seq_clock *clock, seq_piece *piece) {
+    const educe_data *data = clock->data;
+    size_t standard = piece->layout->traced
+                          ? seq_columns_find(&data->columns, seq_text_of("time:timestamp"))
+                          : SEQUENCE_NO_COLUMN;
+    if (standard != SEQUENCE_NO_COLUMN)
+        return take_columns(job, clock, standard, 1);
+    merit best = NO_TIMES;
+    unsigned form = SEQ_NO_TIMESTAMP;
+    for (size_t column = 0; column < data->columns.all.count && best < WHOLE_TIMES; column++) {
+        bool follows_dates = form == SEQ_DATE_ONLY;
+        TRY(form_of_column(job, piece, column, &form));
+        bool pair = follows_dates && form == SEQ_TIME_ONLY;
+        bool whole =
+            pair || form == SEQ_DATE_AND_TIME ||
+            (form == SEQ_EPOCH && is_named_like_time(educe_data_column_name(data, column)));
+        merit found = whole               ? WHOLE_TIMES
+                      : form == SEQ_EPOCH ? LARGE_COUNTS
+                      : form              ? PARTIAL_TIMES
+                                          : NO_TIMES;
+        if (found > best)
+            TRY(take_columns(job, clock, column - pair, 1 + pair));
+        best = MAX(best, found);
+    }
+    return EDUCE_OK;
+}
+
+/* A line among JSON that lacks the field may still have a timestamp. */
+static educe_status look_for_place(educe_job *job, void *context, seq_piece *piece, bool *done) {
+    seq_clock *clock = context;
+    const seq_layout *layout = piece->layout;
+    bool lines = clock->data->unit != EDUCE_UNIT_ROW;
+    TRY(seq_piece_list(job, piece));
+    if (!lines || layout->members == SEQ_JSON)
+        TRY(choose_columns(job, clock, piece));
+    if (lines)
+        clock->forms = clock->found.text ? SEQ_DATE_AND_TIME : vote_on_form(piece);
+    *done = clock->found.text || clock->forms;
+    return EDUCE_OK;
+}
+
+static educe_status find_first_stamp(educe_job *job, const seq_clock *clock, seq_piece *piece,
+                                     unsigned *form) {
+    AUTO(seq_stamps_release) seq_stamps stamps = {0};
+    TRY(seq_clock_read_as_written(job, clock, piece, NULL, &stamps));
+    for (size_t item = 0; item < piece->count && !*form; item++)
+        *form = stamps.all.items[item].form;
+    return EDUCE_OK;
+}
+
+static educe_status look_for_counts(educe_job *job, void *context, seq_piece *piece, bool *done) {
+    seq_clock *clock = context;
+    unsigned form = SEQ_NO_TIMESTAMP;
+    TRY(find_first_stamp(job, clock, piece, &form));
+    clock->counts = form == SEQ_EPOCH;
+    *done = form;
+    return EDUCE_OK;
+}
+
+static educe_status look_for_time(educe_job *job, void *context, seq_piece *piece, bool *found) {
+    unsigned form = SEQ_NO_TIMESTAMP;
+    TRY(find_first_stamp(job, ((const seq_expectation *)context)->data->clock, piece, &form));
+    *found = form;
+    return EDUCE_OK;
+}
+
+static educe_status fail_no_time(educe_job *job, const seq_expectation *expectation) {
+    const educe_data *data = expectation->data;
+    if (data->time.text)
+        return job_fail(job, EDUCE_BAD_INPUT, "--time %.200s finds no time in the data",
+                        data->time.text);
+    return job_fail(job, EDUCE_BAD_INPUT,
+                    "the rule uses time, but %s has no %s; say where the time stands with --time",
+                    data->files->source.name,
+                    data->unit == EDUCE_UNIT_ROW ? "column of times" : "timestamps");
+}
+
+static void clock_release(seq_clock **clock) {
+    seq_clock_free(*clock);
+}
+
+educe_status seq_clock_find(educe_job *job, educe_data *data, bool *exists) {
+    if (exists)
+        *exists = true;
+    if (data->clock)
+        return EDUCE_OK;
+    AUTO(clock_release) seq_clock *clock = NULL;
+    TRY(ALLOCATE(job, clock, 1));
+    clock->data = data;
+    clock->order = data->date_order;
+    seq_survey_end end = SEQ_SURVEY_SAW_ALL;
+    if (!data->time.text && seq_has_items(&data->files->layout))
+        TRY(seq_survey(job, data, look_for_place, clock, &end));
+    if (data->time.text || clock->found.text) {
+        TRY(seq_key_plan_init(job, data, data->time.text ? &data->time : &clock->found, ' ',
+                              &clock->plan));
+        TRY(seq_survey(job, data, look_for_counts, clock, &end));
+    } else if (!clock->forms && end == SEQ_SURVEY_SAW_PART) {
+        clock->forms = SEQ_DATE_AND_TIME;
+    }
+    seq_expectation expectation = {look_for_time, fail_no_time, data, SEQUENCE_NO_COLUMN, false};
+    if (exists && !data->time.text && end != SEQ_SURVEY_DONE) {
+        *exists = false;
+        return EDUCE_OK;
+    }
+    if (end == SEQ_SURVEY_SAW_ALL)
+        return fail_no_time(job, &expectation);
+    if (end == SEQ_SURVEY_SAW_PART)
+        TRY(VEC_APPEND(job, data->pending, &expectation, 1));
+    data->clock = TAKE(clock);
+    return EDUCE_OK;
+}
