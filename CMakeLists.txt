@@ -42,6 +42,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(cli)
+add_subdirectory(afl)
 if(EDUCE_TESTS OR EDUCE_PYTHON)
   # Debian's interpreter is the one that sees Debian's Python packages. pip names its own.
   find_program(Python_EXECUTABLE python3 HINTS /usr/bin REQUIRED)
