@@ -1,5 +1,7 @@
 #include "rule_input.h"
 
+#include "data_input.h"
+
 #include <string.h>
 
 static char *rule_text;
@@ -23,4 +25,12 @@ int rule_input_read(educe_job *job, arguments *given, educe_rule **out) {
     if (educe_job_error(job)->status == EDUCE_IO_ERROR && strstr(path, "rule("))
         return report_error("the text of a rule needs -e before it");
     return report_failure(job);
+}
+
+int rule_input_open_data(educe_job *job, const educe_rule *rule, arguments paths,
+                         educe_data **data) {
+    if (data_input_open(job, paths, data))
+        return EXIT_TROUBLE;
+    CHECK(job, educe_rule_open_data(job, rule, data));
+    return EXIT_FOUND;
 }

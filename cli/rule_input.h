@@ -13,4 +13,8 @@ extern struct poptOption rule_input_options[];
  * EXIT_FOUND, or prints a message and returns EXIT_TROUBLE. */
 int rule_input_read(educe_job *job, arguments *given, educe_rule **out);
 
+/* As data_input_open, with the rule's own options where the command line gives none. */
+int rule_input_open_data(educe_job *job, const educe_rule *rule, arguments paths,
+                         educe_data **data);
+
 #endif

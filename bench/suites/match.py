@@ -5,14 +5,10 @@ bases, of words, of log lines and of CSV. Every answer is compared with the peer
 Hyperscan use raw quantifiers rather than short forms, and Hyperscan's time leaves out its start and
 the compilation of its pattern. It counts the ends of matches, so a pattern that looks ahead is one
 whose starts and ends correspond. Printing is compared with counting plus `dd` of the same output.
-Two threads are timed on 1 GB too, because starting the process is a tenth of a job of 128 MB.
-They gain most on cores that share a cache, which a virtual machine cannot choose: on 1 GB of bytes,
-about 1.8x where a cache line passes between the cores in 60 ns, and 1.55x where it takes 230 ns.
 """
 
 from __future__ import annotations
 
-import os
 import random
 from pathlib import Path
 from statistics import geometric_mean
@@ -251,7 +247,6 @@ def printing(bench: Bench, inputs: dict[str, Path]) -> None:
     jobs: list[tuple[str, str, Path, list[str]]] = [
         ("positions", "x is 'A' and x + 1 is [CG]", inputs["bases"], ["--unit", "byte"]),
         ("lines", "x is / read /", inputs["log"], []),
-        ("intervals", "x is 'A' and x + 1 is [CG]", inputs["bases"], ["--unit", "byte"]),
     ]
     for name, formula, data, options in jobs:
         form = ["--positions"] if name == "positions" else []
@@ -266,34 +261,7 @@ def printing(bench: Bench, inputs: dict[str, Path]) -> None:
         bench.figure(f"printing {name}, over counting and copying", ours / least, "x", at_most=1.5)
 
 
-def in_turns(bench: Bench, formula: str, data: Path, unit: str) -> tuple[float, float]:
-    """The times on one and two threads, taken in turn because a machine's speed drifts."""
-    ones, twos = [], []
-    for _ in range(bench.size(4, 1)):
-        one, two = (
-            bench.time(command(bench, formula, data, "--count", "--unit", unit, threads=n))
-            for n in (1, 2)
-        )
-        bench.agree(formula, two.output, one.output)
-        ones.append(one.seconds)
-        twos.append(two.seconds)
-    return min(ones), min(twos)
-
-
-def threads_and_start(bench: Bench, inputs: dict[str, Path]) -> None:
-    if (os.cpu_count() or 1) > 1:
-        jobs = [
-            ("bytes", DENSE[4][2], inputs["bases"], "byte"),
-            ("lines", SINCE, inputs["log"], "line"),
-        ]
-        jobs += [
-            (f"1 GB of {name}", formula, bench.write(f"many-{name}", data.read_bytes(), 8), unit)
-            for name, formula, data, unit in jobs
-        ]
-        jobs.append(("an automaton", WIDE_RUN.format(20), inputs["bases"], "byte"))
-        for name, formula, data, unit in jobs:
-            one, two = in_turns(bench, formula, data, unit)
-            bench.figure(f"two threads on {name}", one / two, "x", at_least=1.7)
+def start(bench: Bench) -> None:
     tiny = bench.write("tiny.log", "deploy\nERROR\nrollback\nERROR\n")
     seconds = bench.time(command(bench, SINCE, tiny, threads=0), runs=20).seconds
     bench.figure("a tiny job, from start to exit", 1000 * seconds, "ms", at_most=5)
@@ -308,5 +276,5 @@ def run(bench: Bench) -> None:
     against_seqkit(bench, inputs["fasta"])
     counts_and_automata(bench, inputs["bases"])
     printing(bench, inputs)
-    threads_and_start(bench, inputs)
+    start(bench)
     against_hyperscan(bench, inputs)

@@ -27,8 +27,8 @@ EDUCE_API EDUCE_MUST_USE educe_status educe_rule_read(educe_job *job, const char
                                                       educe_rule **out);
 EDUCE_API void educe_rule_free(educe_rule *rule);
 
-/* The text as it was parsed, comments included, with the parameters' current values. Release it
- * with educe_free. */
+/* The text as it was parsed, comments included, with the parameters' current values and the
+ * current `data` line. Release it with educe_free. */
 EDUCE_API EDUCE_MUST_USE educe_status educe_rule_text(educe_job *job, const educe_rule *rule,
                                                       char **out);
 
@@ -49,6 +49,17 @@ EDUCE_API const char *educe_rule_parameter_value(const educe_rule *rule, size_t 
 /* Copies the value; NULL unsets it. It is checked only when the rule meets data. */
 EDUCE_API EDUCE_MUST_USE educe_status educe_rule_set_parameter(educe_job *job, educe_rule *rule,
                                                                size_t index, const char *value);
+
+/* Makes the rule carry the options that the data was opened with, and a mark of the data if its
+ * parameters have values. Matching then reads other data with those options, unless that has its
+ * own, and gives a notice if the positions belong elsewhere. Learning and fitting do this. */
+EDUCE_API EDUCE_MUST_USE educe_status educe_rule_remember(educe_job *job, educe_rule *rule,
+                                                          educe_data *data);
+
+/* Replaces `*data` by the same input, read also with those options of the rule for which it has
+ * none of its own. Only the new one is freed. Matching needs no such call, but an index does. */
+EDUCE_API EDUCE_MUST_USE educe_status educe_rule_open_data(educe_job *job, const educe_rule *rule,
+                                                           educe_data **data);
 
 /* The minimal complete automaton of a rule. It reads one record from left to right, over the
  * combinations of letter tests that can occur and one track for each variable, and rejects unless

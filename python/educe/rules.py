@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from typing import Any, Union, overload
@@ -13,6 +15,7 @@ from ._native import (
     Job,
     Options,
     Progress,
+    Writer,
     c_string,
     constant,
     decode,
@@ -25,12 +28,23 @@ from ._native import (
     written,
 )
 from .data import Data, DataLike, Position, as_data, position_of
-from .errors import LimitError
+from .errors import InputError, LimitError
 
 Match = Union[Position, tuple[Position, ...]]
 
 # A notebook asks for a picture unbidden, so that must never take long.
 _MAX_STATES_FOR_A_PICTURE = 10_000
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A match, and the positions that make it true, each with its text."""
+
+    position: Position
+    text: str
+    because: dict[Position, str]
+    cases: list[str]
+    """The names of the `let` calls that hold, if the rule is an `or` of them."""
 
 
 class Matches(Sequence[Match]):
@@ -40,9 +54,9 @@ class Matches(Sequence[Match]):
     files and records. `numpy.asarray(matches)` takes those without a copy.
     """
 
-    def __init__(self, handle: Any, data: Data):
+    def __init__(self, handle: Any, rule: Rule, data: Data, options: Options):
         self._handle = handle
-        self._data = data
+        self._rule, self._data, self._options = rule, data, options
         self.arity: int = handle.arity
         memory = depending_on(handle, handle.numbers)
         self.numbers = memoryview(ffi.buffer(memory, 8 * len(self) * self.arity)).cast("Q")
@@ -75,6 +89,57 @@ class Matches(Sequence[Match]):
 
     def __repr__(self) -> str:
         return f"<{len(self)} matches: {self[:10]}{'...' if len(self) > 10 else ''}>"
+
+    @cached_property
+    def mask(self) -> Any:
+        """A NumPy array with a bool for each position of the data, as for `table[matches.mask]`."""
+        import numpy
+
+        if self.arity > 1:
+            raise InputError("a mask needs a rule with one instance variable")
+        mask = numpy.zeros(len(self._data), dtype=bool)
+
+        def mark(user: Any, batch: Any) -> bool:
+            mask[numpy.frombuffer(ffi.buffer(batch.indices, 8 * batch.count), numpy.int64)] = True
+            return True
+
+        with self._data._lock, Job() as job:
+            arguments = self._rule._handle, self._data._handle, self._options.pointer
+            receive = job.callback("educe_match_fn", mark)
+            job.call(lib.educe_match_positions, *arguments, receive, ffi.NULL)
+        return mask
+
+    @property
+    def strands(self) -> str | None:
+        """With `both_strands` or `each_hit`, a + or a - for each match."""
+        hits = self._handle.hits
+        return "".join("+-"[hits[i].reverse_strand] for i in range(len(self))) if hits else None
+
+    @property
+    def lengths(self) -> list[int]:
+        """How many positions each match covers, which is 1 without `each_hit`."""
+        hits = self._handle.hits
+        return [hits[i].length if hits else 1 for i in range(len(self))]
+
+    def explain(self) -> list[Explanation]:
+        """Why each match is one. This reads the data again."""
+        return [
+            Explanation(
+                each["position"],
+                each["text"],
+                {witness["position"]: witness["text"] for witness in each["because"]},
+                each.get("cases", []),
+            )
+            for each in self._objects(explain=True)
+        ]
+
+    def fields(self, *names: str) -> list[dict[str, str]]:
+        """These fields of each match. This reads the data again."""
+        return [each["cells"] for each in self._objects(fields=",".join(names))]
+
+    def _objects(self, **style: Any) -> Iterator[Any]:
+        form = lib.EDUCE_MATCH_JSON_LINES
+        return map(json.loads, self._rule._lines(self._data, self._options, form=form, **style))
 
     @cached_property
     def _runs(self) -> tuple[list[int], list[str]]:
@@ -152,19 +217,85 @@ class Rule:
             )
 
     def match(
-        self, data: DataLike, *, threads: int = 0, progress: Progress | None = None
+        self,
+        data: DataLike,
+        *,
+        both_strands: bool = False,
+        each_hit: bool = False,
+        threads: int = 0,
+        progress: Progress | None = None,
     ) -> Matches:
-        data = as_data(data)
+        """The data is read with the rule's own options, where it has none."""
+        data = self._data(data)
+        options = Options("educe_match_options", both_strands=both_strands, each_hit=each_hit)
         with data._lock, Job(threads, progress) as job:
-            arguments = self._handle, data._handle, ffi.NULL
-            return Matches(job.create("educe_matches", lib.educe_match_collect, *arguments), data)
+            arguments = self._handle, data._handle, options.pointer
+            handle = job.create("educe_matches", lib.educe_match_collect, *arguments)
+        return Matches(handle, self, data, options)
 
-    def count(self, data: DataLike, *, threads: int = 0, progress: Progress | None = None) -> int:
+    def count(
+        self,
+        data: DataLike,
+        *,
+        both_strands: bool = False,
+        threads: int = 0,
+        progress: Progress | None = None,
+    ) -> int:
         data = as_data(data)
+        options = Options("educe_match_options", both_strands=both_strands)
         count = ffi.new("uint64_t *")
         with data._lock, Job(threads, progress) as job:
-            job.call(lib.educe_match_count, self._handle, data._handle, ffi.NULL, count)
+            job.call(lib.educe_match_count, self._handle, data._handle, options.pointer, count)
         return int(count[0])
+
+    def watch(self, data: DataLike, receive: Callable[[Position, str], object]) -> None:
+        """Calls `receive` with each match and its text as soon as that is decided.
+
+        This is for a pipe, or for `Data(path, follow=True)`. An exception in `receive` ends it.
+        """
+        data = as_data(data)
+        style = Options("educe_match_style", form=lib.EDUCE_MATCH_JSON_LINES)
+        unfinished = b""
+
+        def write(user: Any, piece: Any, size: int) -> bool:
+            nonlocal unfinished
+            *lines, unfinished = (unfinished + ffi.unpack(piece, size)).split(b"\n")
+            for each in map(json.loads, lines):
+                receive(each["position"], each["text"])
+            return True
+
+        if lib.educe_rule_instance_count(self._handle) > 1:
+            raise InputError("watching needs a rule with one instance variable")
+        with data._lock, Job(threads=1) as job:
+            writer = job.callback("bool(void *, const char *, size_t)", write), ffi.NULL
+            arguments = self._handle, data._handle, ffi.NULL, style.pointer, writer, ffi.NULL
+            job.call(lib.educe_match_write, *arguments)
+
+    def extract(self, data: DataLike) -> list[tuple[Position, str]]:
+        """The line and the text of each run of characters that the rule picks."""
+        options = Options("educe_match_options")
+        lines = self._lines(as_data(data), options, form=lib.EDUCE_MATCH_EXTRACT)
+        return [(position_of(line), text) for line, text in (each.split("\t", 1) for each in lines)]
+
+    def _lines(self, data: Data, options: Options, **fields: Any) -> list[str]:
+        style = Options("educe_match_style", **fields)
+        with data._lock, Job() as job:
+            writer = Writer(job)
+            arguments = self._handle, data._handle, options.pointer, style.pointer
+            job.call(lib.educe_match_write, *arguments, writer.struct, ffi.NULL)
+        return decode(b"".join(writer.pieces)).split("\n")[:-1]
+
+    def _data(self, source: DataLike) -> Data:
+        """The source as data with the rule's options. A `Data` of the caller's is not changed."""
+        if isinstance(source, Data):
+            return source
+        data = as_data(source)
+        handle = ffi.new("educe_data **", data._handle)
+        with Job() as job:
+            job.call(lib.educe_rule_open_data, self._handle, handle)
+        ffi.gc(data._handle, None)  # the new one owns it, or is it
+        data._handle = ffi.gc(handle[0], lib.educe_data_free)
+        return data
 
     def __str__(self) -> str:
         text = ffi.new("char **")

@@ -93,6 +93,11 @@ static const formula *bind_node(formula_store *store, const formula *node, void 
                                            node->test, &passed));
         return formula_constant(passed);
     }
+    if (node->kind == FORMULA_COMPARE && values->compares) {
+        bool holds = false;
+        formula_note(store, values->compares(store->job, values->context, node, &holds));
+        return formula_constant(holds);
+    }
     return all_in_own_record(store, node, values);
 }
 

@@ -18,6 +18,8 @@ typedef struct {
     educe_status (*passes)(educe_job *job, void *context, uint32_t parameter, int32_t offset,
                            const letter_test *test, bool *passed);
     void *context;
+    /* A comparison of cells, whose terms are the parameter's. NULL if there is none. */
+    educe_status (*compares)(educe_job *job, void *context, const formula *atom, bool *holds);
 } parameter_values;
 
 /* `prepared` belongs to the store. */

@@ -1,5 +1,5 @@
 /* The store of formulas and their builders. Each node is interned by its content. */
-#include "logic/formula.h"
+#include "logic/builder.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -16,6 +16,8 @@ void formula_store_release(formula_store *store) {
     interner_release(&store->node_keys);
     interner_release(&store->test_keys);
     interner_release(&store->substitution_keys);
+    interner_release(&store->field_names);
+    interner_release(&store->keyed_specs);
     free(store->nodes.items);
     free(store->tests.items);
     free(store->substituted.items);
@@ -41,9 +43,12 @@ unsigned formula_term_count(const formula *node) {
     switch (node->kind) {
     case FORMULA_ORDER:
     case FORMULA_MODULO:
+    case FORMULA_COMPARE:
         return 2;
     case FORMULA_TEST:
     case FORMULA_STARTS:
+    case FORMULA_LIKE:
+    case FORMULA_KEYED:
     case FORMULA_DEFINED:
     case FORMULA_MEMBER:
     case FORMULA_COUNT:
@@ -132,6 +137,8 @@ static educe_status intern_test(formula_store *store, const letter_test **test) 
 }
 
 static bool is_bounded(const formula *node) {
+    if (node->kind == FORMULA_COMPARE || node->kind == FORMULA_KEYED)
+        return node->left.base < FORMULA_VARIABLES;
     for (uint32_t i = 0; i < node->part_count; i++)
         if (!node->parts[i]->bounded)
             return false;
@@ -155,14 +162,16 @@ static bool is_bounded(const formula *node) {
 }
 
 static void derive_attributes(formula *node) {
-    node->counts = node->kind == FORMULA_COUNT;
+    node->counts = formula_walks(node);
+    node->valued = node->kind == FORMULA_COMPARE || node->kind == FORMULA_KEYED;
     for (uint32_t i = 0; i < node->part_count; i++) {
         node->counts |= node->parts[i]->counts;
+        node->valued |= node->parts[i]->valued;
         node->positions |= node->parts[i]->positions;
         node->sets |= node->parts[i]->sets;
         node->depth = MAX(node->depth, node->parts[i]->depth + 1);
     }
-    if (node->kind == FORMULA_EXISTS || node->kind == FORMULA_COUNT)
+    if (node->kind == FORMULA_EXISTS || formula_walks(node))
         node->positions &= ~formula_bit(node->variable);
     if (node->kind == FORMULA_EXISTS_SET)
         node->sets &= ~formula_bit(node->variable);
@@ -179,16 +188,19 @@ static void derive_attributes(formula *node) {
 static educe_status intern_node(formula_store *store, const formula *shape,
                                 const formula *const *parts, const formula **out) {
     const count_spec *count = &shape->count;
-    uint64_t test = (uintptr_t)shape->test;
-    uint32_t fields[] = {
-        shape->kind,         shape->left.base,     shape->left.offset, shape->right.base,
-        shape->right.offset, shape->variable,      shape->relation,    shape->modulus,
-        shape->remainder,    (uint32_t)test,       test >> 32,         count->direction,
-        count->inclusive,    count->stop_required, count->step,        count->within,
-        count->relation,     count->modulus,       count->number};
+    const void *pointers[] = {shape->test, shape->fields[0], shape->fields[1], shape->keyed};
+    uint32_t halves[sizeof pointers / (sizeof(uint32_t))];
+    memcpy(halves, pointers, sizeof halves);
+    uint32_t fields[] = {shape->kind,          shape->left.base,    shape->left.offset,
+                         shape->right.base,    shape->right.offset, shape->variable,
+                         shape->relation,      shape->modulus,      shape->remainder,
+                         shape->mismatches,    count->direction,    count->inclusive,
+                         count->stop_required, count->step,         count->within,
+                         count->relation,      count->modulus,      count->number};
     educe_job *job = store->job;
     AUTO_FREE vec_u32 key = {0};
-    TRY(VEC_RESERVE(job, key, COUNT_OF(fields) + shape->part_count));
+    TRY(VEC_RESERVE(job, key, COUNT_OF(fields) + COUNT_OF(halves) + shape->part_count));
+    TRY(VEC_APPEND(job, key, halves, COUNT_OF(halves)));
     TRY(VEC_APPEND(job, key, fields, COUNT_OF(fields)));
     for (uint32_t i = 0; i < shape->part_count; i++)
         key.items[key.count++] = parts[i]->id;
@@ -196,6 +208,7 @@ static educe_status intern_node(formula_store *store, const formula *shape,
     TRY(intern(job, &store->node_keys, key.items, key.count * sizeof *key.items, &number));
     if (number == store->nodes.count) {
         formula *node;
+        TRY(job_check(job));
         TRY(arena_allocate(job, &store->pool, &node, 1,
                            sizeof *node + shape->part_count * sizeof *parts));
         *node = *shape;
@@ -211,7 +224,7 @@ static educe_status intern_node(formula_store *store, const formula *shape,
     return EDUCE_OK;
 }
 
-static const formula *make(formula_store *store, formula shape, const formula *const *parts) {
+const formula *formula_make(formula_store *store, formula shape, const formula *const *parts) {
     enum {
         MAX_NODES = 1 << 20
     };
@@ -232,23 +245,29 @@ static const formula *make(formula_store *store, formula shape, const formula *c
 }
 
 const formula *formula_test(formula_store *store, formula_term term, const letter_test *test) {
-    return make(store, (formula){.kind = FORMULA_TEST, .left = term, .test = test}, NULL);
+    return formula_make(store, (formula){.kind = FORMULA_TEST, .left = term, .test = test}, NULL);
 }
 
 const formula *formula_starts(formula_store *store, formula_term term, const letter_test *text) {
-    return make(store, (formula){.kind = FORMULA_STARTS, .left = term, .test = text}, NULL);
+    return formula_make(store, (formula){.kind = FORMULA_STARTS, .left = term, .test = text}, NULL);
+}
+
+const formula *formula_like(formula_store *store, formula_term term, const letter_test *motif,
+                            uint32_t mismatches) {
+    formula shape = {.kind = FORMULA_LIKE, .left = term, .test = motif, .mismatches = mismatches};
+    return formula_make(store, shape, NULL);
 }
 
 const formula *formula_defined(formula_store *store, formula_term term) {
     if (term.base < FORMULA_VARIABLES && term.offset == 0)
         return formula_constant(true);
-    return make(store, (formula){.kind = FORMULA_DEFINED, .left = term}, NULL);
+    return formula_make(store, (formula){.kind = FORMULA_DEFINED, .left = term}, NULL);
 }
 
 const formula *formula_order(formula_store *store, formula_term left, formula_relation relation,
                              formula_term right) {
     formula shape = {.kind = FORMULA_ORDER, .left = left, .right = right, .relation = relation};
-    return make(store, shape, NULL);
+    return formula_make(store, shape, NULL);
 }
 
 const formula *formula_modulo(formula_store *store, formula_term left, formula_term right,
@@ -258,11 +277,12 @@ const formula *formula_modulo(formula_store *store, formula_term left, formula_t
     formula shape = {.kind = FORMULA_MODULO, .left = left, .right = right};
     shape.modulus = modulus;
     shape.remainder = remainder;
-    return make(store, shape, NULL);
+    return formula_make(store, shape, NULL);
 }
 
 const formula *formula_member(formula_store *store, formula_term term, uint32_t set) {
-    return make(store, (formula){.kind = FORMULA_MEMBER, .left = term, .variable = set}, NULL);
+    return formula_make(store, (formula){.kind = FORMULA_MEMBER, .left = term, .variable = set},
+                        NULL);
 }
 
 const formula *formula_not(formula_store *store, const formula *part) {
@@ -270,7 +290,7 @@ const formula *formula_not(formula_store *store, const formula *part) {
         return formula_constant(part->kind == FORMULA_FALSE);
     if (part->kind == FORMULA_NOT)
         return part->parts[0];
-    return make(store, (formula){.kind = FORMULA_NOT, .part_count = 1}, &part);
+    return formula_make(store, (formula){.kind = FORMULA_NOT, .part_count = 1}, &part);
 }
 
 static educe_status flatten(formula_store *store, formula_kind kind, const formula *const *parts,
@@ -301,7 +321,8 @@ const formula *formula_join(formula_store *store, formula_kind kind, const formu
         return decisive;
     if (flat.count < 2)
         return flat.count ? flat.items[0] : formula_constant(kind == FORMULA_AND);
-    return make(store, (formula){.kind = kind, .part_count = (uint32_t)flat.count}, flat.items);
+    return formula_make(store, (formula){.kind = kind, .part_count = (uint32_t)flat.count},
+                        flat.items);
 }
 
 const formula *formula_and(formula_store *store, const formula *left, const formula *right) {
@@ -322,7 +343,25 @@ const formula *formula_iff(formula_store *store, const formula *left, const form
         if (parts[side]->kind == FORMULA_FALSE)
             return formula_not(store, parts[!side]);
     }
-    return make(store, (formula){.kind = FORMULA_IFF, .part_count = 2}, parts);
+    return formula_make(store, (formula){.kind = FORMULA_IFF, .part_count = 2}, parts);
+}
+
+/* enough[k] says that k of the parts from the i-th on hold. A k that is too small for the parts
+ * before the i-th to make up the number is left out. */
+const formula *formula_at_least(formula_store *store, size_t number, const formula *const *parts,
+                                size_t count) {
+    if (number > count || number <= 1 || number == count)
+        return number > count || !number
+                   ? formula_constant(!number)
+                   : formula_join(store, number == 1 ? FORMULA_OR : FORMULA_AND, parts, count);
+    AUTO_FREE formula_list enough = {0};
+    for (size_t k = 0; k <= number; k++)
+        formula_push_to(store, &enough, formula_constant(k == 0));
+    for (size_t i = count; i-- > 0 && store->status == EDUCE_OK;)
+        for (size_t k = MIN(number, count - i); k > 0 && k + i >= number; k--)
+            enough.items[k] = formula_or(store, formula_and(store, parts[i], enough.items[k - 1]),
+                                         enough.items[k]);
+    return store->status == EDUCE_OK ? enough.items[number] : formula_constant(false);
 }
 
 /* `exists z: true` stays, because it fails on the empty word. */
@@ -331,8 +370,8 @@ const formula *formula_exists(formula_store *store, uint32_t variable, const for
         return body;
     uint32_t lowest = formula_fresh(store, body->positions & ~formula_bit(variable));
     body = formula_replace(store, body, variable, term_at(lowest, 0));
-    return make(store, (formula){.kind = FORMULA_EXISTS, .variable = lowest, .part_count = 1},
-                &body);
+    return formula_make(
+        store, (formula){.kind = FORMULA_EXISTS, .variable = lowest, .part_count = 1}, &body);
 }
 
 const formula *formula_exists_set(formula_store *store, uint32_t variable, const formula *body) {
@@ -340,14 +379,15 @@ const formula *formula_exists_set(formula_store *store, uint32_t variable, const
         return body;
     uint32_t lowest = (uint32_t)__builtin_ctzll(~body->sets | formula_bit(variable));
     body = formula_replace_set(store, body, variable, lowest);
-    return make(store, (formula){.kind = FORMULA_EXISTS_SET, .variable = lowest, .part_count = 1},
-                &body);
+    return formula_make(
+        store, (formula){.kind = FORMULA_EXISTS_SET, .variable = lowest, .part_count = 1}, &body);
 }
 
-const formula *formula_count(formula_store *store, formula_term anchor, count_spec count,
-                             uint32_t variable, const formula *event, const formula *stop) {
-    if ((count.modulus && count.number >= count.modulus) ||
-        (count.stop_required && stop->kind == FORMULA_FALSE))
+const formula *formula_make_walk(formula_store *store, formula_term anchor, count_spec count,
+                                 const keyed_spec *keyed, uint32_t variable, const formula *event,
+                                 const formula *stop) {
+    bool never_stops = stop->kind == FORMULA_FALSE && !(keyed && keyed->conditions[1].negated);
+    if ((count.modulus && count.number >= count.modulus) || (count.stop_required && never_stops))
         return formula_constant(false);
     count.inclusive |= count.direction == COUNT_AROUND;
     count.step = MAX(count.step, 1);
@@ -359,9 +399,18 @@ const formula *formula_count(formula_store *store, formula_term anchor, count_sp
         formula_fresh(store, (event->positions | stop->positions) & ~formula_bit(variable));
     event = formula_replace(store, event, variable, term_at(lowest, 0));
     stop = formula_replace(store, stop, variable, term_at(lowest, 0));
-    formula shape = {.kind = FORMULA_COUNT, .left = anchor, .count = count, .variable = lowest};
-    shape.part_count = 2;
-    return make(store, shape, (const formula *[]){event, stop});
+    formula shape = {.kind = keyed ? FORMULA_KEYED : FORMULA_COUNT,
+                     .left = anchor,
+                     .count = count,
+                     .keyed = keyed,
+                     .variable = lowest,
+                     .part_count = 2};
+    return formula_make(store, shape, (const formula *[]){event, stop});
+}
+
+const formula *formula_count(formula_store *store, formula_term anchor, count_spec count,
+                             uint32_t variable, const formula *event, const formula *stop) {
+    return formula_make_walk(store, anchor, count, NULL, variable, event, stop);
 }
 
 const formula *formula_at_terms(formula_store *store, const formula *model, formula_term left,
@@ -371,6 +420,11 @@ const formula *formula_at_terms(formula_store *store, const formula *model, form
         return formula_test(store, left, model->test);
     case FORMULA_STARTS:
         return formula_starts(store, left, model->test);
+    case FORMULA_LIKE:
+        return formula_like(store, left, model->test, model->mismatches);
+    case FORMULA_COMPARE:
+        return formula_compare(store, left, model->fields[0], model->relation, right,
+                               model->fields[1]);
     case FORMULA_DEFINED:
         return formula_defined(store, left);
     case FORMULA_ORDER:
@@ -380,8 +434,8 @@ const formula *formula_at_terms(formula_store *store, const formula *model, form
     case FORMULA_MEMBER:
         return formula_member(store, left, model->variable);
     case FORMULA_COUNT:
-        return formula_count(store, left, model->count, model->variable, model->parts[0],
-                             model->parts[1]);
+    case FORMULA_KEYED:
+        return formula_walk_like(store, model, left, model->variable, model->parts);
     default:
         return model;
     }
@@ -402,7 +456,8 @@ const formula *formula_rebuild(formula_store *store, const formula *model,
     case FORMULA_EXISTS_SET:
         return formula_exists_set(store, model->variable, parts[0]);
     case FORMULA_COUNT:
-        return formula_count(store, model->left, model->count, model->variable, parts[0], parts[1]);
+    case FORMULA_KEYED:
+        return formula_walk_like(store, model, model->left, model->variable, parts);
     default:
         return formula_at_terms(store, model, model->left, model->right);
     }

@@ -28,7 +28,8 @@ enum {
     FORMULA_MAX_PARAMETERS = 32,
     FORMULA_VARIABLES = 64, /* of each sort */
     TERM_FIRST = FORMULA_VARIABLES,
-    TERM_LAST
+    TERM_LAST,
+    KEYED_MAX_FIELDS = 8 /* after `with same`, and compared in one event */
 };
 
 /* Undefined if the offset leaves the record of the base. */
@@ -69,12 +70,40 @@ typedef struct {
     uint32_t number;
 } count_spec;
 
+/* `it.own = term.anchors`, or the same with `!=`. */
+typedef struct {
+    const char *own, *anchors;
+    formula_relation relation;
+} field_match;
+
+/* What an event or a stop asks beyond its own position: its formula holds and so do all the
+ * matches, or else, if `negated`, not all of that is so. */
+typedef struct {
+    field_match matches[KEYED_MAX_FIELDS];
+    uint32_t match_count;
+    bool negated;
+} keyed_condition;
+
+/* What a short form asks of values. Its count_spec applies to the positions that have the anchor's
+ * values in the fields `same`, as if there were no others. {0} asks nothing. */
+typedef struct {
+    const char *same[KEYED_MAX_FIELDS]; /* the unused ones are NULL */
+    const char *distinct;               /* counts the different values of this field; or NULL */
+    bool timed;                         /* passes over positions more than `window` away in time */
+    bool measures; /* the stop must lie at a time from the anchor that has `relation` to `gap` */
+    formula_relation relation;
+    int64_t window, gap;           /* in nanoseconds */
+    keyed_condition conditions[2]; /* of the event and of the stop; formula_keyed sets them */
+} keyed_spec;
+
 /* Every atom with an undefined term is false. */
 typedef enum {
     FORMULA_FALSE,
     FORMULA_TRUE,
     FORMULA_TEST,       /* `left` passes `test` */
     FORMULA_STARTS,     /* `left` starts test->text; formula_prepare removes it */
+    FORMULA_LIKE,       /* the same for IUPAC codes, with at most `mismatches` */
+    FORMULA_COMPARE,    /* left.fields[0] `relation` right.fields[1]; once prepared, of one base */
     FORMULA_DEFINED,    /* `left` is defined */
     FORMULA_ORDER,      /* left `relation` right */
     FORMULA_MODULO,     /* (left - right) mod `modulus` = `remainder` */
@@ -85,9 +114,9 @@ typedef enum {
     FORMULA_IFF,        /* two parts */
     FORMULA_EXISTS,     /* binds the position `variable` in parts[0]; forall is not-exists-not */
     FORMULA_EXISTS_SET, /* binds the set `variable` in parts[0] */
-    FORMULA_COUNT       /* anchored at `left`; binds `variable` in the event parts[0] and the stop
-                           parts[1]
-                           (`false` for none). Those may have other free variables too. */
+    FORMULA_COUNT,      /* anchored at `left`; binds `variable` in the event parts[0] and the stop
+                           parts[1] (`false` for none). Those may have other free variables too. */
+    FORMULA_KEYED       /* a count with `keyed`, whose parts have no other free variable */
 } formula_kind;
 
 typedef struct {
@@ -107,12 +136,17 @@ struct formula {
     formula_relation relation;
     uint32_t modulus, remainder;
     const letter_test *test; /* equal tests of one store are equal pointers */
+    uint32_t mismatches;
+    const char *fields[2]; /* equal names of one store are equal pointers, also in `keyed` */
     count_spec count;
+    const keyed_spec *keyed;
     /* It looks no further than a fixed distance from each of its variables: a Boolean combination
      * of TEST and DEFINED at variables, and of COUNT at a variable with `within` and with parts
-     * that are bounded and have no other free variable. */
+     * that are bounded and have no other free variable. COMPARE and KEYED at a variable count as
+     * tests here, because automata read them as letters. */
     bool bounded;
-    bool counts; /* it is or contains a COUNT */
+    bool counts; /* it is or contains a COUNT or a KEYED */
+    bool valued; /* it is or contains a COMPARE or a KEYED, which only a stream can evaluate */
     uint32_t part_count;
     const formula *parts[];
 };
@@ -129,7 +163,7 @@ typedef struct {
     uint32_t read_bytes; /* of the text so far: the end of a place that has none */
     arena pool;
     formula_list nodes;
-    interner node_keys, test_keys, substitution_keys;
+    interner node_keys, test_keys, substitution_keys, field_names, keyed_specs;
     VEC(const letter_test *) tests;
     formula_list substituted;
     formula_list stack; /* for formula_push */
@@ -177,6 +211,24 @@ static inline bool term_is_parameter(formula_term term) {
     return term.base >= FORMULA_PARAMETER && term.base < FORMULA_VARIABLES;
 }
 
+static inline bool term_equal(formula_term a, formula_term b) {
+    return a.base == b.base && a.offset == b.offset;
+}
+
+/* Whether it has an anchor, an event and a stop. */
+static inline bool formula_walks(const formula *node) {
+    return node->kind == FORMULA_COUNT || node->kind == FORMULA_KEYED;
+}
+
+/* Any formula is a conjunction, if only of itself. */
+static inline size_t conjunct_count(const formula *conjunction) {
+    return conjunction->kind == FORMULA_AND ? conjunction->part_count : 1;
+}
+
+static inline const formula *conjunct_at(const formula *conjunction, size_t index) {
+    return conjunction->kind == FORMULA_AND ? conjunction->parts[index] : conjunction;
+}
+
 /* 0, 1 (`left`) or 2. */
 unsigned formula_term_count(const formula *node);
 
@@ -191,6 +243,11 @@ bool count_accepts(const count_spec *count, uint64_t counted);
 const formula *formula_constant(bool value);
 const formula *formula_test(formula_store *store, formula_term term, const letter_test *test);
 const formula *formula_starts(formula_store *store, formula_term term, const letter_test *text);
+const formula *formula_like(formula_store *store, formula_term term, const letter_test *motif,
+                            uint32_t mismatches);
+const formula *formula_compare(formula_store *store, formula_term left, const char *left_field,
+                               formula_relation relation, formula_term right,
+                               const char *right_field);
 const formula *formula_defined(formula_store *store, formula_term term);
 const formula *formula_order(formula_store *store, formula_term left, formula_relation relation,
                              formula_term right);
@@ -209,6 +266,22 @@ const formula *formula_exists_set(formula_store *store, uint32_t variable, const
 /* `variable` may be the anchor's own: it is bound only in `event` and `stop`. */
 const formula *formula_count(formula_store *store, formula_term anchor, count_spec count,
                              uint32_t variable, const formula *event, const formula *stop);
+
+/* A short form. Conjuncts of the event and the stop that compare a field of `variable` with one of
+ * the anchor become its conditions. It is a plain count if it then asks nothing of values. */
+const formula *formula_keyed(formula_store *store, formula_term anchor, count_spec count,
+                             const keyed_spec *keyed, uint32_t variable, const formula *event,
+                             const formula *stop);
+/* At least `number` of the parts hold. */
+const formula *formula_at_least(formula_store *store, size_t number, const formula *const *parts,
+                                size_t count);
+
+/* A count, keyed or not, like `model` with another anchor and other parts. */
+const formula *formula_walk_like(formula_store *store, const formula *model, formula_term anchor,
+                                 uint32_t variable, const formula *const parts[2]);
+
+/* The store's copy of a field's name. */
+const char *formula_field(formula_store *store, const char *name);
 
 /* A formula like `model`, which may belong to another store, with other parts. */
 const formula *formula_rebuild(formula_store *store, const formula *model,

@@ -294,7 +294,19 @@ static const formula *with_stand_in(lowering *work, const formula *atom, uint32_
                           both(work, is_it, lower_atom(work, moved, stand_in)));
 }
 
+/* Cells at offsets from `first` or `last`, which both sides share. */
+static const formula *compare_at_edge(lowering *work, const formula *atom, uint32_t home) {
+    uint32_t edge = formula_fresh(work->store, formula_bit(home));
+    const formula *inside = defined(work, term_at(edge, atom->left.base == TERM_FIRST ? -1 : 1));
+    const formula *moved = formula_at_terms(work->source, atom, term_at(edge, atom->left.offset),
+                                            term_at(edge, atom->right.offset));
+    return exists_at_home(work, home, edge,
+                          both(work, negation(work, inside), as_letter(work, moved)));
+}
+
 static const formula *lower_atom(lowering *work, const formula *atom, uint32_t home) {
+    if (atom->kind == FORMULA_COMPARE)
+        return atom->positions ? as_letter(work, atom) : compare_at_edge(work, atom, home);
     formula_term terms[] = {atom->left, atom->right};
     bool across_records = work->records == RECORDS_INTERLEAVED && atom->kind == FORMULA_ORDER &&
                           atom->relation != RELATION_EQUAL &&
@@ -327,6 +339,9 @@ static const formula *lower_atom(lowering *work, const formula *atom, uint32_t h
         break;
     case FORMULA_COUNT:
         result = lower_count(work, atom);
+        break;
+    case FORMULA_KEYED:
+        result = as_letter(work, atom);
         break;
     default:
         return formula_constant(atom->kind == FORMULA_TRUE);

@@ -101,19 +101,64 @@ static uint32_t parse_set(parser *reader) {
     return variable ? parser_number(reader, variable) : 0;
 }
 
+static uint32_t parse_mismatches(parser *reader) {
+    scanner *in = &reader->in, ahead = after_word(in);
+    if (!scanner_sees(in, "with") || scanner_sees(&ahead, "same"))
+        return 0;
+    scanner_expect(in, "with");
+    scanner_expect(in, "at");
+    scanner_expect(in, "most");
+    uint32_t mismatches = (uint32_t)scanner_integer(in, 0, FORMULA_MAX_OFFSET);
+    if (!scanner_accept(in, "mismatch"))
+        scanner_expect(in, "mismatches");
+    return mismatches;
+}
+
 const formula *parse_starts(parser *reader, formula_term term) {
+    scanner *in = &reader->in;
     text_buffer *text = &reader->literal.text;
-    scanner_string(&reader->in, text);
-    return formula_starts(
-        reader->store, term,
-        &(letter_test){.kind = LETTER_TEXT, .text = text->bytes, .size = text->size});
+    bool like = scanner_accept(in, "like");
+    scanner_string(in, text);
+    letter_test spelled = {.kind = LETTER_TEXT, .text = text->bytes, .size = text->size};
+    if (like)
+        return formula_like(reader->store, term, &spelled, parse_mismatches(reader));
+    scanner start = *in;
+    if (parse_mismatches(reader))
+        scanner_fail(&start, "mismatches go with 'starts like'");
+    return formula_starts(reader->store, term, &spelled);
+}
+
+const char *parse_field(parser *reader) {
+    scanner_column(&reader->in, &reader->literal.column);
+    return formula_field(reader->store, parser_ok(reader) ? reader->literal.column.bytes : "");
+}
+
+static bool names_position(const parser *reader, scanned_word word) {
+    return parser_find_variable(reader, word) || word_is(word, "first") || word_is(word, "last") ||
+           word_is(word, "previous") || word_is(word, "next");
+}
+
+/* After a field. NULL if it is not compared with another cell. */
+static const formula *parse_cell_comparison(parser *reader, formula_term left, const char *field) {
+    scanner *in = &reader->in, ahead = scanner_ahead(in);
+    formula_relation relation;
+    if (!scanner_relation(&ahead, &relation) ||
+        !(scanner_sees(&ahead, "(") || names_position(reader, scanner_peek_word(&ahead))))
+        return NULL;
+    scanner_relation(in, &relation);
+    formula_term right = parse_term(reader);
+    if (!scanner_accept(in, "."))
+        scanner_fail_expected(in, "a field, as in x.a > x.b");
+    const char *other = parse_field(reader);
+    return formula_compare(reader->store, left, field, relation, right, other);
 }
 
 static bool parse_number_test(parser *reader, letter_test *test) {
     formula_relation relation;
     if (!scanner_relation(&reader->in, &relation))
         return false;
-    *test = (letter_test){.kind = LETTER_NUMBER, .number = scanner_number(&reader->in)};
+    *test = (letter_test){.kind = LETTER_NUMBER};
+    scanner_number(&reader->in, test);
     test->comparison = (relation_holds(relation, 0, 1) ? LETTER_LESS : 0) |
                        (relation_holds(relation, 0, 0) ? LETTER_EQUAL : 0) |
                        (relation_holds(relation, 1, 0) ? LETTER_GREATER : 0);
@@ -137,8 +182,10 @@ static const formula *parse_letter_test(parser *reader, formula_term term) {
     scanner *in = &reader->in;
     formula_store *store = reader->store;
     bool has_column = scanner_accept(in, "."), negated = false;
-    if (has_column)
-        scanner_column(in, &reader->literal.column);
+    const char *column = has_column ? parse_field(reader) : NULL;
+    const formula *compared = has_column ? parse_cell_comparison(reader, term, column) : NULL;
+    if (compared)
+        return compared;
     letter_test test = {0};
     if (!has_column || !parse_number_test(reader, &test)) {
         scanner_expect(in, "is");
@@ -150,7 +197,7 @@ static const formula *parse_letter_test(parser *reader, formula_term term) {
             !parse_internal_test(reader, &test))
             scanner_fail_expected(in, "a 'text', a [class], a /regex/ or a comparison like > 5");
     }
-    test.column = has_column ? reader->literal.column.bytes : NULL;
+    test.column = column;
     const formula *passes = formula_test(store, term, &test);
     return negated ? formula_and(store, formula_defined(store, term), formula_not(store, passes))
                    : passes;
@@ -201,10 +248,7 @@ static bool parentheses_hold_terms(const parser *reader) {
     for (unsigned open = 0; open <= FORMULA_MAX_DEPTH;) {
         scanned_word word = scanner_peek_word(&ahead);
         char c = scanner_peek(&ahead);
-        bool names_position = parser_find_variable(reader, word) || word_is(word, "first") ||
-                              word_is(word, "last") || word_is(word, "previous") ||
-                              word_is(word, "next");
-        if (word.size ? !names_position || sees_call(reader, &ahead)
+        if (word.size ? !names_position(reader, word) || sees_call(reader, &ahead)
                       : !c || !strchr("()+-0123456789", c))
             return false;
         open += (c == '(') - (c == ')');
@@ -290,8 +334,12 @@ static const formula *parse_primary(parser *reader) {
         reader->depth++;
         return quantified;
     }
-    if (sees_call(reader, in))
-        return parse_call(reader);
+    if (sees_call(reader, in)) {
+        parser_call call = {word, parse_call(reader)};
+        if (reader->depth == 1 && parser_ok(reader))
+            formula_note(reader->store, VEC_PUSH(reader->store->job, reader->outer_calls, call));
+        return call.result;
+    }
     if (scanner_sees(in, "(") && !parentheses_hold_terms(reader)) {
         scanner_take(in, 1);
         const formula *inner = parse_formula(reader);

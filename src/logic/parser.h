@@ -27,12 +27,18 @@ typedef struct {
 } parser_definition;
 
 typedef struct {
+    scanned_word name;
+    const formula *result;
+} parser_call;
+
+typedef struct {
     scanner in;
     formula_store *store;
     VEC(parser_variable) variables;
     VEC(parser_scope) scopes;
     interner definition_names;
     VEC(parser_definition) definitions;
+    VEC(parser_call) outer_calls; /* under no parenthesis, quantifier or `not` */
     literal_buffers literal;
     unsigned depth;
     bool internal_tests; /* whether @start and the rank tests may occur */
@@ -66,8 +72,11 @@ formula_term parse_term(parser *reader);
 bool parser_sees_own_name(const parser *reader);
 /* Each successful entry needs a `reader->depth--`. */
 bool parser_descend(parser *reader);
-/* Reads `starts "..."`, after its first word. */
+/* Reads `starts "..."` or `starts like "..."`, after its first word. */
 const formula *parse_starts(parser *reader, formula_term term);
+
+/* The store's copy of the field that comes next. */
+const char *parse_field(parser *reader);
 
 /* NULL if no short form comes next (short_forms.c). */
 const formula *parse_short_form(parser *reader);

@@ -2,6 +2,8 @@
  * parentheses. */
 #include "logic/print.h"
 
+#include "logic/durations.h"
+
 #include <stdio.h>
 
 /* How tightly the context binds. */
@@ -51,6 +53,27 @@ static void print_term(printer *out, formula_term term) {
         text_format(out->text, " %c %d", term.offset < 0 ? '-' : '+', abs(term.offset));
 }
 
+/* A term that a field follows. */
+static void print_owner(printer *out, formula_term term) {
+    put(out, term.offset ? "(" : "");
+    print_term(out, term);
+    put(out, term.offset ? ")" : "");
+}
+
+static void print_cell(printer *out, formula_term term, const char *field) {
+    print_owner(out, term);
+    put(out, ".");
+    print_field(out->text, field);
+}
+
+static void print_starts(printer *out, const formula *atom) {
+    put(out, atom->kind == FORMULA_LIKE ? "starts like " : "starts ");
+    print_quoted(out->text, atom->test->text, atom->test->size, '"');
+    if (atom->mismatches)
+        text_format(out->text, " with at most %u mismatch%s", atom->mismatches,
+                    atom->mismatches == 1 ? "" : "es");
+}
+
 static void print_set(printer *out, uint32_t set) {
     if (out->names[1][set])
         put(out, out->names[1][set]);
@@ -96,32 +119,81 @@ static bool is_bare(const formula *atom, formula_kind kind, uint32_t variable) {
     return atom->kind == kind && atom->left.base == variable && !atom->left.offset;
 }
 
-static void print_event(printer *out, const formula *event, uint32_t variable) {
-    if (event->kind == FORMULA_NOT) {
-        put(out, "not ");
-        event = event->parts[0];
+static const keyed_spec *values_of(const formula *walk) {
+    static const keyed_spec NONE = {0};
+    return walk->keyed ? walk->keyed : &NONE;
+}
+
+/* Whether the event (0) or the stop (1) of a count compares fields with the anchor. */
+static bool compares(const formula *walk, int side) {
+    return values_of(walk)->conditions[side].match_count;
+}
+
+static bool is_negation(const formula *walk, int side) {
+    return compares(walk, side) ? values_of(walk)->conditions[side].negated
+                                : walk->parts[side]->kind == FORMULA_NOT;
+}
+
+static bool is_constant(const formula *walk, int side, bool value) {
+    return !compares(walk, side) && walk->parts[side] == formula_constant(value);
+}
+
+static void print_matches(printer *out, const formula *walk, int side, const char *name) {
+    const keyed_condition *condition = &values_of(walk)->conditions[side];
+    for (uint32_t i = 0; i < condition->match_count; i++) {
+        const field_match *match = &condition->matches[i];
+        bool alone = !i && walk->parts[side]->kind == FORMULA_TRUE;
+        text_format(out->text, "%s%s.", alone ? "" : " and ", name);
+        print_field(out->text, match->own);
+        text_format(out->text, " %s ", print_relation(match->relation));
+        print_cell(out, walk->left, match->anchors);
     }
-    if (is_bare(event, FORMULA_TEST, variable) && print_literal(out->text, event->test))
+}
+
+/* The event or the stop, less the `not` before it. */
+static void print_bare_event(printer *out, const formula *walk, int side) {
+    uint32_t variable = walk->variable;
+    bool plain = !compares(walk, side);
+    const formula *event = walk->parts[side];
+    event = plain && event->kind == FORMULA_NOT ? event->parts[0] : event;
+    if (plain && is_bare(event, FORMULA_TEST, variable) && print_literal(out->text, event->test))
         return;
-    if (is_bare(event, FORMULA_STARTS, variable)) {
-        put(out, "starts ");
-        print_quoted(out->text, event->test->text, event->test->size, '"');
+    if (plain &&
+        (is_bare(event, FORMULA_STARTS, variable) || is_bare(event, FORMULA_LIKE, variable))) {
+        print_starts(out, event);
         return;
     }
-    bool named = is_among(out->outermost, UINT64_MAX, "it") ||
-                 is_among(out->names[0], event->positions & ~formula_bit(variable), "it");
+    uint64_t others = plain ? event->positions & ~formula_bit(variable) : walk->positions;
+    bool named =
+        is_among(out->outermost, UINT64_MAX, "it") || is_among(out->names[0], others, "it");
     bound_name name = named ? choose_name(out, false) : (bound_name){"it"};
     const char *hidden = out->names[0][variable];
     out->names[0][variable] = name.text;
     text_format(out->text, named ? "(%s: " : "(", name.text);
-    print(out, event, LEVEL_IFF, true);
-    put(out, ")");
+    if (plain || event->kind != FORMULA_TRUE)
+        print(out, event, plain ? LEVEL_IFF : LEVEL_AND, plain);
     out->names[0][variable] = hidden;
+    print_matches(out, walk, side, name.text);
+    put(out, ")");
+}
+
+static void print_event(printer *out, const formula *walk, int side) {
+    put(out, is_negation(walk, side) ? "not " : "");
+    print_bare_event(out, walk, side);
 }
 
 static void print_scope(printer *out, const formula *node) {
     static const char *const DIRECTIONS[] = {"before ", "after ", "around "};
     const count_spec *count = &node->count;
+    const keyed_spec *keyed = values_of(node);
+    for (size_t i = 0; i < KEYED_MAX_FIELDS && keyed->same[i]; i++) {
+        put(out, i ? ", " : " with same ");
+        print_field(out->text, keyed->same[i]);
+    }
+    if (keyed->timed) {
+        put(out, " within ");
+        duration_print(out->text, keyed->window);
+    }
     if (count->within)
         text_format(out->text, " within %u", count->within);
     put(out, count->inclusive && count->direction != COUNT_AROUND ? " at or " : " ");
@@ -141,31 +213,36 @@ static void print_comparison(printer *out, const count_spec *count, uint32_t exc
 
 /* A count of every position up to the stop. */
 static void print_stretch(printer *out, const formula *node) {
-    const formula *stop = node->parts[1];
-    bool distance = node->count.stop_required, of = !distance && stop->kind == FORMULA_NOT;
+    bool distance = node->count.stop_required, of = !distance && is_negation(node, 1);
     put(out, distance ? "distance to " : of ? "run of " : "run without ");
-    print_event(out, of ? stop->parts[0] : stop, node->variable);
+    (of ? print_bare_event : print_event)(out, node, 1);
     print_scope(out, node);
-    print_comparison(out, &node->count, distance && !node->count.inclusive);
+    if (values_of(node)->measures) {
+        text_format(out->text, " %s ", print_relation(node->keyed->relation));
+        duration_print(out->text, node->keyed->gap);
+    } else {
+        print_comparison(out, &node->count, distance && !node->count.inclusive);
+    }
 }
 
 static void print_count(printer *out, const formula *node) {
     static const char *const STOPS[][2] = {
         {" since ", " or start"}, {" until ", " or end"}, {" between ", " or ends"}};
     const count_spec *count = &node->count;
-    const formula *event = node->parts[0], *stop = node->parts[1];
-    bool has_stop = stop->kind != FORMULA_FALSE, endless = !has_stop && !count->within;
+    const char *distinct = values_of(node)->distinct;
+    bool has_stop = !is_constant(node, 1, false);
+    bool endless = !has_stop && !count->within && !values_of(node)->timed;
     bool none = count->relation == RELATION_AT_MOST && count->number == 0;
-    if (event->kind == FORMULA_TRUE && has_stop &&
+    bool only = none && !count->modulus && !distinct && is_negation(node, 0);
+    if (is_constant(node, 0, true) && has_stop && !distinct &&
         (!count->stop_required || count->direction != COUNT_AROUND)) {
         print_stretch(out, node);
         return;
     }
     if (count->modulus) {
         put(out, "count of ");
-    } else if (none && event->kind == FORMULA_NOT) {
+    } else if (only) {
         put(out, "only ");
-        event = event->parts[0];
     } else if (none) {
         put(out, endless ? "never " : "no ");
     } else if (count->relation == RELATION_AT_LEAST && count->number == 1) {
@@ -176,11 +253,16 @@ static void print_count(printer *out, const formula *node) {
                                                         : "at most");
         text_format(out->text, " %u ", count->number);
     }
-    print_event(out, event, node->variable);
+    if (distinct) {
+        put(out, "distinct ");
+        print_field(out->text, distinct);
+        put(out, " of ");
+    }
+    (only ? print_bare_event : print_event)(out, node, 0);
     print_scope(out, node);
     if (has_stop) {
         put(out, STOPS[count->direction][0]);
-        print_event(out, stop, node->variable);
+        print_event(out, node, 1);
         put(out, count->stop_required ? "" : STOPS[count->direction][1]);
     }
     if (count->modulus)
@@ -200,17 +282,16 @@ static bool continues_chain(const formula *before, const formula *next) {
 }
 
 static void print_atom(printer *out, const formula *atom, bool negated) {
-    bool enclosed = atom->kind == FORMULA_TEST && atom->test->column && atom->left.offset;
-    put(out, enclosed || atom->kind == FORMULA_MODULO ? "(" : "");
-    print_term(out, atom->left);
-    put(out, enclosed ? ")" : "");
+    put(out, atom->kind == FORMULA_MODULO ? "(" : "");
+    (atom->kind == FORMULA_TEST && atom->test->column ? print_owner : print_term)(out, atom->left);
     switch (atom->kind) {
     case FORMULA_TEST:
         print_test(out->text, atom->test, negated);
         break;
     case FORMULA_STARTS:
-        put(out, " starts ");
-        print_quoted(out->text, atom->test->text, atom->test->size, '"');
+    case FORMULA_LIKE:
+        put(out, " ");
+        print_starts(out, atom);
         break;
     case FORMULA_DEFINED:
         put(out, " is defined");
@@ -288,7 +369,13 @@ static void print(printer *out, const formula *node, level context, bool last) {
         print_quantifier(out, node, false, last);
         break;
     case FORMULA_COUNT:
+    case FORMULA_KEYED:
         print_count(out, node);
+        break;
+    case FORMULA_COMPARE:
+        print_cell(out, node->left, node->fields[0]);
+        text_format(out->text, " %s ", print_relation(node->relation));
+        print_cell(out, node->right, node->fields[1]);
         break;
     default:
         print_atom(out, node, false);

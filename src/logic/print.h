@@ -7,6 +7,12 @@
 /* Any bytes as a literal, with nothing in it that could disturb a terminal. */
 void print_quoted(text_buffer *text, const char *bytes, size_t size, char quote);
 
+/* The number of a LETTER_NUMBER test. */
+void print_number(text_buffer *text, const letter_test *test);
+
+/* A field's name as a rule spells it, without the dot before it. */
+void print_field(text_buffer *text, const char *field);
+
 /* What follows a term: " is 'a'", ".latency > 500". */
 void print_test(text_buffer *text, const letter_test *test, bool negated);
 

@@ -87,10 +87,11 @@ const char *print_relation(formula_relation relation) {
 }
 
 /* With the fewest digits that read back exactly, whatever the locale's decimal mark. */
-static void print_number_test(text_buffer *text, const letter_test *test) {
-    static const char *const SYMBOLS[] = {
-        [LETTER_LESS] = "<",    [LETTER_EQUAL] = "=",    [LETTER_AT_MOST] = "<=",
-        [LETTER_GREATER] = ">", [LETTER_UNEQUAL] = "!=", [LETTER_AT_LEAST] = ">="};
+void print_number(text_buffer *text, const letter_test *test) {
+    if (test->size) {
+        text_add(text, test->text, test->size);
+        return;
+    }
     char digits[40];
     for (int precision = 15; precision <= 17; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, test->number);
@@ -100,22 +101,36 @@ static void print_number_test(text_buffer *text, const letter_test *test) {
     char *comma = strchr(digits, ',');
     if (comma)
         *comma = '.';
-    text_format(text, "%s %s", SYMBOLS[test->comparison], digits);
+    text_add_string(text, digits);
 }
 
-static void print_column(text_buffer *text, const char *column) {
+static void print_number_test(text_buffer *text, const letter_test *test) {
+    static const char *const SYMBOLS[] = {
+        [LETTER_LESS] = "<",    [LETTER_EQUAL] = "=",    [LETTER_AT_MOST] = "<=",
+        [LETTER_GREATER] = ">", [LETTER_UNEQUAL] = "!=", [LETTER_AT_LEAST] = ">="};
+    text_format(text, "%s ", SYMBOLS[test->comparison]);
+    print_number(text, test);
+}
+
+void print_field(text_buffer *text, const char *field) {
     static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-    size_t size = strlen(column);
-    text_add_char(text, '.');
-    if (size && strspn(column, PLAIN) == size)
-        text_add_string(text, column);
-    else
-        print_quoted(text, column, size, '"');
+    for (size_t size;; field += size + 1) {
+        size = strcspn(field, SEQUENCE_PATH_STEP);
+        if (size && strspn(field, PLAIN) == size)
+            text_add(text, field, size);
+        else
+            print_quoted(text, field, size, '"');
+        if (!field[size])
+            return;
+        text_add_char(text, '.');
+    }
 }
 
 void print_test(text_buffer *text, const letter_test *test, bool negated) {
-    if (test->column)
-        print_column(text, test->column);
+    if (test->column) {
+        text_add_char(text, '.');
+        print_field(text, test->column);
+    }
     bool direct = test->column && test->kind == LETTER_NUMBER && !negated;
     text_add_string(text, direct ? " " : negated ? " is not " : " is ");
     if (test->kind == LETTER_NUMBER)

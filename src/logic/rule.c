@@ -2,9 +2,9 @@
 #include "base/file.h"
 #include "logic/parser.h"
 #include "logic/print.h"
+#include "logic/saved.h"
 
 enum {
-    RULE_FORMAT = 1,
     MAX_RULE_BYTES = 16 << 20
 };
 
@@ -121,11 +121,72 @@ static void expect_end(scanner *in) {
         scanner_fail_expected(in, "'and', 'or' or the end of the rule");
 }
 
+educe_status rule_add_setting(educe_job *job, educe_rule *rule, setting_list *list,
+                              sequence_setting setting) {
+    arena *pool = &rule->store.pool;
+    TRY(ARENA_DUPLICATE(job, pool, setting.name, setting.name, strlen(setting.name)));
+    TRY(ARENA_DUPLICATE(job, pool, setting.value, setting.value, strlen(setting.value)));
+    return VEC_PUSH(job, *list, setting);
+}
+
+/* After "--". An option without a value is a flag. */
+static educe_status parse_setting(parser *reader, educe_rule *rule) {
+    scanner *in = &reader->in, start = *in;
+    educe_job *job = reader->store->job;
+    sequence_setting setting = {parse_field(reader), "yes"};
+    text_buffer *value = &reader->literal.text;
+    if (scanner_peek(in) == '"' || scanner_peek(in) == '\'') {
+        scanner_string(in, value);
+        setting.value = value->bytes;
+    } else if (!scanner_sees(in, "--") && !scanner_sees(in, "let") && !scanner_sees(in, "rule")) {
+        scanner_fail_expected(in, "the option's value, in quotes");
+    }
+    TRY(formula_check(reader->store));
+    if (sequence_check_setting(job, setting) == EDUCE_BAD_INPUT)
+        scanner_fail(&start, "%s", job->error.message);
+    return rule_add_setting(job, rule, &rule->settings, setting);
+}
+
+/* The line is no part of the canonical text. */
+static void parse_settings(parser *reader, educe_rule *rule) {
+    scanner *in = &reader->in;
+    text_buffer *tokens = TAKE(in->tokens);
+    size_t start = (size_t)(in->at - rule->text);
+    if (scanner_accept(in, "data")) {
+        while (scanner_accept(in, "--"))
+            formula_note(reader->store, parse_setting(reader, rule));
+        rule->settings_start = start;
+        rule->settings_end = (size_t)(in->token_end - rule->text);
+    }
+    in->tokens = tokens;
+}
+
+static bool is_alternative(const formula *part, const formula *whole) {
+    const formula *wanted = part->kind == FORMULA_OR ? part->parts[0] : part;
+    for (uint32_t i = 0; i < whole->part_count && whole->kind == FORMULA_OR && part != whole; i++)
+        if (whole->parts[i] == wanted)
+            return true;
+    return false;
+}
+
+static educe_status keep_cases(educe_job *job, const parser *reader, educe_rule *rule) {
+    for (size_t i = 0; i < reader->outer_calls.count && rule->instance_count == 1; i++) {
+        parser_call call = reader->outer_calls.items[i];
+        rule_case kept = {.body = call.result};
+        if (!is_alternative(call.result, rule->body))
+            continue;
+        TRY(ARENA_DUPLICATE(job, &rule->store.pool, kept.name, call.name.bytes, call.name.size));
+        TRY(VEC_PUSH(job, rule->cases, kept));
+    }
+    return EDUCE_OK;
+}
+
 static educe_status parse_file(educe_job *job, educe_rule *rule) {
     AUTO_FREE text_buffer tokens = {0};
     AUTO(parser_release) parser reader = {.store = &rule->store};
     scanner *in = &reader.in;
     *in = scanner_begin(&rule->store, rule->text, rule->size, &tokens);
+    parse_settings(&reader, rule);
     while (scanner_accept(in, "let"))
         parse_definition(&reader);
     if (!scanner_accept(in, "rule"))
@@ -137,9 +198,11 @@ static educe_status parse_file(educe_job *job, educe_rule *rule) {
         parse_rule_variables(&reader, rule, true);
     scanner_expect(in, ")");
     scanner_expect(in, "=");
+    reader.outer_calls.count = 0;
     rule->body = parse_formula(&reader);
     expect_end(in);
     TRY(formula_check(&rule->store));
+    TRY(keep_cases(job, &reader, rule));
     TRY(text_finish(job, &tokens));
     rule->canonical = TAKE(tokens.bytes);
     return EDUCE_OK;
@@ -168,24 +231,14 @@ void educe_rule_free(educe_rule *rule) {
     free(rule->source);
     free(rule->text);
     free(rule->canonical);
+    free(rule->cases.items);
+    free(rule->settings.items);
+    free(rule->origin);
     free(rule);
 }
 
 void rule_release(educe_rule **rule) {
     educe_rule_free(*rule);
-}
-
-/* A saved rule ends with this comment and its number. */
-static const char FORMAT_MARK[] = "\n# educe rule format ";
-
-static educe_status check_format(educe_job *job, const educe_rule *rule) {
-    const char *mark = strstr(rule->text, FORMAT_MARK);
-    unsigned long format = mark ? strtoul(mark + strlen(FORMAT_MARK), NULL, 10) : RULE_FORMAT;
-    if (format <= RULE_FORMAT)
-        return EDUCE_OK;
-    return job_fail_at(job, EDUCE_BAD_INPUT, rule->source, 0, 0,
-                       "the rule has format %lu, from a later educe; this one reads format %d",
-                       format, RULE_FORMAT);
 }
 
 educe_status educe_rule_parse(educe_job *job, const char *text, size_t size, const char *name,
@@ -200,7 +253,7 @@ educe_status educe_rule_parse(educe_job *job, const char *text, size_t size, con
     TRY(DUPLICATE(job, rule->text, size ? text : "", size));
     rule->size = size;
     rule->store = (formula_store){.job = job, .source = rule->source};
-    TRY(check_format(job, rule));
+    TRY(rule_read_closing_comments(job, rule));
     TRY(parse_file(job, rule));
     rule->store.job = NULL;
     *out = TAKE(rule);
@@ -212,46 +265,6 @@ educe_status educe_rule_read(educe_job *job, const char *path, educe_rule **out)
     TRY(file_read_all(job, path, MAX_RULE_BYTES, &text));
     return educe_rule_parse(job, text.bytes, text.size,
                             strcmp(path, "-") == 0 ? "standard input" : path, out);
-}
-
-static void print_value(text_buffer *text, const char *value) {
-    size_t size = strlen(value);
-    text_add_string(text, " = ");
-    if (size && size < 20 && strspn(value, "0123456789") == size)
-        text_add_string(text, value);
-    else
-        print_quoted(text, value, size, '"');
-}
-
-static educe_status current_text(educe_job *job, const educe_rule *rule, text_buffer *text) {
-    size_t copied = 0;
-    for (size_t i = rule->instance_count; i < rule->variables.count; i++) {
-        const rule_variable *parameter = &rule->variables.items[i];
-        text_add(text, rule->text + copied, parameter->name_end - copied);
-        if (parameter->value)
-            print_value(text, parameter->value);
-        copied = parameter->end;
-    }
-    text_add(text, rule->text + copied, rule->size - copied);
-    return text_finish(job, text);
-}
-
-educe_status educe_rule_text(educe_job *job, const educe_rule *rule, char **out) {
-    AUTO_FREE text_buffer text = {0};
-    TRY(current_text(job, rule, &text));
-    *out = TAKE(text.bytes);
-    return EDUCE_OK;
-}
-
-educe_status educe_rule_save(educe_job *job, const educe_rule *rule, const char *path) {
-    AUTO_FREE text_buffer text = {0};
-    TRY(current_text(job, rule, &text));
-    if (text.bytes[text.size - 1] != '\n')
-        text_add_char(&text, '\n');
-    if (!strstr(rule->text, FORMAT_MARK))
-        text_format(&text, "%s%d\n", FORMAT_MARK + 1, RULE_FORMAT);
-    TRY(text_finish(job, &text));
-    return educe_save(job, path, text.bytes, text.size);
 }
 
 size_t educe_rule_instance_count(const educe_rule *rule) {

@@ -12,6 +12,8 @@ static educe_unit likely_unit(const educe_rule *rule) {
     for (size_t i = 0; i < rule->store.nodes.count; i++) {
         const formula *node = rule->store.nodes.items[i];
         has_starts |= node->kind == FORMULA_STARTS;
+        if (node->kind == FORMULA_LIKE || node->valued)
+            return node->valued ? EDUCE_UNIT_ROW : EDUCE_UNIT_BASE;
         if (node->kind != FORMULA_TEST)
             continue;
         if (node->test->column)

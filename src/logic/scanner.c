@@ -1,6 +1,7 @@
 /* Tokens and literals of the rule language, with their lines and columns. */
 #include "logic/scanner.h"
 
+#include "logic/durations.h"
 #include "sequence/letters/characters.h"
 
 #include <inttypes.h>
@@ -102,14 +103,18 @@ char scanner_peek(const scanner *in) {
     return peek_at(in, 0);
 }
 
-/* The size of the letters, digits and `others` that come next. */
-static size_t name_size(const scanner *in, const char *others) {
-    size_t size = 0, step;
-    for (char c; (c = peek_at(in, size)); size += step)
-        if (!is_letter(decode(in->at + size, in->end, &step)) && !seq_is_digit(c) &&
+/* The end of the letters, digits and `others` that start at this offset. */
+static size_t name_end(const scanner *in, size_t at, const char *others) {
+    size_t step;
+    for (char c; (c = peek_at(in, at)); at += step)
+        if (!is_letter(decode(in->at + at, in->end, &step)) && !seq_is_digit(c) &&
             !strchr(others, c))
             break;
-    return size;
+    return at;
+}
+
+static size_t name_size(const scanner *in, const char *others) {
+    return name_end(in, 0, others);
 }
 
 scanned_word scanner_peek_word(const scanner *in) {
@@ -229,15 +234,36 @@ static size_t skip_signed_digits(const scanner *in, size_t at) {
     return at;
 }
 
-double scanner_number(scanner *in) {
+void scanner_number(scanner *in, letter_test *test) {
     size_t size = skip_signed_digits(in, 0);
     if (size && (peek_at(in, size) | ' ') == 'e')
         size = skip_signed_digits(in, size + 1);
     double number = 0;
     if (!size || !letter_parse_number(in->at, size, false, &number) || !__builtin_isfinite(number))
         scanner_fail_expected(in, "a number (text is compared with 'is')");
+    test->number = number;
+    if (__builtin_fabs(number) >= 0x1p53) {
+        test->text = in->at;
+        test->size = size;
+    }
     scanner_take(in, size);
-    return number;
+}
+
+bool scanner_duration(scanner *in, int64_t *duration) {
+    size_t size = seq_is_digit(scanner_peek(in)) ? name_size(in, ".") : 0;
+    duration_reading reading = duration_parse(in->at, size, duration);
+    if (reading == DURATION_TOO_LONG)
+        scanner_fail(in, "a duration is at most %d days", DURATION_MOST_DAYS);
+    if (reading != DURATION_NONE) {
+        scanner_take(in, size);
+        return true;
+    }
+    scanner ahead = scanner_ahead(in);
+    scanner_take(&ahead, skip_signed_digits(in, 0));
+    scanned_word unit = scanner_peek_word(&ahead);
+    if (size && duration_is_unit_word(unit.bytes, unit.size))
+        scanner_fail(in, "a duration is written as in 500ms, 60s, 5m, 2h or 7d");
+    return false;
 }
 
 /* Fails at a place inside the token that comes next. */
@@ -303,12 +329,13 @@ static void clear(text_buffer *text) {
         text->bytes[0] = '\0';
 }
 
-void scanner_string(scanner *in, text_buffer *text) {
-    char quote = scanner_peek(in);
-    if (quote != '\'' && quote != '"')
-        scanner_fail_expected(in, "a text in quotes");
-    size_t at = 1;
-    for (clear(text); literal_continues(in, at, quote);) {
+static bool is_quote(char c) {
+    return c == '\'' || c == '"';
+}
+
+/* Appends the string whose opening quote is at `at`, and returns its end. */
+static size_t read_string(scanner *in, size_t at, text_buffer *text) {
+    for (char quote = peek_at(in, at++); literal_continues(in, at, quote);) {
         bool unicode = peek_at(in, at + 1) == 'u';
         if (in->at[at] != '\\') {
             text_add_char(text, in->at[at++]);
@@ -319,23 +346,33 @@ void scanner_string(scanner *in, text_buffer *text) {
         text_add(text, bytes,
                  unicode ? (size_t)utf8proc_encode_char((utf8proc_int32_t)code, bytes) : 1);
     }
-    finish_text(in, text, at + 1);
+    return at + 1;
+}
+
+void scanner_string(scanner *in, text_buffer *text) {
+    if (!is_quote(scanner_peek(in)))
+        scanner_fail_expected(in, "a text in quotes");
+    clear(text);
+    finish_text(in, text, read_string(in, 0, text));
 }
 
 void scanner_column(scanner *in, text_buffer *text) {
-    size_t size = name_size(in, ":-.");
-    if (size) {
-        clear(text);
-        text_add(text, in->at, size);
-        finish_text(in, text, size);
-    } else if (scanner_peek(in) == '\'' || scanner_peek(in) == '"') {
-        scanner start = *in;
-        scanner_string(in, text);
-        if (text->size && memchr(text->bytes, 0, text->size))
-            scanner_fail(&start, "a column's name cannot hold a zero byte");
-    } else {
+    static const char PUNCTUATION[] = ":-@$"; /* as in org:group, user-agent and @timestamp */
+    if (!is_quote(scanner_peek(in)) && !name_size(in, PUNCTUATION) && scanner_peek(in) != '.')
         scanner_fail_expected(in, "the name of a column");
+    clear(text);
+    size_t at = 0;
+    for (;; at++) {
+        size_t end = is_quote(peek_at(in, at)) ? at : name_end(in, at, PUNCTUATION);
+        text_add(text, in->at + at, end - at);
+        at = is_quote(peek_at(in, at)) ? read_string(in, at, text) : end;
+        if (peek_at(in, at) != '.')
+            break;
+        text_add_string(text, SEQUENCE_PATH_STEP);
     }
+    if (text->size && memchr(text->bytes, 0, text->size))
+        scanner_fail(in, "a column's name cannot hold a zero byte");
+    finish_text(in, text, at);
 }
 
 static uint32_t read_class_member(scanner *in, size_t *at) {

@@ -50,9 +50,12 @@ void scanner_fail_expected(scanner *in, const char *wanted);
 
 bool scanner_relation(scanner *in, formula_relation *relation);
 uint64_t scanner_integer(scanner *in, uint64_t least, uint64_t most);
-double scanner_number(scanner *in);
+/* Sets the number of a test, and its text, which it borrows, if a double may not be exact. */
+void scanner_number(scanner *in, letter_test *test);
+/* Reads a duration such as 5m, in nanoseconds, if one comes next. */
+bool scanner_duration(scanner *in, int64_t *duration);
 
-/* These overwrite `text`. A column's name may be quoted, and need not be a word. */
+/* These overwrite `text`. A column is names joined by dots, each of which may be quoted. */
 void scanner_string(scanner *in, text_buffer *text);
 void scanner_column(scanner *in, text_buffer *text);
 

@@ -9,6 +9,7 @@ static const char *const RESERVED[] = {"let",   "rule",   "not",    "and",   "or
 void parser_release(parser *reader) {
     free(reader->variables.items);
     free(reader->scopes.items);
+    free(reader->outer_calls.items);
     free(reader->definitions.items);
     interner_release(&reader->definition_names);
     literal_buffers_release(&reader->literal);

@@ -6,7 +6,9 @@ typedef struct {
     formula_place place;
     formula_term anchor;
     count_spec spec;
+    bool is_distance;
     const formula *event, *stop;
+    keyed_spec *keyed; /* not on the stack, since events nest */
 } short_form;
 
 static const formula *build(parser *reader, const short_form *form, formula_relation relation,
@@ -17,7 +19,8 @@ static const formula *build(parser *reader, const short_form *form, formula_rela
     spec.relation = relation;
     spec.number = (uint32_t)MAX(number, 0);
     reader->store->place = form->place;
-    return formula_count(reader->store, form->anchor, spec, FORMULA_SPARE, form->event, form->stop);
+    return formula_keyed(reader->store, form->anchor, spec, form->keyed, FORMULA_SPARE, form->event,
+                         form->stop);
 }
 
 /* After "(". */
@@ -77,11 +80,41 @@ static const formula *parse_event(parser *reader) {
     return negated ? formula_not(reader->store, event) : event;
 }
 
+/* An event, or `distinct FIELD of` an event. */
+static void parse_counted(parser *reader, short_form *form) {
+    scanner *in = &reader->in;
+    if (!parser_find_definition(reader, scanner_peek_word(in)) && scanner_accept(in, "distinct")) {
+        form->keyed->distinct = parse_field(reader);
+        scanner_expect(in, "of");
+    }
+    form->event = parse_event(reader);
+}
+
+/* After "with". */
+static void parse_same(parser *reader, keyed_spec *keyed) {
+    scanner_expect(&reader->in, "same");
+    size_t count = 0;
+    do {
+        if (count == KEYED_MAX_FIELDS)
+            formula_fail(reader->store, EDUCE_LIMIT, "'with same' takes at most %d fields",
+                         KEYED_MAX_FIELDS);
+        else
+            keyed->same[count++] = parse_field(reader);
+    } while (scanner_accept(&reader->in, ","));
+}
+
 static void parse_scope(parser *reader, short_form *form) {
     scanner *in = &reader->in;
     count_spec *spec = &form->spec;
-    if (scanner_accept(in, "within"))
-        spec->within = (uint32_t)scanner_integer(in, 1, FORMULA_MAX_OFFSET);
+    if (scanner_accept(in, "with"))
+        parse_same(reader, form->keyed);
+    if (scanner_accept(in, "within")) {
+        form->keyed->timed = scanner_duration(in, &form->keyed->window);
+        if (!form->keyed->timed)
+            spec->within = (uint32_t)scanner_integer(in, 1, FORMULA_MAX_OFFSET);
+    }
+    if (scanner_sees(in, "with"))
+        scanner_fail(in, "'with same' stands once, directly after the event");
     spec->inclusive = scanner_accept(in, "at");
     if (spec->inclusive)
         scanner_expect(in, "or");
@@ -140,6 +173,14 @@ static const formula *parse_comparison(parser *reader, short_form *form, int exc
         scanner_fail_expected(in, "'=' or '!='");
     if (!scanner_relation(in, &relation))
         scanner_fail_expected(in, "a comparison, such as >= 3 or mod 2 = 1");
+    scanner start = *in;
+    if (scanner_duration(in, &form->keyed->gap)) {
+        if (!form->is_distance || modulus)
+            scanner_fail(&start, "only a distance is compared with a duration");
+        form->keyed->measures = true;
+        form->keyed->relation = relation;
+        return build(reader, form, RELATION_AT_LEAST, 0);
+    }
     int64_t number = (int64_t)scanner_integer(in, 0, FORMULA_MAX_NUMBER) - excess;
     if (modulus && number + excess >= modulus)
         number = -1;
@@ -161,7 +202,7 @@ static const formula *parse_comparison(parser *reader, short_form *form, int exc
 
 static const formula *parse_count_of(parser *reader, short_form *form) {
     scanner_expect(&reader->in, "of");
-    form->event = parse_event(reader);
+    parse_counted(reader, form);
     parse_scope(reader, form);
     parse_stop(reader, form, true);
     return parse_comparison(reader, form, 0);
@@ -170,7 +211,7 @@ static const formula *parse_count_of(parser *reader, short_form *form) {
 static const formula *parse_distance(parser *reader, short_form *form) {
     scanner_expect(&reader->in, "to");
     form->stop = parse_event(reader);
-    form->spec.stop_required = true;
+    form->spec.stop_required = form->is_distance = true;
     parse_scope(reader, form);
     if (form->spec.direction == COUNT_AROUND) {
         reader->store->place = form->place;
@@ -211,9 +252,29 @@ static bool parse_amount(scanner *in, count_spec *spec) {
     return true;
 }
 
+/* After "at least N of". */
+static const formula *parse_vote(parser *reader, const count_spec *amount) {
+    formula_store *store = reader->store;
+    AUTO_FREE formula_list parts = {0};
+    scanner_expect(&reader->in, "(");
+    do
+        formula_push_to(store, &parts, parse_formula(reader));
+    while (scanner_accept(&reader->in, ","));
+    scanner_expect(&reader->in, ")");
+    const formula *enough = formula_constant(true), *too_many = formula_constant(false);
+    if (amount->relation != RELATION_AT_MOST)
+        enough = formula_at_least(store, amount->number, parts.items, parts.count);
+    if (amount->relation != RELATION_AT_LEAST)
+        too_many = formula_at_least(store, amount->number + 1, parts.items, parts.count);
+    return formula_and(store, enough, formula_not(store, too_many));
+}
+
 const formula *parse_short_form(parser *reader) {
     scanner *in = &reader->in;
-    short_form form = {.place = in->place};
+    AUTO_FREE keyed_spec *keyed = NULL;
+    if (!parser_ok(reader) || !formula_note(reader->store, ALLOCATE(reader->store->job, keyed, 1)))
+        return formula_constant(false);
+    short_form form = {.place = in->place, .keyed = keyed};
     form.event = formula_constant(true);
     form.stop = formula_constant(false);
     if (scanner_accept(in, "count"))
@@ -225,9 +286,12 @@ const formula *parse_short_form(parser *reader) {
     bool only = scanner_sees(in, "only");
     if (!parse_amount(in, &form.spec))
         return NULL;
-    form.event = parse_event(reader);
+    if (!only && !parser_find_definition(reader, scanner_peek_word(in)) && scanner_accept(in, "of"))
+        return parse_vote(reader, &form.spec);
     if (only)
-        form.event = formula_not(reader->store, form.event);
+        form.event = formula_not(reader->store, parse_event(reader));
+    else
+        parse_counted(reader, &form);
     parse_scope(reader, &form);
     parse_stop(reader, &form, false);
     return build(reader, &form, form.spec.relation, form.spec.number);

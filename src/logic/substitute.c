@@ -59,12 +59,11 @@ static const formula *under_position_binder(formula_store *store, const formula 
     formula_term hidden = mapping->positions[binder->variable];
     mapping->positions[binder->variable] = term_at(bound, 0);
     parts[0] = substitute(store, binder->parts[0], mapping);
-    parts[1] = binder->kind == FORMULA_COUNT ? substitute(store, binder->parts[1], mapping) : NULL;
+    parts[1] = formula_walks(binder) ? substitute(store, binder->parts[1], mapping) : NULL;
     mapping->positions[binder->variable] = hidden;
     if (!parts[1])
         return formula_exists(store, bound, parts[0]);
-    return formula_count(store, map_term(mapping, binder->left), binder->count, bound, parts[0],
-                         parts[1]);
+    return formula_walk_like(store, binder, map_term(mapping, binder->left), bound, parts);
 }
 
 static const formula *under_set_binder(formula_store *store, const formula *binder,
@@ -81,7 +80,7 @@ static const formula *under_set_binder(formula_store *store, const formula *bind
 
 static const formula *substitute_node(formula_store *store, const formula *node,
                                       formula_mapping *mapping) {
-    if (node->kind == FORMULA_EXISTS || node->kind == FORMULA_COUNT)
+    if (node->kind == FORMULA_EXISTS || formula_walks(node))
         return under_position_binder(store, node, mapping);
     if (node->kind == FORMULA_EXISTS_SET)
         return under_set_binder(store, node, mapping);

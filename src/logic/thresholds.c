@@ -93,6 +93,7 @@ educe_status thresholds_find(formula_store *store, const formula *prepared,
     *circuit = (threshold_circuit){.found = true};
     AUTO(translation_release) translation t = {store->job, circuit, {0}};
     uint32_t root;
+    circuit->found = !prepared->valued;
     return translate(&t, prepared, &root);
 }
 

@@ -1,6 +1,6 @@
 #include "stream/choices.h"
 
-#include "base/text.h"
+#include "logic/print.h"
 #include "sequence/scan.h"
 
 #include <ctype.h>
@@ -41,6 +41,15 @@ static bool is_plain_pattern(const letter_test *test) {
     return test->size >= SHORTEST_SEARCHED && test->size < LONGEST_PATTERN;
 }
 
+/* A list holds its numbers as texts. */
+static educe_status spell_number(educe_job *job, arena *pool, letter_test *test) {
+    AUTO_FREE text_buffer digits = {0};
+    print_number(&digits, test);
+    TRY(text_finish(job, &digits));
+    test->size = digits.size;
+    return ARENA_DUPLICATE(job, pool, test->text, digits.bytes, digits.size);
+}
+
 /* Leaves `found->part` NULL unless the part is one literal. */
 static educe_status find_choice(educe_job *job, arena *pool, const educe_data *data,
                                 const formula *part, choice *found) {
@@ -50,6 +59,11 @@ static educe_status find_choice(educe_job *job, arena *pool, const educe_data *d
         (part->test->kind == LETTER_TEXT ||
          (part->test->kind == LETTER_REGEX && is_plain_pattern(part->test))))
         *found = (choice){part, part->left, *part->test};
+    if (items && part->kind == FORMULA_TEST && part->test->kind == LETTER_NUMBER &&
+        part->test->comparison == LETTER_EQUAL) {
+        *found = (choice){part, part->left, *part->test};
+        return spell_number(job, pool, &found->test);
+    }
     char word[SEQUENCE_LONGEST_START];
     size_t size = part->kind == FORMULA_AND ? choices_spell(part, 0, word, sizeof word) : 0;
     if (size < SHORTEST_SEARCHED || size < part->part_count ||

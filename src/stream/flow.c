@@ -4,47 +4,15 @@
  * future no longer matters, such as a stop or the end of a record, and works backwards from there.
  * Such places are usually near, and tapes stay short. If not, they grow into temporary files, at
  * one bit a position, and the data is still read only once. */
-#include "stream/flow.h"
-
-#include "stream/tape.h"
+#include "stream/stages.h"
 
 enum {
     WORDS_BETWEEN_RESTS = 256 << 10,
+    /* Until a pipe has given this much, or pauses, it may be a file, which deserves exact answers.
+     */
+    FEWEST_CLOCKED_WORDS = 1 << 10,
     ROUND_WORDS = 8 << 10 /* when much is decided at once, it moves on in pieces of this size */
 };
-
-typedef struct {
-    const graph_node *node; /* NULL for a source */
-    tape output;
-    int64_t reach;  /* the most words that a reader looks past a position */
-    int64_t needed; /* the first word that a reader still wants */
-    bool complete;
-
-    tally_state tally;
-    size_t undecided; /* how many words were pending when looking ahead last failed */
-    machine_runner *runner;
-} stage;
-
-struct stream_flow {
-    const signal_list *outputs;
-    stream_sink sink;
-    VEC(stage) stages;
-    uint32_t *stage_of; /* of each node */
-    VEC(plane_view) views;
-    VEC(const uint64_t *) planes;
-    vec_u64 copies;
-    VEC(tape) spares; /* for each worker, one for each stage */
-    unsigned worker;  /* that fed last, and whose spares the stages hold */
-
-    uint64_t positions; /* fed so far */
-    int64_t delivered;  /* in words */
-    bool ended;
-    size_t touched; /* words, since the tapes last rested */
-};
-
-static stage *stage_of(const stream_flow *flow, stream_signal signal) {
-    return &flow->stages.items[flow->stage_of[signal.node]];
-}
 
 /* Readers may look before the first position and past the last one, and find zeros there. */
 static void note_readers(stream_flow *flow, const stream_signal *signals, size_t count) {
@@ -81,11 +49,11 @@ static educe_status add_stages(educe_job *job, stream_flow *flow, const stream_g
 }
 
 educe_status flow_new(educe_job *job, const stream_graph *graph, const signal_list *outputs,
-                      const bool *given, stream_sink sink, signal_list *sources,
-                      stream_flow **out) {
+                      const bool *given, stream_values *values, stream_sink sink,
+                      signal_list *sources, stream_flow **out) {
     TRY(ALLOCATE(job, *out, 1));
     stream_flow *flow = *out;
-    *flow = (stream_flow){.outputs = outputs, .sink = sink};
+    *flow = (stream_flow){.outputs = outputs, .sink = sink, .values = values};
     TRY(add_stages(job, flow, graph, given, sources));
     TRY(VEC_RESIZE(job, flow->planes, outputs->count));
     note_readers(flow, outputs->items, outputs->count);
@@ -103,6 +71,8 @@ educe_status flow_new(educe_job *job, const stream_graph *graph, const signal_li
         if (node && node->operation == NODE_MACHINE)
             TRY(machine_runner_new(job, &graph->machines.items[node->number], node->input_count,
                                    &each->runner));
+        if (node && node->operation >= NODE_COMPARE)
+            TRY(stream_values_add(job, values, node, &each->valued));
     }
     return EDUCE_OK;
 }
@@ -123,6 +93,7 @@ void flow_free(stream_flow *flow) {
     free(flow->views.items);
     free(flow->planes.items);
     free(flow->copies.items);
+    free(flow->possible.items);
     free(flow);
 }
 
@@ -166,6 +137,8 @@ static void touch(stream_flow *flow, size_t words) {
     flow->touched = 0;
     for (size_t i = 0; i < flow->stages.count; i++)
         tape_rest(&flow->stages.items[i].output);
+    if (!flow->values->table.rearranged)
+        tape_rest(&flow->values->table.rows);
 }
 
 /* The words before the last reset, or before enough events that more could make no difference. */
@@ -218,6 +191,45 @@ static educe_status tally_backwards(educe_job *job, stream_flow *flow, stage *st
     return EDUCE_OK;
 }
 
+/* A count that looks ahead is tried as seldom as `settle` tries, and in a file only at its end. */
+static educe_status advance_valued(educe_job *job, stream_flow *flow, stage *step, size_t *words) {
+    uint64_t first = 64 * (uint64_t)step->output.end;
+    bool ended = flow->ended && step->output.end + (int64_t)*words == fed_words(flow);
+    keyed_stretch stretch = {flow->views.items, first, MIN(64 * *words, flow->positions - first),
+                             ended};
+    bool waits = step->node->ahead && !ended;
+    size_t pending = *words;
+    if (waits &&
+        (!flow->values->live || pending < MAX(2 * step->undecided, (size_t)FEWEST_CLOCKED_WORDS))) {
+        *words = 0;
+        return EDUCE_OK;
+    }
+    TRY(tape_reserve(job, &step->output, pending));
+    TRY(VEC_RESERVE(job, flow->possible, waits ? pending : 0));
+    uint64_t *sure = tape_at(&step->output, step->output.end);
+    TRY(stream_values_run(job, flow->values, step->valued, &stretch, sure,
+                          waits ? flow->possible.items : sure));
+    if (waits)
+        for (*words = 0; *words < pending && sure[*words] == flow->possible.items[*words];)
+            ++*words;
+    step->undecided = pending - *words;
+    return EDUCE_OK;
+}
+
+/* Of the `known` words of its inputs, `words` are decided. */
+static educe_status compute(educe_job *job, stream_flow *flow, stage *step, size_t known,
+                            size_t words) {
+    TRY(tape_reserve(job, &step->output, known));
+    uint64_t *out = tape_at(&step->output, step->output.end);
+    if (step->runner)
+        return machine_run(job, step->runner, flow->views.items, words, out);
+    if (step->node->ahead)
+        return tally_backwards(job, flow, step, out, known);
+    graph_apply(stream_kernels_for(job->kernels), step->node, out, flow->views.items, known,
+                &step->tally);
+    return EDUCE_OK;
+}
+
 static educe_status advance(educe_job *job, stream_flow *flow, stage *step, bool *moved) {
     const graph_node *node = step->node;
     size_t known;
@@ -226,19 +238,14 @@ static educe_status advance(educe_job *job, stream_flow *flow, stage *step, bool
     if (!ahead)
         known = MIN(known, (size_t)ROUND_WORDS);
     size_t words = known;
-    if (ahead && known)
+    if (step->valued && known)
+        TRY(advance_valued(job, flow, step, &words));
+    else if (ahead && known)
         TRY(settle(job, flow, step, &words));
     if (!words)
         return EDUCE_OK;
-    TRY(tape_reserve(job, &step->output, known));
-    uint64_t *out = tape_at(&step->output, step->output.end);
-    if (step->runner)
-        TRY(machine_run(job, step->runner, flow->views.items, words, out));
-    else if (ahead)
-        TRY(tally_backwards(job, flow, step, out, known));
-    else
-        graph_apply(stream_kernels_for(job->kernels), node, out, flow->views.items, known,
-                    &step->tally);
+    if (!step->valued)
+        TRY(compute(job, flow, step, known, words));
     step->output.end += (int64_t)words;
     *moved = true;
     return EDUCE_OK;
@@ -271,12 +278,17 @@ static void drop_what_was_read(stream_flow *flow) {
     for (size_t i = 0; i < flow->stages.count; i++)
         flow->stages.items[i].needed = INT64_MAX;
     keep(flow, flow->outputs->items, flow->outputs->count, flow->delivered);
+    uint64_t first_row = flow->positions;
     for (size_t i = flow->stages.count; i-- > 0;) {
         stage *step = &flow->stages.items[i];
         if (step->node && !step->complete)
             keep(flow, step->node->inputs, step->node->input_count, step->output.end);
+        if (step->valued)
+            first_row =
+                MIN(first_row, stream_values_leave(step->valued, 64 * (uint64_t)step->output.end));
         tape_drop(&step->output, step->needed);
     }
+    value_table_drop(&flow->values->table, first_row);
 }
 
 static educe_status run_rounds(educe_job *job, stream_flow *flow) {

@@ -2,8 +2,8 @@
 #ifndef STREAM_FLOW_H
 #define STREAM_FLOW_H
 
-#include "stream/graph.h"
 #include "stream/machine.h"
+#include "stream/values/values.h"
 
 /* Receives every position once, in order: bit 0 of each plane is the ordinal `first`, a multiple of
  * 64. Bits past `count` hold anything. Calls never overlap, but may come from any worker. */
@@ -11,6 +11,11 @@ typedef struct {
     educe_status (*take)(educe_job *job, void *context, uint64_t first, size_t count,
                          const uint64_t *const *planes);
     void *context;
+    /* If set, whenever live input pauses: where the outputs surely hold among the positions after
+     * those taken, and for how many of them the first output is decided. They are all given again,
+     * and there may be none. */
+    educe_status (*preview)(educe_job *job, void *context, uint64_t first, size_t count,
+                            size_t decided, const uint64_t *const *planes);
 } stream_sink;
 
 typedef struct stream_flow stream_flow;
@@ -18,8 +23,8 @@ typedef struct stream_flow stream_flow;
 /* `given` has a flag for each node. Those of them that are needed are appended to `sources`, and
  * the flow computes the other nodes. Free `out` even after a failure. */
 MUST_USE educe_status flow_new(educe_job *job, const stream_graph *graph,
-                               const signal_list *outputs, const bool *given, stream_sink sink,
-                               signal_list *sources, stream_flow **out);
+                               const signal_list *outputs, const bool *given, stream_values *values,
+                               stream_sink sink, signal_list *sources, stream_flow **out);
 void flow_free(stream_flow *flow);
 
 size_t flow_stage_count(const stream_flow *flow);
@@ -31,6 +36,9 @@ size_t flow_stage_count(const stream_flow *flow);
 MUST_USE educe_status flow_feed(educe_job *job, stream_flow *flow, unsigned worker,
                                 const uint64_t *const *planes, size_t count,
                                 machine_guess *guesses);
+/* Shows the sink what would be decided after `count` more positions, without taking them. */
+MUST_USE educe_status flow_preview(educe_job *job, stream_flow *flow, const uint64_t *const *planes,
+                                   size_t count);
 MUST_USE educe_status flow_finish(educe_job *job, stream_flow *flow);
 
 #endif

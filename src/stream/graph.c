@@ -13,6 +13,7 @@ void graph_release(stream_graph *graph) {
     for (size_t i = 0; i < graph->machines.count; i++)
         automaton_release(&graph->machines.items[i]);
     free(graph->machines.items);
+    free(graph->valued.items);
 }
 
 const graph_node *graph_at(const stream_graph *graph, uint32_t node) {
@@ -31,6 +32,7 @@ static educe_status intern_node(stream_graph *graph, const graph_node *head,
     if (graph_size(graph) > GRAPH_MAX_NODES)
         return job_fail(graph->job, EDUCE_LIMIT,
                         "the rule needs more than %d operations on bit streams", GRAPH_MAX_NODES);
+    TRY(job_check(graph->job));
     AUTO_FREE vec_u8 key = {0};
     TRY(VEC_APPEND(graph->job, key, head, sizeof *head));
     if (inputs)
@@ -146,6 +148,18 @@ stream_signal graph_machine(stream_graph *graph, automaton *machine, const strea
         !graph_note(graph, VEC_PUSH(graph->job, graph->machines, *machine)))
         automaton_release(machine);
     *machine = (automaton){0};
+    return add(graph, &node, inputs);
+}
+
+stream_signal graph_valued(stream_graph *graph, const formula *valued,
+                           const stream_signal *inputs) {
+    bool keyed = valued->kind == FORMULA_KEYED;
+    graph_node node = {.operation = keyed ? NODE_KEYED : NODE_COMPARE,
+                       .number = (uint32_t)graph->valued.count,
+                       .ahead = keyed && valued->count.direction != COUNT_BACK,
+                       .input_count = keyed ? KEYED_INPUTS : 0};
+    if (graph->status == EDUCE_OK)
+        graph_note(graph, VEC_PUSH(graph->job, graph->valued, valued));
     return add(graph, &node, inputs);
 }
 

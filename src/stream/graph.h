@@ -12,7 +12,7 @@
 #include "automata/automaton.h"
 #include "base/intern.h"
 #include "base/map.h"
-#include "sequence/letter_test.h"
+#include "logic/formula.h"
 #include "stream/strided.h"
 
 enum {
@@ -39,16 +39,27 @@ typedef enum {
     NODE_PHASE, /* the ordinal is `number` modulo `modulus` */
     NODE_AND,
     NODE_XOR,
-    NODE_TALLY,  /* of the event inputs[0] while inputs[1] holds, as the kernel counts it */
-    NODE_SLIDE,  /* at least `number` bits are set after inputs[1] up to inputs[0], which differ
-                    only in their offsets */
-    NODE_MACHINE /* the automaton `number` accepts, reading the inputs as marked.h says */
+    NODE_TALLY,   /* of the event inputs[0] while inputs[1] holds, as the kernel counts it */
+    NODE_SLIDE,   /* at least `number` bits are set after inputs[1] up to inputs[0], which differ
+                     only in their offsets */
+    NODE_MACHINE, /* the automaton `number` accepts, reading the inputs as marked.h says */
+    NODE_COMPARE, /* the comparison of cells valued[number], whose right side is at offset 0 */
+    NODE_KEYED    /* the keyed count valued[number], anchored here */
 } graph_operation;
+
+/* The inputs of NODE_KEYED. Its plane means nothing where it is not cared for. */
+enum {
+    KEYED_EVENT,
+    KEYED_STOP,
+    KEYED_CARED,
+    KEYED_CONTINUES,
+    KEYED_INPUTS
+};
 
 typedef struct {
     graph_operation operation;
     uint32_t number, modulus;
-    uint32_t ahead;   /* a tally counts from the end backwards */
+    uint32_t ahead;   /* a tally or a keyed count works from the end backwards */
     uint32_t horizon; /* if not 0, a tally may start afresh this far away: its users cannot tell */
     uint32_t stride;  /* if not 0, a tally without a horizon counts in steps of this size */
     uint32_t input_count;
@@ -64,6 +75,7 @@ typedef struct {
     arena pool;
     map64 test_numbers;
     VEC(automaton) machines;
+    formula_list valued; /* borrowed */
 } stream_graph;
 
 void graph_release(stream_graph *graph);
@@ -115,6 +127,9 @@ stream_signal graph_slide(stream_graph *graph, stream_signal event, int32_t low,
 /* Takes over the automaton, even on failure. One with a single state accepts nothing. */
 stream_signal graph_machine(stream_graph *graph, automaton *machine, const stream_signal *inputs,
                             size_t count);
+
+/* A new NODE_COMPARE, which has no inputs, or NODE_KEYED. */
+stream_signal graph_valued(stream_graph *graph, const formula *valued, const stream_signal *inputs);
 
 /* The view of a signal, given one of its node. */
 static inline plane_view signal_view(stream_signal signal, plane_view of_node) {

@@ -9,6 +9,7 @@
 
 enum {
     MOST_CHEAP_OFFSET = 2,
+    MOST_SHORTCUTS = 200,       /* they are not shared, so `let` calls could multiply them */
     LEAST_DIFFERENT_LETTERS = 5 /* with fewer, the search meets too many candidates */
 };
 
@@ -200,8 +201,81 @@ static stream_signal lower_conjunction(lowering *lower, const formula *conjuncti
     return result;
 }
 
+/* The later cell is the node's own. */
+static stream_signal lower_cells(lowering *lower, const formula *atom) {
+    stream_graph *graph = lower->graph;
+    bool swaps = atom->left.offset > atom->right.offset;
+    formula_term later = swaps ? atom->left : atom->right;
+    int32_t back = -abs(atom->left.offset - atom->right.offset);
+    const formula *centred =
+        formula_compare(lower->store, term_at(0, back), atom->fields[swaps],
+                        swaps ? relation_mirror(atom->relation) : atom->relation, term_at(0, 0),
+                        atom->fields[!swaps]);
+    if (!graph_note(graph, formula_check(lower->store)))
+        return SIGNAL_FALSE;
+    if (centred != atom)
+        return at_term(graph, lower_formula(lower, centred), later);
+    return graph_and(graph, graph_valued(graph, atom, NULL), walk_defined(graph, back));
+}
+
+static stream_signal lower_keyed(lowering *lower, const formula *keyed, stream_signal cared) {
+    const count_spec *count = &keyed->count;
+    bool counts = count->modulus || count->number || count->relation != RELATION_AT_LEAST;
+    stream_signal inputs[KEYED_INPUTS] = {[KEYED_CARED] = cared};
+    inputs[KEYED_EVENT] = counts ? lower_formula(lower, keyed->parts[0]) : SIGNAL_FALSE;
+    inputs[KEYED_STOP] = lower_formula(lower, keyed->parts[1]);
+    inputs[KEYED_CONTINUES] = graph_continues(lower->graph);
+    return graph_valued(lower->graph, keyed, inputs);
+}
+
+stream_signal lower_keyed_node(lowering *lower, const formula *keyed) {
+    const formula *centred = formula_at_terms(lower->store, keyed, term_at(0, 0), keyed->right);
+    graph_note(lower->graph, formula_check(lower->store));
+    return lower_formula(lower, centred);
+}
+
+static stream_signal lower_where(lowering *lower, const formula *lowered, stream_signal cared);
+
+/* The parts that read no values come first. The others then matter only where those leave the
+ * verdict open, and most lines need never have their fields and times read. */
+static stream_signal lower_lazily(lowering *lower, const formula *junction, stream_signal cared) {
+    stream_graph *graph = lower->graph;
+    formula_store *store = lower->store;
+    bool any = junction->kind == FORMULA_OR;
+    size_t height = store->stack.count;
+    for (uint32_t i = 0; i < junction->part_count; i++)
+        if (!junction->parts[i]->valued)
+            formula_push(store, junction->parts[i]);
+    stream_signal open = lower_formula(lower, formula_join_pushed(store, junction->kind, height));
+    graph_note(graph, formula_check(store));
+    open = any ? signal_not(open) : open;
+    for (uint32_t i = 0; i < junction->part_count; i++) {
+        if (!junction->parts[i]->valued)
+            continue;
+        stream_signal part = lower_where(lower, junction->parts[i], graph_and(graph, cared, open));
+        open = graph_and(graph, open, any ? signal_not(part) : part);
+    }
+    return any ? signal_not(open) : open;
+}
+
+/* The result is right only where `cared` holds. */
+static stream_signal lower_where(lowering *lower, const formula *lowered, stream_signal cared) {
+    if (!lowered->valued || lower->explains || signal_equal(cared, SIGNAL_TRUE) ||
+        lower->shortcuts++ >= MOST_SHORTCUTS)
+        return lower_formula(lower, lowered);
+    if (lowered->kind == FORMULA_NOT)
+        return signal_not(lower_where(lower, lowered->parts[0], cared));
+    if (lowered->kind == FORMULA_AND || lowered->kind == FORMULA_OR)
+        return lower_lazily(lower, lowered, cared);
+    if (lowered->kind == FORMULA_KEYED && is_variable(lowered->left.base) && !lowered->left.offset)
+        return lower_keyed(lower, lowered, cared);
+    return lower_formula(lower, lowered);
+}
+
 static stream_signal lower_new(lowering *lower, const formula *lowered) {
     stream_graph *graph = lower->graph;
+    if (lowered->valued && (lowered->kind == FORMULA_AND || lowered->kind == FORMULA_OR))
+        return lower_lazily(lower, lowered, SIGNAL_TRUE);
     switch (lowered->kind) {
     case FORMULA_FALSE:
     case FORMULA_TRUE:
@@ -223,6 +297,12 @@ static stream_signal lower_new(lowering *lower, const formula *lowered) {
         return lower_equivalence(lower, lowered);
     case FORMULA_COUNT:
         return lower_count(lower, lowered);
+    case FORMULA_COMPARE:
+        return lower_cells(lower, lowered);
+    case FORMULA_KEYED:
+        return term_equal(lowered->left, term_at(0, 0))
+                   ? lower_keyed(lower, lowered, SIGNAL_TRUE)
+                   : at_term(graph, lower_keyed_node(lower, lowered), lowered->left);
     default:
         return lower_by_automaton(lower, lowered);
     }

@@ -8,12 +8,15 @@
 /* Fill in the first fields and leave the rest zero. */
 typedef struct {
     stream_graph *graph;
-    /* The formulas' store and the data. Both can be NULL if all formulas are `bounded`. */
+    /* The formulas' store and the data. Both can be NULL if all formulas are `bounded`, and none is
+     * `valued`. */
     formula_store *store;
     const educe_data *data;
     uint64_t max_states;
+    bool explains; /* each keyed count is one node, which keeps its witnesses */
 
-    map64 known; /* from a formula to its place in `signals` */
+    size_t shortcuts; /* how many parts were lowered for only some positions */
+    map64 known;      /* from a formula to its place in `signals` */
     signal_list signals;
 } lowering;
 
@@ -22,6 +25,9 @@ void lowering_release(lowering *lower);
 /* The truth of a prepared formula at each position. It has no free set, and at most one free
  * position variable, of any number. A failure is left in the graph. */
 stream_signal lower_formula(lowering *lower, const formula *lowered);
+
+/* The NODE_KEYED of a keyed count, whatever its anchor, in a lowering that explains. */
+stream_signal lower_keyed_node(lowering *lower, const formula *keyed);
 
 /* Compiles a formula of the variables below `variable_count`, and appends what its automaton reads:
  * each letter, and then whether a position continues its record. */

@@ -523,6 +523,34 @@ educe_status machine_settle(educe_job *job, machine_runner *runner, const plane_
     return probe(job, runner, inputs, 1, words);
 }
 
+educe_status machine_preview(educe_job *job, machine_runner *runner, const plane_view *inputs,
+                             size_t count, uint64_t *sure, uint64_t *possible) {
+    marked_automaton *marked = &runner->marked;
+    uint32_t letters[64], state = runner->forward ? runner->state : 0, worst, best;
+    AUTO_FREE uint32_t *outcomes = NULL;
+    TRY(ALLOCATE(job, outcomes, count));
+    for (size_t i = 0; i < count; i++) {
+        if (i % 64 == 0)
+            TRY(marked_read(job, marked, inputs, i / 64, letters));
+        outcomes[i] = marked_begin(marked, state, letters[i % 64], THE_MARK);
+        state = marked_begin(marked, state, letters[i % 64], 0);
+    }
+    TRY(limit_memory(job, runner));
+    TRY(marked_set(job, marked, MARKED_CERTAINLY, &worst));
+    TRY(marked_set(job, marked, MARKED_POSSIBLY, &best));
+    memset(sure, 0, bits_words(count) * sizeof *sure);
+    memset(possible, 0, bits_words(count) * sizeof *possible);
+    for (size_t i = count; i-- > 0;) {
+        if (i % 64 == 63)
+            TRY(marked_read(job, marked, inputs, i / 64, letters));
+        sure[i / 64] |= (uint64_t)bits_get(marked_members(marked, worst), outcomes[i]) << i % 64;
+        possible[i / 64] |= (uint64_t)bits_get(marked_members(marked, best), outcomes[i]) << i % 64;
+        TRY(marked_back(job, marked, letters[i % 64], 0, &worst));
+        TRY(marked_back(job, marked, letters[i % 64], 0, &best));
+    }
+    return job_check(job);
+}
+
 educe_status machine_make_guess(educe_job *job, machine_runner *runner, plane_view *inputs,
                                 size_t words, machine_guess *guess) {
     if (runner->backward)

@@ -24,6 +24,12 @@ MUST_USE educe_status machine_settle(educe_job *job, machine_runner *runner,
 MUST_USE educe_status machine_run(educe_job *job, machine_runner *runner, const plane_view *inputs,
                                   size_t words, uint64_t *out);
 
+/* Sets in `sure` the first `count` positions that match whatever follows them, and in `possible`
+ * those that may. The next run still starts where the last one ended. */
+MUST_USE educe_status machine_preview(educe_job *job, machine_runner *runner,
+                                      const plane_view *inputs, size_t count, uint64_t *sure,
+                                      uint64_t *possible);
+
 /* The verdicts on a stretch, which hold if the run reaches it in the supposed state. */
 typedef struct {
     size_t first;     /* in words */

@@ -64,7 +64,7 @@ static educe_status widen_by_terms(educe_job *job, map64 *seen, const formula *n
         if (term.base == variable)
             *range = (offset_range){MIN(range->low, term.offset), MAX(range->high, term.offset)};
     }
-    bool hidden = node->kind == FORMULA_COUNT && node->variable == variable;
+    bool hidden = formula_walks(node) && node->variable == variable;
     for (uint32_t i = 0; i < node->part_count && !hidden; i++)
         TRY(widen_by_terms(job, seen, node->parts[i], variable, range));
     return EDUCE_OK;

@@ -15,6 +15,7 @@ enum {
 typedef struct {
     const window_program *windows;
     stream_sink sink;
+    value_table *values;
     stream_flow *flow; /* NULL if the windows are the whole program */
     VEC(window_scratch) scratches;
     VEC(stream_foresight) foresights; /* none unless threads can share the automata */
@@ -31,6 +32,7 @@ void stream_program_release(stream_program *program) {
     window_program_release(&program->windows);
     lowering_release(&program->lower);
     free(program->outputs.items);
+    stream_values_release(&program->values);
 }
 
 educe_status stream_add(stream_program *program, const formula *added) {
@@ -67,7 +69,7 @@ static educe_status find_local(educe_job *job, const stream_program *program, bo
         const graph_node *node = graph_at(graph, number);
         window_range *reach = &reaches[number];
         local[number] =
-            node->operation != NODE_MACHINE && (node->operation != NODE_TALLY || node->horizon);
+            node->operation < NODE_MACHINE && (node->operation != NODE_TALLY || node->horizon);
         for (size_t i = 0; i < node->input_count; i++) {
             window_range read = window_input_range(node, i, reaches[node->inputs[i].node]);
             *reach = (window_range){MIN(reach->low, read.low), MAX(reach->high, read.high)};
@@ -90,8 +92,8 @@ static educe_status split(educe_job *job, stream_program *program, stream_pass *
     if (all_local)
         TRY(VEC_APPEND(job, windows->outputs, outputs->items, outputs->count));
     else
-        TRY(flow_new(job, &windows->graph, outputs, local, pass->sink, &windows->outputs,
-                     &pass->flow));
+        TRY(flow_new(job, &windows->graph, outputs, local, &program->values, pass->sink,
+                     &windows->outputs, &pass->flow));
     return window_schedule(job, windows);
 }
 
@@ -116,6 +118,33 @@ static educe_status commit(educe_job *job, void *context, unsigned worker,
                       : pass->sink.take(job, pass->sink.context, span->first, span->count, planes);
 }
 
+static educe_status preview(educe_job *job, void *context, unsigned worker,
+                            const sequence_span *span) {
+    stream_pass *pass = context;
+    window_scratch *scratch = &pass->scratches.items[worker];
+    if (span->count)
+        TRY(window_run(job, pass->windows, span, scratch));
+    const uint64_t *const *planes = scratch->planes.items;
+    return pass->flow ? flow_preview(job, pass->flow, planes, span->count)
+                      : pass->sink.preview(job, pass->sink.context, span->first, span->count,
+                                           span->count, planes);
+}
+
+static educe_status examine_block(educe_job *job, void *context, unsigned worker,
+                                  sequence_block *block) {
+    return value_table_examine(job, ((stream_pass *)context)->values, worker, block);
+}
+
+static educe_status commit_block(educe_job *job, void *context, unsigned worker,
+                                 sequence_block *block) {
+    return value_table_commit(job, ((stream_pass *)context)->values, worker, block);
+}
+
+bool stream_is_live(const educe_data *data) {
+    return sequence_is_live(data) && !sequence_is_rearranged(data) &&
+           !affordable_margin(educe_data_get_unit(data));
+}
+
 /* A span is usually all that a worker has read, unless the program has too many planes for that. */
 static void choose_span_sizes(const stream_pass *pass, sequence_scan_request *scan) {
     size_t usual = sequence_span_size(scan->tests, scan->before, scan->after, 512);
@@ -135,7 +164,12 @@ static void choose_span_sizes(const stream_pass *pass, sequence_scan_request *sc
 educe_status stream_run(educe_job *job, stream_program *program, const stream_request *request) {
     const window_program *windows = &program->windows;
     TRY(windows->graph.status);
-    AUTO(release_pass) stream_pass pass = {.windows = windows, .sink = request->sink};
+    AUTO(release_pass)
+    stream_pass pass = {
+        .windows = windows, .sink = request->sink, .values = &program->values.table};
+    program->values = (stream_values){.table = {.data = program->data, .graph = &windows->graph},
+                                      .live = request->clocked && stream_is_live(program->data),
+                                      .explains = program->lower.explains};
     TRY(split(job, program, &pass));
     TRY(VEC_RESIZE(job, pass.scratches, job->threads));
     if (job->threads > 1 && pass.flow && windows->graph.machines.count)
@@ -152,6 +186,13 @@ educe_status stream_run(educe_job *job, stream_program *program, const stream_re
                                   .stage = "matching",
                                   .reader = request->reader,
                                   .map = request->map};
+    if (request->sink.preview && stream_is_live(program->data))
+        scan.pause = preview;
+    if (pass.values->width) {
+        TRY(value_table_begin(job, pass.values, tests));
+        scan.examine_block = examine_block;
+        scan.commit_block = commit_block;
+    }
     if (!scan.span_size)
         choose_span_sizes(&pass, &scan);
     TRY(sequence_scan(job, program->data, &scan, NULL));

@@ -12,6 +12,7 @@ typedef struct {
     lowering lower;      /* builds signals */
     signal_list outputs; /* those that the sink gets */
     educe_data *data;
+    stream_values values; /* once it has run */
 } stream_program;
 
 /* `max_states` is the budget of each automaton, or 0 for the default. */
@@ -26,8 +27,12 @@ typedef struct {
     stream_sink sink;
     sequence_reader *reader; /* for the sink, as in a scan request; may be NULL */
     bool map;                /* as in a scan request */
+    bool clocked;            /* on live input, the data's clock may close windows of time */
     size_t span_size;        /* a multiple of 64, or 0 for what suits the cache */
 } stream_request;
+
+/* Whether its input may pause, and a sink that wants previews then gets them. */
+bool stream_is_live(const educe_data *data);
 
 /* A program runs once. */
 MUST_USE educe_status stream_run(educe_job *job, stream_program *program,

@@ -11,15 +11,6 @@ static inline bool formula_relates(const formula *part) {
     return __builtin_popcountll(part->positions) >= 2;
 }
 
-/* Any formula is a conjunction, if only of itself. */
-static inline size_t conjunct_count(const formula *conjunction) {
-    return conjunction->kind == FORMULA_AND ? conjunction->part_count : 1;
-}
-
-static inline const formula *conjunct_at(const formula *conjunction, size_t index) {
-    return conjunction->kind == FORMULA_AND ? conjunction->parts[index] : conjunction;
-}
-
 /* The counts cover every z but those at the few offsets [nearest, farthest] from the anchor, and
  * those for which a gap is vacuous. */
 typedef struct {

@@ -88,8 +88,11 @@ educe_status window_compile(educe_job *job, const formula *const *formulas, size
                             window_program *program) {
     program->graph.job = job;
     AUTO(lowering_release) lowering lower = {.graph = &program->graph};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (formulas[i]->valued)
+            return job_fail(job, EDUCE_BAD_INPUT, "times and compared fields are no windows");
         TRY(VEC_PUSH(job, program->outputs, lower_formula(&lower, formulas[i])));
+    }
     TRY(program->graph.status);
     return window_schedule(job, program);
 }

@@ -33,9 +33,9 @@ typedef struct {
     window_range extent;   /* of all steps */
 } window_program;
 
-/* The formulas are prepared and `bounded`, belong to one store, and have at most one free variable
- * each. Margins above SEQUENCE_MAX_MARGIN are EDUCE_LIMIT. `program` starts as {0}, and is released
- * even on failure. */
+/* The formulas are prepared, `bounded` and not `valued`, belong to one store, and have at most one
+ * free variable each. Margins above SEQUENCE_MAX_MARGIN are EDUCE_LIMIT. `program` starts as {0},
+ * and is released even on failure. */
 MUST_USE educe_status window_compile(educe_job *job, const formula *const *formulas, size_t count,
                                      window_program *program);
 void window_program_release(window_program *program);

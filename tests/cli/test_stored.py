@@ -15,7 +15,7 @@ class Format1(CommandTest):
         self.assertEqual(self.educe("rule", "match", "fitted.rule", "data.fa", "--count"), "597\n")
 
     def test_a_later_rule_is_refused(self):
-        self.write("later.rule", "rule(x) = true\n# educe rule format 2\n")
+        self.write("later.rule", "rule(x) = true\n# educe rule format 3\n")
         self.assertIn("later educe", self.educe_error("rule", "match", "later.rule", "data.fa"))
 
     def test_index(self):

@@ -35,7 +35,8 @@ static void make_sample(educe_job *job, rng *random, size_t length, const char *
         text_format(&made->text, "%c\n", made->letters[i]);
     }
     made->word = (naive_word){.length = length, .letters = made->letters, .records = made->groups};
-    educe_data_options options = {.unit = EDUCE_UNIT_LINE, .group_by = grouped ? "/()[cd]/" : NULL};
+    educe_data_options options = {.unit = EDUCE_UNIT_LINE,
+                                  .group_by = grouped ? "/[cd]()()|()./" : NULL};
     assert_ok(job,
               educe_data_from_bytes(job, made->text.bytes, made->text.size, &options, &made->data));
 }

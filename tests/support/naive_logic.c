@@ -102,6 +102,103 @@ static bool count_holds(world *now, const formula *node, size_t anchor) {
     return (stopped || !count->stop_required) && count_accepts(count, counted);
 }
 
+static const char *cell_at(const world *now, size_t position, const char *field) {
+    return now->word->cell(now->word->context, position, field);
+}
+
+static bool cells_compare(const char *left, formula_relation relation, const char *right) {
+    char *left_end, *right_end;
+    double left_number = strtod(left, &left_end), right_number = strtod(right, &right_end);
+    if (!*left || !*right)
+        return false;
+    if (!*left_end && !*right_end)
+        return relation_holds(relation, COMPARE(left_number, right_number), 0);
+    return relation == (strcmp(left, right) == 0 ? RELATION_EQUAL : RELATION_UNEQUAL);
+}
+
+/* The event (0) or the stop (1) of a keyed count. */
+static bool meets(world *now, const formula *node, int side, size_t anchor, size_t place) {
+    const keyed_condition *condition = &node->keyed->conditions[side];
+    bool all = holds_at(now, node->parts[side], node->variable, place);
+    for (uint32_t i = 0; i < condition->match_count; i++) {
+        field_match match = condition->matches[i];
+        all &= cells_compare(cell_at(now, now->members[place], match.own), match.relation,
+                             cell_at(now, now->members[anchor], match.anchors));
+    }
+    return all != condition->negated;
+}
+
+static bool shares_key(const world *now, const keyed_spec *keyed, size_t anchor, size_t place) {
+    for (size_t i = 0; i < KEYED_MAX_FIELDS && keyed->same[i]; i++) {
+        const char *value = cell_at(now, now->members[anchor], keyed->same[i]);
+        if (!*value || strcmp(value, cell_at(now, now->members[place], keyed->same[i])) != 0)
+            return false;
+    }
+    return true;
+}
+
+typedef struct {
+    uint64_t count;
+    const char *values[NAIVE_MAX_DISTINCT];
+    bool stops_at_anchor, gap_fits;
+} keyed_tally;
+
+static void add_event(const world *now, const keyed_spec *keyed, size_t place, keyed_tally *tally) {
+    const char *value = keyed->distinct ? cell_at(now, now->members[place], keyed->distinct) : NULL;
+    for (size_t i = 0; value && i < tally->count; i++)
+        if (strcmp(tally->values[i], value) == 0)
+            return;
+    if (value && *value) {
+        assert_true(tally->count < NAIVE_MAX_DISTINCT);
+        tally->values[tally->count] = value;
+    }
+    tally->count += !value || *value;
+}
+
+/* Adds the events of one walk. Returns whether it halted at a stop. */
+static bool keyed_walk(world *now, const formula *node, size_t anchor, int direction,
+                       bool inclusive, keyed_tally *tally) {
+    const keyed_spec *keyed = node->keyed;
+    const int64_t *times = now->word->times;
+    int64_t distance = -1;
+    for (size_t place = anchor; place < now->member_count; place += (size_t)direction) {
+        if (!shares_key(now, keyed, anchor, place))
+            continue;
+        if (++distance > node->count.within && node->count.within)
+            break;
+        if (distance % node->count.step || (!distance && !inclusive))
+            continue;
+        int64_t gap = 0;
+        if (keyed->timed || keyed->measures) {
+            int64_t here = times[now->members[anchor]], there = times[now->members[place]];
+            if (here == INT64_MIN || there == INT64_MIN)
+                continue;
+            gap = direction * (there - here);
+        }
+        if (keyed->timed && gap > keyed->window)
+            continue;
+        if (meets(now, node, 1, anchor, place)) {
+            tally->stops_at_anchor |= !distance;
+            tally->gap_fits = relation_holds(keyed->relation, gap, keyed->gap);
+            return true;
+        }
+        if (meets(now, node, 0, anchor, place))
+            add_event(now, keyed, place, tally);
+    }
+    return false;
+}
+
+static bool keyed_holds(world *now, const formula *node, size_t anchor) {
+    const count_spec *count = &node->count;
+    keyed_tally tally = {0};
+    int direction = count->direction == COUNT_AHEAD ? 1 : -1;
+    bool stopped = keyed_walk(now, node, anchor, direction, count->inclusive, &tally);
+    if (count->direction == COUNT_AROUND && !tally.stops_at_anchor)
+        stopped &= keyed_walk(now, node, anchor, 1, false, &tally);
+    return (stopped || !count->stop_required) && (tally.gap_fits || !node->keyed->measures) &&
+           count_accepts(count, tally.count);
+}
+
 static bool atom_holds(world *now, const formula *atom) {
     size_t left = value_of(now, atom->left);
     size_t right = formula_term_count(atom) == 2 ? value_of(now, atom->right) : left;
@@ -124,6 +221,11 @@ static bool atom_holds(world *now, const formula *atom) {
         return at_home && (now->sets[atom->variable] >> left_place & 1);
     case FORMULA_COUNT:
         return at_home && count_holds(now, atom, left_place);
+    case FORMULA_KEYED:
+        return at_home && keyed_holds(now, atom, left_place);
+    case FORMULA_COMPARE:
+        return cells_compare(cell_at(now, left, atom->fields[0]), atom->relation,
+                             cell_at(now, right, atom->fields[1]));
     default:
         return true;
     }

@@ -6,7 +6,8 @@
 #include "logic/rule.h"
 
 enum {
-    NAIVE_MAX_SET_RECORD = 20 /* the longest record for a formula with sets */
+    NAIVE_MAX_SET_RECORD = 20, /* the longest record for a formula with sets */
+    NAIVE_MAX_DISTINCT = 32
 };
 
 /* Positions are file ranks, from 0. */
@@ -17,6 +18,9 @@ typedef struct {
     /* If set, it decides texts, classes, regexes and numbers instead of `letters`. */
     bool (*passes)(const void *context, size_t position, const letter_test *test);
     const void *context;
+    /* For rules that read values. A missing cell is "", and a missing time INT64_MIN. */
+    const char *(*cell)(const void *context, size_t position, const char *field);
+    const int64_t *times;
 } naive_word;
 
 /* The formula may be prepared or not, and bound or not. Quantifiers range over the record of

@@ -8,6 +8,7 @@ typedef struct {
     educe_job job;         /* for the callback, which may run on a worker thread */
     vec_u64 numbers;
     VEC(educe_match_run) runs;
+    VEC(educe_match_hit) hits;
     arena names;
 } match_collection;
 
@@ -30,6 +31,8 @@ static educe_status append_batch(match_collection *all, const educe_match_batch 
             TRY(ARENA_DUPLICATE(job, &all->names, run.record, run.record, strlen(run.record)));
         TRY(VEC_PUSH(job, all->runs, run));
     }
+    if (batch->hits)
+        TRY(VEC_APPEND(job, all->hits, batch->hits, batch->count));
     all->visible.count += batch->count;
     return VEC_APPEND(job, all->numbers, batch->numbers, batch->count * batch->arity);
 }
@@ -54,6 +57,7 @@ educe_status educe_match_collect(educe_job *job, const educe_rule *rule, educe_d
     all->visible.numbers = all->numbers.items;
     all->visible.runs = all->runs.items;
     all->visible.run_count = all->runs.count;
+    all->visible.hits = all->hits.items;
     *out = &all->visible;
     return EDUCE_OK;
 }
@@ -64,6 +68,7 @@ void educe_matches_free(educe_matches *matches) {
         return;
     free(all->numbers.items);
     free(all->runs.items);
+    free(all->hits.items);
     arena_release(&all->names);
     free(all);
 }

@@ -25,11 +25,13 @@ typedef struct {
     bool searched;
     plane_index index;
     tuple_lister values; /* of a quantifier */
+    uint32_t keyed;      /* the number of a keyed count in the graph */
 } part_plan;
 
 struct match_explainer {
     stream_program *program;
-    const formula *root, *record_start;
+    const formula *record_start;
+    bool has_quantifiers;
     map64 plan_of;
     VEC(part_plan) plans;
     uint64_t count;
@@ -69,6 +71,14 @@ static educe_status plan(educe_job *job, match_explainer *explainer, const formu
     TRY(map_put(job, &explainer->plan_of, node->id, (uint32_t)explainer->plans.count));
     TRY(VEC_PUSH(job, explainer->plans, (part_plan){.output = program->outputs.count}));
     TRY(stream_add(program, node));
+    if (node->kind == FORMULA_KEYED) {
+        const stream_graph *graph = &program->windows.graph;
+        stream_signal own = lower_keyed_node(&program->lower, node);
+        TRY(graph->status);
+        plan_of(explainer, node)->keyed = graph_at(graph, own.node)->number;
+        TRY(VEC_PUSH(job, program->outputs, own)); /* so that it runs, whatever its anchor */
+    }
+    explainer->has_quantifiers |= node->kind == FORMULA_EXISTS;
     if (node->kind == FORMULA_EXISTS)
         return plan_values(job, explainer, node, &plan_of(explainer, node)->values);
     for (uint32_t i = 0; i < node->part_count && has_unary_parts(node); i++) {
@@ -78,17 +88,24 @@ static educe_status plan(educe_job *job, match_explainer *explainer, const formu
     return EDUCE_OK;
 }
 
-educe_status explainer_new(educe_job *job, stream_program *program, const formula *explained,
-                           match_explainer **out) {
+educe_status explainer_new(educe_job *job, match_query *query, match_explainer **out) {
     TRY(ALLOCATE(job, *out, 1));
     match_explainer *explainer = *out;
-    formula_store *store = program->lower.store;
-    *explainer = (match_explainer){.program = program, .root = explained};
+    formula_store *store = &query->store;
+    *explainer = (match_explainer){.program = &query->program};
     explainer->record_start = formula_not(store, formula_defined(store, term_at(0, -1)));
     TRY(formula_check(store));
     TRY(plan(job, explainer, explainer->record_start));
     plan_of(explainer, explainer->record_start)->searched = true;
-    return plan(job, explainer, explained);
+    for (size_t i = 0; i < query->tracks.count; i++)
+        TRY(plan(job, explainer, query->tracks.items[i].body));
+    for (size_t i = 0; i < query->cases.count; i++)
+        TRY(plan(job, explainer, query->cases.items[i].body));
+    return EDUCE_OK;
+}
+
+bool explainer_is_incremental(const match_explainer *explainer) {
+    return !explainer->has_quantifiers;
 }
 
 void explainer_free(match_explainer *explainer) {
@@ -104,6 +121,7 @@ void explainer_free(match_explainer *explainer) {
 }
 
 static educe_status summarise(educe_job *job, plane_index *index) {
+    index->summaries.count = 0;
     TRY(VEC_RESIZE(job, index->summaries, bits_words(index->sizes[0]) / 63 + 2 * LEVELS));
     uint64_t *summary = index->summaries.items;
     for (size_t level = 1; level < LEVELS; level++) {
@@ -216,7 +234,7 @@ static educe_status explain_side(educe_job *job, match_explainer *explainer, con
         route.sign * (int64_t)(record_edge(explainer, route.anchor, route.sign) - route.anchor);
     route.to = count->within ? MIN(route.to, (int64_t)count->within) : route.to;
     int64_t stop = first_visit(explainer, node->parts[1], route);
-    if (held && count->stop_required)
+    if (held && count->stop_required && stop <= route.to)
         TRY(explain_event(job, explainer, node->parts[1],
                           route.anchor + (uint64_t)(route.sign * stop)));
     route.to = stop - 1;
@@ -230,7 +248,12 @@ static educe_status explain_side(educe_job *job, match_explainer *explainer, con
 /* How many events show that a count holds, or that it fails. */
 static uint64_t telling_events(const formula *node, bool held) {
     const count_spec *count = &node->count;
-    if (node->parts[0]->kind == FORMULA_TRUE || (count->relation == RELATION_AT_MOST) == held)
+    const keyed_spec *keyed = node->keyed;
+    bool has_values =
+        keyed && (keyed->same[0] || keyed->distinct || keyed->conditions[0].match_count);
+    if ((node->parts[0]->kind == FORMULA_TRUE &&
+         (!has_values || node->parts[1]->kind != FORMULA_FALSE)) ||
+        (count->relation == RELATION_AT_MOST) == held)
         return 0;
     if (held)
         return count->number;
@@ -252,6 +275,32 @@ static educe_status explain_count(educe_job *job, match_explainer *explainer, co
     route.sign = 1;
     route.from = count->step;
     return explain_side(job, explainer, node, route, held, &events);
+}
+
+/* It is the values of such an event that matter, so it is always its own witness. */
+static educe_status explain_keyed_event(educe_job *job, match_explainer *explainer,
+                                        const formula *event, uint64_t at) {
+    TRY(note(job, explainer, at));
+    return holds(explainer, event, at) ? explain(job, explainer, event, at) : EDUCE_OK;
+}
+
+/* The pass has kept the witnesses, since finding them takes the values of the past. */
+static educe_status explain_keyed(educe_job *job, match_explainer *explainer, const formula *node,
+                                  uint64_t at) {
+    const stream_values *values = &explainer->program->values;
+    const keyed_runner *runner = values->nodes.items[plan_of(explainer, node)->keyed].keyed;
+    bool held = holds(explainer, node, at);
+    uint64_t events = telling_events(node, held), anchor = locate(explainer, node->left, at);
+    for (int ahead = 0; ahead < 2 && anchor != NOWHERE; ahead++) {
+        keyed_witnesses found = keyed_find_witnesses(runner, anchor, ahead);
+        if (held && node->count.stop_required && found.stopped)
+            TRY(explain_keyed_event(job, explainer, node->parts[1], found.stop));
+        for (size_t i = 0; i < found.event_count && events; i++, events--)
+            TRY(explain_keyed_event(job, explainer, node->parts[0], found.events[i]));
+        if (found.stopped && found.stop == anchor)
+            break;
+    }
+    return EDUCE_OK;
 }
 
 typedef struct {
@@ -293,21 +342,32 @@ static educe_status explain(educe_job *job, match_explainer *explainer, const fo
     if (node->kind == FORMULA_TEST && node->test->kind <= LETTER_NUMBER &&
         holds(explainer, node, at))
         return note(job, explainer, locate(explainer, node->left, at));
+    if (node->kind == FORMULA_COMPARE && holds(explainer, node, at)) {
+        TRY(note(job, explainer, locate(explainer, node->left, at)));
+        return note(job, explainer, locate(explainer, node->right, at));
+    }
+    if (node->kind == FORMULA_KEYED)
+        return explain_keyed(job, explainer, node, at);
     if (!has_unary_parts(node))
         return EDUCE_OK;
     return (node->kind == FORMULA_COUNT ? explain_count : explain_parts)(job, explainer, node, at);
 }
 
-educe_status explain_match(educe_job *job, match_explainer *explainer, uint64_t place,
-                           vec_u64 *witnesses) {
+educe_status explain_match(educe_job *job, match_explainer *explainer, const match_track *track,
+                           uint64_t place, vec_u64 *witnesses) {
     const educe_data *data = explainer->program->data;
     explainer->hit = sequence_ordinal_at_place(data, place);
     explainer->witnesses = witnesses;
     explainer->visits = 0;
     witnesses->count = 0;
-    TRY(explain(job, explainer, explainer->root, explainer->hit));
+    TRY(explain(job, explainer, track->body, explainer->hit));
     for (size_t i = 0; i < witnesses->count; i++)
         witnesses->items[i] = sequence_place_of(data, witnesses->items[i]);
     VEC_SORT(*witnesses, compare_u64);
     return EDUCE_OK;
+}
+
+bool explain_case_holds(const match_explainer *explainer, const rule_case *asked, uint64_t place) {
+    return holds(explainer, asked->body,
+                 sequence_ordinal_at_place(explainer->program->data, place));
 }

@@ -17,10 +17,16 @@ typedef struct {
     /* All matches that begin before this place have now been given, and the reader can read up to
      * it. In the last batch, which may be empty, it is the number of positions. */
     uint64_t decided;
-    bool last;
+    bool last, pauses; /* live input does, so someone is waiting for these */
     sequence_reader *reader;
     match_explainer *explainer; /* if it was asked for */
+    const match_query *query;
+    const uint32_t *track_of; /* for each match if the query has hits, or NULL */
 } match_batch;
+
+static inline const match_track *match_track_of(const match_batch *batch, size_t match) {
+    return &batch->query->tracks.items[batch->track_of ? batch->track_of[match] : 0];
+}
 
 /* `needed` comes as batch->decided. A sink that will read earlier places lowers it. */
 typedef struct {

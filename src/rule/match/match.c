@@ -14,7 +14,7 @@ educe_status educe_match_count(educe_job *job, const educe_rule *rule, educe_dat
                                const educe_match_options *options, uint64_t *count) {
     AUTO(match_query_release) match_query query = {0};
     match_total total;
-    TRY(match_query_open(job, rule, data, options, &query));
+    TRY(match_query_open(job, rule, data, options, NULL, &query));
     TRY(match_count(job, &query, &total));
     if (total > UINT64_MAX)
         return job_fail(job, EDUCE_LIMIT, "there are about %.3g matches, too many for 64 bits",
@@ -49,15 +49,18 @@ educe_status educe_match_positions(educe_job *job, const educe_rule *rule, educe
                                    void *user) {
     AUTO(match_query_release) match_query query = {0};
     AUTO(release_receiver) receiver caller = {.receive = receive, .user = user};
-    TRY(match_query_open(job, rule, data, options, &query));
+    TRY(match_query_open(job, rule, data, options, NULL, &query));
     return match_each(job, &query, (match_sink){.take = hand_over, .context = &caller});
 }
 
-static educe_status check_style(educe_job *job, const educe_match_style *style, bool tuples) {
+static educe_status check_style(educe_job *job, const educe_match_style *style,
+                                const match_query *query) {
+    bool tuples = query->arity > 1;
+    educe_unit unit = educe_data_get_unit(query->data);
     educe_match_form form = style->form;
     bool context = style->before || style->after;
     const char *fault = NULL;
-    if ((unsigned)form > EDUCE_MATCH_JSON_COUNT)
+    if ((unsigned)form > EDUCE_MATCH_EXTRACT)
         fault = "there is no such output form";
     else if (tuples && (form == EDUCE_MATCH_BED || form == EDUCE_MATCH_TABLE))
         fault = "BED and tables need a rule with one instance variable";
@@ -67,6 +70,14 @@ static educe_status check_style(educe_job *job, const educe_match_style *style, 
         fault = "explanations go only with the default output or with JSON Lines";
     else if (context && form != EDUCE_MATCH_TEXT)
         fault = "context goes only with the default output";
+    else if (style->fields && form != EDUCE_MATCH_TEXT && form != EDUCE_MATCH_JSON_LINES)
+        fault = "fields are printed only in the default output or in JSON Lines";
+    else if (style->fields && unit != EDUCE_UNIT_LINE && unit != EDUCE_UNIT_ROW)
+        fault = "only lines and rows have fields to print";
+    else if (query->has_hits && (form == EDUCE_MATCH_TABLE || form == EDUCE_MATCH_EXTRACT))
+        fault = "strands and hits go with neither a table nor extraction";
+    else if (form == EDUCE_MATCH_EXTRACT && (tuples || unit != EDUCE_UNIT_CHAR))
+        fault = "extraction needs a rule with one instance variable, and the unit char";
     return fault ? job_fail(job, EDUCE_BAD_INPUT, "%s", fault) : EDUCE_OK;
 }
 
@@ -74,8 +85,6 @@ static match_form *choose_form(const match_printer *printer, size_t arity) {
     switch (printer->style.form) {
     case EDUCE_MATCH_POSITIONS:
         return match_print_positions;
-    case EDUCE_MATCH_BED:
-        return match_print_intervals;
     case EDUCE_MATCH_TABLE:
         return match_print_table;
     case EDUCE_MATCH_JSON_LINES:
@@ -83,6 +92,10 @@ static match_form *choose_form(const match_printer *printer, size_t arity) {
     case EDUCE_MATCH_JSON:
         return match_print_json;
     default:
+        if (printer->has_hits)
+            return match_print_hits;
+        if (printer->style.form != EDUCE_MATCH_TEXT)
+            return match_print_intervals;
         return arity > 1                    ? match_print_tuples
                : printer_has_lines(printer) ? match_print_lines
                                             : match_print_intervals;
@@ -96,7 +109,8 @@ static educe_status print_batch(educe_job *job, void *context, const match_batch
     TRY(choose_form(printer, batch->arity)(job, printer, batch));
     *needed = printer->needed;
     printer->matches += batch->count;
-    return printer_flush(job, printer, printer->style.printable || batch->count < FEW_MATCHES);
+    return printer_flush(job, printer,
+                         printer->style.printable || batch->pauses || batch->count < FEW_MATCHES);
 }
 
 static educe_status print_count(educe_job *job, match_query *query, match_printer *printer) {
@@ -116,6 +130,8 @@ static educe_status print_matches(educe_job *job, match_query *query, match_prin
     educe_match_form form = printer->style.form;
     TRY(speller_make_tails(job, &printer->tails));
     printer->numbers.tails = printer->tails;
+    if (printer->style.fields)
+        TRY(printer_find_fields(job, printer));
     if (form == EDUCE_MATCH_TABLE)
         TRY(match_print_table_header(job, printer));
     if (form == EDUCE_MATCH_JSON)
@@ -129,18 +145,21 @@ static educe_status print_matches(educe_job *job, match_query *query, match_prin
 educe_status educe_match_write(educe_job *job, const educe_rule *rule, educe_data *data,
                                const educe_match_options *options, const educe_match_style *style,
                                educe_writer writer, bool *found) {
+    AUTO(match_query_release) match_query query = {0};
+    TRY(match_query_open(job, rule, data, options, style, &query));
     AUTO(printer_release)
-    match_printer printer = {.data = data,
-                             .unit = educe_data_get_unit(data),
+    match_printer printer = {.data = query.data,
+                             .unit = educe_data_get_unit(query.data),
+                             .track = query.tracks.items,
+                             .has_hits = query.has_hits,
+                             .each_hit = options && options->each_hit,
                              .style = style ? *style : (educe_match_style){0},
                              .writer = writer};
     educe_match_style *chosen = &printer.style;
-    TRY(check_style(job, chosen, rule->instance_count > 1));
+    TRY(check_style(job, chosen, &query));
     chosen->before = MIN(chosen->before, MOST_CONTEXT);
     chosen->after = MIN(chosen->after, MOST_CONTEXT);
     chosen->numbered |= chosen->explain || rule->instance_count > 1;
-    AUTO(match_query_release) match_query query = {0};
-    TRY(match_query_open(job, rule, data, options, &query));
     bool counts = chosen->form == EDUCE_MATCH_COUNT || chosen->form == EDUCE_MATCH_JSON_COUNT;
     TRY((counts ? print_count : print_matches)(job, &query, &printer));
     if (found)

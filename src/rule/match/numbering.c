@@ -64,13 +64,20 @@ educe_status match_number(educe_job *job, match_numbering *numbering, const matc
         numbering->numbers.items[i] = item.position.number;
         TRY(extend_runs(job, numbering, &item.position, i + 1));
     }
-    *out = (educe_match_batch){batch->count,  batch->arity,          numbering->numbers.items,
-                               batch->places, numbering->runs.items, numbering->runs.count};
+    TRY(VEC_RESERVE(job, numbering->hits, batch->track_of ? count : 0));
+    for (size_t i = 0; i < count && batch->track_of; i++) {
+        const match_track *track = match_track_of(batch, i);
+        numbering->hits.items[i] = (educe_match_hit){track->length, track->reversed};
+    }
+    *out = (educe_match_batch){
+        batch->count,          batch->arity,          numbering->numbers.items, batch->places,
+        numbering->runs.items, numbering->runs.count, numbering->hits.items};
     return EDUCE_OK;
 }
 
 void match_numbering_release(match_numbering *numbering) {
     free(numbering->numbers.items);
     free(numbering->runs.items);
+    free(numbering->hits.items);
     arena_release(&numbering->names);
 }

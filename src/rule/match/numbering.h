@@ -8,6 +8,7 @@
 typedef struct {
     vec_u64 numbers;
     VEC(educe_match_run) runs;
+    VEC(educe_match_hit) hits;
     arena names;
 } match_numbering;
 

@@ -14,7 +14,11 @@ enum {
 };
 
 static bool is_reversed(const match_printer *printer) {
-    return printer->unit == EDUCE_UNIT_BASE && sequence_is_rearranged(printer->data);
+    return printer->track->reversed;
+}
+
+static bool shows_strand(const match_printer *printer) {
+    return is_reversed(printer) || (printer->has_hits && printer->unit == EDUCE_UNIT_BASE);
 }
 
 /* Whether a position can follow another in one interval. Only numbers in records start again. */
@@ -104,11 +108,13 @@ static educe_status add_piece(educe_job *job, match_printer *printer, const matc
                               place_range range) {
     sequence_text text;
     TRY(read_letters(job, printer, batch, range, &text));
-    if (!is_reversed(printer))
-        printer_add_field(printer, text.bytes, text.size);
-    else
-        while (text.size > 0)
-            printer_add_field(printer, &text.bytes[--text.size], 1);
+    if (shows_strand(printer)) {
+        printer->oriented.count = 0;
+        TRY(VEC_APPEND(job, printer->oriented, text.bytes, text.size));
+        printer_orient(printer, printer->oriented.items, text.size);
+        text.bytes = printer->oriented.items;
+    }
+    printer_add_field(printer, text.bytes, text.size);
     return EDUCE_OK;
 }
 
@@ -166,6 +172,8 @@ static educe_status add_text_line(educe_job *job, match_printer *printer, const 
     printer_colour(printer, NULL);
     if (has_context)
         TRY(add_context(job, printer, batch, interval, true));
+    if (printer->has_hits && printer->unit == EDUCE_UNIT_BASE)
+        text_add_string(&printer->out, is_reversed(printer) ? "\t-" : "\t+");
     TRY(printer_end_line(job, printer));
     return printer_add_reasons(job, printer, batch, interval.begin);
 }
@@ -188,19 +196,21 @@ static educe_status add_bed_line(educe_job *job, match_printer *printer, const m
     if (printer_has_lines(printer))
         TRY(sequence_read(job, batch->reader, interval.end - 1, &last));
     printer_add_number(printer, last.position.number);
-    if (is_reversed(printer))
-        text_add_string(&printer->out, "\t.\t0\t-");
+    if (shows_strand(printer))
+        text_add_string(&printer->out, is_reversed(printer) ? "\t.\t0\t-" : "\t.\t0\t+");
     return printer_end_line(job, printer);
 }
 
 static educe_status add_interval(educe_job *job, match_printer *printer, const match_batch *batch,
                                  place_range interval, const educe_position *start) {
+    if (printer->style.form == EDUCE_MATCH_EXTRACT)
+        return match_print_pieces(job, printer, batch, interval);
     return (printer->style.form == EDUCE_MATCH_BED ? add_bed_line : add_text_line)(
         job, printer, batch, interval, start);
 }
 
-static educe_status add_in_parts(educe_job *job, match_printer *printer, const match_batch *batch,
-                                 place_range run) {
+educe_status match_print_run(educe_job *job, match_printer *printer, const match_batch *batch,
+                             place_range run) {
     for (place_range part = run; part.begin < run.end; part = (place_range){part.end, run.end}) {
         sequence_item first;
         TRY(clip(job, batch, &part, true));
@@ -309,7 +319,7 @@ static educe_status add_numbered_runs(educe_job *job, match_printer *printer,
     for (size_t i = 0; i < list.count;) {
         educe_position start = {list.named->file, list.named->record, list.numbers[2 * i]};
         TRY(is_one_interval(list, i) ? add_interval(job, printer, batch, list.runs[i], &start)
-                                     : add_in_parts(job, printer, batch, list.runs[i]));
+                                     : match_print_run(job, printer, batch, list.runs[i]));
         bool same_name = is_one_interval(list, i++);
         i = plain              ? add_held_runs(printer, list, i)
             : bed && same_name ? add_bed_runs(printer, list, i)
@@ -338,7 +348,7 @@ static educe_status add_runs(educe_job *job, match_printer *printer, const match
             (numbered_runs){runs + at, numbered.numbers + 2 * at, inside, named}));
         at += inside;
         if (2 * at < named->end)
-            TRY(add_in_parts(job, printer, batch, runs[at++]));
+            TRY(match_print_run(job, printer, batch, runs[at++]));
     }
     return EDUCE_OK;
 }

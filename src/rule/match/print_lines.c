@@ -2,13 +2,17 @@
 #include "rule/match/printer.h"
 
 static educe_status add_header(educe_job *job, match_printer *printer, size_t file) {
-    if (!printer->style.header || printer->unit != EDUCE_UNIT_ROW)
-        return EDUCE_OK;
-    sequence_text header = sequence_header(printer->data, file);
-    if (!header.size)
+    bool has_own = printer->unit == EDUCE_UNIT_ROW && !printer->fields.count;
+    sequence_text header = has_own ? sequence_header(printer->data, file) : (sequence_text){"", 0};
+    if (!printer->style.header || !(header.size || printer->fields.count))
         return EDUCE_OK;
     printer_colour(printer, COLOUR_FAINT);
     printer_add_text(printer, header.bytes, header.size);
+    for (size_t i = 0; i < printer->fields.count; i++) {
+        const char *name = printer->fields.items[i].name;
+        text_add(&printer->out, "\t", i > 0);
+        printer_add_field(printer, name, strlen(name));
+    }
     printer_colour(printer, NULL);
     return printer_end_line(job, printer);
 }
@@ -24,8 +28,19 @@ static bool has_context(const match_printer *printer) {
     return printer->style.before || printer->style.after;
 }
 
-static educe_status add_line(educe_job *job, match_printer *printer, const sequence_item *item,
-                             bool matched) {
+static educe_status add_fields(educe_job *job, match_printer *printer, sequence_reader *reader) {
+    for (size_t i = 0; i < printer->fields.count; i++) {
+        sequence_text cell;
+        TRY(sequence_read_cell(job, reader, printer->fields.items[i].column, &cell));
+        text_add(&printer->out, "\t", i > 0);
+        printer_add_field(printer, cell.bytes, cell.size);
+    }
+    return EDUCE_OK;
+}
+
+/* `item` is what the reader gave last. */
+static educe_status add_line(educe_job *job, match_printer *printer, sequence_reader *reader,
+                             const sequence_item *item, bool matched) {
     bool named = educe_data_file_count(printer->data) > 1;
     char mark = matched ? ':' : '-';
     if (named) {
@@ -37,14 +52,19 @@ static educe_status add_line(educe_job *job, match_printer *printer, const seque
     }
     if (printer->style.numbered) {
         printer_colour(printer, COLOUR_PLACE);
-        printer_add_number(printer, item->line);
+        printer_add_number(printer, educe_data_get_format(printer->data) == EDUCE_DATA_XES
+                                        ? item->position.number
+                                        : item->line);
         printer_colour(printer, NULL);
         text_add_char(&printer->out, mark);
     }
     bool stressed = matched && has_context(printer);
     if (stressed)
         printer_colour(printer, COLOUR_MATCH);
-    printer_add_text(printer, item->text.bytes, item->text.size);
+    if (printer->fields.count)
+        TRY(add_fields(job, printer, reader));
+    else
+        printer_add_text(printer, item->text.bytes, item->text.size);
     if (stressed)
         printer_colour(printer, NULL);
     return printer_end_line(job, printer);
@@ -60,7 +80,7 @@ static educe_status add_following(educe_job *job, match_printer *printer, const 
             printer->context_end = 0;
             break;
         }
-        TRY(add_line(job, printer, &item, false));
+        TRY(add_line(job, printer, batch->reader, &item, false));
     }
     return EDUCE_OK;
 }
@@ -79,11 +99,11 @@ static educe_status add_match(educe_job *job, match_printer *printer, const matc
     for (uint64_t at = from; at < place; at++) {
         TRY(sequence_read(job, batch->reader, at, &item));
         if (item.position.file == file)
-            TRY(add_line(job, printer, &item, false));
+            TRY(add_line(job, printer, batch->reader, &item, false));
     }
     if (from < place)
         TRY(sequence_read(job, batch->reader, place, &item));
-    TRY(add_line(job, printer, &item, true));
+    TRY(add_line(job, printer, batch->reader, &item, true));
     printer->file = file;
     printer->shown = place + 1;
     printer->context_end = printer->shown + printer->style.after;
@@ -103,7 +123,7 @@ static educe_status add_bare_matches(educe_job *job, match_printer *printer,
 educe_status match_print_lines(educe_job *job, match_printer *printer, const match_batch *batch) {
     const educe_match_style *style = &printer->style;
     if (!has_context(printer) && !style->numbered && !style->printable && !style->header &&
-        educe_data_file_count(printer->data) <= 1)
+        !style->fields && educe_data_file_count(printer->data) <= 1)
         return add_bare_matches(job, printer, batch);
     for (size_t i = 0; i < batch->count; i++)
         TRY(add_match(job, printer, batch, batch->places[i]));
@@ -121,7 +141,7 @@ educe_status match_print_tuples(educe_job *job, match_printer *printer, const ma
             TRY(i || printer->matches ? add_divider(job, printer)
                                       : add_header(job, printer, item.position.file));
         if (lines) {
-            TRY(add_line(job, printer, &item, true));
+            TRY(add_line(job, printer, batch->reader, &item, true));
             continue;
         }
         printer_colour(printer, COLOUR_PLACE);

@@ -4,7 +4,8 @@
 
 static bool keeps_rows(const match_printer *printer) {
     return printer->unit == EDUCE_UNIT_ROW &&
-           educe_data_get_format(printer->data) != EDUCE_DATA_TRACE;
+           educe_data_get_format(printer->data) != EDUCE_DATA_TRACE &&
+           educe_data_get_format(printer->data) != EDUCE_DATA_XES;
 }
 
 static bool needs_quotes(sequence_text text, char separator) {

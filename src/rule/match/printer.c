@@ -1,5 +1,8 @@
 #include "rule/match/printer.h"
 
+#include "sequence/letters/characters.h"
+#include "sequence/values.h"
+
 enum {
     BLOCK_BYTES = 128 << 10
 };
@@ -13,9 +16,39 @@ void printer_release(match_printer *printer) {
     free(printer->bed_name.bytes);
     free(printer->letters.bytes);
     free(printer->ends.items);
+    free(printer->oriented.items);
     match_numbering_release(&printer->numbering);
     free(printer->witnesses.items);
     free(printer->intervals.items);
+    free(printer->track_runs.items);
+    free(printer->field_names);
+    free(printer->fields.items);
+}
+
+educe_status printer_find_fields(educe_job *job, match_printer *printer) {
+    const char *names = printer->style.fields;
+    TRY(DUPLICATE(job, printer->field_names, names, strlen(names)));
+    for (char *rest = printer->field_names, *name; (name = strsep(&rest, ","));) {
+        sequence_text trimmed = seq_trim(seq_text_of(name));
+        name[(size_t)(trimmed.bytes - name) + trimmed.size] = '\0';
+        printed_field field = {.name = trimmed.bytes};
+        TRY(sequence_find_option_column(job, printer->data, field.name, &field.column));
+        TRY(VEC_PUSH(job, printer->fields, field));
+    }
+    return EDUCE_OK;
+}
+
+void printer_orient(const match_printer *printer, char *bases, size_t size) {
+    if (printer->unit != EDUCE_UNIT_BASE)
+        return;
+    if (printer->track->reversed != sequence_is_rearranged(printer->data))
+        seq_complement((uint8_t *)bases, size,
+                       memchr(bases, 'U', size) ? SEQ_REVERSE_RNA : SEQ_REVERSE_DNA);
+    for (size_t i = 0; i < size / 2 && printer->track->reversed; i++) {
+        char first = bases[i];
+        bases[i] = bases[size - 1 - i];
+        bases[size - 1 - i] = first;
+    }
 }
 
 educe_status printer_flush(educe_job *job, match_printer *printer, bool everything) {
@@ -126,7 +159,17 @@ educe_status printer_add_reasons(educe_job *job, match_printer *printer, const m
     if (!batch->explainer)
         return EDUCE_OK;
     bool lines = printer_has_lines(printer);
-    TRY(explain_match(job, batch->explainer, place, &printer->witnesses));
+    const case_list *cases = &batch->query->cases;
+    for (const rule_case *each = cases->items; each < cases->items + cases->count; each++) {
+        if (!explain_case_holds(batch->explainer, each, place))
+            continue;
+        printer_colour(printer, COLOUR_FAINT);
+        text_add_string(&printer->out, "  because of ");
+        printer_add_text(printer, each->name, strlen(each->name));
+        printer_colour(printer, NULL);
+        TRY(printer_end_line(job, printer));
+    }
+    TRY(explain_match(job, batch->explainer, printer->track, place, &printer->witnesses));
     for (size_t i = 0; i < printer->witnesses.count; i++) {
         sequence_item item;
         TRY(sequence_read(job, batch->reader, printer->witnesses.items[i], &item));
@@ -135,6 +178,12 @@ educe_status printer_add_reasons(educe_job *job, match_printer *printer, const m
         printer_add_position(printer, &item.position);
         text_add_string(&printer->out, ": ");
         printer_colour(printer, NULL);
+        char base;
+        if (printer->unit == EDUCE_UNIT_BASE) {
+            base = *item.text.bytes;
+            printer_orient(printer, &base, 1);
+            item.text.bytes = &base;
+        }
         (lines ? printer_add_text : printer_add_field)(printer, item.text.bytes, item.text.size);
         TRY(printer_end_line(job, printer));
     }

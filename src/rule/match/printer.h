@@ -18,6 +18,17 @@ typedef struct {
     uint64_t begin, end;
 } place_range;
 
+/* Matches that neighbour each other on one track, or one hit. */
+typedef struct {
+    place_range range;
+    const match_track *track;
+} track_run;
+
+typedef struct {
+    const char *name; /* as it was asked for */
+    size_t column;
+} printed_field;
+
 typedef struct {
     size_t file, prefix_size;
     text_buffer record, text;
@@ -25,7 +36,7 @@ typedef struct {
 } position_spelling;
 
 typedef struct {
-    const educe_data *data;
+    educe_data *data;
     educe_unit unit;
     educe_match_style style;
     educe_writer writer;
@@ -35,6 +46,10 @@ typedef struct {
     speller numbers;
     match_numbering numbering;
     vec_u64 witnesses;
+    char *field_names;
+    VEC(printed_field) fields;
+    const match_track *track; /* of the match at hand */
+    bool has_hits, each_hit;
 
     uint64_t written; /* bytes */
     uint64_t matches; /* before the batch at hand */
@@ -46,8 +61,10 @@ typedef struct {
     size_t file; /* of the last match or row */
     /* Intervals that may yet grow, or whose context cannot yet be read. */
     VEC(place_range) intervals;
+    VEC(track_run) track_runs; /* in their place, if the query has hits */
     vec_u64 ends;
-    text_buffer letters;  /* those of `held`, where each is one byte */
+    text_buffer letters; /* those of `held`, where each is one byte */
+    VEC(char) oriented;
     text_buffer bed_name; /* the start of the last line of BED */
     place_range held;
     uint64_t wide_end; /* some character shortly before this place is not one byte */
@@ -56,7 +73,20 @@ typedef struct {
 typedef educe_status match_form(educe_job *job, match_printer *printer, const match_batch *batch);
 
 match_form match_print_positions, match_print_lines, match_print_intervals, match_print_tuples,
-    match_print_table, match_print_json, match_print_json_lines;
+    match_print_hits, match_print_table, match_print_json, match_print_json_lines;
+
+/* Prints places of the track at hand, as one interval for each record that they lie in. */
+MUST_USE educe_status match_print_run(educe_job *job, match_printer *printer,
+                                      const match_batch *batch, place_range run);
+/* A line for each line that these characters lie in. */
+MUST_USE educe_status match_print_pieces(educe_job *job, match_printer *printer,
+                                         const match_batch *batch, place_range run);
+
+/* Looks up the fields that the style names. */
+MUST_USE educe_status printer_find_fields(educe_job *job, match_printer *printer);
+
+/* Turns bases as the reader gives them into those of the track at hand, in its direction. */
+void printer_orient(const match_printer *printer, char *bases, size_t size);
 
 MUST_USE educe_status match_print_table_header(educe_job *job, match_printer *printer);
 
@@ -103,7 +133,7 @@ static inline char *printer_write_prefix(char *to, sequence_text prefix) {
 sequence_text printer_spell(match_printer *printer, const educe_position *position);
 void printer_add_position(match_printer *printer, const educe_position *position);
 
-/* A line "  because of ..." for each witness of a match, if those were asked for. */
+/* A line "  because of ..." for each case and witness of a match, if those were asked for. */
 MUST_USE educe_status printer_add_reasons(educe_job *job, match_printer *printer,
                                           const match_batch *batch, uint64_t place);
 

@@ -2,7 +2,10 @@
 #include "rule/match/query.h"
 
 #include "logic/bind.h"
+#include "logic/rule_data.h"
+#include "logic/vacuous.h"
 #include "sequence/reader.h"
+#include "stream/stored.h"
 #include "stream/unquantify.h"
 
 typedef struct {
@@ -44,6 +47,23 @@ static educe_status passes(educe_job *job, void *context, uint32_t parameter, in
     return look_beside(job, context, parameter, offset, test, passed);
 }
 
+/* A pass of its own, since only a stream reads values. */
+static educe_status compares(educe_job *job, void *context, const formula *atom, bool *holds) {
+    const parameter_places *places = context;
+    AUTO(formula_store_release) formula_store store = {.job = job};
+    AUTO(stream_program_release) stream_program program = {0};
+    AUTO(stored_release) stored_planes planes = {0};
+    stream_program_init(&program, &store, places->data, 0);
+    const formula *anywhere = formula_at_terms(&store, atom, term_at(0, atom->left.offset),
+                                               term_at(0, atom->right.offset));
+    TRY(formula_check(&store));
+    TRY(stream_add(&program, anywhere));
+    TRY(stored_evaluate(job, &program, (stream_request){0}, &planes));
+    *holds =
+        bits_get(stored_plane(&planes, 0), places->ordinals[atom->left.base - FORMULA_PARAMETER]);
+    return EDUCE_OK;
+}
+
 static educe_status check_values(educe_job *job, const educe_rule *rule) {
     for (size_t i = 0; i < rule->parameter_count; i++)
         if (!educe_rule_parameter_value(rule, i))
@@ -73,31 +93,66 @@ static educe_status find_parameters(educe_job *job, const educe_rule *rule,
     return EDUCE_OK;
 }
 
-static educe_status bind_parameters(educe_job *job, const educe_rule *rule, match_query *query) {
-    parameter_places places = {.data = query->data};
-    TRY(check_values(job, rule));
-    TRY(find_parameters(job, rule, &places));
-    parameter_values values = {places.ranks, neighbour, passes, &places};
-    return formula_bind(&query->store, query->body, &values, &query->body);
+/* The rule's formula, or a part of it, for this data. */
+static educe_status make_ready(const educe_rule *rule, parameter_places *places,
+                               formula_store *store, const formula **prepared) {
+    parameter_values values = {places->ranks, neighbour, passes, places, compares};
+    if (rule->parameter_count)
+        TRY(formula_bind(store, *prepared, &values, prepared));
+    if (!rule->instance_count) {
+        const formula *is_first = formula_not(store, formula_defined(store, term_at(0, -1)));
+        *prepared = formula_and(store, is_first, *prepared);
+    }
+    return formula_check(store);
+}
+
+static educe_status prepare_cases(educe_job *job, const educe_rule *rule, parameter_places *places,
+                                  match_query *query) {
+    formula_store *store = &query->store;
+    for (size_t i = 0; i < rule->cases.count && !query->has_hits; i++) {
+        rule_case each = rule->cases.items[i];
+        TRY(formula_prepare(store, each.body, educe_data_get_unit(query->data), &each.body));
+        TRY(make_ready(rule, places, store, &each.body));
+        TRY(formula_unquantify(store, each.body, &each.body));
+        TRY(VEC_PUSH(job, query->cases, each));
+    }
+    return EDUCE_OK;
 }
 
 educe_status match_query_open(educe_job *job, const educe_rule *rule, educe_data *data,
-                              const educe_match_options *options, match_query *query) {
+                              const educe_match_options *options, const educe_match_style *style,
+                              match_query *query) {
+    static const sequence_setting BY_CHARACTER = {"unit", "char"};
     formula_store *store = &query->store;
-    *query = (match_query){
-        .data = data, .store.job = job, .arity = (uint32_t)MAX(rule->instance_count, 1)};
-    stream_program_init(&query->program, store, data, options ? options->max_states : 0);
-    TRY(rule_prepare(rule, educe_data_get_unit(data), store, &query->body));
-    if (rule->parameter_count)
-        TRY(bind_parameters(job, rule, query));
-    if (!rule->instance_count) {
-        const formula *is_first = formula_not(store, formula_defined(store, term_at(0, -1)));
-        query->body = formula_and(store, is_first, query->body);
+    educe_match_options chosen = options ? *options : (educe_match_options){0};
+    *query = (match_query){.data = data,
+                           .store.job = job,
+                           .arity = (uint32_t)MAX(rule->instance_count, 1),
+                           .has_hits = chosen.both_strands || chosen.each_hit};
+    bool extracts = style && style->form == EDUCE_MATCH_EXTRACT;
+    TRY(rule_reopen_data(job, rule, extracts ? &BY_CHARACTER : NULL, &query->data,
+                         &query->reopened));
+    stream_program_init(&query->program, store, query->data, chosen.max_states);
+    TRY(rule_prepare(rule, educe_data_get_unit(query->data), store, &query->body));
+    TRY(formula_check_tests(store, query->body, query->data));
+    parameter_places places = {.data = query->data};
+    if (rule->parameter_count) {
+        TRY(check_values(job, rule));
+        TRY(find_parameters(job, rule, &places));
+        TRY(rule_notice_other_data(job, rule, query->data));
     }
-    return formula_unquantify(store, query->body, &query->body);
+    TRY(make_ready(rule, &places, store, &query->body));
+    TRY(match_find_tracks(store, rule, query->body, query->data, &chosen, &query->tracks));
+    for (size_t i = 0; i < query->tracks.count; i++)
+        TRY(formula_unquantify(store, query->tracks.items[i].body, &query->tracks.items[i].body));
+    query->body = query->tracks.items[0].body;
+    return style && style->explain ? prepare_cases(job, rule, &places, query) : EDUCE_OK;
 }
 
 void match_query_release(match_query *query) {
     stream_program_release(&query->program);
     formula_store_release(&query->store);
+    free(query->tracks.items);
+    free(query->cases.items);
+    rule_data_release(&query->reopened);
 }
