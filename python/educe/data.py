@@ -22,6 +22,7 @@ from ._native import (
     ffi,
     lib,
 )
+from ._tables import is_table, json_lines_of, tokens_or_bytes
 
 Position = Union[int, str]
 """A number from 1, or text such as "chr1:17" or "app.log:17"."""
@@ -53,8 +54,18 @@ def _packed(tokens: Sequence[Any]) -> tuple[Any, int]:
     )
 
 
+def _string_list(texts: str | Iterable[str] | None) -> list[str]:
+    return [] if texts is None else [texts] if isinstance(texts, str) else list(texts)
+
+
+def _null_ended(texts: list[str]) -> Any:
+    strings, _ = c_strings(texts)
+    return depending_on(strings, ffi.new("char *[]", [*strings, ffi.NULL]))
+
+
 class Data:
-    """A sequence: a path, a list of Path objects, a buffer of bytes, or a list of str as tokens.
+    """A sequence: a path, a list of Path objects, a buffer of bytes, a list or array of tokens, or
+    a pandas or Polars table, whose rows are the positions 1, 2, 3 and so on.
 
     Buffers are not copied. The options are those of the command line, which docs/data.md describes.
     Data remembers what it finds out about its input, so reuse it for a series of calls.
@@ -66,7 +77,7 @@ class Data:
         *,
         unit: str = "auto",
         format: str = "auto",
-        group_by: str | None = None,
+        group_by: str | Sequence[str] | None = None,
         sort_by: str | None = None,
         continuation: str | None = None,
         event_start: str | None = None,
@@ -74,12 +85,23 @@ class Data:
         header_line: int | None = None,
         separator: str | None = None,
         reverse_strand: bool = False,
+        fields: str | Sequence[str] | None = None,
+        time: str | None = None,
+        decimal: str | None = None,
+        date_order: str | None = None,
+        follow: bool = False,
     ):
+        if is_table(source):
+            source, format = json_lines_of(source), "jsonl"
+        elif not isinstance(source, (str, os.PathLike, list, tuple)):
+            source = tokens_or_bytes(source, unit)
+        keys = _string_list(group_by)
         options = Options(
             "educe_data_options",
             unit=constant("EDUCE_UNIT_", unit),
             format=constant("EDUCE_DATA_", format),
-            group_by=group_by,
+            group_by=keys[0] if keys else None,
+            group_also_by=_null_ended(keys[1:]),
             sort_by=sort_by,
             continuation=continuation,
             event_start=event_start,
@@ -87,6 +109,11 @@ class Data:
             header_line=header_line,
             separator=encode(separator) if separator else None,
             reverse_strand=reverse_strand,
+            fields=_null_ended(_string_list(fields)),
+            time=time,
+            decimal=decimal,
+            date_order=date_order,
+            follow=follow,
         )
         if isinstance(source, (str, os.PathLike)):
             function, arguments = lib.educe_data_open, c_strings([source])
@@ -107,6 +134,15 @@ class Data:
             job.call(lib.educe_data_count, self._handle, count)
         return int(count[0])
 
+    @property
+    def columns(self) -> list[str]:
+        """The names of a table's columns, or of the fields of all lines."""
+        with self._lock, Job() as job:
+            job.call(lib.educe_data_find_fields, self._handle)
+            numbers = range(lib.educe_data_column_count(self._handle))
+            names = (lib.educe_data_column_name(self._handle, number) for number in numbers)
+            return [decode(ffi.string(name)) for name in names]
+
     def text_at(self, position: Position) -> str:
         """The line, row, word or letter at a position."""
         parsed = ffi.new("educe_position *")
@@ -122,7 +158,7 @@ class Data:
         return decode(b"".join(writer.pieces)).removesuffix("1")
 
 
-DataSource = Union[FilePath, bytes, bytearray, memoryview, Sequence[FilePath]]
+DataSource = Union[FilePath, bytes, bytearray, memoryview, Sequence[FilePath], Iterable[Any]]
 DataLike = Union[Data, DataSource]
 
 

@@ -252,18 +252,20 @@ static educe_status group_ranks(educe_job *job, arranger *state, seq_arrangement
     AUTO_FREE uint32_t *next = NULL; /* the ordinal of each group's next member, plus one */
     TRY(ALLOCATE(job, next, state->sizes.count));
     grouping->stores[0].memory_bytes = GROUPS_IN_MEMORY;
-    TRY(allocate_numbers(job, &grouping->stores[0], order->count, &grouping->before_of));
+    uint32_t *ranks, *ordinals;
+    TRY(allocate_numbers(job, &grouping->stores[0], order->count, &ranks));
     void *view;
     TRY(spool_view(job, &state->groups, &view));
     if (places) {
-        TRY(allocate_numbers(job, &grouping->stores[1], order->count, &grouping->after_of));
+        TRY(allocate_numbers(job, &grouping->stores[1], order->count, &ordinals));
     } else { /* each ordinal overwrites the group that it came from */
-        grouping->after_of = view;
+        ordinals = view;
         grouping->stores[1] = state->groups;
         state->groups = (spool){0};
     }
     const uint32_t *groups = view;
-    uint32_t *ranks = grouping->before_of, *ordinals = grouping->after_of;
+    grouping->before_of = ranks;
+    grouping->after_of = ordinals;
     for (uint32_t rank = 0, taken = 0, count = (uint32_t)order->count; rank < count; rank++) {
         uint32_t group = groups[places ? places[rank] : rank];
         if (!next[group]) {

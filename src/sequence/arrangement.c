@@ -90,6 +90,53 @@ educe_status seq_arranged_planes(educe_job *job, const sequence_tests *tests, se
     return EDUCE_OK;
 }
 
+educe_status seq_arrangement_write(educe_job *job, const seq_arrangement *order, spool *out) {
+    TRY(spool_append(job, out, &order->record_count, sizeof order->record_count));
+    TRY(spool_append(job, out, order->records, (order->record_count + 1) * sizeof *order->records));
+    const uint32_t *tables[] = {order->sorting.before_of, order->sorting.after_of,
+                                order->grouping.before_of, order->grouping.after_of};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        if (tables[i])
+            TRY(spool_append(job, out, tables[i], order->count * sizeof *tables[i]));
+    return EDUCE_OK;
+}
+
+/* Look-ups cannot fail, so the numbers are checked now, at the speed of memory. */
+static educe_status attach_permutation(educe_job *job, const region *stored, uint64_t *at,
+                                       uint64_t count, seq_permutation *permutation) {
+    const uint32_t *numbers;
+    TRY(region_get(job, stored, *at, 2 * count * sizeof *numbers, &numbers));
+    uint32_t largest = 0;
+    for (uint64_t i = 0; i < 2 * count; i++)
+        largest = MAX(largest, numbers[i]);
+    *at += 2 * count * sizeof *numbers;
+    *permutation = (seq_permutation){.before_of = numbers, .after_of = numbers + count};
+    return largest < MAX(count, 1) ? job_check(job) : region_fail(job, stored);
+}
+
+educe_status seq_arrangement_attach(educe_job *job, educe_data *data, const region *stored,
+                                    uint64_t count) {
+    const uint64_t *record_count;
+    TRY(region_get(job, stored, 0, sizeof *record_count, &record_count));
+    seq_arrangement order = {true, true, count, .record_count = *record_count};
+    if (order.record_count > MIN(count, stored->size) || (count >= UINT32_MAX && !data->strand))
+        return region_fail(job, stored);
+    uint64_t at = (order.record_count + 2) * sizeof *order.records;
+    TRY(region_get(job, stored, sizeof *record_count, at - sizeof *record_count, &order.records));
+    bool ascending = order.records[0] == 0 && order.records[order.record_count] == count;
+    for (uint64_t i = 0; i < order.record_count; i++)
+        ascending &= order.records[i] < order.records[i + 1];
+    if (!ascending)
+        return region_fail(job, stored);
+    if (data->sort.text)
+        TRY(attach_permutation(job, stored, &at, count, &order.sorting));
+    if (data->group.text)
+        TRY(attach_permutation(job, stored, &at, count, &order.grouping));
+    seq_arrangement_release(&data->arrangement);
+    data->arrangement = order;
+    return EDUCE_OK;
+}
+
 void seq_arrangement_release(seq_arrangement *arrangement) {
     for (size_t i = 0; i < 2; i++) {
         spool_release(&arrangement->sorting.stores[i]);

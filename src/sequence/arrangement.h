@@ -6,17 +6,18 @@
 #ifndef SEQUENCE_ARRANGEMENT_H
 #define SEQUENCE_ARRANGEMENT_H
 
+#include "base/region.h"
 #include "base/spool.h"
 #include "sequence/planes/buffer.h"
 
 /* A permutation and its inverse; the identity if they are NULL. */
 typedef struct {
     spool stores[2];
-    uint32_t *before_of, *after_of; /* from the new number to the old, and back */
+    const uint32_t *before_of, *after_of; /* from the new number to the old, and back */
 } seq_permutation;
 
 typedef struct {
-    bool built;
+    bool built, attached;
     uint64_t count;
     seq_permutation sorting;  /* places to ranks */
     seq_permutation grouping; /* ranks to ordinals */
@@ -42,6 +43,12 @@ MUST_USE educe_status seq_arrange(educe_job *job, educe_data *data, sequence_tes
 /* Fills and finishes the first `bits` of a buffer, from its base. */
 MUST_USE educe_status seq_arranged_planes(educe_job *job, const sequence_tests *tests,
                                           seq_buffer *buffer, size_t bits);
+
+/* For a map: the number of records, their starts, and each permutation that there is. */
+MUST_USE educe_status seq_arrangement_write(educe_job *job, const seq_arrangement *order,
+                                            spool *out);
+MUST_USE educe_status seq_arrangement_attach(educe_job *job, educe_data *data, const region *stored,
+                                             uint64_t count);
 
 void seq_arrangement_release(seq_arrangement *arrangement);
 

@@ -30,6 +30,7 @@ typedef struct seq_file {
     seq_identity identity;
     uint64_t hashed_pages; /* of a grown file: the bytes that `identity` already sums */
     bool prefix_trusted;   /* those were checked after the stamp had settled */
+    bool may_be_reread;    /* as its stored map says */
     bool attached;         /* it points into a stored map */
 } seq_file;
 

@@ -1,11 +1,14 @@
-/* A map is a header for each file of the part. That of a lone file in file order is followed by its
- * marks, its table of names, and the copy of a stream. Everything is in the machine's byte order,
- * which the magic number reveals. */
+/* A map is a header for each file of the part, and then for each its marks, its table of names, and
+ * the copy of a stream. Rearranged data goes on with its arrangement, and ends with the offset at
+ * which each file's part ends; in version 1 it had only the headers. Everything is in the machine's
+ * byte order, which the magic number reveals. */
 #include "sequence/map.h"
 
 #include "base/hash.h"
 #include "sequence/pass.h"
 #include "sequence/reader.h"
+#include "sequence/values/clock.h"
+#include "sequence/values/numbers.h"
 
 enum {
     NAMES_SHARE = 160, /* a table larger than this fraction of the data is rebuilt when needed */
@@ -15,10 +18,15 @@ enum {
 
 static const uint64_t MAGIC = 0x0170616d63756465; /* "educmap", version 1 */
 
+enum {
+    STAMP_TRUSTED = 1,
+    MAY_BE_REREAD = 2 /* more rows could show that its numbers or dates mean something else */
+};
+
 typedef struct {
     uint64_t magic, options, files;
     seq_stamp stamp;
-    uint64_t stamp_trusted, streamed;
+    uint64_t flags, streamed;
     seq_fingerprint fingerprint;
     uint64_t first_page; /* its hash, which refuses most other files without a pass */
     seq_mark end;
@@ -100,42 +108,62 @@ static educe_status append_marks(educe_job *job, const seq_marks *marks, spool *
     return EDUCE_OK;
 }
 
-static educe_status write_file(educe_job *job, educe_data *data, seq_file *file, spool *out) {
+static bool may_be_reread(const educe_data *data, const seq_file *file) {
+    return file->may_be_reread || seq_some_style_is_assumed(data) ||
+           (data->clock && atomic_load(&data->clock->order) && !data->date_order);
+}
+
+static bool stores_names(const seq_file *file) {
+    const seq_mark *end = &file->marks.end;
+    return seq_has_bases(&file->layout) &&
+           seq_names_table_size(end->headers) <= end->offset / NAMES_SHARE + SMALL_TABLE;
+}
+
+static educe_status write_header(educe_job *job, educe_data *data, seq_file *file, spool *out) {
     if (!file->identity.known || !file->marks.complete)
         TRY(seq_pass_run(
             job, data, file,
             &(seq_pass){.title = "reading", .marks = true, .names = true, .stamp = true}));
+    if (stores_names(file) && !file->names.table.size)
+        TRY(seq_index_names(job, data, file));
     map_header header = {.magic = MAGIC,
                          .options = hash_options(data, file),
                          .files = files_in_part(data),
                          .stamp = file->source.stamp,
-                         .stamp_trusted = file->identity.stamp_trusted,
+                         .flags = (file->identity.stamp_trusted ? STAMP_TRUSTED : 0) |
+                                  (may_be_reread(data, file) ? MAY_BE_REREAD : 0),
                          .streamed = seq_source_is_stream(&file->source),
                          .fingerprint = file->identity.fingerprint,
-                         .end = file->marks.end};
+                         .end = file->marks.end,
+                         .marks_size = file->marks.stored.size + file->marks.recorded.size,
+                         .names_size = stores_names(file) ? file->names.table.size : 0};
     TRY(hash_first_page(job, file, header.end.offset, &header.first_page));
-    if (sequence_is_rearranged(data))
-        return spool_append(job, out, &header, sizeof header);
+    return spool_append(job, out, &header, sizeof header);
+}
 
-    header.marks_size = file->marks.stored.size + file->marks.recorded.size;
-    bool with_names =
-        seq_has_bases(&file->layout) &&
-        seq_names_table_size(header.end.headers) <= header.end.offset / NAMES_SHARE + SMALL_TABLE;
-    if (with_names && !file->names.table.size)
-        TRY(seq_index_names(job, data, file));
-    header.names_size = with_names ? file->names.table.size : 0;
-    TRY(spool_append(job, out, &header, sizeof header));
+static educe_status write_file(educe_job *job, seq_file *file, spool *out) {
     TRY(append_marks(job, &file->marks, out));
-    if (with_names)
+    if (stores_names(file))
         TRY(append_region(job, &file->names.table, out));
-    return header.streamed ? seq_frames_write(job, &file->source, header.end.offset, out)
-                           : EDUCE_OK;
+    if (!seq_source_is_stream(&file->source))
+        return EDUCE_OK;
+    return seq_frames_write(job, &file->source, file->marks.end.offset, out);
 }
 
 educe_status sequence_map_write(educe_job *job, educe_data *data, size_t part, spool *out) {
+    uint64_t start = out->size;
+    AUTO_FREE vec_u64 ends = {0};
     for (size_t i = part; i < part + files_in_part(data); i++)
-        TRY(write_file(job, data, &data->files[i], out));
-    return EDUCE_OK;
+        TRY(write_header(job, data, &data->files[i], out));
+    for (size_t i = part; i < part + files_in_part(data); i++) {
+        TRY(write_file(job, &data->files[i], out));
+        TRY(VEC_PUSH(job, ends, out->size - start));
+    }
+    if (!sequence_is_rearranged(data))
+        return EDUCE_OK;
+    TRY(sequence_prepare(job, data));
+    TRY(seq_arrangement_write(job, &data->arrangement, out));
+    return spool_append(job, out, ends.items, ends.count * sizeof *ends.items);
 }
 
 static educe_status hash_prefix(educe_job *job, const educe_data *data, seq_file *file,
@@ -158,7 +186,7 @@ static educe_status compare_file(educe_job *job, educe_data *data, seq_file *fil
     if (header->options != hash_options(data, file) || header->files != files_in_part(data))
         return EDUCE_OK;
     verdict->reason = "the data has changed";
-    if (header->stamp_trusted && source->stamp.inode &&
+    if (header->flags & STAMP_TRUSTED && source->stamp.inode &&
         memcmp(&header->stamp, &source->stamp, sizeof source->stamp) == 0) {
         verdict->state = SEQUENCE_MAP_SAME;
         return EDUCE_OK;
@@ -169,8 +197,9 @@ static educe_status compare_file(educe_job *job, educe_data *data, seq_file *fil
         return EDUCE_OK;
     if (source->kind == SEQ_SOURCE_PIPE)
         TRY(seq_source_keep_all(job, source, &size));
-    bool grown = source->stamp.size > header->stamp.size && !header->streamed &&
-                 !seq_source_is_stream(source) && !sequence_is_rearranged(data);
+    /* An archive that was whole can only have gained members. */
+    bool grown = source->stamp.size > header->stamp.size && source->kind != SEQ_SOURCE_PIPE &&
+                 !source->is_xes && header->streamed == seq_source_is_stream(source);
     if (source->stamp.size != header->stamp.size && !grown)
         return EDUCE_OK;
     /* A map that is written again will vouch for these bytes under the new stamp. */
@@ -188,7 +217,8 @@ static educe_status compare_file(educe_job *job, educe_data *data, seq_file *fil
 static void detach_file(seq_file *file) {
     seq_marks_release(&file->marks);
     seq_names_release(&file->names);
-    seq_frames_release(&file->source.frames);
+    seq_source_detach(&file->source);
+    file->may_be_reread = false;
     file->identity = (seq_identity){0};
     file->hashed_pages = 0;
     file->attached = false;
@@ -216,7 +246,7 @@ static educe_status attach_file(educe_job *job, educe_data *data, seq_file *file
                                 const map_header *header, const region *map,
                                 sequence_map_verdict *verdict) {
     region marks, names, copy;
-    uint64_t at = sizeof *header;
+    uint64_t at = 0;
     TRY(region_slice(job, map, at, header->marks_size, &marks));
     TRY(region_slice(job, map, at += marks.size, header->names_size, &names));
     at += names.size;
@@ -227,11 +257,12 @@ static educe_status attach_file(educe_job *job, educe_data *data, seq_file *file
         (!header->streamed && end->offset != header->stamp.size))
         return region_fail(job, map);
     if (header->streamed && file->source.kind == SEQ_SOURCE_ARCHIVE)
-        TRY(seq_frames_attach(job, &file->source.frames, &copy, end->offset));
+        TRY(seq_source_attach(job, &file->source, &copy, end->offset, header->stamp.size));
     file->marks.stored = marks;
     file->marks.end = *end;
     if (verdict->state == SEQUENCE_MAP_SAME) {
         file->marks.complete = true;
+        file->may_be_reread = header->flags & MAY_BE_REREAD;
         file->names.table = names;
         bool trusted =
             !verdict->hashed ||
@@ -242,36 +273,77 @@ static educe_status attach_file(educe_job *job, educe_data *data, seq_file *file
     size_t page = seq_hash_page(data, file);
     file->hashed_pages = header->stamp.size / page * page;
     file->identity.fingerprint.pages = header->fingerprint.pages;
-    return keep_stable_marks(job, &file->marks, &verdict->stable);
+    TRY(keep_stable_marks(job, &file->marks, &verdict->stable));
+    if (header->flags & MAY_BE_REREAD)
+        verdict->stable = 0;
+    return EDUCE_OK;
 }
 
-educe_status sequence_map_attach(educe_job *job, educe_data *data, size_t part, const region *map,
-                                 sequence_map_verdict *verdict) {
-    *verdict = (sequence_map_verdict){0};
-    const map_header *header = NULL;
-    for (size_t i = 0; i < files_in_part(data); i++) {
-        TRY(region_get(job, map, i * sizeof *header, sizeof *header, &header));
-        if (header->magic != MAGIC)
-            return region_fail(job, map);
-        TRY(compare_file(job, data, &data->files[part + i], header, verdict));
-        if (verdict->state == SEQUENCE_MAP_STALE)
-            return EDUCE_OK;
-        verdict->stable += header->end.place;
-    }
-    if (sequence_is_rearranged(data) || !header)
-        return EDUCE_OK;
-    seq_file *file = &data->files[part];
+static educe_status attach_anew(educe_job *job, educe_data *data, seq_file *file,
+                                const map_header *header, const region *map, uint64_t begin,
+                                uint64_t end, sequence_map_verdict *verdict) {
+    region own;
+    TRY(region_slice(job, map, begin, end - begin, &own));
     sequence_reader_release(&data->reader);
     data->prepared = false;
     detach_file(file);
-    educe_status status = attach_file(job, data, file, header, map, verdict);
+    educe_status status = attach_file(job, data, file, header, &own, verdict);
     file->attached = true;
     if (status != EDUCE_OK)
         detach_file(file);
     return status;
 }
 
+static educe_status attach_rearranged(educe_job *job, educe_data *data, const map_header *headers,
+                                      const region *map, sequence_map_verdict *verdicts,
+                                      uint64_t count) {
+    uint64_t at = data->file_count * sizeof *headers, table_size = data->file_count * sizeof at;
+    if (map->size == at)
+        return EDUCE_OK;
+    const uint64_t *ends;
+    region order;
+    TRY(region_get(job, map, map->size - table_size, table_size, &ends));
+    for (size_t i = 0; i < data->file_count; at = ends[i++])
+        TRY(attach_anew(job, data, &data->files[i], &headers[i], map, at, ends[i], &verdicts[i]));
+    TRY(region_slice(job, map, at, map->size - table_size - at, &order));
+    return data->arrangement.built ? EDUCE_OK : seq_arrangement_attach(job, data, &order, count);
+}
+
+educe_status sequence_map_attach(educe_job *job, educe_data *data, size_t part, const region *map,
+                                 sequence_map_verdict *verdict) {
+    *verdict = (sequence_map_verdict){0};
+    AUTO_FREE sequence_map_verdict *verdicts = NULL;
+    TRY(ALLOCATE(job, verdicts, files_in_part(data)));
+    const map_header *headers = NULL;
+    for (size_t i = 0; i < files_in_part(data) && verdict->state != SEQUENCE_MAP_STALE; i++) {
+        TRY(region_get(job, map, 0, (i + 1) * sizeof *headers, &headers));
+        if (headers[i].magic != MAGIC)
+            return region_fail(job, map);
+        TRY(compare_file(job, data, &data->files[part + i], &headers[i], &verdicts[i]));
+        if (verdicts[i].state >= verdict->state) {
+            verdict->state = verdicts[i].state;
+            verdict->reason = verdicts[i].reason;
+        }
+        verdict->hashed |= verdicts[i].hashed;
+        verdict->stable += headers[i].end.place;
+    }
+    if (verdict->state == SEQUENCE_MAP_STALE || !headers ||
+        (verdict->state == SEQUENCE_MAP_GROWN && sequence_is_rearranged(data))) {
+        verdict->stable = 0;
+        return EDUCE_OK;
+    }
+    if (!sequence_is_rearranged(data))
+        return attach_anew(job, data, &data->files[part], headers, map, sizeof *headers, map->size,
+                           verdict);
+    educe_status status = attach_rearranged(job, data, headers, map, verdicts, verdict->stable);
+    if (status != EDUCE_OK)
+        sequence_map_detach(data);
+    return status;
+}
+
 void sequence_map_detach(educe_data *data) {
+    if (data->arrangement.attached)
+        seq_arrangement_release(&data->arrangement);
     for (seq_file *file = data->files; file < data->files + data->file_count; file++)
         if (file->attached) {
             sequence_reader_release(&data->reader);

@@ -1,8 +1,7 @@
 /* Stored maps, which make data ready for random access without a pass.
  *
  * Data has parts that are mapped and indexed apart: each file is one, except that rearranged data
- * is a single part. Its map only proves that the files are unchanged, and preparing it still costs
- * a pass. */
+ * is a single part, whose map holds its order too. When that grows, no position is stable. */
 #ifndef SEQUENCE_MAP_H
 #define SEQUENCE_MAP_H
 

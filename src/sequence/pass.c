@@ -390,6 +390,9 @@ educe_status seq_pass_run(educe_job *job, educe_data *data, seq_file *file, cons
 
     file->marks.complete |= state.records_marks;
     file->names.all_collected |= state.collects_names;
+    if (stamps && source->resumed)
+        TRY(seq_fingerprint_file(job, source->fd, source->name, source->stamp.size, SEQ_HASH_PAGE,
+                                 &source->fingerprint));
     if (stamps)
         file->identity = (seq_identity){
             .known = true,

@@ -51,6 +51,19 @@ static educe_status pack_frame(educe_job *job, void *context, unsigned worker, s
     return ZSTD_isError(frame->size) ? job_no_memory(job) : EDUCE_OK;
 }
 
+/* The whole frames of a stored copy are taken over as they are. */
+static educe_status copy_frames(educe_job *job, const seq_frames *frames, spool *table, spool *out,
+                                uint64_t *count, uint64_t *end) {
+    const uint64_t *bounds;
+    const uint8_t *packed;
+    *count = frames->size / FRAME_BYTES;
+    TRY(region_get(job, &frames->stored, frames->table, (*count + 1) * sizeof *bounds, &bounds));
+    *end = bounds[*count];
+    TRY(region_get(job, &frames->stored, 0, *end, &packed));
+    TRY(spool_append(job, out, packed, *end));
+    return spool_append(job, table, bounds + 1, *count * sizeof *bounds);
+}
+
 educe_status seq_frames_write(educe_job *job, seq_source *source, uint64_t size, spool *out) {
     uint64_t count = frame_count(size), end = 0;
     AUTO(batch_release) frame_batch batch = {.source = source};
@@ -58,6 +71,8 @@ educe_status seq_frames_write(educe_job *job, seq_source *source, uint64_t size,
     TRY(ALLOCATE(job, batch.packed, MIN(count, BATCH_FRAMES)));
     TRY(VEC_RESIZE(job, batch.encoders, job->threads));
     TRY(spool_append(job, &table, &end, sizeof end));
+    if (source->frames.attached)
+        TRY(copy_frames(job, &source->frames, &table, out, &batch.first, &end));
     for (; batch.first < count; batch.first += BATCH_FRAMES) {
         size_t frames = MIN(BATCH_FRAMES, count - batch.first);
         TRY(parallel_for(job, frames, pack_frame, &batch));

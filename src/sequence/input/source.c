@@ -118,6 +118,22 @@ void seq_source_rest(seq_source *source) {
         reset_stream(source);
 }
 
+educe_status seq_source_attach(educe_job *job, seq_source *source, const region *copy,
+                               uint64_t size, uint64_t raw_size) {
+    TRY(seq_frames_attach(job, &source->frames, copy, size));
+    source->resumed = raw_size < source->stamp.size ? raw_size : 0;
+    reset_stream(source);
+    return EDUCE_OK;
+}
+
+void seq_source_detach(seq_source *source) {
+    bool was_resumed = source->resumed;
+    seq_frames_release(&source->frames);
+    source->resumed = 0;
+    if (was_resumed)
+        reset_stream(source);
+}
+
 void seq_source_release(seq_source *source) {
     reset_stream(source);
     seq_frames_release(&source->frames);

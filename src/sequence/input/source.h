@@ -91,6 +91,11 @@ void seq_source_forget(seq_source *source, uint64_t before);
 /* Readies a stream to be read from its start: an error if it is a pipe that has dropped some. */
 MUST_USE educe_status seq_source_restart(educe_job *job, seq_source *source);
 
+/* Lets a stored copy of `size` bytes stand in for the first `raw_size` bytes of an archive. */
+MUST_USE educe_status seq_source_attach(educe_job *job, seq_source *source, const region *copy,
+                                        uint64_t size, uint64_t raw_size);
+void seq_source_detach(seq_source *source);
+
 /* Frees an archive's decoder and backlog. */
 void seq_source_rest(seq_source *source);
 

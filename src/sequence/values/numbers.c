@@ -150,6 +150,17 @@ educe_status sequence_column_has_decimal_comma(educe_job *job, educe_data *data,
     return fixed_style(numbers) ? EDUCE_OK : settle(job, numbers, decimal_comma);
 }
 
+static bool is_assumed(unsigned style) {
+    return style & CHOSE && !(style & SHOWN);
+}
+
+bool seq_some_style_is_assumed(const educe_data *data) {
+    bool assumed = is_assumed(atomic_load(&data->item_style));
+    for (size_t i = 0; i < data->columns.all.count; i++)
+        assumed |= is_assumed(atomic_load(&data->columns.all.items[i].style));
+    return assumed;
+}
+
 static educe_status look_for_number(educe_job *job, void *context, seq_piece *piece, bool *found) {
     size_t column = ((const seq_expectation *)context)->column;
     AUTO(seq_texts_release) seq_texts texts = {0};

@@ -23,6 +23,9 @@ MUST_USE educe_status seq_read_numbers(educe_job *job, seq_number_column column,
                                        const sequence_text *texts, const uint64_t *wanted,
                                        seq_numbers *numbers);
 
+/* Whether some column was read in a style that none of its numbers has shown. */
+bool seq_some_style_is_assumed(const educe_data *data);
+
 /* Fails unless some position has a number there. */
 MUST_USE educe_status seq_expect_number(educe_job *job, educe_data *data, size_t column);
 
