@@ -122,6 +122,10 @@ static educe_status write_rule(gap_writer *writer, grammar_rule rule, bool ends_
                                 writer->items.count);
 }
 
+static bool is_letter_of_literal(const educe_grammar *grammar, grammar_item item) {
+    return !item.repeat && (item.kind == ITEM_TOKEN || grammar_caseless_letter(grammar, item));
+}
+
 bool grammar_glues_rules(const educe_grammar *grammar) {
     const grammar_nonterminal *all = grammar->nonterminals.items;
     if (!grammar_has_layout(grammar))
@@ -131,9 +135,8 @@ bool grammar_glues_rules(const educe_grammar *grammar) {
     for (size_t i = 0; i < grammar->rules.count; i++) {
         const grammar_rule *rule = &grammar->rules.items[i];
         for (size_t k = 1; k < rule->item_count && !all[rule->head].lexical; k++)
-            if (rule->items[k].glued &&
-                (rule->items[k].kind != ITEM_TOKEN || rule->items[k - 1].kind != ITEM_TOKEN ||
-                 rule->items[k].repeat || rule->items[k - 1].repeat))
+            if (rule->items[k].glued && !(is_letter_of_literal(grammar, rule->items[k]) &&
+                                          is_letter_of_literal(grammar, rule->items[k - 1])))
                 return true;
     }
     return false;
