@@ -39,6 +39,21 @@ static bool is_plain_and_whole(sequence_text row, char separator, size_t columns
     return !quotes && cells == columns;
 }
 
+/* The offset of the separator that ends the cell at `start`, or the row's size. In TSV, quotes count
+ * only if they enclose the whole cell. */
+static size_t cell_end(sequence_text row, size_t start, char separator, educe_data_format format) {
+    size_t at = start;
+    while (at < row.size && row.bytes[at] == ' ' && separator != ' ')
+        at++;
+    for (const char *close; at < row.size && row.bytes[at] == '"'; at = (size_t)(close - row.bytes) + 1)
+        if (!(close = memchr(row.bytes + at + 1, '"', row.size - at - 1)))
+            break;
+    if (format != EDUCE_DATA_CSV && at < row.size && row.bytes[at] != separator)
+        at = start;
+    const char *end = memchr(row.bytes + at, separator, row.size - at);
+    return end ? (size_t)(end - row.bytes) : row.size;
+}
+
 /* Adds a row up to the end of the header's columns, filling up one that is short, and then a
  * separator. Returns the rest of a row that is too long. */
 static sequence_text add_cells(match_printer *printer, sequence_text row, char separator) {
@@ -48,14 +63,9 @@ static sequence_text add_cells(match_printer *printer, sequence_text row, char s
         missing = 1;
         size = row.size;
     }
-    for (bool quoting = false, inside = false, fresh = true; size < row.size; size++) {
-        char byte = row.bytes[size];
-        quoting = fresh ? byte == '"' && format == EDUCE_DATA_CSV : quoting;
-        inside ^= quoting && byte == '"';
-        fresh = byte == separator && !inside;
-        if (fresh && missing == 1)
-            break;
-        missing -= fresh;
+    while ((size = cell_end(row, size, separator, format)) < row.size && missing > 1) {
+        missing--;
+        size++;
     }
     printer_add_text(printer, row.bytes, size);
     for (; missing > 0; missing--)
