@@ -169,6 +169,7 @@ typedef struct {
     formula_list stack; /* for formula_push */
     vec_u32 marks;      /* by id: the last join that took the formula as a part */
     uint32_t joins;
+    text_buffer key; /* of the node at hand */
 } formula_store;
 
 void formula_store_release(formula_store *store);

@@ -7,6 +7,7 @@
 #include "stream/stages.h"
 
 enum {
+    MOST_STATE_MEBIBYTES = 256, /* tapes double as they grow, and so stay within a gigabyte */
     WORDS_BETWEEN_RESTS = 256 << 10,
     /* Until a pipe has given this much, or pauses, it may be a file, which deserves exact answers.
      */
@@ -48,6 +49,22 @@ static educe_status add_stages(educe_job *job, stream_flow *flow, const stream_g
     return EDUCE_OK;
 }
 
+/* What the stages must remember whatever the data: the bits that readers look back or ahead for, and
+ * a counter for each residue of a step. */
+static educe_status check_memory(educe_job *job, const stream_flow *flow) {
+    size_t words = 0;
+    for (const stage *each = flow->stages.items; each < flow->stages.items + flow->stages.count; each++) {
+        const graph_node *node = each->node;
+        words += (size_t)(each->reach - each->output.begin);
+        if (node && node->stride)
+            words += bits_words(node->stride) * (size_t)(32 - __builtin_clz(node->number | node->modulus));
+    }
+    if (words * sizeof(uint64_t) >> 20 < MOST_STATE_MEBIBYTES)
+        return EDUCE_OK;
+    return job_fail(job, EDUCE_LIMIT, "the rule's offsets, windows and steps need more than %d MiB",
+                    MOST_STATE_MEBIBYTES);
+}
+
 educe_status flow_new(educe_job *job, const stream_graph *graph, const signal_list *outputs,
                       const bool *given, stream_values *values, stream_sink sink,
                       signal_list *sources, stream_flow **out) {
@@ -57,15 +74,16 @@ educe_status flow_new(educe_job *job, const stream_graph *graph, const signal_li
     TRY(add_stages(job, flow, graph, given, sources));
     TRY(VEC_RESIZE(job, flow->planes, outputs->count));
     note_readers(flow, outputs->items, outputs->count);
-    /* Readers come later, so each tape's start is known when it is reached. */
-    for (size_t i = flow->stages.count; i-- > 0;) {
+    for (size_t i = 0; i < flow->stages.count; i++)
+        if (flow->stages.items[i].node)
+            note_readers(flow, flow->stages.items[i].node->inputs, flow->stages.items[i].node->input_count);
+    TRY(check_memory(job, flow));
+    for (size_t i = 0; i < flow->stages.count; i++) {
         stage *each = &flow->stages.items[i];
         const graph_node *node = each->node;
         each->output.end = each->output.begin;
         each->output.memory_words = tape_share(flow->stages.count);
         TRY(tape_append(job, &each->output, NULL, (size_t)-each->output.begin));
-        if (node)
-            note_readers(flow, node->inputs, node->input_count);
         if (node && node->operation == NODE_TALLY)
             TRY(graph_restart_tally(job, node, &each->tally));
         if (node && node->operation == NODE_MACHINE)

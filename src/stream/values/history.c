@@ -167,6 +167,11 @@ static educe_status make_room(educe_job *job, history *events, entry_list *list)
     size_t capacity = (size_t)1 << list->size_class;
     if (list->count < capacity)
         return EDUCE_OK;
+    size_t distant = 0;
+    while (events->shape.within && distant + 1 < list->count &&
+           *entry_at(events, *list, distant) + events->shape.within < *entry_at(events, *list, list->count - 1))
+        distant++;
+    remove_entries(events, list, 0, distant);
     if (list->count > events->shape.ceiling)
         TRY(thin_out(job, events, list));
     if (4 * (size_t)list->count <= 3 * capacity)

@@ -17,6 +17,7 @@ enum {
 
 typedef struct {
     uint64_t ceiling; /* counting may end here */
+    uint64_t within;  /* no query looks more positions back; 0 for no bound */
     bool has_positions, has_times, has_ordinals;
     bool distinct; /* entries count once for each value */
     /* An entry passes if each of its compared values has its relation to the query's, or else, if
