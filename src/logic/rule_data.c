@@ -7,7 +7,7 @@
 
 #include "base/hash.h"
 #include "logic/print.h"
-#include "logic/saved.h"
+#include "logic/syntax/saved.h"
 #include "logic/vacuous.h"
 #include "sequence/reader.h"
 

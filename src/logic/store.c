@@ -146,8 +146,16 @@ static educe_status intern_node(formula_store *store, const formula *shape,
     const count_spec *count = &shape->count;
     uint64_t terms[] = {shape->left.base, (uint32_t)shape->left.offset, shape->right.base,
                         (uint32_t)shape->right.offset};
-    uint64_t fields[] = {shape->kind, shape->variable, shape->relation, shape->modulus, shape->remainder, shape->mismatches,
-                         (uintptr_t)shape->test, (uintptr_t)shape->fields[0], (uintptr_t)shape->fields[1], (uintptr_t)shape->keyed};
+    uint64_t fields[] = {shape->kind,
+                         shape->variable,
+                         shape->relation,
+                         shape->modulus,
+                         shape->remainder,
+                         shape->mismatches,
+                         (uintptr_t)shape->test,
+                         (uintptr_t)shape->fields[0],
+                         (uintptr_t)shape->fields[1],
+                         (uintptr_t)shape->keyed};
     uint64_t counting[] = {count->direction, count->inclusive, count->stop_required, count->step,
                            count->within,    count->relation,  count->modulus,       count->number};
     educe_job *job = store->job;

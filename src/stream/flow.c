@@ -49,15 +49,17 @@ static educe_status add_stages(educe_job *job, stream_flow *flow, const stream_g
     return EDUCE_OK;
 }
 
-/* What the stages must remember whatever the data: the bits that readers look back or ahead for, and
- * a counter for each residue of a step. */
+/* What the stages must remember whatever the data: the bits that readers look back or ahead for,
+ * and a counter for each residue of a step. */
 static educe_status check_memory(educe_job *job, const stream_flow *flow) {
     size_t words = 0;
-    for (const stage *each = flow->stages.items; each < flow->stages.items + flow->stages.count; each++) {
+    for (const stage *each = flow->stages.items; each < flow->stages.items + flow->stages.count;
+         each++) {
         const graph_node *node = each->node;
         words += (size_t)(each->reach - each->output.begin);
         if (node && node->stride)
-            words += bits_words(node->stride) * (size_t)(32 - __builtin_clz(node->number | node->modulus));
+            words += bits_words(node->stride) *
+                     (size_t)(32 - __builtin_clz(node->number | node->modulus));
     }
     if (words * sizeof(uint64_t) >> 20 < MOST_STATE_MEBIBYTES)
         return EDUCE_OK;
@@ -76,7 +78,8 @@ educe_status flow_new(educe_job *job, const stream_graph *graph, const signal_li
     note_readers(flow, outputs->items, outputs->count);
     for (size_t i = 0; i < flow->stages.count; i++)
         if (flow->stages.items[i].node)
-            note_readers(flow, flow->stages.items[i].node->inputs, flow->stages.items[i].node->input_count);
+            note_readers(flow, flow->stages.items[i].node->inputs,
+                         flow->stages.items[i].node->input_count);
     TRY(check_memory(job, flow));
     for (size_t i = 0; i < flow->stages.count; i++) {
         stage *each = &flow->stages.items[i];

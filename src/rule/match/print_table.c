@@ -39,13 +39,14 @@ static bool is_plain_and_whole(sequence_text row, char separator, size_t columns
     return !quotes && cells == columns;
 }
 
-/* The offset of the separator that ends the cell at `start`, or the row's size. In TSV, quotes count
- * only if they enclose the whole cell. */
+/* The offset of the separator that ends the cell at `start`, or the row's size. In TSV, quotes
+ * count only if they enclose the whole cell. */
 static size_t cell_end(sequence_text row, size_t start, char separator, educe_data_format format) {
     size_t at = start;
     while (at < row.size && row.bytes[at] == ' ' && separator != ' ')
         at++;
-    for (const char *close; at < row.size && row.bytes[at] == '"'; at = (size_t)(close - row.bytes) + 1)
+    for (const char *close; at < row.size && row.bytes[at] == '"';
+         at = (size_t)(close - row.bytes) + 1)
         if (!(close = memchr(row.bytes + at + 1, '"', row.size - at - 1)))
             break;
     if (format != EDUCE_DATA_CSV && at < row.size && row.bytes[at] != separator)

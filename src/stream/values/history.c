@@ -169,7 +169,8 @@ static educe_status make_room(educe_job *job, history *events, entry_list *list)
         return EDUCE_OK;
     size_t distant = 0;
     while (events->shape.within && distant + 1 < list->count &&
-           *entry_at(events, *list, distant) + events->shape.within < *entry_at(events, *list, list->count - 1))
+           *entry_at(events, *list, distant) + events->shape.within <
+               *entry_at(events, *list, list->count - 1))
         distant++;
     remove_entries(events, list, 0, distant);
     if (list->count > events->shape.ceiling)

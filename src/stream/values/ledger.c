@@ -57,7 +57,7 @@ educe_status ledger_init(educe_job *job, ledger *book, const formula *keyed, boo
     book->sides[LEDGER_STOPS].used = stops;
     history_shape shape = {.ceiling = ceiling,
                            .within = count->within,
-.has_positions = stops || count->within,
+                           .has_positions = stops || count->within,
                            .has_times = spec->timed || spec->measures,
                            .has_ordinals = explains,
                            .distinct = spec->distinct};

@@ -7,7 +7,7 @@
  *
  * Telling n such letters apart takes a chain of n decisions. So while compiling, a large group is
  * read as the number of its combination instead, in binary. */
-#include "logic/core.h"
+#include "logic/compile/core.h"
 
 enum {
     NO_GROUP = INT32_MAX - 1,

@@ -3,7 +3,7 @@
 #define LOGIC_PARSER_H
 
 #include "logic/rule.h"
-#include "logic/scanner.h"
+#include "logic/syntax/scanner.h"
 
 typedef struct {
     scanned_word name;

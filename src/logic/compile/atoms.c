@@ -3,7 +3,7 @@
  * A state begins with its phase, and the start is the empty state. An atom gives its verdict as
  * early as it can, trusting that its other variable will be marked some time. That keeps it small,
  * and lets products end in a sink. */
-#include "logic/core.h"
+#include "logic/compile/core.h"
 
 /* The bits of a program's input. */
 enum {

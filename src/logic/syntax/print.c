@@ -2,7 +2,7 @@
  * parentheses. */
 #include "logic/print.h"
 
-#include "logic/durations.h"
+#include "logic/syntax/durations.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* Recursive descent for the formulas of the core language. */
-#include "logic/parser.h"
+#include "logic/syntax/parser.h"
 
 bool parser_descend(parser *reader) {
     reader->store->place = reader->in.place;

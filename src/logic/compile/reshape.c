@@ -1,5 +1,5 @@
 /* Equivalent formulas that suit a letter policy better. */
-#include "logic/core.h"
+#include "logic/compile/core.h"
 
 enum {
     WIDEST_IMPLIED_WINDOW = 1 << 16,

@@ -2,7 +2,7 @@
  *
  * Subformulas that differ only in the numbers of their free variables, in the same order, are built
  * once and relabelled. A first pass counts their uses, so that each is released after its last. */
-#include "logic/core.h"
+#include "logic/compile/core.h"
 
 #include <educe/rule.h>
 #include <inttypes.h>

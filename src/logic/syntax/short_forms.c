@@ -1,5 +1,5 @@
 /* The short forms. Each lowers to a count (see count_spec), or to two of them for `!=`. */
-#include "logic/parser.h"
+#include "logic/syntax/parser.h"
 
 /* A count whose event and stop speak of FORMULA_SPARE. */
 typedef struct {

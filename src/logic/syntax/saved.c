@@ -1,5 +1,5 @@
 /* A rule's text is what was parsed, with its present settings and values put in. */
-#include "logic/saved.h"
+#include "logic/syntax/saved.h"
 
 #include "logic/print.h"
 

@@ -4,7 +4,7 @@
  * With several records, every variable but a parameter lies in the home record, that of variable 0.
  * So a subformula can use any such variable of its own to say where home is. One that has none uses
  * FORMULA_SPARE, which becomes variable 0 at the end. */
-#include "logic/core.h"
+#include "logic/compile/core.h"
 
 enum {
     NEAR_AN_END = 2 /* each position more can double the automaton */

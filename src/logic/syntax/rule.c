@@ -1,8 +1,8 @@
 /* A rule file: its definitions, its head with the parameters' values, and its text. */
 #include "base/file.h"
-#include "logic/parser.h"
 #include "logic/print.h"
-#include "logic/saved.h"
+#include "logic/syntax/parser.h"
+#include "logic/syntax/saved.h"
 
 enum {
     MAX_RULE_BYTES = 16 << 20

@@ -1,4 +1,4 @@
-#include "logic/durations.h"
+#include "logic/syntax/durations.h"
 
 #include "sequence/letters/characters.h"
 

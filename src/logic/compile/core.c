@@ -1,6 +1,6 @@
 /* Builders for the core language. A quantifier goes as far inward as it can, because projection is
  * the one step that can take exponential time. */
-#include "logic/core.h"
+#include "logic/compile/core.h"
 
 void core_program_release(core_program *core) {
     formula_store_release(&core->store);

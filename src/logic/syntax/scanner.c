@@ -1,7 +1,7 @@
 /* Tokens and literals of the rule language, with their lines and columns. */
-#include "logic/scanner.h"
+#include "logic/syntax/scanner.h"
 
-#include "logic/durations.h"
+#include "logic/syntax/durations.h"
 #include "sequence/letters/characters.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* The names that a rule declares, and the numbers that its variables get. */
-#include "logic/parser.h"
+#include "logic/syntax/parser.h"
 
 #include <stdio.h>
 
