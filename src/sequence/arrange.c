@@ -319,7 +319,7 @@ static educe_status finish_order(educe_job *job, arranger *state, uint64_t count
     order->count = count;
     seq_dictionary_release(&state->keys);
     if (state->data->group.text && count)
-        TRY(seq_key_check_found(job, &state->group_plan, "--group-by"));
+        TRY(seq_key_check_found(job, &state->group_plan));
     if (state->data->sort.text)
         TRY(sort_places(job, state, order));
     if (state->data->group.text)
@@ -364,6 +364,7 @@ educe_status seq_arrange(educe_job *job, educe_data *data, sequence_tests *tests
     bool shows_blocks = scan && (scan->examine_block || scan->commit_block);
     if (data->arrangement.built && (!tests || tests->stored) && !shows_blocks)
         return EDUCE_OK;
+    TRY(seq_refuse_endless(job, data));
     AUTO(sequence_tests_release) sequence_tests *none = NULL;
     if (!tests)
         TRY(sequence_tests_new(job, data, NULL, 0, &none));

@@ -115,13 +115,8 @@ static void exchange_sources(seq_file *a, seq_file *b) {
     b->source = held;
 }
 
-educe_status sequence_reopen(educe_job *job, educe_data *data, const sequence_setting *settings,
-                             size_t count, educe_data **other) {
-    AUTO_FREE seq_settings merged = {0};
-    *other = NULL;
-    TRY(seq_merge_settings(job, data, settings, count, &merged));
-    if (merged.count == data->given.count)
-        return EDUCE_OK;
+static educe_status reopen(educe_job *job, educe_data *data, const seq_settings *settings,
+                           educe_data **other) {
     AUTO(data_release) educe_data *made = NULL;
     TRY(data_new(job, data->file_count, &made));
     made->lender = data;
@@ -132,9 +127,33 @@ educe_status sequence_reopen(educe_job *job, educe_data *data, const sequence_se
         else
             seq_source_share(&data->files[i].source, &made->files[i].source);
     educe_data_options options;
-    TRY(seq_options_of(job, &made->pool, &merged, &options));
+    TRY(seq_options_of(job, &made->pool, settings, &options));
     options.follow = made->files->source.follower;
     TRY(configure(job, made, &options));
+    *other = TAKE(made);
+    return EDUCE_OK;
+}
+
+educe_status sequence_reopen(educe_job *job, educe_data *data, const sequence_setting *settings,
+                             size_t count, educe_data **other) {
+    AUTO_FREE seq_settings merged = {0};
+    *other = NULL;
+    TRY(seq_merge_settings(job, data, settings, count, &merged));
+    return merged.count == data->given.count ? EDUCE_OK : reopen(job, data, &merged, other);
+}
+
+static bool has_own_records(const educe_data *data) {
+    return data->format == EDUCE_DATA_XES ||
+           (data->format >= EDUCE_DATA_CONLL && data->format <= EDUCE_DATA_FASTQ);
+}
+
+educe_status sequence_ungroup(educe_job *job, educe_data *data, educe_data **other) {
+    *other = NULL;
+    if (!data->group.text || data->sort.text || has_own_records(data))
+        return EDUCE_OK;
+    AUTO(data_release) educe_data *made = NULL;
+    TRY(reopen(job, data, &data->given, &made));
+    TRY(seq_key_ungroup(job, made));
     *other = TAKE(made);
     return EDUCE_OK;
 }
@@ -170,6 +189,10 @@ void educe_data_free(educe_data *data) {
         free(file->columns.items);
     }
     free(data->files);
+    if (data->live_group)
+        seq_key_plan_release(data->live_group);
+    free(data->live_group);
+    key_release(&data->ungrouped);
     key_release(&data->group);
     key_release(&data->sort);
     key_release(&data->time);
@@ -216,12 +239,15 @@ bool sequence_is_rearranged(const educe_data *data) {
 }
 
 bool sequence_has_records(const educe_data *data) {
-    return data->group.text || data->format == EDUCE_DATA_XES ||
-           (data->format >= EDUCE_DATA_CONLL && data->format <= EDUCE_DATA_FASTQ);
+    return data->group.text || has_own_records(data);
 }
 
 bool sequence_is_grouped(const educe_data *data) {
     return data->group.text;
+}
+
+bool sequence_is_followed(const educe_data *data) {
+    return data->files->source.follower;
 }
 
 bool sequence_is_live(const educe_data *data) {

@@ -64,6 +64,8 @@ struct educe_data {
     educe_data_format format;
     seq_strand strand;
     seq_key group, sort, time;
+    struct seq_key_plan *live_group; /* of `ungrouped`, the key that was `group` */
+    seq_key ungrouped;
     seq_regex join;
     seq_decimal decimal;
     int date_order; /* a seq_date_order plus one, or 0 */
@@ -89,6 +91,16 @@ struct educe_data {
 static inline size_t seq_hash_page(const educe_data *data, const seq_file *file) {
     return seq_source_is_stream(&file->source) ? SEQ_HASH_PAGE
                                                : MIN(data->chunk_bytes, SEQ_HASH_PAGE);
+}
+
+/* For what needs all of the data. */
+static inline educe_status seq_refuse_endless(educe_job *job, const educe_data *data) {
+    if (!data->files->source.follower)
+        return EDUCE_OK;
+    return job_fail(job, EDUCE_BAD_INPUT,
+                    "a followed file has no end, which this needs: --follow does not go with "
+                    "--sort-by, --reverse-strand or parameters, nor with --group-by unless the "
+                    "rule can say `with same` instead");
 }
 
 /* Builds the table of names of a mapped file, with a pass unless they were collected. */

@@ -126,12 +126,8 @@ static educe_status check_options(educe_job *job, const educe_data *data,
                         SEQ_UNIT_NAMES[unit]);
     if (options->continuation && options->event_start)
         return job_fail(job, EDUCE_BAD_INPUT, "give --continuation or --event-start, not both");
-    if (options->follow &&
-        (data->file_count > 1 || options->group_by || options->sort_by || options->reverse_strand))
-        return job_fail(
-            job, EDUCE_BAD_INPUT,
-            "--follow reads one file in its own order, so it does not go with several "
-            "files, --group-by, --sort-by or --reverse-strand; a rule can say `with same`");
+    if (options->follow && data->file_count > 1)
+        return job_fail(job, EDUCE_BAD_INPUT, "--follow takes one file");
     if (options->separator && strchr("\"\r\n", options->separator))
         return job_fail(job, EDUCE_BAD_INPUT, "a quote or a line end cannot separate cells");
     return EDUCE_OK;

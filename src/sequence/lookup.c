@@ -61,6 +61,7 @@ static educe_status discover(educe_job *job, educe_data *data, bool only_first) 
 }
 
 educe_status educe_data_find_fields(educe_job *job, educe_data *data) {
+    TRY(seq_refuse_endless(job, data));
     for (size_t i = 0; i < data->file_count && has_members(data); i++)
         if (data->files[i].source.kind == SEQ_SOURCE_PIPE)
             TRY(seq_source_keep_all(job, &data->files[i].source, &(uint64_t){0}));

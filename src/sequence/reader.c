@@ -362,6 +362,7 @@ educe_status sequence_read_key(educe_job *job, sequence_reader *reader, size_t *
     bool matched;
     if (reader->piece.wide)
         TRY(seq_mend(job, &subject, &matcher->mended));
+    matcher->ascii = !reader->piece.wide;
     TRY(seq_regex_match(job, regex, matcher, subject, &matched));
     sequence_text key = matched ? seq_regex_capture(regex, matcher, subject) : (sequence_text){0};
     if (key.bytes) {

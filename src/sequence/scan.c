@@ -22,6 +22,7 @@ static educe_status prepare_file(educe_job *job, educe_data *data, seq_file *fil
 educe_status sequence_prepare(educe_job *job, educe_data *data) {
     if (data->prepared)
         return EDUCE_OK;
+    TRY(seq_refuse_endless(job, data));
     if (sequence_is_rearranged(data))
         TRY(seq_arrange(job, data, NULL, NULL));
     uint64_t count = 0;

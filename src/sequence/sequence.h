@@ -30,6 +30,8 @@ bool sequence_is_grouped(const educe_data *data);
 /* Whether it is a pipe or a followed file, whose input may pause. */
 bool sequence_is_live(const educe_data *data);
 
+bool sequence_is_followed(const educe_data *data);
+
 /* False if all of the data is certainly one record. */
 bool sequence_has_records(const educe_data *data);
 

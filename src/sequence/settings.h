@@ -28,4 +28,9 @@ MUST_USE educe_status sequence_reopen(educe_job *job, educe_data *data,
 MUST_USE educe_status sequence_adopt(educe_job *job, educe_data **data,
                                      const sequence_setting *settings, size_t count);
 
+/* Like sequence_reopen: the same input in file order, with the key of `group_by` as the field
+ * SEQUENCE_GROUP_FIELD. `*other` is NULL unless grouping is all that gives the data records and
+ * an order. */
+MUST_USE educe_status sequence_ungroup(educe_job *job, educe_data *data, educe_data **other);
+
 #endif

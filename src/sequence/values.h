@@ -8,6 +8,9 @@
 
 #include "sequence/scan.h"
 
+/* A name for sequence_tests_want_field on data from sequence_ungroup. Its texts are never empty. */
+#define SEQUENCE_GROUP_FIELD "\x1e"
+
 /* Times are in nanoseconds since 1970. This is that of the positions before the first time. */
 #define SEQUENCE_NO_TIME INT64_MIN
 

@@ -77,6 +77,13 @@ static inline bool seq_text_starts(sequence_text text, const char *prefix) {
     return text.size >= strlen(prefix) && memcmp(text.bytes, prefix, strlen(prefix)) == 0;
 }
 
+static inline bool seq_text_has_any(sequence_text text, const char *bytes) {
+    for (; *bytes && text.size; bytes++)
+        if (memchr(text.bytes, *bytes, text.size))
+            return true;
+    return false;
+}
+
 /* For "%.*s" in a message. */
 #define SEQ_EXCERPT(text) (int)MIN((text).size, 80), (text).bytes
 

@@ -17,6 +17,7 @@ typedef struct {
     char *letters; /* where the next literal character goes */
     bool caseless, lost;
     sequence_text sample;
+    const char *sought; /* if not NULL, the best literals are those with one of these bytes */
 } regex_reader;
 
 typedef enum {
@@ -79,8 +80,8 @@ static void skip_class(regex_reader *reader) {
 static int read_escape(regex_reader *reader) {
     unsigned char c = (unsigned char)peek(reader);
     reader->at += reader->at < reader->end;
-    if (c == 't')
-        return '\t';
+    if (c == 't' || c == 'n')
+        return c == 't' ? '\t' : '\n';
     if (c && c < 0x80 && !isalnum(c))
         return c;
     reader->lost |= !c || !strchr("dDwWsShHvVbBAzZRXnrfea", c);
@@ -104,7 +105,7 @@ static size_t read_atom(regex_reader *reader) {
     if (code && strchr(".^$", (int)code))
         return 0;
     int byte = code == '\\' ? read_escape(reader) : (int)code;
-    if (byte < 0 || byte == '\n' || byte == '\r')
+    if (byte < 0 || (byte == '\n' && !reader->sought) || byte == '\r')
         return 0;
     *reader->letters = (char)(reader->caseless ? seq_lower((uint8_t)byte) : byte);
     return 1;
@@ -128,10 +129,17 @@ static size_t count_in_sample(const regex_reader *reader, const seq_literals *li
     return count;
 }
 
+static bool all_have_sought(const regex_reader *reader, const seq_literals *literals) {
+    for (size_t i = 0; i < literals->count; i++)
+        if (!seq_text_has_any(literals->items[i], reader->sought))
+            return false;
+    return literals->count > 0;
+}
+
 /* The sample overrules the merit where it is clear. It says nothing about other cases of a letter.
  */
 static void consider(const regex_reader *reader, seq_literals *best, seq_literals other) {
-    bool better = merit(&other) > merit(best);
+    bool better = reader->sought ? all_have_sought(reader, &other) : merit(&other) > merit(best);
     if (best->count && other.count && !reader->caseless && !best->anchored) {
         size_t kept = count_in_sample(reader, better ? &other : best);
         size_t dropped = count_in_sample(reader, better ? best : &other);
@@ -227,15 +235,31 @@ static educe_status read_choice(regex_reader *reader, int depth, seq_literals *o
     return EDUCE_OK;
 }
 
+static educe_status read_pattern(regex_reader *reader, seq_literals *out) {
+    TRY(ARENA_ALLOCATE(reader->job, reader->pool, reader->letters,
+                       (size_t)(reader->end - reader->at) + 1));
+    reader->caseless = accept(reader, "(?i)");
+    TRY(read_choice(reader, 0, out));
+    if (reader->lost || reader->at < reader->end)
+        *out = (seq_literals){0};
+    out->caseless = reader->caseless;
+    return EDUCE_OK;
+}
+
 educe_status seq_literals_find(educe_job *job, arena *pool, sequence_text pattern,
                                sequence_text sample, seq_literals *out) {
-    regex_reader reader = {job, pool, pattern.bytes, pattern.bytes + pattern.size, NULL,
-                           0,   0,    sample};
-    TRY(ARENA_ALLOCATE(job, pool, reader.letters, pattern.size + 1));
-    reader.caseless = accept(&reader, "(?i)");
-    TRY(read_choice(&reader, 0, out));
-    if (reader.lost || reader.at < reader.end)
-        *out = (seq_literals){0};
-    out->caseless = reader.caseless;
+    return read_pattern(
+        &(regex_reader){job, pool, pattern.bytes, pattern.bytes + pattern.size, .sample = sample},
+        out);
+}
+
+educe_status seq_literals_need(educe_job *job, sequence_text pattern, const char *bytes,
+                               bool *needs) {
+    AUTO(arena_release) arena pool = {0};
+    regex_reader reader = {job, &pool, pattern.bytes, pattern.bytes + pattern.size,
+                           .sought = bytes};
+    seq_literals literals;
+    TRY(read_pattern(&reader, &literals));
+    *needs = all_have_sought(&reader, &literals);
     return EDUCE_OK;
 }

@@ -19,4 +19,8 @@ typedef struct {
 MUST_USE educe_status seq_literals_find(educe_job *job, arena *pool, sequence_text pattern,
                                         sequence_text sample, seq_literals *out);
 
+/* Whether every match is known to contain one of these bytes. */
+MUST_USE educe_status seq_literals_need(educe_job *job, sequence_text pattern, const char *bytes,
+                                        bool *needs);
+
 #endif

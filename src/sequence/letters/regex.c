@@ -8,6 +8,27 @@ enum {
     LARGEST_STACK = 256 << 20
 };
 
+static bool has_jit(pcre2_code *code) {
+    size_t size = 0;
+    if (pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) == 0)
+        pcre2_pattern_info(code, PCRE2_INFO_JITSIZE, &size);
+    return size > 0;
+}
+
+/* Unicode's \w, \d, \s and \b agree with those of ASCII on ASCII, and take twice as long. Some
+ * POSIX classes do not agree. */
+static void compile_narrow(seq_regex *regex, uint32_t flags) {
+    bool has_class = false;
+    for (const char *at = regex->text; (at = strchr(at, '\\')) && at[1]; at += 2)
+        has_class |= strchr("wWdDsSbB", at[1]) != NULL;
+    if (!has_class || !regex->jit || strstr(regex->text, "[:"))
+        return;
+    regex->narrow = pcre2_compile((PCRE2_SPTR)regex->text, regex->size, flags & ~PCRE2_UCP,
+                                  &(int){0}, &(size_t){0}, NULL);
+    if (regex->narrow && !has_jit(regex->narrow))
+        pcre2_code_free(TAKE(regex->narrow));
+}
+
 educe_status seq_regex_compile(educe_job *job, sequence_text text, educe_unit unit,
                                seq_regex *regex, size_t *fault) {
     AUTO_FREE vec_u8 mended = {0};
@@ -32,17 +53,17 @@ educe_status seq_regex_compile(educe_job *job, sequence_text text, educe_unit un
             *fault = offset;
         return job_fail(job, EDUCE_BAD_INPUT, "in the regex /%.*s/: %s", SEQ_EXCERPT(text), reason);
     }
-    size_t jit_size = 0;
-    if (pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE) == 0)
-        pcre2_pattern_info(regex->code, PCRE2_INFO_JITSIZE, &jit_size);
     /* The short way into the JIT passes over options such as (*NOTEMPTY). */
-    regex->jit = jit_size > 0 && !seq_text_starts(text, "(*");
+    regex->jit = has_jit(regex->code) && !seq_text_starts(text, "(*");
+    if (flags & PCRE2_UCP)
+        compile_narrow(regex, flags);
     pcre2_pattern_info(regex->code, PCRE2_INFO_CAPTURECOUNT, &regex->captures);
     return EDUCE_OK;
 }
 
 void seq_regex_release(seq_regex *regex) {
     pcre2_code_free(regex->code);
+    pcre2_code_free(regex->narrow);
     free(regex->text);
     *regex = (seq_regex){0};
 }
@@ -89,9 +110,9 @@ static educe_status matcher_begin(educe_job *job, seq_matcher *matcher) {
 }
 
 static int run(const seq_regex *regex, seq_matcher *matcher, sequence_text subject) {
-    return (regex->jit ? pcre2_jit_match : pcre2_match)(regex->code, (PCRE2_SPTR)subject.bytes,
-                                                        subject.size, 0, 0, matcher->found,
-                                                        matcher->context);
+    const pcre2_code *code = matcher->ascii && regex->narrow ? regex->narrow : regex->code;
+    return (regex->jit ? pcre2_jit_match : pcre2_match)(
+        code, (PCRE2_SPTR)subject.bytes, subject.size, 0, 0, matcher->found, matcher->context);
 }
 
 /* A stack of its own costs system calls, so it comes only when a long subject needs it. */

@@ -13,7 +13,8 @@ enum {
 /* {0} may be released. */
 typedef struct {
     pcre2_code *code;
-    char *text; /* as it was compiled, and for messages */
+    pcre2_code *narrow; /* or NULL: the same for subjects in ASCII, with faster classes */
+    char *text;         /* as it was compiled, and for messages */
     size_t size;
     uint32_t captures;
     bool jit;
@@ -26,6 +27,7 @@ typedef struct {
     pcre2_jit_stack *stack;
     const size_t *bounds; /* of the captures in `found` */
     int set;              /* one more than the highest capture of the last match */
+    bool ascii;           /* the caller may set this while its subjects are */
     vec_u8 mended;
 } seq_matcher;
 

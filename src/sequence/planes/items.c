@@ -441,9 +441,11 @@ static educe_status evaluate_column(column_run *run) {
     if (plan->has_classes)
         TRY(check_single_characters(run));
     TRY(seq_needles_search(run->job, &plan->needles, &run->view, &run->evaluator->planes));
+    run->evaluator->matcher.ascii = !run->piece->wide;
     for (size_t i = 0; i < plan->tests.count; i++)
         if (run->tests->checkers[plan->tests.items[i]].test.kind == LETTER_REGEX)
             TRY(confirm_regex(run, plan->tests.items[i]));
+    run->evaluator->matcher.ascii = false; /* an escape may stand for any character */
     return check_irregular(run);
 }
 

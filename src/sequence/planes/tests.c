@@ -1,8 +1,7 @@
 #include "sequence/planes/tests.h"
 
 #include "sequence/bit_ranges.h"
-#include "sequence/values.h"
-#include "sequence/values/clock.h"
+#include "sequence/values/block.h"
 
 enum {
     PLANE_BYTES_PER_CHUNK = 128 << 10,
@@ -35,23 +34,14 @@ educe_status sequence_tests_new(educe_job *job, educe_data *data, const letter_t
 
 educe_status sequence_tests_want_field(educe_job *job, sequence_tests *tests, const char *name,
                                        size_t *column) {
+    *column = SEQ_GROUP_COLUMN;
+    if (tests->data->live_group && strcmp(name, SEQUENCE_GROUP_FIELD) == 0)
+        return EDUCE_OK;
     return sequence_find_column(job, tests->data, name, column);
 }
 
 educe_status sequence_tests_want_times(educe_job *job, sequence_tests *tests) {
     return seq_clock_find(job, tests->data, NULL);
-}
-
-/* Whether each of the texts has one of the bytes. */
-static bool all_have_one_of(const sequence_text *texts, size_t count, const char *bytes) {
-    for (size_t t = 0; t < count; t++) {
-        bool has = false;
-        for (const char *byte = bytes; *byte && texts[t].size; byte++)
-            has |= memchr(texts[t].bytes, *byte, texts[t].size) != NULL;
-        if (!has)
-            return false;
-    }
-    return count > 0;
 }
 
 educe_status sequence_check_test(educe_job *job, educe_data *data, const letter_test *test) {
@@ -61,22 +51,21 @@ educe_status sequence_check_test(educe_job *job, educe_data *data, const letter_
         TRY(sequence_find_column(job, data, test->column, &column));
     if (test->kind == LETTER_NUMBER && seq_has_items(layout))
         return seq_expect_number(job, data, column);
-    AUTO(arena_release) arena pool = {0};
+    bool words = layout->shape == SEQ_WORDS, needs = false;
+    if (!words && (test->column || !seq_has_plain_lines(layout)))
+        return EDUCE_OK;
     sequence_text text = {test->text, test->size};
-    seq_literals needed = {&text, .count = test->kind == LETTER_TEXT && !test->other_count};
-    if (test->kind == LETTER_REGEX && layout->shape == SEQ_WORDS)
-        TRY(seq_literals_find(job, &pool, text, seq_text_of(""), &needed));
-    if (layout->shape == SEQ_WORDS && all_have_one_of(needed.items, needed.count, " \t\n\r"))
-        return job_fail(job, EDUCE_BAD_INPUT,
-                        "the test for '%.*s' can never hold, as no word has white space; test x "
-                        "and x + 1, or use --unit line",
-                        SEQ_EXCERPT(text));
-    if (!test->column && seq_has_plain_lines(layout) &&
-        all_have_one_of(needed.items, needed.count, "\n"))
-        return job_fail(job, EDUCE_BAD_INPUT,
-                        "a test for a text with a line break can never hold on lines; test x and x "
-                        "+ 1, or join lines with --continuation");
-    return EDUCE_OK;
+    const char *absent = words ? " \t\n" : "\n";
+    if (test->kind == LETTER_REGEX)
+        TRY(seq_literals_need(job, text, absent, &needs));
+    else if (test->kind == LETTER_TEXT && !test->other_count)
+        needs = seq_text_has_any(text, absent);
+    if (!needs)
+        return EDUCE_OK;
+    return job_fail(
+        job, EDUCE_BAD_INPUT, "the test for '%.*s' can never hold, as %s", SEQ_EXCERPT(text),
+        words ? "no word has white space; test x and x + 1, or use --unit line"
+              : "no line has a line break; test x and x + 1, or join lines with --continuation");
 }
 
 void sequence_tests_release(sequence_tests **slot) {

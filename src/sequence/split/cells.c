@@ -59,6 +59,7 @@ static educe_status read_captures(educe_job *job, seq_piece *piece, size_t item,
     sequence_text line = seq_piece_item(piece, item), subject = line;
     if (piece->wide)
         TRY(seq_mend(job, &subject, &matcher->mended));
+    matcher->ascii = !piece->wide;
     const seq_regex *tried = NULL;
     bool matched = false;
     for (size_t i = 0; i < columns->captures.count; i++) {

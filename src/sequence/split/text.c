@@ -112,6 +112,7 @@ static educe_status starts_event(educe_job *job, seq_piece *piece, sequence_text
     }
     if (mend)
         TRY(seq_mend(job, &line, &piece->matcher.mended));
+    piece->matcher.ascii = !mend;
     if (seq_regex_match(job, piece->layout->join, &piece->matcher, line, starts) != EDUCE_OK)
         return seq_piece_blame(job, piece, offset);
     *starts = *starts == piece->layout->join_picks_starts;

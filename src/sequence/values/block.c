@@ -25,6 +25,7 @@ void seq_block_release(seq_block *block) {
     }
     free(block->columns.items);
     free(block->times.items);
+    seq_keys_release(&block->keys);
     seq_stamps_release(&block->stamps);
 }
 
@@ -39,8 +40,23 @@ static educe_status read_column(educe_job *job, seq_block *block, size_t column,
     return seq_texts_find(job, block->piece, column, wanted, &(*found)->texts);
 }
 
+/* Bytes that no key has stand for an empty key and for none. */
+static educe_status read_group_keys(educe_job *job, seq_block *block, const uint64_t *wanted,
+                                    const sequence_text **texts) {
+    static const char EMPTY[SEQ_SLACK] = "\xfe", NONE[SEQ_SLACK] = "\xfd";
+    TRY(seq_keys_find(job, block->data->live_group, block->piece, wanted, &block->keys));
+    sequence_text *keys = block->keys.texts.all.items;
+    for (size_t item = 0; item < block->shown.count; item++)
+        if (!keys[item].size)
+            keys[item] = (sequence_text){keys[item].bytes ? EMPTY : NONE, 1};
+    *texts = keys;
+    return EDUCE_OK;
+}
+
 educe_status sequence_block_field(educe_job *job, sequence_block *block, size_t column,
                                   const uint64_t *wanted, const sequence_text **texts) {
+    if (column == SEQ_GROUP_COLUMN)
+        return read_group_keys(job, (seq_block *)block, wanted, texts);
     seq_block_column *found;
     TRY(read_column(job, (seq_block *)block, column, wanted, &found));
     *texts = found->texts.all.items;

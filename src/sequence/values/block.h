@@ -6,6 +6,8 @@
 #include "sequence/values/clock.h"
 #include "sequence/values/numbers.h"
 
+#define SEQ_GROUP_COLUMN (SEQUENCE_NO_COLUMN - 1)
+
 typedef struct {
     size_t column;
     seq_texts texts;
@@ -18,6 +20,7 @@ typedef struct {
     educe_data *data;
     seq_piece *piece;
     VEC(seq_block_column) columns;
+    seq_keys keys;
     bool has_stamps;
     seq_stamps stamps;
     VEC(int64_t) times;

@@ -1,5 +1,7 @@
 #include "sequence/values/keys.h"
 
+#include "sequence/survey.h"
+
 educe_status seq_key_plan_init(educe_job *job, educe_data *data, const seq_key *key, char joiner,
                                seq_key_plan *plan) {
     *plan = (seq_key_plan){key, joiner, NULL};
@@ -36,6 +38,7 @@ static educe_status find_part(educe_job *job, const seq_key_part *part, char joi
     if (!regex->code)
         return EDUCE_OK;
     bool matched;
+    keys->matcher.ascii = !piece->wide;
     if (seq_regex_match(job, regex, &keys->matcher, subject, &matched) != EDUCE_OK)
         return seq_piece_blame_item(job, piece, item);
     *text = matched ? seq_regex_capture(regex, &keys->matcher, subject) : (sequence_text){0};
@@ -148,12 +151,39 @@ void seq_keys_release(seq_keys *keys) {
     seq_matcher_release(&keys->matcher);
 }
 
-educe_status seq_key_check_found(educe_job *job, const seq_key_plan *plan, const char *option) {
+static const seq_key_part *first_unfound(const seq_key_plan *plan) {
     for (size_t p = 0; p < plan->key->parts.count; p++)
         if (plan->parts[p].part->regex.code && !atomic_load(&plan->parts[p].found))
-            return job_fail(job, EDUCE_BAD_INPUT, "%s %.200s matches nowhere in the data", option,
-                            plan->parts[p].part->text);
+            return plan->parts[p].part;
+    return NULL;
+}
+
+educe_status seq_key_check_found(educe_job *job, const seq_key_plan *plan) {
+    if (!first_unfound(plan))
+        return EDUCE_OK;
+    return job_fail(job, EDUCE_BAD_INPUT, "--group-by %.200s matches nowhere in the data",
+                    first_unfound(plan)->text);
+}
+
+static educe_status look_for_key(educe_job *job, void *context, seq_piece *piece, bool *found) {
+    const seq_key_plan *plan = ((const seq_expectation *)context)->data->live_group;
+    AUTO(seq_keys_release) seq_keys keys = {0};
+    TRY(seq_keys_find(job, plan, piece, NULL, &keys));
+    *found = !first_unfound(plan);
     return EDUCE_OK;
+}
+
+static educe_status fail_no_key(educe_job *job, const seq_expectation *expectation) {
+    return seq_key_check_found(job, expectation->data->live_group);
+}
+
+educe_status seq_key_ungroup(educe_job *job, educe_data *data) {
+    data->ungrouped = data->group;
+    data->group = (seq_key){0};
+    TRY(ALLOCATE(job, data->live_group, 1));
+    TRY(seq_key_plan_init(job, data, &data->ungrouped, SEQ_KEY_JOINER, data->live_group));
+    return seq_expect(
+        job, (seq_expectation){look_for_key, fail_no_key, data, SEQUENCE_NO_COLUMN, false});
 }
 
 educe_status seq_key_write(educe_job *job, const seq_key *key, char joiner, seq_piece *piece,

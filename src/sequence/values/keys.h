@@ -18,7 +18,7 @@ typedef struct {
 } seq_part_plan;
 
 /* {0} may be released. */
-typedef struct {
+typedef struct seq_key_plan {
     const seq_key *key;
     char joiner;
     seq_part_plan *parts;
@@ -42,8 +42,10 @@ MUST_USE educe_status seq_keys_find(educe_job *job, const seq_key_plan *plan, se
 void seq_keys_release(seq_keys *keys);
 
 /* After all of the data, which had positions: fails if a regex has found nothing. */
-MUST_USE educe_status seq_key_check_found(educe_job *job, const seq_key_plan *plan,
-                                          const char *option);
+MUST_USE educe_status seq_key_check_found(educe_job *job, const seq_key_plan *plan);
+
+/* Makes the key of `group_by` a mere value: data->live_group. */
+MUST_USE educe_status seq_key_ungroup(educe_job *job, educe_data *data);
 
 /* Appends one item's key. */
 MUST_USE educe_status seq_key_write(educe_job *job, const seq_key *key, char joiner,
