@@ -101,7 +101,7 @@ educe_status machine_compile(educe_job *job, const educe_rule *rule, const educe
         return job_fail(job, EDUCE_LIMIT, "an index takes at most %d variables and parameters",
                         MONOID_MAX_VARIABLES);
     compile_options options = {shape->method == METHOD_BLIND ? LETTERS_UNARY : LETTERS_WINDOWS,
-                               shape->records, shape->unit, 0, max_states};
+                               shape->records, shape->unit, .max_states = max_states};
     if (shape->method == METHOD_THRESHOLDS) {
         prepared = formula_constant(false);
 

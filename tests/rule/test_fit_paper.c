@@ -247,7 +247,7 @@ static bool compile_if_tiny(paper *p) {
     const educe_rule *rule = p->c->rule;
     const formula *prepared;
     compile_options options = {LETTERS_TESTS, RECORDS_ONE, EDUCE_UNIT_BYTE,
-                               compile_variables(1, rule->parameter_count), 0};
+                               .variables = compile_variables(1, rule->parameter_count)};
     assert_ok(p->job, rule_prepare(rule, EDUCE_UNIT_BYTE, &p->store, &prepared));
     assert_ok(p->job, formula_compile(&p->store, prepared, &options, &p->rule));
     return p->rule.machine.state_count <= MAX_STATES;
