@@ -51,6 +51,13 @@ class Limits(CommandTest):
         lets += [f"let f{i + 1}(x) = f{i}(x) <-> f{i}(x + {2**i})" for i in range(19)]
         self.refused_rule("subformulas", "\n".join([*lets, "rule(x) = f19(x)"]))
 
+    def test_rules_that_would_fill_the_memory(self):
+        data = self.write("a.log", "a\n")
+        lets = [f"let f{i + 1}(x) = f{i}(x) or x is '{i}'" for i in range(20_000)]
+        self.refused_rule("384 MiB", "\n".join(["let f0(x) = false", *lets, "rule(x) = true"]))
+        steps = (f"at least 1000000000 'a' after x in steps of {10**6 - i}" for i in range(500))
+        self.refused_rule("256 MiB", f"rule(x) = {' and '.join(steps)}", "match", data)
+
     def test_states(self):
         self.refused_rule("budget of 1000000 states", "rule(x) = x - 30 is 'a'")
 

@@ -144,9 +144,9 @@ class TimesAndKeys(ValuesTest):
 
 
 class LiveInput(ValuesTest):
-    def start(self, formula, *words):
+    def start(self, formula, *words, head="x"):
         process = subprocess.Popen(
-            [EDUCE, "rule", "match", "-e", f"rule(x) = {formula}", *words],
+            [EDUCE, "rule", "match", "-e", f"rule({head}) = {formula}", *words],
             cwd=self.folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -202,6 +202,22 @@ class LiveInput(ValuesTest):
         process.send_signal(signal.SIGINT)
         process.wait(PATIENCE)
         self.assertIn("never ends", self.refusal("true", log, "--follow", "--count"))
+
+    def test_groups_are_live_too(self):
+        rule = "x is /read/ and x - 1 is /open/ and never /close/ before x", "-g", r"/^(\d+)/"
+        lines = "1 open\n2 open\n2 close\n2 open\n2 read\n1 read\n"
+        self.expect(self.start(*rule, "-"), lines, "1 read\n")
+        self.expect(self.start(*rule, self.write("a.log", lines), "--follow"), "", "1 read\n")
+
+    def test_a_fitted_rule_follows_its_file(self):
+        log = self.write("a.log", "error\ndeploy\n")
+        process = self.start(
+            "x is /error/ and x > y and y is /deploy/", log, "-nf", head="x; y = 2"
+        )
+        with (self.folder / log).open("a") as grown:
+            grown.write("error\n")
+        self.expect(process, "", "3:error\n")
+        self.assertIn("one instance variable", self.refusal("x < z", log, "-f", head="x, z"))
 
     def test_forgetting_old_keys_changes_no_answer(self):
         draw = random.Random(1)

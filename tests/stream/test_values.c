@@ -1,6 +1,7 @@
 /* Times, keys and compared cells against the definition of the logic: on several threads, in small
  * chunks, with times out of order, ties and missing fields. */
 #include "sequence/data.h"
+#include "stream/ungroup.h"
 #include "support/random_log.h"
 #include "support/testing.h"
 
@@ -79,6 +80,31 @@ static void nested_rules_with_parameters_and_groups(void **state) {
     }
 }
 
+static void groups_can_be_said_with_keys(void **state) {
+    educe_job *job = *state;
+    rng random = {4};
+    unsigned rewritten = 0;
+    for (unsigned round = 0; round < 600; round++) {
+        AUTO_FREE char *text = random_log_rule(&random, (random_log_rule_shape){.size = round % 4});
+        AUTO(formula_store_release) formula_store store = {.job = job};
+        AUTO(random_log_release) random_log log;
+        random_log_make(&random, (random_log_shape){20, .grouped = true}, &log);
+        const char *body = text + strlen("rule(x) = ");
+        const formula *grouped;
+        assert_ok(job, formula_parse_letter(&store, body, strlen(body), &grouped));
+        const formula *keyed = formula_ungroup(&store, grouped);
+        assert_ok(job, formula_check(&store));
+        naive_word flat = log.word;
+        flat.records = NULL;
+        for (size_t at = 0; keyed && at < flat.length; at++)
+            if (naive_holds(keyed, &flat, &at, 1, NULL) !=
+                naive_holds(grouped, &log.word, &at, 1, NULL))
+                fail_msg("%s\ndiffers at row %zu of\n%s", text, at, log.text.bytes);
+        rewritten += keyed != NULL;
+    }
+    assert_true(rewritten > 400);
+}
+
 /* An index stores its letters as text. */
 static void printed_rules_parse_to_the_same_formula(void **state) {
     educe_job *job = *state;
@@ -123,6 +149,7 @@ static void each_allocation_may_fail(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         JOB_TEST(one_short_form_on_long_logs), JOB_TEST(nested_rules_with_parameters_and_groups),
-        JOB_TEST(printed_rules_parse_to_the_same_formula), JOB_TEST(each_allocation_may_fail)};
+        JOB_TEST(groups_can_be_said_with_keys), JOB_TEST(printed_rules_parse_to_the_same_formula),
+        JOB_TEST(each_allocation_may_fail)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 #include "support/random_log.h"
 
+#include "sequence/values.h"
 #include "support/testing.h"
 
 #include <stdio.h>
@@ -11,6 +12,7 @@ static const char COLUMNS[] = "euvng";
 
 static const char *cell(const void *context, size_t position, const char *field) {
     const random_log *log = context;
+    field = strcmp(field, SEQUENCE_GROUP_FIELD) == 0 ? "g" : field;
     return log->cells[position][strchr(COLUMNS, *field) - COLUMNS];
 }
 

@@ -78,9 +78,11 @@ static educe_status plan(educe_job *job, match_explainer *explainer, const formu
         plan_of(explainer, node)->keyed = graph_at(graph, own.node)->number;
         TRY(VEC_PUSH(job, program->outputs, own)); /* so that it runs, whatever its anchor */
     }
-    explainer->has_quantifiers |= node->kind == FORMULA_EXISTS;
-    if (node->kind == FORMULA_EXISTS)
+    /* A followed file has no end from which to look for values. */
+    if (node->kind == FORMULA_EXISTS && !sequence_is_followed(program->data)) {
+        explainer->has_quantifiers = true;
         return plan_values(job, explainer, node, &plan_of(explainer, node)->values);
+    }
     for (uint32_t i = 0; i < node->part_count && has_unary_parts(node); i++) {
         TRY(plan(job, explainer, node->parts[i]));
         plan_of(explainer, node->parts[i])->searched |= node->kind == FORMULA_COUNT;
@@ -334,7 +336,7 @@ static educe_status explain(educe_job *job, match_explainer *explainer, const fo
                             uint64_t at) {
     if (explainer->visits++ >= MOST_VISITS)
         return EDUCE_OK;
-    if (node->kind == FORMULA_EXISTS && holds(explainer, node, at)) {
+    if (node->kind == FORMULA_EXISTS && explainer->has_quantifiers && holds(explainer, node, at)) {
         tuple_lister *values = &plan_of(explainer, node)->values;
         return tuples_list(job, values, at, note_values,
                            &(value_receiver){explainer, values->arity});

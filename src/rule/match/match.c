@@ -50,6 +50,7 @@ educe_status educe_match_positions(educe_job *job, const educe_rule *rule, educe
     AUTO(match_query_release) match_query query = {0};
     AUTO(release_receiver) receiver caller = {.receive = receive, .user = user};
     TRY(match_query_open(job, rule, data, options, NULL, &query));
+    TRY(match_query_go_live(job, &query, false));
     return match_each(job, &query, (match_sink){.take = hand_over, .context = &caller});
 }
 
@@ -147,6 +148,10 @@ educe_status educe_match_write(educe_job *job, const educe_rule *rule, educe_dat
                                educe_writer writer, bool *found) {
     AUTO(match_query_release) match_query query = {0};
     TRY(match_query_open(job, rule, data, options, style, &query));
+    educe_match_form form = style ? style->form : EDUCE_MATCH_TEXT;
+    bool counts = form == EDUCE_MATCH_COUNT || form == EDUCE_MATCH_JSON_COUNT;
+    if (!counts)
+        TRY(match_query_go_live(job, &query, style && style->explain));
     AUTO(printer_release)
     match_printer printer = {.data = query.data,
                              .unit = educe_data_get_unit(query.data),
@@ -160,7 +165,6 @@ educe_status educe_match_write(educe_job *job, const educe_rule *rule, educe_dat
     chosen->before = MIN(chosen->before, MOST_CONTEXT);
     chosen->after = MIN(chosen->after, MOST_CONTEXT);
     chosen->numbered |= chosen->explain || rule->instance_count > 1;
-    bool counts = chosen->form == EDUCE_MATCH_COUNT || chosen->form == EDUCE_MATCH_JSON_COUNT;
     TRY((counts ? print_count : print_matches)(job, &query, &printer));
     if (found)
         *found = printer.matches > 0;

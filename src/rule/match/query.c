@@ -6,6 +6,7 @@
 #include "logic/vacuous.h"
 #include "sequence/reader.h"
 #include "stream/stored.h"
+#include "stream/ungroup.h"
 #include "stream/unquantify.h"
 
 typedef struct {
@@ -93,6 +94,27 @@ static educe_status find_parameters(educe_job *job, const educe_rule *rule,
     return EDUCE_OK;
 }
 
+/* A followed file never ends, so its parameters are looked up in the file as it is now. */
+static educe_status open_snapshot(educe_job *job, const educe_data *followed, educe_data **out) {
+    const char *path = educe_data_file_name(followed, 0);
+    size_t count;
+    const sequence_setting *settings = sequence_settings(followed, &count);
+    TRY(educe_data_open(job, &path, 1, NULL, out));
+    return sequence_adopt(job, out, settings, count);
+}
+
+static educe_status check_followed(educe_job *job, const educe_rule *rule, const educe_data *data) {
+    educe_unit unit = educe_data_get_unit(data);
+    const char *fault = NULL;
+    if (unit != EDUCE_UNIT_LINE && unit != EDUCE_UNIT_ROW && unit != EDUCE_UNIT_WORD)
+        fault = "reads lines, rows or words";
+    else if (rule->instance_count > 1)
+        fault = "needs a rule with one instance variable";
+    else if (rule->parameter_count && sequence_is_rearranged(data))
+        fault = "cannot place a parameter in grouped data; the rule can say `with same` instead";
+    return fault ? job_fail(job, EDUCE_BAD_INPUT, "--follow %s", fault) : EDUCE_OK;
+}
+
 /* The rule's formula, or a part of it, for this data. */
 static educe_status make_ready(const educe_rule *rule, parameter_places *places,
                                formula_store *store, const formula **prepared) {
@@ -128,6 +150,7 @@ educe_status match_query_open(educe_job *job, const educe_rule *rule, educe_data
     *query = (match_query){.data = data,
                            .store.job = job,
                            .arity = (uint32_t)MAX(rule->instance_count, 1),
+                           .has_parameters = rule->parameter_count,
                            .has_hits = chosen.both_strands || chosen.each_hit};
     bool extracts = style && style->form == EDUCE_MATCH_EXTRACT;
     TRY(rule_reopen_data(job, rule, extracts ? &BY_CHARACTER : NULL, &query->data,
@@ -135,11 +158,16 @@ educe_status match_query_open(educe_job *job, const educe_rule *rule, educe_data
     stream_program_init(&query->program, store, query->data, chosen.max_states);
     TRY(rule_prepare(rule, educe_data_get_unit(query->data), store, &query->body));
     TRY(formula_check_tests(store, query->body, query->data));
-    parameter_places places = {.data = query->data};
+    AUTO(rule_data_release) educe_data *snapshot = NULL;
+    if (sequence_is_followed(query->data))
+        TRY(check_followed(job, rule, query->data));
+    if (sequence_is_followed(query->data) && rule->parameter_count)
+        TRY(open_snapshot(job, query->data, &snapshot));
+    parameter_places places = {.data = snapshot ? snapshot : query->data};
     if (rule->parameter_count) {
         TRY(check_values(job, rule));
         TRY(find_parameters(job, rule, &places));
-        TRY(rule_notice_other_data(job, rule, query->data));
+        TRY(rule_notice_other_data(job, rule, places.data));
     }
     TRY(make_ready(rule, &places, store, &query->body));
     TRY(match_find_tracks(store, rule, query->body, query->data, &chosen, &query->tracks));
@@ -149,10 +177,44 @@ educe_status match_query_open(educe_job *job, const educe_rule *rule, educe_data
     return style && style->explain ? prepare_cases(job, rule, &places, query) : EDUCE_OK;
 }
 
+/* NULL if the formula has to be read on groups. */
+static const formula *without_groups(match_query *query, const formula *grouped) {
+    formula_store *store = &query->store;
+    const formula *simplified = grouped;
+    formula_note(store,
+                 formula_prepare(store, grouped, educe_data_get_unit(query->data), &simplified));
+    return formula_ungroup(store, simplified);
+}
+
+educe_status match_query_go_live(educe_job *job, match_query *query, bool explains) {
+    educe_data *data = query->data;
+    educe_unit unit = educe_data_get_unit(data);
+    /* The witnesses of the other rule are not quite the same, so a pipe is explained at its end. */
+    if (!sequence_is_live(data) || !sequence_is_grouped(data) || query->arity > 1 ||
+        query->has_parameters || (explains && !sequence_is_followed(data)) ||
+        (unit != EDUCE_UNIT_LINE && unit != EDUCE_UNIT_ROW))
+        return EDUCE_OK;
+    const formula *body = without_groups(query, query->body);
+    TRY(formula_check(&query->store));
+    if (body)
+        TRY(sequence_ungroup(job, data, &query->ungrouped));
+    if (!query->ungrouped)
+        return EDUCE_OK;
+    query->data = query->program.data = query->ungrouped;
+    query->program.lower.data = query->ungrouped;
+    query->body = query->tracks.items[0].body = body;
+    for (size_t i = 0; i < query->cases.count; i++) {
+        const formula *part = without_groups(query, query->cases.items[i].body);
+        query->cases.items[i].body = part ? part : formula_constant(false);
+    }
+    return formula_check(&query->store);
+}
+
 void match_query_release(match_query *query) {
     stream_program_release(&query->program);
     formula_store_release(&query->store);
     free(query->tracks.items);
     free(query->cases.items);
+    rule_data_release(&query->ungrouped);
     rule_data_release(&query->reopened);
 }
