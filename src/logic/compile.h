@@ -33,6 +33,9 @@ typedef struct {
     educe_unit unit;     /* decides which tests exclude each other */
     uint64_t variables;  /* one bit for each variable to get a track, besides the free ones */
     uint64_t max_states; /* 0 for EDUCE_DEFAULT_MAX_STATES */
+    /* So many of the last variables need not be marked. They stand only in `x = y`, which is then
+     * false, and so let the caller supply a truth value at x. */
+    uint32_t optional;
 } compile_options;
 
 /* The automaton's tracks are the variables in ascending order, and then the letters. It rejects

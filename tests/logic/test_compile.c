@@ -67,7 +67,7 @@ static bool check_rule(educe_job *job, rng *random, const char *text, letter_pol
     assert_ok(job, rule_prepare(rule, EDUCE_UNIT_BYTE, &store, &prepared));
     compile_options options = {policy, mode, EDUCE_UNIT_BYTE,
                                compile_variables(rule->instance_count, rule->parameter_count),
-                               20000};
+                               .max_states = 20000};
     educe_status status = formula_compile(&store, prepared, &options, &compiled);
     if (status == EDUCE_LIMIT)
         return false;

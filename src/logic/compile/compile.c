@@ -256,7 +256,8 @@ static educe_status push_formula(compiler *work, const formula *node) {
     return EDUCE_OK;
 }
 
-static educe_status build_whole(compiler *work, uint64_t variables, uint64_t max_states) {
+static educe_status build_whole(compiler *work, uint64_t variables, uint32_t optional,
+                                uint64_t max_states) {
     TRY(count_uses(work, work->core.root));
     TRY(push_formula(work, work->core.root));
     work->culprit = NULL;
@@ -268,7 +269,7 @@ static educe_status build_whole(compiler *work, uint64_t variables, uint64_t max
     if (count) {
         AUTO(automaton_release) automaton made = {0};
         uint64_t bytes = work->budget.bytes;
-        TRY(automaton_mark_once(&work->budget, top(work), count, &made));
+        TRY(automaton_mark_once(&work->budget, top(work), count - optional, &made));
         TRY(replace(work, 1, bytes, &made));
         TRY(minimise_top(work));
     }
@@ -328,7 +329,7 @@ educe_status formula_compile(formula_store *store, const formula *prepared,
     const formula_list *letters = &work.core.letters;
     educe_status status = core_alphabet_build(&work.budget, letters, options, &work.alphabet);
     if (status == EDUCE_OK)
-        status = build_whole(&work, variables, max_states);
+        status = build_whole(&work, variables, options->optional, max_states);
     if (status != EDUCE_OK)
         return work.budget.exceeded ? blame(&work, store, prepared, variables, max_states) : status;
 
