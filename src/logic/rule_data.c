@@ -46,14 +46,17 @@ educe_status educe_rule_open_data(educe_job *job, const educe_rule *rule, educe_
     return sequence_adopt(job, data, rule->settings.items, rule->settings.count);
 }
 
+educe_status rule_fail_unread_options(educe_job *job, const educe_rule *rule) {
+    return job_fail_at(job, EDUCE_BAD_INPUT, rule->source, 0, 0,
+                       "the data was opened without the options on the rule's `data` line; give "
+                       "it those (in C, educe_rule_open_data does)");
+}
+
 educe_status rule_check_data(educe_job *job, const educe_rule *rule, educe_data *data) {
     AUTO(rule_data_release) educe_data *reopened = NULL;
     TRY(rule_reopen_data(job, rule, NULL, &data, &reopened));
     if (reopened)
-        return job_fail_at(
-            job, EDUCE_BAD_INPUT, rule->source, 0, 0,
-            "the data was opened without the options on the rule's `data` line; give "
-            "it those (in C, educe_rule_open_data does)");
+        return rule_fail_unread_options(job, rule);
     AUTO(formula_store_release) formula_store store = {.job = job};
     const formula *prepared;
     TRY(rule_prepare(rule, educe_data_get_unit(data), &store, &prepared));

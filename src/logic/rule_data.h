@@ -14,6 +14,9 @@ MUST_USE educe_status rule_reopen_data(educe_job *job, const educe_rule *rule,
                                        const sequence_setting *fallback, educe_data **data,
                                        educe_data **reopened);
 
+/* For a call that needs the caller's own data to be read as the rule says, when it is not. */
+educe_status rule_fail_unread_options(educe_job *job, const educe_rule *rule);
+
 /* Fails, naming the cause, if the data is not read as the rule says, or if one of the rule's tests
  * can never hold on it. */
 MUST_USE educe_status rule_check_data(educe_job *job, const educe_rule *rule, educe_data *data);

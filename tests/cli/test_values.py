@@ -72,6 +72,14 @@ class TimesAndKeys(ValuesTest):
         self.assertIn("36500 days", self.refusal("some /a/ within 99999d before x", self.log))
         self.assertIn("only a distance", self.refusal("count of /a/ before x > 5m", self.log))
 
+    def test_a_file_recalls_the_keys_that_it_had_forgotten(self):
+        keys = 300_000
+        rows = [f"{1700000000 + i // 50},k{i}\n" for i in range(keys)]
+        table = self.write("a.csv", "time,key\n" + "".join(rows + rows[::100]))
+        for scope, count in ("before", 1), ("after", 1), ("around", 2):
+            rule = f"exactly {1 + (scope == 'around')} (true) with same key within 5s {scope} x"
+            self.assertEqual(self.match(rule, table, "-c"), f"{count * keys // 100}\n")
+
     def test_distinct(self):
         rule = f"at least 3 distinct port of {FAILED} with same source.ip at or before x"
         self.assertEqual(self.lines(rule, self.log), [5, 6, 7])
@@ -222,8 +230,8 @@ class LiveInput(ValuesTest):
     def test_forgetting_old_keys_changes_no_answer(self):
         draw = random.Random(1)
         rows = "".join(
-            f"{1700000000 + i // 50},k{i // 40 + draw.randrange(30)},{draw.choice('ab')}\n"
-            for i in range(300_000)
+            f"{1700000000 + i // 50},k{i // 2 + draw.randrange(3)},{draw.choice('ab')}\n"
+            for i in range(600_000)
         )
         table = "time,key,step\n" + rows
         name = self.write("a.csv", table)
@@ -309,6 +317,11 @@ class Motifs(ValuesTest):
         )
         self.assertIn("has none", self.refusal("x is 'A'", fasta, "--each-hit"))
         self.assertIn("letter 3", self.refusal('x starts like "ACX"', fasta))
+
+    def test_a_code_outside_a_motif_is_pointed_out(self):
+        rule = 'rule(x) = x starts "TTGACN"'
+        done = self.run_educe("rule", "match", "-e", rule, self.fasta, status=1)
+        self.assertIn("starts like", done.stderr)
 
     def test_an_unknown_base_fits_only_a_code_that_allows_all_it_may_be(self):
         fasta = self.write("b.fa", ">s\nANARAu\n")

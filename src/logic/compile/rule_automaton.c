@@ -1,6 +1,7 @@
 /* A rule's minimal automaton, for people to look at. */
 #include "logic/rule_automaton.h"
 
+#include "sequence/data.h"
 #include "sequence/letters/characters.h"
 
 static bool is_one_character(const letter_test *test) {
@@ -8,6 +9,11 @@ static bool is_one_character(const letter_test *test) {
 }
 
 static educe_unit likely_unit(const educe_rule *rule) {
+    for (size_t i = 0; i < rule->settings.count; i++)
+        for (educe_unit unit = EDUCE_UNIT_BYTE; unit <= EDUCE_UNIT_BASE; unit++)
+            if (strcmp(rule->settings.items[i].name, "unit") == 0 &&
+                strcmp(rule->settings.items[i].value, SEQ_UNIT_NAMES[unit]) == 0)
+                return unit;
     bool has_starts = false, has_longer_text = false;
     for (size_t i = 0; i < rule->store.nodes.count; i++) {
         const formula *node = rule->store.nodes.items[i];

@@ -56,7 +56,7 @@ bool duration_is_unit_word(const char *word, size_t size) {
     for (size_t i = 0; i < COUNT_OF(STARTS); i++)
         if (seq_text_starts(text, STARTS[i]))
             return true;
-    return unit_length(text);
+    return size == 1 || unit_length(text);
 }
 
 void duration_print(text_buffer *text, int64_t duration) {

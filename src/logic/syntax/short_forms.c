@@ -80,12 +80,13 @@ static const formula *parse_event(parser *reader) {
     return negated ? formula_not(reader->store, event) : event;
 }
 
-/* An event, or `distinct FIELD of` an event. */
+/* An event, or `distinct FIELD` and perhaps `of` an event. */
 static void parse_counted(parser *reader, short_form *form) {
     scanner *in = &reader->in;
     if (!parser_find_definition(reader, scanner_peek_word(in)) && scanner_accept(in, "distinct")) {
         form->keyed->distinct = parse_field(reader);
-        scanner_expect(in, "of");
+        if (!scanner_accept(in, "of"))
+            return;
     }
     form->event = parse_event(reader);
 }
@@ -113,8 +114,8 @@ static void parse_scope(parser *reader, short_form *form) {
         if (!form->keyed->timed)
             spec->within = (uint32_t)scanner_integer(in, 1, FORMULA_MAX_OFFSET);
     }
-    if (scanner_sees(in, "with"))
-        scanner_fail(in, "'with same' stands once, directly after the event");
+    if (!form->keyed->same[0] && scanner_accept(in, "with"))
+        parse_same(reader, form->keyed);
     spec->inclusive = scanner_accept(in, "at");
     if (spec->inclusive)
         scanner_expect(in, "or");
@@ -132,6 +133,10 @@ static void parse_scope(parser *reader, short_form *form) {
         scanner_expect(in, "of");
         spec->step = (uint32_t)scanner_integer(in, 1, FORMULA_MAX_OFFSET);
     }
+    if (scanner_sees(in, "with") || scanner_sees(in, "within"))
+        scanner_fail(
+            in,
+            "this goes directly after the event, as in: some /a/ with same ip within 60s before x");
 }
 
 /* Takes "or start", unless that is a disjunction with the user's own `start`. Before a comparison

@@ -2,6 +2,7 @@
  * rearranged data need random access, so their planes are stored first. */
 #include "rule/match/hits.h"
 
+#include "logic/rule_data.h"
 #include "rule/match/shapes.h"
 #include "rule/match/tuples.h"
 #include "sequence/reader.h"
@@ -71,6 +72,8 @@ educe_status match_plane(educe_job *job, const educe_rule *rule, educe_data *dat
                          stored_planes *planes) {
     AUTO(match_query_release) match_query query = {0};
     TRY(match_query_open(job, rule, data, NULL, NULL, &query));
+    if (query.reopened) /* its ordinals would mean nothing to the caller */
+        return rule_fail_unread_options(job, rule);
     if (query.arity > 1)
         return job_fail(job, EDUCE_BAD_INPUT, "this needs a rule with one instance variable");
     TRY(stream_add(&query.program, query.body));

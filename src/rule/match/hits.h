@@ -7,7 +7,8 @@
 
 MUST_USE educe_status match_count(educe_job *job, match_query *query, match_total *total);
 
-/* For a rule of one variable: stored_plane(planes, 0) has a bit for each ordinal. */
+/* For a rule of one variable, on data that is read as it says: stored_plane(planes, 0) has a bit
+ * for each ordinal. */
 MUST_USE educe_status match_plane(educe_job *job, const educe_rule *rule, educe_data *data,
                                   stored_planes *planes);
 

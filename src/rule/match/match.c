@@ -143,6 +143,21 @@ static educe_status print_matches(educe_job *job, match_query *query, match_prin
     return EDUCE_OK;
 }
 
+/* Such a letter can occur in the data, so it is no error. */
+static void notice_literal_codes(educe_job *job, const educe_rule *rule) {
+    for (size_t i = 0; i < rule->store.nodes.count; i++) {
+        const formula *node = rule->store.nodes.items[i];
+        if (node->kind == FORMULA_STARTS &&
+            strspn(node->test->text, "ACGTacgt") < node->test->size) {
+            job_notice(job,
+                       "%s:%u:%u: `starts` takes each letter as it stands; `starts like` reads "
+                       "IUPAC codes, and U as T",
+                       rule->source, node->place.line, node->place.column);
+            return;
+        }
+    }
+}
+
 educe_status educe_match_write(educe_job *job, const educe_rule *rule, educe_data *data,
                                const educe_match_options *options, const educe_match_style *style,
                                educe_writer writer, bool *found) {
@@ -166,6 +181,8 @@ educe_status educe_match_write(educe_job *job, const educe_rule *rule, educe_dat
     chosen->after = MIN(chosen->after, MOST_CONTEXT);
     chosen->numbered |= chosen->explain || rule->instance_count > 1;
     TRY((counts ? print_count : print_matches)(job, &query, &printer));
+    if (!printer.matches && printer.unit == EDUCE_UNIT_BASE)
+        notice_literal_codes(job, rule);
     if (found)
         *found = printer.matches > 0;
     return printer_flush(job, &printer, true);

@@ -225,6 +225,18 @@ static void spell_entry(const history *events, const history_event *event, uint6
         value_write(entry + events->compared + VALUE_WORDS * i, event->compared[i]);
 }
 
+educe_status history_restore(educe_job *job, history *events, uint64_t *list,
+                             const uint64_t *entry) {
+    entry_list own = {*list};
+    bool twins_count_once = events->shape.distinct || events->shape.ceiling == 1;
+    if (!twins_count_once || !replace_twin(events, &own, entry)) {
+        TRY(make_room(job, events, &own));
+        copy_entry(events, entry_at(events, own, own.count++), entry);
+    }
+    *list = own.word;
+    return EDUCE_OK;
+}
+
 educe_status history_add(educe_job *job, history *events, uint64_t *list,
                          const history_event *event) {
     if (!events->width) {
@@ -235,14 +247,7 @@ educe_status history_add(educe_job *job, history *events, uint64_t *list,
     events->lateness = MAX(events->lateness, (uint64_t)events->latest - (uint64_t)event->time);
     uint64_t entry[MOST_WIDTH];
     spell_entry(events, event, entry);
-    entry_list own = {*list};
-    bool twins_count_once = events->shape.distinct || events->shape.ceiling == 1;
-    if (!twins_count_once || !replace_twin(events, &own, entry)) {
-        TRY(make_room(job, events, &own));
-        copy_entry(events, entry_at(events, own, own.count++), entry);
-    }
-    *list = own.word;
-    return EDUCE_OK;
+    return history_restore(job, events, list, entry);
 }
 
 static bool is_near_enough(const history *events, const uint64_t *entry,
@@ -324,15 +329,21 @@ void history_prefetch(const history *events, uint64_t list) {
         __builtin_prefetch(entry_at(events, own, own.count - 1));
 }
 
-void history_forget(history *events, uint64_t *list, int64_t horizon) {
+educe_status history_forget(educe_job *job, history *events, uint64_t *list, int64_t horizon,
+                            stream_value key, tape *attic) {
     entry_list own = {*list};
     size_t old = 0;
     while (old < own.count && time_of(events, entry_at(events, own, old)) < horizon)
         old++;
     if (!old)
-        return;
+        return EDUCE_OK;
+    for (size_t i = 0; i < old && attic; i++) {
+        TRY(tape_append(job, attic, (uint64_t[]){key.low, key.high}, VALUE_WORDS));
+        TRY(tape_append(job, attic, entry_at(events, own, i), events->width));
+    }
     remove_entries(events, &own, 0, old);
     if (!own.count)
         vacate(events, own);
     *list = own.count ? own.word : 0;
+    return EDUCE_OK;
 }

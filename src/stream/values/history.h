@@ -7,6 +7,7 @@
 #ifndef STREAM_VALUES_HISTORY_H
 #define STREAM_VALUES_HISTORY_H
 
+#include "stream/tape.h"
 #include "stream/values/keys.h"
 
 #define HISTORY_UNLIMITED UINT64_MAX
@@ -71,7 +72,12 @@ MUST_USE educe_status history_count(educe_job *job, history *events, uint64_t li
 /* Starts to fetch a list's nearest entry into the cache. */
 void history_prefetch(const history *events, uint64_t list);
 
-/* Drops the oldest entries, as long as their times are before this one. */
-void history_forget(history *events, uint64_t *list, int64_t horizon);
+/* Drops the oldest entries, as long as their times are before this one. Unless `attic` is NULL,
+ * each is appended to it after the key. */
+MUST_USE educe_status history_forget(educe_job *job, history *events, uint64_t *list,
+                                     int64_t horizon, stream_value key, tape *attic);
+/* Adds such an entry again. */
+MUST_USE educe_status history_restore(educe_job *job, history *events, uint64_t *list,
+                                      const uint64_t *entry);
 
 #endif

@@ -3,11 +3,15 @@
  * pass leaves a note at each anchor.
  *
  * Times may step back, so in a file only its end closes a window. Live input has no end. There a
- * window closes when the data's clock has passed it, and events long out of reach are forgotten. */
+ * window closes when the data's clock has passed it, and what is forgotten is gone. */
 #include "stream/values/keyed.h"
 
 #include "stream/values/ledger.h"
 #include "stream/values/notes.h"
+
+enum {
+    WORDS_BETWEEN_RESTS = 4096 /* of positions, whose rows are then a few megabytes */
+};
 
 /* The words of a note for the pass ahead. The counted values follow. */
 enum {
@@ -53,7 +57,7 @@ educe_status keyed_runner_new(educe_job *job, const graph_node *node, value_tabl
     runner->explains = explains;
     runner->closed_until = INT64_MIN;
     for (int ahead = 0; ahead < 2; ahead++)
-        TRY(ledger_init(job, &runner->books[ahead], runner->keyed, ahead, explains, values));
+        TRY(ledger_init(job, &runner->books[ahead], runner->keyed, ahead, live, explains, values));
     runner->every_position = ledger_needs_every_position(runner->books);
     values->all_times |= runner->live && node->ahead;
     return demand_rows(job, runner, node, values);
@@ -204,6 +208,15 @@ static educe_status word_back(educe_job *job, keyed_runner *runner, const input_
     return EDUCE_OK;
 }
 
+/* Keeps small the resident part of what a long pass has in temporary files. */
+static void rest_now_and_then(const keyed_runner *runner, size_t word) {
+    if ((word + 1) % WORDS_BETWEEN_RESTS || runner->values->rearranged)
+        return;
+    tape_rest(&runner->values->rows);
+    tape_rest(&runner->behind.ends);
+    tape_rest(&runner->behind.words);
+}
+
 static educe_status pass_back(educe_job *job, keyed_runner *runner, const keyed_stretch *stretch) {
     uint64_t end = stretch->first + stretch->count;
     if (end <= runner->done)
@@ -212,8 +225,8 @@ static educe_status pass_back(educe_job *job, keyed_runner *runner, const keyed_
     for (size_t w = (runner->done - stretch->first) / 64; w < bits_words(stretch->count); w++) {
         input_word word = read_word(runner, stretch, w, runner->done);
         TRY(word_back(job, runner, &word, tape_at(&runner->verdicts, (int64_t)(word.first / 64))));
-        if (runner->live)
-            ledger_forget(&runner->books[0]);
+        TRY(ledger_forget(job, &runner->books[0]));
+        rest_now_and_then(runner, w);
         TRY(job_check(job));
     }
     runner->done = end;
@@ -327,6 +340,9 @@ static educe_status pass_ahead(educe_job *job, keyed_runner *runner, const keyed
     for (size_t w = bits_words(stretch->count); w-- > 0;) {
         input_word word = read_word(runner, stretch, w, 0);
         TRY(word_ahead(job, runner, &pass, &word, &sure[w], &possible[w]));
+        if (!runner->live)
+            TRY(ledger_forget(job, &runner->books[1]));
+        rest_now_and_then(runner, w);
     }
     return EDUCE_OK;
 }

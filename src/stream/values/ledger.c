@@ -1,8 +1,10 @@
 #include "stream/values/ledger.h"
 
 enum {
-    CACHED_KEYS = 512,         /* so few stay in the first cache */
-    FEWEST_FORGOTTEN = 1 << 16 /* so few events cost only megabytes, and keeping them is exact */
+    CACHED_KEYS = 512, /* so few stay in the first cache */
+    /* So few events, and so little memory, are not worth forgetting. */
+    FEWEST_FORGOTTEN = 1 << 16,
+    UNFORGOTTEN_WORDS = 1 << 19
 };
 
 static educe_status plan_side(educe_job *job, ledger *book, int number, history_shape shape,
@@ -25,6 +27,7 @@ static educe_status plan_side(educe_job *job, ledger *book, int number, history_
     side->list = book->keys.payload;
     book->keys.payload += side->used;
     history_init(&side->entries, &shape);
+    side->attic.memory_words = FEWEST_FORGOTTEN;
     return EDUCE_OK;
 }
 
@@ -35,12 +38,17 @@ static int64_t reach_of(const keyed_spec *spec) {
     return bounds_gap ? spec->gap : -1;
 }
 
-educe_status ledger_init(educe_job *job, ledger *book, const formula *keyed, bool ahead,
+educe_status ledger_init(educe_job *job, ledger *book, const formula *keyed, bool ahead, bool live,
                          bool explains, value_table *values) {
     const count_spec *count = &keyed->count;
     const keyed_spec *spec = keyed->keyed;
-    *book = (ledger){
-        count, spec, ahead, .reach = reach_of(spec), .least = INT64_MAX, .forgotten = INT64_MIN};
+    *book = (ledger){count,
+                     spec,
+                     ahead,
+                     .live = live,
+                     .reach = reach_of(spec),
+                     .least = INT64_MAX,
+                     .forgotten = INT64_MIN};
     for (; book->same_count < KEYED_MAX_FIELDS && spec->same[book->same_count]; book->same_count++)
         TRY(value_table_add(job, values, spec->same[book->same_count], false,
                             &book->same[book->same_count]));
@@ -73,6 +81,8 @@ educe_status ledger_init(educe_job *job, ledger *book, const formula *keyed, boo
 void ledger_release(ledger *book) {
     history_release(&book->sides[LEDGER_EVENTS].entries);
     history_release(&book->sides[LEDGER_STOPS].entries);
+    tape_release(&book->sides[LEDGER_EVENTS].attic);
+    tape_release(&book->sides[LEDGER_STOPS].attic);
     key_table_release(&book->keys);
 }
 
@@ -85,6 +95,8 @@ void ledger_clear(ledger *book) {
     history_clear(&book->sides[LEDGER_EVENTS].entries);
     history_clear(&book->sides[LEDGER_STOPS].entries);
     key_table_clear(&book->keys);
+    book->sides[LEDGER_EVENTS].attic.end = book->sides[LEDGER_STOPS].attic.end = 0;
+    book->forgotten = INT64_MIN;
 }
 
 /* False if a field is empty. */
@@ -212,6 +224,41 @@ static int64_t earlier_by(int64_t time, int64_t duration) {
     return time < INT64_MIN + duration ? INT64_MIN : time - duration;
 }
 
+static educe_status forget_before(educe_job *job, ledger *book, int64_t horizon) {
+    for (ledger_side *side = book->sides; side < book->sides + COUNT_OF(book->sides); side++) {
+        for (size_t number = 0; number < book->keys.count && side->used; number++) {
+            uint64_t *words = key_table_at(&book->keys, number);
+            TRY(history_forget(job, &side->entries, &words[side->list], horizon,
+                               value_read(words - VALUE_WORDS), book->live ? NULL : &side->attic));
+        }
+        tape_rest(&side->attic);
+    }
+    key_table_sweep(&book->keys);
+    book->forgotten = MAX(book->forgotten, horizon);
+    return EDUCE_OK;
+}
+
+/* The present entries go to the attic too, which then has each key's in their order. */
+static educe_status recall(educe_job *job, ledger *book) {
+    TRY(forget_before(job, book, INT64_MAX));
+    for (ledger_side *side = book->sides; side < book->sides + COUNT_OF(book->sides); side++) {
+        int64_t width = VALUE_WORDS + (int64_t)side->entries.width;
+        for (int64_t at = 0; at < side->attic.end; at += width) {
+            const uint64_t *kept = tape_at(&side->attic, at);
+            uint64_t *words;
+            TRY(key_table_get(job, &book->keys, value_read(kept), &words));
+            TRY(history_restore(job, &side->entries, &words[side->list], kept + VALUE_WORDS));
+            TRY(job_check(job));
+            if (at / width % FEWEST_FORGOTTEN == 0)
+                tape_rest(&side->attic);
+        }
+        tape_release(&side->attic);
+    }
+    book->forgotten = INT64_MIN;
+    book->recalled = true;
+    return EDUCE_OK;
+}
+
 educe_status ledger_ask(educe_job *job, ledger *book, bool lists, ledger_answer *answer) {
     const keyed_spec *spec = book->spec;
     const history_event *here = &book->here;
@@ -220,6 +267,8 @@ educe_status ledger_ask(educe_job *job, ledger *book, bool lists, ledger_answer 
     book->sides[LEDGER_EVENTS].entries.found.count = 0;
     if (!book->in_scope)
         return EDUCE_OK;
+    if (!book->live && ledger_misses_events(book))
+        TRY(recall(job, book));
     uint32_t within = book->count->within;
     bool window_is_whole = within && here->position > within;
     history_query query;
@@ -243,19 +292,17 @@ educe_status ledger_ask(educe_job *job, ledger *book, bool lists, ledger_answer 
     return EDUCE_OK;
 }
 
-void ledger_forget(ledger *book) {
-    if (book->reach < 0 || book->added < MAX((size_t)FEWEST_FORGOTTEN, book->keys.count / 2))
-        return;
-    int64_t horizon = earlier_by(book->least, book->reach);
-    for (size_t number = 0; number < book->keys.count; number++)
-        for (ledger_side *side = book->sides; side < book->sides + COUNT_OF(book->sides); side++)
-            if (side->used)
-                history_forget(&side->entries, &key_table_at(&book->keys, number)[side->list],
-                               horizon);
-    key_table_sweep(&book->keys);
-    book->forgotten = MAX(book->forgotten, horizon);
+educe_status ledger_forget(educe_job *job, ledger *book) {
+    if (book->reach < 0 || book->recalled ||
+        book->added < MAX((size_t)FEWEST_FORGOTTEN, book->keys.count / 2))
+        return EDUCE_OK;
+    size_t words = book->keys.records.count + book->sides[LEDGER_EVENTS].entries.pool.count +
+                   book->sides[LEDGER_STOPS].entries.pool.count;
+    if (words > UNFORGOTTEN_WORDS)
+        TRY(forget_before(job, book, earlier_by(book->least, book->reach)));
     book->added = 0;
     book->least = INT64_MAX;
+    return EDUCE_OK;
 }
 
 bool ledger_misses_events(const ledger *book) {

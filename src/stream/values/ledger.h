@@ -30,6 +30,7 @@ typedef struct {
     ledger_cells equal[KEYED_MAX_FIELDS], compared[KEYED_MAX_FIELDS]; /* in the key; in entries */
     size_t equal_count;
     history entries;
+    tape attic; /* the forgotten entries, each after its key */
 } ledger_side;
 
 /* {0} may be released. */
@@ -49,7 +50,9 @@ typedef struct {
     stream_value scope;
     history_event here;
 
-    /* Forgetting, on live input. */
+    /* Forgetting. */
+    bool live;         /* keeps no attic, since that would grow without end */
+    bool recalled;     /* the attic was needed, so nothing more is forgotten */
     size_t added;      /* since the last time */
     int64_t least;     /* of the times since then */
     int64_t forgotten; /* events before this time may be gone */
@@ -57,7 +60,7 @@ typedef struct {
 
 /* Names in the table what it will read. `explains` keeps the ordinals of events and stops. */
 MUST_USE educe_status ledger_init(educe_job *job, ledger *book, const formula *keyed, bool ahead,
-                                  bool explains, value_table *values);
+                                  bool live, bool explains, value_table *values);
 void ledger_release(ledger *book);
 
 /* Whether positions that are neither events nor stops matter too. */
@@ -88,10 +91,12 @@ typedef struct {
 MUST_USE educe_status ledger_ask(educe_job *job, ledger *book, bool lists, ledger_answer *answer);
 
 /* Now and then, forgets the events that were out of reach of every position since the last time.
- * Memory so stays within a few times what is in reach, and one stray time spoils nothing. */
-void ledger_forget(ledger *book);
+ * Memory so stays within a few times what is in reach, and one stray time spoils nothing. Unless
+ * the input is live they go to a temporary file, and come back if a time ever steps back to them.
+ */
+MUST_USE educe_status ledger_forget(educe_job *job, ledger *book);
 
-/* Whether the position at hand reaches back to forgotten times. */
+/* Whether the position at hand reaches back to times that are forgotten. */
 bool ledger_misses_events(const ledger *book);
 
 #endif
