@@ -1,7 +1,5 @@
 #include "grammar/auto/finish.h"
 
-#include "grammar/auto/names.h"
-
 educe_status auto_add_other_start(educe_job *job, educe_grammar *grammar, uint32_t other) {
     grammar_item calls[] = {item_call(grammar->start, REPEAT_ONCE), item_call(other, REPEAT_ONCE)};
     TRY(grammar_add_nonterminal(job, grammar, "input", 1, &grammar->start));
@@ -35,14 +33,4 @@ educe_status auto_list_unexplained(educe_job *job, educe_grammar *grammar,
         TRY(grammar_add_sequence(job, grammar, list, items.items, items.count));
     }
     return auto_add_other_start(job, grammar, list);
-}
-
-educe_status auto_finish(educe_job *job, const educe_grammar *plain, educe_grammar **out) {
-    AUTO(grammar_release) educe_grammar *tidy = NULL;
-    AUTO(grammar_release) educe_grammar *shared = NULL;
-    TRY(educe_grammar_tidy(job, plain, &shared));
-    TRY(auto_unshare_groups(job, shared, &tidy));
-    TRY(auto_name_rules(job, tidy));
-    *out = TAKE(tidy);
-    return EDUCE_OK;
 }

@@ -5,9 +5,6 @@
 #include "grammar/auto/core/inquiry.h"
 #include "grammar/form/grammar.h"
 
-/* The grammar tidied and named. */
-MUST_USE educe_status auto_finish(educe_job *job, const educe_grammar *plain, educe_grammar **out);
-
 /* One that accepts nothing. */
 MUST_USE educe_status auto_empty_grammar(educe_job *job, educe_encoding encoding,
                                          educe_grammar **out);

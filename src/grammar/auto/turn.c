@@ -4,8 +4,8 @@
 #include "grammar/auto/turn.h"
 
 #include "base/grace.h"
-#include "grammar/auto/finish.h"
 #include "grammar/auto/saved.h"
+#include "grammar/tidy/present.h"
 
 #include <math.h>
 
@@ -68,7 +68,7 @@ static educe_status present_grammar(educe_job *job, const turn *t, educe_grammar
         return saved && method->continues ? grammar_copy(job, saved, out) : EDUCE_OK;
     if (saved && !method->continues)
         TRY(auto_keep_saved(job, saved, plain, &united));
-    return auto_finish(job, united ? united : plain, out);
+    return grammar_present(job, united ? united : plain, out);
 }
 
 static educe_status draft_entry(educe_job *job, const turn *t, contest_entry *draft) {

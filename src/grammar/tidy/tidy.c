@@ -213,12 +213,16 @@ educe_status grammar_splice_groups(educe_job *job, const educe_grammar *grammar,
     return run_alone(job, grammar, (tidy_pass[]){tidy_inline, tidy_splice}, 2, out);
 }
 
-/* Redundant rules are sought while the rules are still plain, since ? * + would hide them. */
-educe_status educe_grammar_tidy(educe_job *job, const educe_grammar *grammar, educe_grammar **out) {
+/* Redundant rules are sought while the rules are still plain, since ? * + would hide them. So
+ * are shared alternatives. */
+static educe_status tidy_fully(educe_job *job, const educe_grammar *grammar, bool shares,
+                               educe_grammar **out) {
     static const tidy_pass shaping[] = {
         tidy_join_letters,    tidy_fold_recursion, tidy_lift_empty,        tidy_inline,
         tidy_splice,          tidy_join_repeats,   tidy_merge_unit_cycles, tidy_merge_alike,
         tidy_factor_prefixes, tidy_factor_suffixes};
+    static const tidy_pass sharing[] = {tidy_share_alternatives, tidy_share_phrases,
+                                        tidy_merge_unit_cycles, tidy_merge_alike};
     AUTO(tidier_release) tidier work = {0};
     TRY(begin(job, grammar, &work));
     enum {
@@ -231,7 +235,20 @@ educe_status educe_grammar_tidy(educe_job *job, const educe_grammar *grammar, ed
         if (i < PRUNINGS)
             TRY(run_pass(&work, tidy_remove_derivable, &changed));
     }
+    if (shares)
+        TRY(run_rounds(&work, sharing, 1));
     TRY(run_rounds(&work, shaping, COUNT_OF(shaping)));
+    if (shares)
+        TRY(run_rounds(&work, sharing, COUNT_OF(sharing)));
     *out = TAKE(work.grammar);
     return EDUCE_OK;
+}
+
+educe_status educe_grammar_tidy(educe_job *job, const educe_grammar *grammar, educe_grammar **out) {
+    return tidy_fully(job, grammar, false, out);
+}
+
+educe_status grammar_tidy_and_share(educe_job *job, const educe_grammar *grammar,
+                                    educe_grammar **out) {
+    return tidy_fully(job, grammar, true, out);
 }

@@ -55,6 +55,12 @@ MUST_USE educe_status tidy_join_repeats(tidier *work);
 MUST_USE educe_status tidy_join_letters(tidier *work);
 MUST_USE educe_status tidy_factor_prefixes(tidier *work);
 MUST_USE educe_status tidy_factor_suffixes(tidier *work);
+MUST_USE educe_status tidy_share_alternatives(tidier *work);
+MUST_USE educe_status tidy_share_phrases(tidier *work);
+
+/* Like educe_grammar_tidy, and what recurs is written once. For context-free grammars of text. */
+MUST_USE educe_status grammar_tidy_and_share(educe_job *job, const educe_grammar *grammar,
+                                             educe_grammar **out);
 
 /* Only drops what is useless and writes small or single-use nonterminals in place, so it never adds
  * left recursion or lets a repeated item be empty. */

@@ -2,7 +2,6 @@
 
 enum {
     MAX_APART_PAIRS = 32,
-    MAX_NAME_SIZE = 32,
     MANY_MARKS = 8
 };
 
@@ -56,32 +55,9 @@ static educe_status spell(publisher *out, word text, bool caseless, grammar_item
     return EDUCE_OK;
 }
 
-static educe_status find_keyword_token(publisher *out, word text, uint32_t *number) {
-    char name[MAX_NAME_SIZE + 1] = {0};
-    for (size_t i = 0; i < MIN(text.size, MAX_NAME_SIZE); i++)
-        name[i] = (char)(is_lower(text.at[i]) ? other_case(text.at[i])
-                         : is_alpha(text.at[i]) || (i && is_digit(text.at[i])) ? text.at[i]
-                                                                               : '_');
-    uint64_t key = 0;
-    for (size_t i = 0; i < text.size; i++)
-        key = hash_u64(key) + (is_lower(text.at[i]) ? other_case(text.at[i]) : text.at[i]);
-    if ((*number = map_get(&out->keyword_tokens, key)) != MAP_NONE)
-        return EDUCE_OK;
-    AUTO_FREE grammar_items items = {0};
-    TRY(auto_publish_nonterminal(out, name, true, number));
-    TRY(spell(out, text, true, &items));
-    TRY(auto_publish_sequence(out, *number, &items));
-    return map_put(out->job, &out->keyword_tokens, key, *number);
-}
-
 educe_status auto_publish_literal(publisher *out, word text, bool caseless, grammar_items *items) {
-    if (caseless) {
-        uint32_t number;
-        TRY(find_keyword_token(out, text, &number));
-        return VEC_PUSH(out->job, *items, item_call(number, REPEAT_ONCE));
-    }
     size_t first = items->count;
-    TRY(spell(out, text, false, items));
+    TRY(spell(out, text, caseless, items));
     for (size_t i = first + 1; i < items->count; i++)
         items->items[i].glued = out->skips;
     return EDUCE_OK;
@@ -266,5 +242,4 @@ educe_status auto_publisher_start(educe_job *job, const learner *l, bool skips, 
 
 void auto_publisher_release(publisher *out) {
     educe_grammar_free(out->grammar);
-    map_release(&out->keyword_tokens);
 }

@@ -12,7 +12,6 @@ typedef struct {
     bool skips;     /* the common gap is implicit, and else is written where it stands */
     uint32_t space; /* derives one piece of a common gap */
     uint32_t comment;
-    map64 keyword_tokens; /* for keywords in any case, by their hash */
 } publisher;
 
 /* Begins a grammar that has just the layout. */
