@@ -1,0 +1,166 @@
+/* The method for large languages, which finds their categories of phrases.
+ *
+ * The corpus is cut down to a few hundred witnesses, each of which is at first a rule of its own.
+ * The rules are then compressed by categories that the oracle confirms. This is the dual
+ * distributional learner, with a category for each block of phrases and places that pays.
+ *
+ *   cover.c    witnesses: for each pair of neighbours, then for whatever does not parse
+ *   trial.c    whether a rule holds
+ *   settle.c   moves a rule to the category where it is smallest, and widens its parts
+ *   invent.c   new categories; lists.c for those that repeat
+ *   repair.c   tests random strings, and takes back what an invalid one rests on
+ *   scopes.c   tokens such as `break`, which are valid only inside certain phrases
+ *   refine.c   from speakers to all their peers, and the line ends that may stand between tokens
+ *   gaps.c     where tokens must not touch
+ *   publish.c  writes the grammar
+ *   method.c   the order of all this, for each reading of the corpus */
+#ifndef GRAMMAR_AUTO_CATEGORIES_LEARNER_H
+#define GRAMMAR_AUTO_CATEGORIES_LEARNER_H
+
+#include "grammar/auto/categories/chart.h"
+#include "grammar/auto/categories/derivation.h"
+#include "grammar/auto/categories/recogniser.h"
+#include "grammar/auto/corpus/shrink.h"
+#include "grammar/auto/survey/forms.h"
+
+enum {
+    MOST_SCOPED = 4 /* each may double the categories */
+};
+
+typedef struct {
+    byteset left, right;
+} letter_pair;
+
+typedef struct {
+    prober *p;
+    lexicon lex;
+    spellings spelled;
+    answers oracle;
+    shrinker cutter;
+    ruleset g;
+    chart short_forms;
+    recogniser long_forms;
+    deriver trees;
+    symbol fresh; /* the next category */
+
+    vec_u32 lessons; /* the documents that rules may come from */
+    bool is_refined; /* tokens are kinds, and no longer their speakers */
+
+    /* The evidence. */
+    vec_phrases witnesses, negatives;
+    map64 explained; /* by witness: how often it has needed a rule */
+    size_t next_revision;
+    bool is_revising;
+    /* Tokens that often begin a phrase. A category that one of them always follows may be the first
+     * part of a larger one. */
+    uint64_t starters[FIRST_CATEGORY / 64];
+
+    /* What has refuted rules, and is tried first. */
+    map64 kills;
+    vec_phrases hard_fillers;
+    vec_contexts hard_contexts;
+
+    /* What has been tried in vain: for good, and since the last repair. */
+    map64 banned, refuted;
+    map64 cells, barren_seeds, rejected_blocks; /* see invent.c */
+
+    symbol scoped[MOST_SCOPED];
+    size_t scoped_count;
+    vec_phrases deferred; /* witnesses with those */
+    symbol breaks;        /* the category of line ends that are gaps, or NO_SYMBOL */
+    bool skips_line_ends; /* nearly all gaps may have one */
+
+    /* How gaps are spelled. */
+    VEC(letter_pair) apart;
+    bool pads_comments; /* a comment needs a blank beside it */
+    bool glues_start, glues_end, may_end_in_comment;
+
+    double precision;
+} category_learner;
+
+static inline bool learner_ask(category_learner *l, span string) {
+    return string.size == PHRASE_ROOM || answers_ask(&l->oracle, string);
+}
+
+static inline bool learner_derives(category_learner *l, symbol head, span string) {
+    return chart_derives(&l->short_forms, head, string);
+}
+
+bool learner_parses(category_learner *l, span string);
+/* Whether the other rules derive this one. */
+bool learner_is_implied(category_learner *l, size_t rule);
+symbol learner_new_category(category_learner *l);
+/* A document in the tokens that the rules have at present. */
+span learner_document(category_learner *l, size_t number, vec_symbols *room);
+
+/* Makes a rule of START from a witness for each pair of neighbours in the lessons. */
+void cover_pairs(category_learner *l);
+/* Adds rules until the lessons parse, or the witnesses. */
+void cover_lessons(category_learner *l);
+void cover_witnesses(category_learner *l);
+void cover_string(category_learner *l, span string);
+
+/* A rule on trial. */
+typedef struct {
+    symbol head;
+    span body;
+    uint64_t new_places; /* those whose categories have not been tried there */
+    bool is_new_here;    /* it has not been tried in the contexts of its head */
+    bool is_brief;       /* a first impression will do */
+} claim;
+
+bool trial_holds(category_learner *l, claim rule);
+uint64_t trial_slots(span body);
+/* A few of each that show all the variety there is. */
+const vec_phrases *trial_fillers(category_learner *l, symbol name);
+const vec_contexts *trial_contexts(category_learner *l, symbol name);
+/* Whether all its fillers are valid in the context. */
+bool trial_fits(category_learner *l, symbol name, const context *around);
+
+/* Returns the rule as it then is. */
+production settle_rule(category_learner *l, production rule);
+/* Puts categories, or just one, for parts of a rule. That rule itself must be off. */
+phrase settle_widen(category_learner *l, symbol head, span body, symbol only);
+void settle_all(category_learner *l, bool is_last);
+/* Merges categories that include each other, and drops implied rules. */
+void settle_prune(category_learner *l);
+void settle_inline(category_learner *l);
+
+/* A place for a new category: `head = before [] after`. */
+typedef struct {
+    symbol head;
+    context around;
+} opening_place;
+
+/* Adds a category, and puts it into those of the places where it holds, and wherever else it does.
+ * Changes nothing and says false if there is none. */
+bool invent_adopt(category_learner *l, symbol name, const vec_phrases *bodies,
+                  const opening_place *places, size_t count);
+bool lists_find(category_learner *l, production rule);
+/* Invents categories for as long as they pay, and tests the result. */
+void invent_revise(category_learner *l, bool is_last);
+
+/* Tests until about so many strings in a row are valid. Returns the number of faults. */
+size_t repair_test(category_learner *l, size_t count);
+/* Returns whether the derivation's string is invalid and has been repaired for. */
+bool repair_tree(category_learner *l, tree *t);
+/* Forbids a string whatever that costs. */
+void repair_forbid(category_learner *l, span string);
+
+void scopes_find(category_learner *l);
+symbol scopes_token_in(const category_learner *l, span string);
+/* Tries to explain a witness by a scoped rule. */
+bool scopes_explain(category_learner *l, span witness);
+/* Makes `finished` from the rules. */
+void scopes_copy_categories(category_learner *l);
+
+void refine_peers(category_learner *l);
+void refine_line_ends(category_learner *l);
+void refine_spellings(category_learner *l);
+
+/* Tests strings of `finished` with random spellings and gaps, and estimates the precision. */
+void gaps_find(category_learner *l);
+
+MUST_USE educe_status categories_publish(educe_job *job, category_learner *l, educe_grammar **out);
+
+#endif

@@ -1,0 +1,283 @@
+/* Brings back what was left out while the categories were found: the peers of each speaker, the
+ * line ends that are only gaps, and the spellings of each family. Each is tried place by place. */
+#include "grammar/auto/categories/learner.h"
+#include "grammar/auto/survey/priors.h"
+
+/* The share of all gaps that must take a line end for that to count as a blank. */
+#define NEARLY_ALL 0.8
+
+typedef struct {
+    category_learner *l;
+    vec_symbols guesses;
+    map64 sets; /* categories by the hashes of their tokens */
+} refining;
+
+static bool opens_region(const lexicon *lex, word text) {
+    for (size_t i = 0; i < lex->scanned->region_count; i++)
+        if (word_has_at(text, 0, lex->scanned->regions[i].open) &&
+            lex->scanned->regions[i].settings)
+            return true;
+    return false;
+}
+
+static void add_guess(refining *work, word text) {
+    lexicon *lex = &work->l->lex;
+    symbol kind = opens_region(lex, text) ? NO_SYMBOL
+                                          : lexicon_family(lex, lexicon_plain_spelling(lex, text));
+    if (kind && !kind_of(lex, kind)->uses && !span_has(span_of_vec(&work->guesses), kind))
+        PUSH(lex->p, work->guesses, kind);
+}
+
+static void add_guesses(refining *work) {
+    bool is_tight = work->l->lex.how == READING_TIGHT;
+    word rest = word_of(GUESSED_NAMES " " GUESSED_NUMBERS " " GUESSED_OPERATORS), guess;
+    while (next_prior(&rest, &guess))
+        if (!is_tight || atom_size_at(work->l->p, guess, 0) == guess.size)
+            add_guess(work, guess);
+    for (uint8_t letter = '!'; is_tight && letter <= '~'; letter++) {
+        if (is_punctuation(letter) && letter != '\\')
+            add_guess(work, (word){&letter, 1});
+        add_guess(work, (word){(const uint8_t[]){'\\', letter}, 2});
+    }
+}
+
+static bool is_operator(word text) {
+    word rest = word_of(GUESSED_OPERATORS), guess;
+    while (next_prior(&rest, &guess))
+        if (word_equal(guess, text))
+            return true;
+    return false;
+}
+
+/* Whether the kind is worth trying in the places of that speaker, though it is no peer. */
+static bool is_akin(const refining *work, symbol kind, symbol speaker) {
+    const lexicon *lex = &work->l->lex;
+    bool is_guess = span_has(span_of_vec(&work->guesses), kind);
+    word text = kind_text(lex, kind);
+    size_t peers = 0;
+    if (kind_of(lex, kind)->weight != kind_of(lex, speaker)->weight ||
+        (!is_guess && !kind_of(lex, kind)->uses))
+        return false;
+    for (size_t other = FIRST_KIND; other < lex->kinds.count; other++) {
+        const token_kind *peer = kind_of(lex, other);
+        if (peer->speaker != speaker)
+            continue;
+        peers++;
+        if (kind_is_family(peer)
+                ? peer->sort == kind_of(lex, kind)->sort
+                : is_guess && is_operator(text) && is_operator(kind_text(lex, other)))
+            return true;
+    }
+    return is_guess && lex->how == READING_TIGHT && peers > 2;
+}
+
+/* A guess such as -7 says nothing new where its pieces are valid apart. */
+static bool is_one_token(category_learner *l, symbol kind, const context *around) {
+    const spelling *token = &l->lex.spellings.items[kind_of(&l->lex, kind)->example];
+    if (token->piece_count == 1 || l->lex.how == READING_TIGHT)
+        return true;
+    query_writer to = {.lex = &l->lex};
+    size_t first = token->pieces[0].size;
+    write_kinds(&to, around->left.at, around->left.size);
+    write_text(&to, word_part(token->text, 0, first));
+    write_text(&to, word_from(token->text, first));
+    write_kinds(&to, around->right.at, around->right.size);
+    return !prober_ask_query(l->p);
+}
+
+static bool holds_with(category_learner *l, const production *rule, size_t at, symbol kind) {
+    span body = JOIN(span_to(body_of(rule), at), ONE(kind), span_from(body_of(rule), at + 1));
+    return trial_holds(l, (claim){rule->head, body, 0, !at || at + 1 == body.size, body.size > 1});
+}
+
+static bool may_stand(refining *work, const production *rule, size_t at, symbol kind) {
+    category_learner *l = work->l;
+    symbol speaker = rule->body.at[at];
+    bool is_peer = kind_of(&l->lex, kind)->speaker == speaker;
+    const category *head = rules_category(&l->g, rule->head);
+    if (kind == speaker || rule->scope || !head->has_home)
+        return is_peer;
+    if (kind == l->lex.any_word) {
+        for (size_t i = 0; i < l->lex.rival_count && is_peer; i++)
+            is_peer = holds_with(l, rule, at, l->lex.rivals[i]);
+        return is_peer;
+    }
+    context around = rules_context(&l->g, &head->home, span_to(body_of(rule), at),
+                                   span_from(body_of(rule), at + 1), false);
+    return (is_peer || is_akin(work, kind, speaker)) && holds_with(l, rule, at, kind) &&
+           (is_peer || is_one_token(l, kind, &around));
+}
+
+/* Places that take the same kinds share one category of them. */
+static symbol category_of_set(refining *work, span kinds, vec_productions *rules) {
+    symbol name = kinds.size == 1 ? kinds.at[0] : tally_of(&work->sets, span_hash(kinds));
+    if (name)
+        return name;
+    name = learner_new_category(work->l);
+    prober_note(work->l->p, map_put(work->l->p->job, &work->sets, span_hash(kinds), name));
+    for (size_t i = 0; i < kinds.size; i++)
+        PUSH(work->l->p, *rules, production_of(name, span_part(kinds, i, i + 1)));
+    return name;
+}
+
+void refine_peers(category_learner *l) {
+    refining work = {.l = l};
+    AUTO_FREE vec_productions rules = {0};
+    AUTO_FREE vec_symbols kinds = {0};
+    add_guesses(&work);
+    for (size_t r = 0; r < l->g.rules.count && !prober_failed(l->p); r++) {
+        production rule = l->g.rules.items[r], refined = rule;
+        for (size_t at = 0; at < rule.body.size; at++) {
+            kinds.count = 0;
+            for (size_t kind = FIRST_KIND;
+                 kind < l->lex.kinds.count && !is_category(rule.body.at[at]); kind++)
+                if (may_stand(&work, &rule, at, kind))
+                    PUSH(l->p, kinds, kind);
+            if (kinds.count)
+                refined.body.at[at] = category_of_set(&work, span_of_vec(&kinds), &rules);
+        }
+        refined.tokens = production_of(rule.head, body_of(&refined)).tokens;
+        PUSH(l->p, rules, refined);
+    }
+    rules_restore(&l->g, &rules);
+    l->is_refined = true;
+    free(work.guesses.items);
+    map_release(&work.sets);
+}
+
+static bool takes_break(category_learner *l, const production *rule, size_t at) {
+    span body = body_of(rule),
+         broken = JOIN(span_to(body, at), ONE(l->breaks), span_from(body, at));
+    return trial_holds(l, (claim){rule->head, broken, (UINT64_C(7) << at) >> 1, false, false});
+}
+
+void refine_line_ends(category_learner *l) {
+    ruleset *g = &l->g;
+    AUTO_FREE vec_productions rules = {0};
+    size_t gaps = 0, broken = 0, count = g->rules.count;
+    if (!l->lex.has_lines || l->lex.how == READING_TIGHT)
+        return;
+    l->breaks = learner_new_category(l);
+    rules_add(g, production_of(l->breaks, NOTHING));
+    rules_add(g, production_of(l->breaks, JOIN(ONE(l->breaks), ONE(LINE_END))));
+    rules_save(g, &rules);
+    const category *start = rules_category(g, START);
+    rules_category(g, l->breaks)->home = context_of(NOTHING, span_of(&start->shortest));
+    for (size_t r = 0; r < count && !prober_failed(l->p); r++) {
+        production rule = g->rules.items[r];
+        size_t ends = rule.head == START;
+        phrase body = {0};
+        for (size_t at = 0; at <= rule.body.size; at++) {
+            bool is_gap = !rule.scope && rule.body.size < SHORT_PHRASE / 2 && at + ends > 0 &&
+                          at < rule.body.size + ends && span_at(body_of(&rule), at) != LINE_END;
+            bool is_broken = is_gap && takes_break(l, &rule, at);
+            gaps += is_gap;
+            broken += is_broken;
+            phrase_add(&body, is_broken ? ONE(l->breaks) : NOTHING);
+            phrase_add(&body, span_part(body_of(&rule), at, MIN(at + 1, rule.body.size)));
+        }
+        rules.items[r].body = body;
+    }
+    l->skips_line_ends = (double)broken > NEARLY_ALL * (double)gaps;
+    rules_restore(g, &rules);
+    rules_trim(g);
+}
+
+/* The text on both sides of a token. */
+static host host_of(category_learner *l, const context *around, bool is_gap) {
+    query_writer to = {.lex = &l->lex};
+    host text;
+    write_kinds(&to, around->left.at, around->left.size);
+    if (!is_gap)
+        write_text(&to, word_of(""));
+    text.before = prober_keep_query(l->p);
+    to.is_apart &= !is_gap;
+    write_kinds(&to, around->right.at, around->right.size);
+    text.after = prober_keep_query(l->p);
+    return text;
+}
+
+static void add_host(category_learner *l, venue *where, map64 *seen, const context *around,
+                     symbol kind) {
+    span left = span_of(&around->left), right = span_of(&around->right);
+    if (where->count < MOST_HOSTS - 2 &&
+        !tally_up(l->p, seen, map_pair(span_last(left), span_at(right, 0))) &&
+        answers_ask_alone(&l->oracle, JOIN(left, ONE(kind), right)))
+        where->hosts[where->count++] = host_of(l, around, false);
+}
+
+/* Places of the kind with different neighbours: those of its rules, then those of their heads. */
+static venue venue_of(category_learner *l, symbol kind) {
+    ruleset *g = &l->g;
+    AUTO(map_release) map64 seen = {0};
+    venue where = {.p = l->p};
+    for (size_t round = 0; round < 2 * MOST_HOSTS; round++) {
+        for (const production *rule = g->rules.items; rule < g->rules.items + g->rules.count;
+             rule++) {
+            span body = body_of(rule);
+            for (size_t at = 0; at < body.size && rules_category(g, rule->head)->has_home; at++) {
+                const vec_contexts *contexts =
+                    body.at[at] == kind ? trial_contexts(l, rule->head) : NULL;
+                if (!contexts || round >= contexts->count)
+                    continue;
+                context around = rules_context(g, &contexts->items[round], span_to(body, at),
+                                               span_from(body, at + 1), false);
+                add_host(l, &where, &seen, &around, kind);
+            }
+        }
+    }
+    return where;
+}
+
+/* The corpus's spellings of the kind, and the guesses of its shape. */
+static void list_members(category_learner *l, symbol kind, vec_u32 *members) {
+    const lexicon *lex = &l->lex;
+    for (size_t i = 0; i < lex->spellings.count; i++) {
+        const spelling *token = &lex->spellings.items[i];
+        if (token->family == kind &&
+            (i == kind_of(lex, kind)->example || token->is_member || !token->uses))
+            PUSH(l->p, *members, i);
+    }
+}
+
+static void learn_gaps(category_learner *l) {
+    context gap = {0}, line_end = {0};
+    bool has_line_end = false;
+    for (size_t i = 0; i < l->witnesses.count; i++) {
+        span w = span_of(&l->witnesses.items[i]);
+        for (size_t at = 1; at < w.size; at++) {
+            if (!gap.left.size && w.at[at] != LINE_END && w.at[at - 1] != LINE_END)
+                gap = context_of(span_to(w, at), span_from(w, at));
+            if (!has_line_end && w.at[at] == LINE_END && at + 1 < w.size &&
+                !kind_of(&l->lex, w.at[at - 1])->ends_line) {
+                line_end = context_of(span_to(w, at), span_from(w, at + 1));
+                has_line_end = true;
+            }
+        }
+    }
+    span shortest = span_of(&rules_category(&l->g, START)->fullest);
+    gap = gap.left.size ? gap : context_of(shortest, NOTHING);
+    line_end = has_line_end ? line_end : l->lex.has_lines ? context_of(shortest, NOTHING) : gap;
+    forms_learn_gaps(&l->spelled, host_of(l, &gap, true), host_of(l, &line_end, true));
+}
+
+void refine_spellings(category_learner *l) {
+    spellings *all = &l->spelled;
+    if (!all->lex) {
+        all->lex = &l->lex;
+        learn_gaps(l);
+    }
+    for (size_t kind = FIRST_KIND; kind < l->lex.kinds.count && !prober_failed(l->p); kind++) {
+        AUTO_FREE vec_u32 members = {0};
+        bool is_used = false;
+        for (size_t r = 0; r < l->g.rules.count && !is_used; r++)
+            is_used = span_has(body_of(&l->g.rules.items[r]), kind);
+        if (!is_used || !kind_is_family(kind_of(&l->lex, kind)) ||
+            (kind < all->of_kind.count && all->of_kind.items[kind].count))
+            continue;
+        venue where = venue_of(l, kind);
+        list_members(l, kind, &members);
+        forms_learn(all, kind, &where, &members);
+    }
+    SET_SIZE(l->p, all->of_kind, l->lex.kinds.count);
+}

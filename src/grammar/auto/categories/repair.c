@@ -1,0 +1,251 @@
+/* Tests the grammar by its own strings. An invalid one is shrunk, and then one of its rules is
+ * taken back or narrowed: the one that cures the most faults for each witness that is lost. The
+ * lost witnesses are explained afresh, now against that string. */
+#include "grammar/auto/categories/learner.h"
+
+enum {
+    ROUND = 30,       /* strings */
+    LARGEST_SIZE = 8, /* of a derivation, in choices */
+    RIVAL_RULES = 5,  /* of which the least used is tested */
+    LIKE_FAULTS = 10, /* sought for each suspect rule */
+    MOST_FAULTS = 13, /* that one repair considers */
+    /* A fix that loses so many witnesses would tear out the core of the grammar. Real parsers also
+     * check things that no grammar can, so such a fault is tolerated. */
+    RUINOUS = 40
+};
+
+/* The rule goes. If `at` is one of its places, it stays with the shortest string there. */
+typedef struct {
+    size_t rule, at;
+} fix;
+
+typedef VEC(fix) vec_fixes;
+
+static bool is_invalid(void *user, span string) {
+    category_learner *l = user;
+    return !answers_ask_alone(&l->oracle, string);
+}
+
+static bool is_shortest(ruleset *g, const tree *t, size_t node) {
+    return span_equal(YIELD(g, t, node), SHORTEST(g, ONE(g->rules.items[t->rules[node]].head)));
+}
+
+static void add_fix(category_learner *l, vec_fixes *fixes, fix added) {
+    for (size_t i = 0; i < fixes->count; i++)
+        if (fixes->items[i].rule == added.rule && fixes->items[i].at == added.at)
+            return;
+    PUSH(l->p, *fixes, added);
+}
+
+/* A phrase and a context that are valid apart and not together will refute more rules. */
+static void note_clash(category_learner *l, const tree *t, size_t node) {
+    ruleset *g = &l->g;
+    const category *head = rules_category(g, g->rules.items[t->rules[node]].head);
+    context around = tree_context(g, t, node);
+    span part = YIELD(g, t, node);
+    if (!learner_ask(l, WITHIN(&head->home, part)) ||
+        !learner_ask(l, WITHIN(&around, span_of(&head->shortest))))
+        return;
+    if (!tally_up(l->p, &l->kills, hash_pair(span_hash(part), 1)))
+        PUSH(l->p, l->hard_fillers, phrase_of(part));
+    if (!tally_up(l->p, &l->kills, hash_pair(context_hash(&around), 1)))
+        PUSH(l->p, l->hard_contexts, around);
+    tally_up(l->p, &l->kills, span_hash(part));
+    tally_up(l->p, &l->kills, context_hash(&around));
+}
+
+static void list_fixes(category_learner *l, const tree *t, vec_fixes *fixes) {
+    ruleset *g = &l->g;
+    for (size_t node = 0; node < t->count; node++) {
+        if (node && is_shortest(g, t, node))
+            continue;
+        span body = body_of(&g->rules.items[t->rules[node]]);
+        add_fix(l, fixes, (fix){t->rules[node], SIZE_MAX});
+        for (size_t at = 0; at < body.size; at++)
+            if (is_category(body.at[at]) && !is_shortest(g, t, tree_child(g, t, node, at)))
+                add_fix(l, fixes, (fix){t->rules[node], at});
+        note_clash(l, t, node);
+    }
+}
+
+static bool cures(ruleset *g, fix tried, const tree *t) {
+    for (size_t node = 0; node < t->count; node++)
+        if (t->rules[node] == tried.rule &&
+            !is_shortest(g, t, tried.at == SIZE_MAX ? node : tree_child(g, t, node, tried.at)))
+            return true;
+    return false;
+}
+
+static production narrowed(ruleset *g, fix tried) {
+    const production *rule = &g->rules.items[tried.rule];
+    span body = body_of(rule);
+    return production_of(rule->head,
+                         JOIN(span_to(body, tried.at), SHORTEST(g, ONE(body.at[tried.at])),
+                              span_from(body, tried.at + 1)));
+}
+
+/* The witnesses that the fix loses, and whether the fault then still parses in another way. */
+static size_t count_losses(category_learner *l, fix tried, const vec_u32 *parsed, span fault,
+                           bool *remains) {
+    ruleset *g = &l->g;
+    size_t lost = 0, count = g->rules.count;
+    if (tried.at != SIZE_MAX)
+        PUSH(l->p, g->rules, narrowed(g, tried));
+    uint64_t tokens = g->rules.items[tried.rule].tokens;
+    g->rules.items[tried.rule].is_off = true;
+    for (size_t i = 0; i < parsed->count && lost < RUINOUS; i++) {
+        span witness = span_of(&l->witnesses.items[parsed->items[i]]);
+        lost += !(tokens & ~production_of(START, witness).tokens) &&
+                !learner_derives(l, START, witness);
+    }
+    *remains = learner_derives(l, START, fault);
+    g->rules.items[tried.rule].is_off = false;
+    g->rules.count = count;
+    return lost;
+}
+
+static size_t find_like_faults(category_learner *l, const vec_fixes *fixes, tree *faults) {
+    size_t count = 1;
+    for (size_t i = 0; i < fixes->count * LIKE_FAULTS && count < MOST_FAULTS; i++) {
+        fix suspect = fixes->items[i % fixes->count];
+        if (suspect.at != SIZE_MAX)
+            continue;
+        faults[count] = derive_through(&l->trees, suspect.rule, 2);
+        if (faults[count].count && !learner_ask(l, YIELD(&l->g, &faults[count], 0)))
+            tree_shrink(&l->g, &faults[count++], is_invalid, l);
+    }
+    return count;
+}
+
+static void list_parsed_witnesses(category_learner *l, vec_u32 *parsed) {
+    for (size_t i = 0; i < l->witnesses.count; i++)
+        if (learner_derives(l, START, span_of(&l->witnesses.items[i])))
+            PUSH(l->p, *parsed, i);
+}
+
+/* NULL if all are ruinous. The square of the cures favours one fix for many faults over many. */
+static const fix *choose_fix(category_learner *l, const vec_fixes *fixes, const tree *t) {
+    AUTO_FREE vec_u32 parsed = {0};
+    tree faults[MOST_FAULTS] = {*t};
+    size_t count = find_like_faults(l, fixes, faults);
+    const fix *best = NULL;
+    double least = 0;
+    list_parsed_witnesses(l, &parsed);
+    for (const fix *tried = fixes->items; tried < fixes->items + fixes->count; tried++) {
+        double cured = 0.1;
+        bool remains = false;
+        for (size_t i = 0; i < count; i++)
+            cured += cures(&l->g, *tried, &faults[i]);
+        size_t lost = count_losses(l, *tried, &parsed, YIELD(&l->g, t, 0), &remains);
+        double cost = (1 + (double)lost) * (1 + remains) / (cured * cured);
+        bool wins_tie =
+            best && ((tried->at != SIZE_MAX) != (best->at != SIZE_MAX) ? tried->at != SIZE_MAX
+                                                                       : tried->rule > best->rule);
+        if (lost < RUINOUS && (!best || cost < least || (cost == least && wins_tie))) {
+            best = tried;
+            least = cost;
+        }
+    }
+    return best;
+}
+
+static void take_back(category_learner *l, fix chosen, span fault) {
+    ruleset *g = &l->g;
+    production old = g->rules.items[chosen.rule];
+    production narrow = chosen.at == SIZE_MAX ? old : narrowed(g, chosen);
+    rules_remove(g, chosen.rule);
+    if (chosen.at != SIZE_MAX)
+        rules_add(g, narrow);
+    rules_trim(g);
+    if (fault.size <= SHORT_PHRASE)
+        PUSH(l->p, l->negatives, phrase_of(fault));
+    map_clear(&l->refuted);
+    if (fault.size > SHORT_PHRASE || learner_parses(l, fault))
+        tally_up(l->p, &l->banned, rule_hash(old.head, body_of(&old)));
+    if (chosen.at != SIZE_MAX)
+        settle_rule(l, narrow);
+    cover_witnesses(l);
+}
+
+bool repair_tree(category_learner *l, tree *t) {
+    AUTO_FREE vec_fixes fixes = {0};
+    if (!is_invalid(l, YIELD(&l->g, t, 0)))
+        return false;
+    tree_shrink(&l->g, t, is_invalid, l);
+    span fault = YIELD(&l->g, t, 0);
+    /* Lost witnesses cannot be explained again without the budget for that. */
+    if (!prober_may_test(l->p) || tally_of(&l->banned, span_hash(fault)))
+        return false;
+    list_fixes(l, t, &fixes);
+    const fix *chosen = choose_fix(l, &fixes, t);
+    if (chosen && !prober_failed(l->p)) {
+        take_back(l, *chosen, fault);
+        return true;
+    }
+    tally_up(l->p, &l->banned, span_hash(fault));
+    return false;
+}
+
+static size_t choose_rule(category_learner *l) {
+    size_t best = 0;
+    uint32_t fewest = UINT32_MAX;
+    for (size_t i = 0; i < RIVAL_RULES; i++) {
+        size_t index = rng_below(l->trees.random, l->g.rules.count);
+        const production *rule = &l->g.rules.items[index];
+        uint32_t uses = tally_of(&l->trees.uses, rule_hash(rule->head, body_of(rule)));
+        if (uses < fewest && !rule->scope) {
+            best = index;
+            fewest = uses;
+        }
+    }
+    return best;
+}
+
+size_t repair_test(category_learner *l, size_t count) {
+    size_t faults = 0;
+    /* Each fault calls for more tests, up to a limit. */
+    for (size_t clean = 0; clean < count + faults * ROUND / 2 && faults < 5 + count / ROUND &&
+                           l->g.rules.count && prober_may_test(l->p);) {
+        tree trees[ROUND];
+        phrase yields[ROUND];
+        span strings[ROUND];
+        size_t drawn = 0;
+        for (size_t i = 0; i < ROUND; i++) {
+            size_t rule = choose_rule(l), size = 1 + rng_below(l->trees.random, LARGEST_SIZE);
+            trees[drawn] = derive_through(&l->trees, rule, size);
+            strings[drawn] = tree_yield(&l->g, &yields[drawn], &trees[drawn], 0);
+            drawn += trees[drawn].count && !l->g.rules.items[rule].scope;
+        }
+        size_t failed = answers_first_invalid(&l->oracle, strings, drawn);
+        clean += failed == drawn ? ROUND : 0;
+        faults += failed < drawn;
+        if (failed < drawn)
+            repair_tree(l, &trees[failed]);
+    }
+    return faults;
+}
+
+void repair_forbid(category_learner *l, span string) {
+    ruleset *g = &l->g;
+    AUTO_FREE vec_productions rules = {0};
+    for (size_t round = 0;
+         round < MOST_FAULTS && learner_parses(l, string) && prober_may_test(l->p); round++) {
+        AUTO_FREE vec_u32 parsed = {0};
+        size_t best = SIZE_MAX, fewest = SIZE_MAX;
+        rules_save(g, &rules);
+        list_parsed_witnesses(l, &parsed);
+        for (size_t r = 0; r < rules.count; r++) {
+            rules_remove(g, r);
+            bool is_needed = !learner_parses(l, string);
+            rules_restore(g, &rules);
+            size_t lost = is_needed
+                              ? count_losses(l, (fix){r, SIZE_MAX}, &parsed, string, &(bool){false})
+                              : SIZE_MAX;
+            best = lost < fewest ? r : best;
+            fewest = MIN(fewest, lost);
+        }
+        if (best == SIZE_MAX || prober_failed(l->p))
+            return;
+        take_back(l, (fix){best, SIZE_MAX}, string);
+    }
+}
