@@ -95,9 +95,9 @@ static void keeps_the_language_of_random_grammars(void **state) {
 
 static void names_rules_as_a_manual_does(void **state) {
     static const char *const wanted[] = {
-        "\nstatement ", "\nexpression ",  "\nexpression_list ",
-        "\nblock ",     "\narguments ",   "\nstatement_with_break ",
-        "%token NAME ", "%token NUMBER ", "%token STRING "};
+        "\nstatement ",   "\nexpression ",           "\nexpression_list ",
+        "\noperand ",     "\nstatement_with_break ", "%token NAME ",
+        "%token NUMBER ", "%token STRING "};
     educe_job *job = *state;
     AUTO(grammar_release) educe_grammar *plain = grammar_from(job, flat);
     AUTO(grammar_release) educe_grammar *presented = NULL;

@@ -21,19 +21,8 @@
  *   revise, simplify             second thoughts, and readability
  *   search, resume, publish      the order of all these, a saved grammar, and the result
  *
- * lexer/, which finds the tokens for the network:
- *   lexicon, scan, phrases       the types of tokens, where tokens end, and the samples as tokens
- *   classify, join               which token has which type, and which types are interchangeable
- *   pieces, forms, operators     how each type may be spelled
- *   tokenise, publish_types      using and writing a lexicon
- *
- * network/, which works on tokens:
- *   network, parse, derive       the hypothesis, a transition network, its parser and its generator
- *   brackets, seed               which modules there are
- *   walk, links, calls, scopes   from a valid phrase that is missed to new edges, and their tests
- *   blame, members, narrow       the self-test
- *   widen, prune, grow           beyond the samples, redundancy, and the order of all these
- *   pattern, eliminate, outline, naming, export   the result */
+ * categories/, which works on tokens, has its guide in learner.h. It builds on survey/ and corpus/.
+ */
 #ifndef GRAMMAR_AUTO_AUTO_H
 #define GRAMMAR_AUTO_AUTO_H
 

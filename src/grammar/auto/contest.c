@@ -5,8 +5,8 @@
 #include "grammar/auto/contest.h"
 
 #include "base/grace.h"
+#include "grammar/auto/categories/method.h"
 #include "grammar/auto/core/word.h"
-#include "grammar/auto/network/grow.h"
 #include "grammar/auto/table/method.h"
 #include "grammar/auto/turn.h"
 
@@ -138,7 +138,7 @@ static educe_status compete(contest *c) {
             return EDUCE_OK;
     }
     double share = c->table_is_done ? 1 : MAIN_SHARE;
-    TRY(run(c, &network_method, !c->table_is_done,
+    TRY(run(c, &categories_method, !c->table_is_done,
             (allowance){UINT64_MAX, deadline_for(c, share)}));
     bool is_usable = best->grammar && !entry_has_failed(best);
     if (c->table_is_done || is_settled(c) || (is_usable && c->task.start))
