@@ -172,20 +172,24 @@ static educe_status lay_out(educe_job *job, educe_data *data, seq_file *file,
 }
 
 /* A log may be empty or start with other lines, so one file's fields speak for those beside it. */
-static void share_layouts(educe_data *data) {
+static educe_status share_layouts(educe_job *job, educe_data *data) {
     seq_file *end = data->files + data->file_count;
     seq_member_syntax members = SEQ_NO_MEMBERS;
     bool rna = false;
     for (const seq_file *file = data->files; file < end; file++) {
+        if (members && file->layout.members && file->layout.members != members)
+            return job_fail(job, EDUCE_BAD_INPUT,
+                            "%s and the files before it have different formats", file->source.name);
         members = members ? members : file->layout.members;
         rna |= file->layout.rna;
     }
     for (seq_file *file = data->files; file < end; file++)
-        file->layout.members = file->layout.members ? file->layout.members : members;
+        file->layout.members = members;
     if (members && data->format == EDUCE_DATA_TEXT)
         data->format = members == SEQ_JSON ? EDUCE_DATA_JSONL : EDUCE_DATA_LOGFMT;
     if (rna && data->strand)
         data->strand = SEQ_REVERSE_RNA;
+    return EDUCE_OK;
 }
 
 educe_status seq_find_formats(educe_job *job, educe_data *data, const educe_data_options *options) {
@@ -199,6 +203,5 @@ educe_status seq_find_formats(educe_job *job, educe_data *data, const educe_data
         TRY(seq_regex_compile(job, seq_pattern_of(join), data->unit, &data->join, NULL));
     for (size_t i = 0; i < data->file_count; i++)
         TRY(lay_out(job, data, &data->files[i], options));
-    share_layouts(data);
-    return EDUCE_OK;
+    return share_layouts(job, data);
 }

@@ -1,7 +1,8 @@
 #include "sequence/sniff.h"
 
 enum {
-    ENOUGH_BYTES = 32,   /* for shares of them to mean something */
+    ENOUGH_BYTES = 32, /* for shares of them to mean something */
+    JUDGED_BYTES = 1024,
     LONGEST_WORD = 20,   /* a longer run of letters is no prose */
     TAR_SIGNATURE = 257, /* its offset */
     JSON_LINES_TRIED = 16
@@ -51,6 +52,7 @@ static bool has_at(sequence_text text, size_t at, sequence_text part) {
  * page has next to no controls. UTF-16 has a zero beside each character of ASCII. */
 static const char *judge_by_shares(sequence_text start) {
     size_t controls = 0, high = 0, zeros[2] = {0};
+    start.size = MIN(start.size, (size_t)JUDGED_BYTES);
     for (size_t i = 0; i < start.size; i++) {
         uint8_t byte = (uint8_t)start.bytes[i];
         controls += byte && byte < ' ' && (byte < '\b' || byte > '\r') && byte != SEQ_ESCAPE;

@@ -84,6 +84,47 @@ static inline bool seq_text_has_any(sequence_text text, const char *bytes) {
     return false;
 }
 
+static inline uint64_t seq_load_eight(const void *bytes) {
+    uint64_t eight;
+    memcpy(&eight, bytes, sizeof eight);
+    return eight;
+}
+
+/* What seq_load_eight would give with zeros after `size` bytes. */
+static inline uint64_t seq_load_some(const void *bytes, size_t size) {
+    uint64_t eight = 0;
+    memcpy(&eight, bytes, MIN(size, sizeof eight));
+    return eight;
+}
+
+/* The mask of that many bytes of seq_load_eight. */
+static inline uint64_t seq_first_bytes(size_t count) {
+    static const uint8_t ONES_THEN_ZEROS[16] = {0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff};
+    return seq_load_eight(ONES_THEN_ZEROS + 8 - MIN(count, 8));
+}
+
+/* Eight bytes less '0' each, with the first in the lowest byte. */
+static inline uint64_t seq_load_digits(const void *bytes) {
+    uint64_t eight = seq_load_eight(bytes);
+    return (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(eight) : eight) ^
+           0x3030303030303030U;
+}
+
+/* Its lowest bit lies in the first of eight bytes that is no digit. It is 0 if all are. */
+static inline uint64_t seq_find_non_digits(const void *bytes) {
+    uint64_t digits = seq_load_digits(bytes);
+    return ((digits + 0x7676767676767676U) | digits) & 0x8080808080808080U;
+}
+
+/* The value of 1 to 8 digits, from which eight bytes can be read. Neighbours are joined in three
+ * steps: into pairs, into fours and into the whole. */
+static inline uint32_t seq_value_of_digits(const void *bytes, size_t count) {
+    uint64_t digits = seq_load_digits(bytes) << (64 - 8 * count);
+    digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ffU;
+    digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffffU;
+    return (uint32_t)(digits * 10000 + (digits >> 32));
+}
+
 /* For "%.*s" in a message. */
 #define SEQ_EXCERPT(text) (int)MIN((text).size, 80), (text).bytes
 

@@ -140,17 +140,37 @@ static size_t find_telltales(const sequence_tests *tests, size_t t, const sequen
     return seq_are_ascii(*texts, count) ? count : 0;
 }
 
+/* A whole value that JSON can only have as a string is rarer with its quotes. */
+static educe_status quote_string(educe_job *job, arena *pool, sequence_text *text) {
+    static const char *const OTHERS[] = {"{", "-", "true", "false", "NaN", "Infinity"};
+    for (size_t i = 0; i < COUNT_OF(OTHERS); i++)
+        if (seq_is_digit(*text->bytes) || seq_text_starts(*text, OTHERS[i]))
+            return EDUCE_OK;
+    char *quoted;
+    TRY(ARENA_ALLOCATE(job, pool, quoted, text->size + 2));
+    quoted[0] = quoted[text->size + 1] = '"';
+    memcpy(quoted + 1, text->bytes, text->size);
+    *text = (sequence_text){quoted, text->size + 2};
+    return EDUCE_OK;
+}
+
 /* They mark the plane after the tests'. A backslash may hide any text. */
 static educe_status plan_telltales(educe_job *job, sequence_tests *tests, seq_column_plan *plan) {
     if (plan->column == SEQUENCE_NO_COLUMN || !seq_has_plain_lines(&tests->data->files->layout))
         return EDUCE_OK;
+    bool is_json = tests->data->files->layout.members == SEQ_JSON &&
+                   tests->data->columns.all.items[plan->column].kind == SEQ_COLUMN_MEMBER;
     const sequence_text *texts;
     for (size_t i = 0; i < plan->tests.count; i++)
         if (!find_telltales(tests, plan->tests.items[i], &texts))
             return EDUCE_OK;
     for (size_t i = 0; i < plan->tests.count; i++)
-        for (size_t t = find_telltales(tests, plan->tests.items[i], &texts); t-- > 0;)
-            TRY(seq_needles_add(job, &plan->telltales, texts[t], false, (uint32_t)tests->count));
+        for (size_t t = find_telltales(tests, plan->tests.items[i], &texts); t-- > 0;) {
+            sequence_text text = texts[t];
+            if (is_json && tests->checkers[plan->tests.items[i]].text_count)
+                TRY(quote_string(job, &tests->pool, &text));
+            TRY(seq_needles_add(job, &plan->telltales, text, false, (uint32_t)tests->count));
+        }
     return seq_needles_finish(job, &plan->telltales, &tests->sample);
 }
 

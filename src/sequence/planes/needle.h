@@ -20,25 +20,6 @@ typedef struct {
 
 seq_needle seq_needle_of(sequence_text text, bool caseless, uint32_t test);
 
-static inline uint64_t seq_load_eight(const void *bytes) {
-    uint64_t eight;
-    memcpy(&eight, bytes, sizeof eight);
-    return eight;
-}
-
-/* What seq_load_eight would give with zeros after `size` bytes. */
-static inline uint64_t seq_load_some(const void *bytes, size_t size) {
-    uint64_t eight = 0;
-    memcpy(&eight, bytes, MIN(size, sizeof eight));
-    return eight;
-}
-
-/* The mask of that many bytes of seq_load_eight. */
-static inline uint64_t seq_first_bytes(size_t count) {
-    static const uint8_t ONES_THEN_ZEROS[16] = {0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff};
-    return seq_load_eight(ONES_THEN_ZEROS + 8 - MIN(count, 8));
-}
-
 static inline bool seq_needle_head_at(const seq_needle *needle, const uint8_t *bytes) {
     return ((seq_load_eight(bytes) | needle->fold) & needle->mask) == needle->head;
 }

@@ -86,38 +86,43 @@ static educe_status read_captures(educe_job *job, seq_piece *piece, size_t item,
     return job_check(job);
 }
 
-static educe_status read_members(educe_job *job, seq_piece *piece, size_t item,
-                                 seq_member_request line) {
-    line.base = piece->bytes;
-    line.begin = piece->begins.items[item];
-    line.end = piece->ends.items[item];
-    if (!piece->layout->members)
-        return EDUCE_OK;
-    return (piece->layout->members == SEQ_JSON ? seq_read_json : seq_read_logfmt)(
-        job, &piece->fields.members, &line);
+static seq_member_reader *member_reader(const educe_job *job, const seq_piece *piece) {
+    seq_member_syntax syntax = piece->layout->members;
+    return syntax == SEQ_JSON ? seq_json_reader(job->kernels) : syntax ? seq_read_logfmt : NULL;
 }
 
-static inline educe_status read_item(educe_job *job, seq_piece *piece, size_t item) {
+static seq_member_request request_for(const seq_piece *piece, size_t item) {
+    return (seq_member_request){piece->bytes, piece->begins.items[item], piece->ends.items[item],
+                                .row = row_of(&piece->fields, item)};
+}
+
+/* Those of `wanted` among the 64 items of a word. */
+static educe_status read_word_of_items(educe_job *job, seq_piece *piece, size_t w,
+                                       uint64_t wanted) {
     seq_fields *fields = &piece->fields;
-    seq_span *row = row_of(fields, item);
-    for (size_t slot = 1, size = row_size(fields); slot < size; slot++)
-        row[slot].kind = SEQ_MISSING;
-    if (read_members(job, piece, item, (seq_member_request){.row = row}) != EDUCE_OK ||
-        (piece->layout->columns->captures.count &&
-         read_captures(job, piece, item, row) != EDUCE_OK))
-        return seq_piece_blame_item(job, piece, item);
+    seq_member_reader *read_members = member_reader(job, piece);
+    bool has_captures = piece->layout->columns->captures.count;
+    uint64_t unread = wanted & ~fields->read.items[w] & bits_low(piece->count - w * 64);
+    for (uint64_t rest = unread; rest; rest &= rest - 1) {
+        size_t item = w * 64 + (size_t)__builtin_ctzll(rest);
+        seq_member_request line = request_for(piece, item);
+        for (size_t slot = fields->members.wanted.count; slot; slot--)
+            line.row[slot].kind = SEQ_MISSING;
+        if ((read_members && read_members(job, &fields->members, &line) != EDUCE_OK) ||
+            (has_captures && read_captures(job, piece, item, line.row) != EDUCE_OK))
+            return seq_piece_blame_item(job, piece, item);
+    }
+    fields->read.items[w] |= unread;
     return EDUCE_OK;
 }
 
+static educe_status read_item(educe_job *job, seq_piece *piece, size_t item) {
+    return read_word_of_items(job, piece, item / 64, UINT64_C(1) << item % 64);
+}
+
 static educe_status read_items(educe_job *job, seq_piece *piece, const uint64_t *wanted) {
-    uint64_t *read = piece->fields.read.items;
-    for (size_t w = 0; w < bits_words(piece->count); w++) {
-        uint64_t unread =
-            (wanted ? wanted[w] : UINT64_MAX) & ~read[w] & bits_low(piece->count - w * 64);
-        for (uint64_t rest = unread; rest; rest &= rest - 1)
-            TRY(read_item(job, piece, w * 64 + (size_t)__builtin_ctzll(rest)));
-        read[w] |= unread;
-    }
+    for (size_t w = 0; w < bits_words(piece->count); w++)
+        TRY(read_word_of_items(job, piece, w, wanted ? wanted[w] : UINT64_MAX));
     return EDUCE_OK;
 }
 
@@ -195,11 +200,10 @@ educe_status seq_cell_elements(educe_job *job, seq_piece *piece, size_t item, si
     seq_fields *fields = &piece->fields;
     fields->elements.count = 0;
     *elements = &fields->elements;
-    return read_members(
-        job, piece, item,
-        (seq_member_request){.row = row_of(fields, item),
-                             .elements = &fields->elements,
-                             .elements_slot = fields->slot_of_column.items[column]});
+    seq_member_request line = request_for(piece, item);
+    line.elements = &fields->elements;
+    line.elements_slot = fields->slot_of_column.items[column];
+    return member_reader(job, piece)(job, &fields->members, &line);
 }
 
 /* A program's output that is logged as a JSON string keeps its colours, as \u001b. */
@@ -235,9 +239,7 @@ educe_status seq_cell_value(educe_job *job, seq_piece *piece, size_t item, size_
     }
     uint32_t slot;
     TRY(find_slot(job, piece, column, &slot));
-    if (!bits_get(piece->fields.read.items, item))
-        TRY(read_item(job, piece, item));
-    bits_set(piece->fields.read.items, item);
+    TRY(read_item(job, piece, item));
     seq_span span = row_of(&piece->fields, item)[slot];
     if (span.kind != SEQ_SEVERAL)
         return seq_span_value(job, piece, span, scratch, value);

@@ -1,6 +1,5 @@
 /* Pairs of key=value and key="quoted value", anywhere in a line. A key starts a word or follows
  * an opening mark, so that the query of a URL has none. If a key comes twice, the last counts. */
-#include "sequence/letters/characters.h"
 #include "sequence/split/members.h"
 
 static bool is_in_key(uint8_t c) {
@@ -27,19 +26,8 @@ static seq_span read_value(const uint8_t *bytes, uint32_t *at, uint32_t end) {
     return value;
 }
 
-static educe_status find_member(educe_job *job, seq_members *members, uint32_t before,
-                                sequence_text key, uint32_t *member) {
-    *member = members->all.items[before].next;
-    if (*member && seq_text_equal(key, seq_member_path(members, *member)))
-        return EDUCE_OK;
-    TRY(seq_members_find(job, members, 0, key, member));
-    members->all.items[before].next = *member;
-    return EDUCE_OK;
-}
-
 educe_status seq_read_logfmt(educe_job *job, seq_members *members, const seq_member_request *line) {
     const uint8_t *bytes = line->base, *equals;
-    uint32_t number = 0;
     for (uint32_t at = line->begin; (equals = memchr(bytes + at, '=', line->end - at));) {
         uint32_t key_end = (uint32_t)(equals - bytes), key = key_end;
         while (key > at && is_in_key(bytes[key - 1]))
@@ -47,8 +35,10 @@ educe_status seq_read_logfmt(educe_job *job, seq_members *members, const seq_mem
         at = key_end + 1;
         if (key == key_end || (key > line->begin && !may_precede_key(bytes[key - 1])))
             continue;
-        TRY(find_member(job, members, number,
-                        (sequence_text){(const char *)bytes + key, key_end - key}, &number));
+        uint32_t number;
+        TRY(seq_members_find(job, members, 0,
+                             (sequence_text){(const char *)bytes + key, key_end - key}, false,
+                             &number));
         seq_member *member = &members->all.items[number];
         member->seen = member->has_value = true;
         line->row[member->slot] = line->row[member->also] = read_value(bytes, &at, line->end);

@@ -1,7 +1,5 @@
 #include "sequence/split/members.h"
 
-#include "sequence/letters/characters.h"
-
 enum {
     REMEMBERED = 16 << 10, /* more members than this are ids used as keys, and are forgotten */
     MOST_MEMBERS = 1000000,
@@ -70,7 +68,10 @@ static educe_status add_path(educe_job *job, seq_members *members, uint32_t pare
     TRY(intern(job, &members->paths, path.bytes, path.size, member));
     if (*member < members->all.count)
         return EDUCE_OK;
-    members->all.items[members->all.count++] = (seq_member){.parent = parent};
+    size_t above = *member ? members->paths.keys.items[parent].size + 1 : 0;
+    sequence_text key = {(const char *)members->paths.keys.items[*member].bytes + above,
+                         path.size - above};
+    members->all.items[members->all.count++] = (seq_member){key, .parent = parent};
     assign_slots(members, *member);
     if (members->all.count > MOST_MEMBERS || members->paths.pool.bytes > MOST_PATH_BYTES)
         return job_fail(job, EDUCE_LIMIT,
@@ -79,8 +80,8 @@ static educe_status add_path(educe_job *job, seq_members *members, uint32_t pare
     return EDUCE_OK;
 }
 
-educe_status seq_members_find(educe_job *job, seq_members *members, uint32_t parent,
-                              sequence_text key, uint32_t *member) {
+educe_status seq_members_look_up(educe_job *job, seq_members *members, uint32_t parent,
+                                 sequence_text key, uint32_t *member) {
     const interned *above = &members->paths.keys.items[parent];
     vec_u8 *path = &members->path;
     TRY(VEC_RESERVE(job, *path, above->size + 1 + key.size));
@@ -96,9 +97,11 @@ educe_status seq_members_find(educe_job *job, seq_members *members, uint32_t par
 educe_status seq_members_begin(educe_job *job, seq_members *members, bool wants_more) {
     if (members->all.count > REMEMBERED || members->paths.pool.bytes > MOST_PATH_BYTES / 4) {
         interner_release(&members->paths);
-        members->all.count = 0;
+        members->all.count = members->template_count = 0;
         free(TAKE(members->recent));
     }
+    if (wants_more)
+        members->template_count = 0;
     if (!members->recent)
         TRY(ALLOCATE(job, members->recent, 1 << SEQ_RECENT_BITS));
     for (uint32_t number = 0; number < members->all.count && wants_more; number++)
@@ -114,5 +117,9 @@ void seq_members_release(seq_members *members) {
     free(members->recent);
     free(members->fresh.items);
     free(members->path.items);
+    for (size_t i = 0; i < SEQ_TEMPLATES; i++) {
+        free(members->templates[i].blanks.items);
+        free(members->templates[i].text.items);
+    }
     *members = (seq_members){0};
 }

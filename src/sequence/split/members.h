@@ -1,12 +1,12 @@
 /* Finds the members of a line: those of its JSON object, or its pairs of key=value.
  *
  * One thread numbers the paths that it meets. A member that somebody wants has a slot, and reading
- * a line leaves the place of its value in that slot of a row. Most lines repeat the keys of the one
- * before, so each member remembers how it was spelled and which one came next. */
+ * a line leaves the place of its value in that slot of a row. */
 #ifndef SEQUENCE_SPLIT_MEMBERS_H
 #define SEQUENCE_SPLIT_MEMBERS_H
 
 #include "base/intern.h"
+#include "sequence/letters/characters.h"
 #include "sequence/split/columns.h"
 
 typedef enum {
@@ -26,18 +26,30 @@ typedef struct {
 typedef VEC(seq_span) seq_spans;
 
 enum {
-    SEQ_SPELLING_BYTES = 48,
-    SEQ_RECENT_BITS = 10
+    SEQ_RECENT_BITS = 10,
+    SEQ_TEMPLATES = 6
 };
 
 typedef struct {
-    /* Its key as it stood last, up to the value. A longer one is not remembered. */
-    uint8_t spelling[SEQ_SPELLING_BYTES];
-    uint32_t spelling_size;
-    uint32_t parent, first_child, next; /* the last two are guesses */
-    uint32_t slot, also;                /* 0 if it is not wanted */
-    bool seen, has_value;               /* on some line; and was not an object there */
+    sequence_text key; /* the last step of its path */
+    uint32_t parent;
+    uint32_t slot, also;  /* 0 if it is not wanted */
+    bool seen, has_value; /* on some line; and was not an object or null there */
 } seq_member;
+
+/* A value of a line of JSON, and the text between it and the value before. */
+typedef struct {
+    const uint8_t *gap;
+    uint32_t gap_size;
+    uint32_t type, member, slot;
+    uint32_t begin, end; /* in the template's text */
+} seq_blank;
+
+/* A line of JSON with its values left blank. The last blank has only a gap. */
+typedef struct {
+    VEC(seq_blank) blanks;
+    vec_u8 text;
+} seq_template;
 
 /* {0} is ready. */
 typedef struct {
@@ -46,15 +58,20 @@ typedef struct {
 
     interner paths; /* number 0 is the line itself */
     VEC(seq_member) all;
-    uint32_t *recent; /* members by a hash of their parent and spelling */
+    uint32_t *recent; /* members by a hash of their parent and key */
     vec_u32 fresh;    /* met on this line, and not known to be `seen` and `has_value` */
     bool discovers;   /* keep those two up to date */
     vec_u8 path;
+
+    seq_template templates[SEQ_TEMPLATES]; /* those that fit often move to the front */
+    size_t template_count;
+    unsigned misfits; /* lines that none has fitted */
 } seq_members;
 
 /* One line. */
 typedef struct {
-    const uint8_t *base; /* from which offsets count. SEQ_SLACK bytes past `end` can be read */
+    const uint8_t *base; /* from which offsets count. `end` is at a line end or a zero, and 64 bytes
+                            past that can be read */
     uint32_t begin, end;
     seq_span *row; /* all SEQ_MISSING, with a slot 0 that takes what nobody wants */
 
@@ -63,11 +80,12 @@ typedef struct {
     uint32_t elements_slot;
 } seq_member_request;
 
+typedef educe_status seq_member_reader(educe_job *job, seq_members *members,
+                                       const seq_member_request *line);
+
 /* A line that is no JSON object leaves the row as it was. */
-MUST_USE educe_status seq_read_json(educe_job *job, seq_members *members,
-                                    const seq_member_request *line);
-MUST_USE educe_status seq_read_logfmt(educe_job *job, seq_members *members,
-                                      const seq_member_request *line);
+seq_member_reader *seq_json_reader(cpu_kernels kernels);
+MUST_USE seq_member_reader seq_read_logfmt;
 
 /* Undoes the escapes of a string, which never lengthens it. Returns the new size. */
 size_t seq_unescape(sequence_text text, uint8_t *to);
@@ -77,8 +95,25 @@ size_t seq_unescape(sequence_text text, uint8_t *to);
 /* Before the first line of a piece, and after `wanted` has changed. */
 MUST_USE educe_status seq_members_begin(educe_job *job, seq_members *members, bool wants_more);
 /* The member of this parent with this key, which is still escaped. `all` may move. */
-MUST_USE educe_status seq_members_find(educe_job *job, seq_members *members, uint32_t parent,
-                                       sequence_text key, uint32_t *member);
+MUST_USE educe_status seq_members_look_up(educe_job *job, seq_members *members, uint32_t parent,
+                                          sequence_text key, uint32_t *member);
+
+/* The same, and quick for a key that was met lately. Eight bytes of the key can be read. */
+static inline educe_status seq_members_find(educe_job *job, seq_members *members, uint32_t parent,
+                                            sequence_text key, bool escaped, uint32_t *member) {
+    uint64_t head = seq_load_eight(key.bytes) & seq_first_bytes(key.size);
+    uint64_t tail = key.size > 8 ? seq_load_eight(key.bytes + key.size - 8) : 0;
+    uint32_t *recent =
+        &members->recent[((head + parent) * 0x9e3779b97f4a7c15U + tail * 0xbf58476d1ce4e5b9U) >>
+                         (64 - SEQ_RECENT_BITS)];
+    const seq_member *guess = &members->all.items[ *member = *recent];
+    if (*member && !escaped && guess->parent == parent && seq_text_equal(key, guess->key))
+        return EDUCE_OK;
+    TRY(seq_members_look_up(job, members, parent, key, member));
+    *recent = *member;
+    return EDUCE_OK;
+}
+
 sequence_text seq_member_path(const seq_members *members, uint32_t member);
 void seq_members_release(seq_members *members);
 

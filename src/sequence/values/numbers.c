@@ -47,9 +47,16 @@ static unsigned read_clues(const sequence_text *texts, const uint64_t *wanted, s
                            bool decimal_comma, letter_number *restrict numbers) {
     unsigned clues = 0;
     for (size_t i = 0; i < count; i++) {
-        numbers[i] = (letter_number){NAN, 0};
-        if (wanted && !bits_get(wanted, i))
+        if (wanted && !bits_get(wanted, i)) {
+            numbers[i] = (letter_number){NAN, 0};
             continue;
+        }
+        size_t size = texts[i].size;
+        if (size - 1 < 8 && !(seq_find_non_digits(texts[i].bytes) << (64 - 8 * size))) {
+            numbers[i] = (letter_number){seq_value_of_digits(texts[i].bytes, size), 0};
+            clues |= size <= 3 ? SEQ_SHORT_INTEGER : SEQ_UNMARKED_NUMBER;
+            continue;
+        }
         unsigned clue = seq_parse_number(texts[i], decimal_comma, &numbers[i]);
         clues |= clue;
         if (clue & SEQ_UNCLEAR && texts[i].bytes[texts[i].size - 1] == '0')
