@@ -20,7 +20,7 @@ typedef struct {
     seq_stamps stamps;
     vec_u64 others; /* the sort keys that are no times */
     seq_numbers numbers;
-    VEC(long double) sort_keys;
+    seq_numbers sort_keys; /* a time is its seconds, and its nanoseconds as the excess */
 } key_worker;
 
 typedef struct {
@@ -80,7 +80,6 @@ static educe_status fail_sort_key(educe_job *job, const arranger *state, seq_pie
     return seq_piece_blame_item(job, piece, item);
 }
 
-/* A long double tells nanoseconds apart, and holds any integer of 64 bits. */
 static educe_status find_sort_keys(educe_job *job, arranger *state, key_worker *worker,
                                    seq_piece *piece) {
     TRY(seq_clock_read(job, &state->sort_clock, piece, NULL, &worker->stamps));
@@ -97,10 +96,14 @@ static educe_status find_sort_keys(educe_job *job, arranger *state, key_worker *
     unsigned yearless = 0;
     for (size_t item = 0; item < piece->count; item++) {
         letter_number number = worker->numbers.items[item];
+        if (number.value >= 1e9 && number.value < 1e11 &&
+            stamps[item].form) /* finer than a double */
+            number = (letter_number){(double)stamps[item].seconds, stamps[item].nanoseconds};
         if (!bits_get(worker->others.items, item))
-            worker->sort_keys.items[item] = stamps[item].seconds + stamps[item].nanoseconds / 1e9L;
+            worker->sort_keys.items[item] =
+                (letter_number){(double)stamps[item].seconds, stamps[item].nanoseconds};
         else if (!isnan(number.value))
-            worker->sort_keys.items[item] = (long double)number.value + number.excess;
+            worker->sort_keys.items[item] = number;
         else
             return fail_sort_key(job, state, piece, item, texts[item]);
         yearless |= stamps[item].yearless ? 1U << twelfth_of(stamps[item].seconds) : HAS_YEARS;
@@ -153,7 +156,7 @@ static educe_status gather_keys(educe_job *job, void *context, unsigned number,
     if (state->data->group.text)
         TRY(number_groups(job, state, worker, piece->count));
     return spool_append(job, &state->sort_keys, worker->sort_keys.items,
-                        worker->sort_keys.count * sizeof(long double));
+                        worker->sort_keys.count * sizeof(letter_number));
 }
 
 static educe_status add_record(educe_job *job, seq_arrangement *order, uint64_t first) {
@@ -189,17 +192,22 @@ static educe_status check_now_and_then(educe_job *job, const char *stage, uint64
     return step % STEPS_PER_CHECK ? EDUCE_OK : job_progress(job, stage, step, steps);
 }
 
+static inline bool is_less(letter_number a, letter_number b) {
+    return letter_number_compare(a, b) < 0;
+}
+
 /* The two runs of `width` from `begin`. */
-static educe_status merge(educe_job *job, const long double *keys, const uint32_t *from,
+static educe_status merge(educe_job *job, const letter_number *keys, const uint32_t *from,
                           uint32_t *to, size_t begin, size_t width, size_t count) {
     size_t middle = MIN(begin + width, count), end = MIN(middle + width, count);
     size_t left = begin, right = middle;
     uint64_t done = (uint64_t)__builtin_ctzll(width) << 32,
              all = (uint64_t)(64 - __builtin_clzll(count)) << 32;
     TRY(check_now_and_then(job, "sorting", done + begin, all));
-    if (middle < end && keys[from[middle]] < keys[from[middle - 1]])
+    if (middle < end && is_less(keys[from[middle]], keys[from[middle - 1]]))
         while (left < middle && right < end) {
-            to[begin++] = keys[from[right]] < keys[from[left]] ? from[right++] : from[left++];
+            to[begin++] =
+                is_less(keys[from[right]], keys[from[left]]) ? from[right++] : from[left++];
             TRY(check_now_and_then(job, "sorting", done + begin, all));
         }
     memcpy(to + begin, from + left, (middle - left) * sizeof *to);
@@ -209,12 +217,12 @@ static educe_status merge(educe_job *job, const long double *keys, const uint32_
 
 /* Dates without a year that leave half of it empty in the middle run over its end, as from
  * November to February. */
-static void roll_year_over(unsigned twelfths, long double *keys, uint64_t count) {
+static void roll_year_over(unsigned twelfths, letter_number *keys, uint64_t count) {
     for (int gap = 1; gap <= 5 && !(twelfths & HAS_YEARS); gap++) {
         if (twelfths >> gap & bits_low(6))
             continue;
         for (uint64_t i = 0; i < count; i++)
-            keys[i] += twelfth_of((int64_t)keys[i]) < gap ? 366 * SEQ_DAY : 0;
+            keys[i].value += twelfth_of((int64_t)keys[i].value) < gap ? 366 * SEQ_DAY : 0;
         return;
     }
 }

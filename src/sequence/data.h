@@ -129,10 +129,6 @@ MUST_USE educe_status seq_key_add(educe_job *job, educe_data *data, const char *
 /* A regex in an option, without any slashes around it. */
 sequence_text seq_pattern_of(const char *given);
 
-/* The names of the units and formats, by their enums. */
-extern const char *const SEQ_UNIT_NAMES[EDUCE_UNIT_BASE + 1];
-extern const char *const SEQ_FORMAT_NAMES[EDUCE_DATA_XES + 1];
-
 /* Options as settings, and back. What is made lies in the pool. An empty text is no option. */
 MUST_USE educe_status seq_settings_of(educe_job *job, arena *pool,
                                       const educe_data_options *options, seq_settings *settings);

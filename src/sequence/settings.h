@@ -7,6 +7,10 @@
 
 #include "sequence/sequence.h"
 
+/* The names of the units and formats, by their enums. */
+extern const char *const SEQ_UNIT_NAMES[EDUCE_UNIT_BASE + 1];
+extern const char *const SEQ_FORMAT_NAMES[EDUCE_DATA_XES + 1];
+
 typedef struct {
     const char *name, *value;
 } sequence_setting;
