@@ -1,20 +1,11 @@
 /* A list is a block of entries, the oldest first. It is thinned out when it is full, and moves to a
  * block of twice the size if that frees too little. Entries without any word are just counted. */
-#include "stream/values/history.h"
+#include "stream/values/long_lists.h"
 
 enum {
-    MOST_WIDTH = 3 + VALUE_WORDS * (1 + KEYED_MAX_FIELDS),
+    MOST_WIDTH = 4 + VALUE_WORDS * (1 + KEYED_MAX_FIELDS),
     SHORT_WALK = 8 /* that is faster than bisecting */
 };
-
-typedef union {
-    uint64_t word;
-    struct {
-        uint64_t first : 32; /* the number of an entry in the pool */
-        uint64_t count : HISTORY_SIZE_CLASSES;
-        uint64_t size_class : 5;
-    };
-} entry_list;
 
 /* The nearer entries that have been found to dominate, and the earliest of their times. */
 typedef struct {
@@ -26,9 +17,12 @@ void history_init(history *events, const history_shape *shape) {
     *events = (history){.shape = *shape, .latest = INT64_MIN};
     events->time = shape->has_positions;
     events->ordinal = events->time + shape->has_times;
-    events->counted = events->ordinal + shape->has_ordinals;
+    events->struck = events->ordinal + shape->has_ordinals;
+    events->counted =
+        events->struck + (shape->distinct && !shape->match_count && shape->ceiling > LONG_LIST / 2);
     events->compared = events->counted + VALUE_WORDS * shape->distinct;
     events->width = events->compared + VALUE_WORDS * shape->match_count;
+    events->places.payload = 1;
     events->seen.payload = sizeof(dominators) / sizeof(uint64_t);
 }
 
@@ -36,6 +30,7 @@ void history_release(history *events) {
     free(events->pool.items);
     free(events->found.items);
     key_table_release(&events->seen);
+    key_table_release(&events->places);
 }
 
 void history_clear(history *events) {
@@ -43,10 +38,8 @@ void history_clear(history *events) {
         memset(events->vacant, 0, sizeof events->vacant);
     events->pool.count = events->lateness = events->repeats = 0;
     events->latest = INT64_MIN;
-}
-
-static uint64_t *entry_at(const history *events, entry_list list, size_t index) {
-    return events->pool.items + (list.first + index) * events->width;
+    key_table_clear(&events->places);
+    events->swept_places = 0;
 }
 
 static int64_t time_of(const history *events, const uint64_t *entry) {
@@ -161,22 +154,17 @@ static educe_status thin_out(educe_job *job, history *events, entry_list *list) 
     return EDUCE_OK;
 }
 
-static educe_status make_room(educe_job *job, history *events, entry_list *list) {
-    if (!list->count)
-        return take_block(job, events, 0, list);
-    size_t capacity = (size_t)1 << list->size_class;
-    if (list->count < capacity)
-        return EDUCE_OK;
+/* The entries that no query can reach again. */
+static size_t count_distant(const history *events, entry_list list) {
+    uint64_t within = events->shape.within;
     size_t distant = 0;
-    while (events->shape.within && distant + 1 < list->count &&
-           *entry_at(events, *list, distant) + events->shape.within <
-               *entry_at(events, *list, list->count - 1))
+    while (within && distant < list.count &&
+           *entry_at(events, list, distant) + within < *entry_at(events, list, list.count - 1))
         distant++;
-    remove_entries(events, list, 0, distant);
-    if (list->count > events->shape.ceiling)
-        TRY(thin_out(job, events, list));
-    if (4 * (size_t)list->count <= 3 * capacity)
-        return EDUCE_OK;
+    return distant;
+}
+
+static educe_status enlarge(educe_job *job, history *events, entry_list *list) {
     entry_list larger;
     TRY(take_block(job, events, list->size_class + 1, &larger));
     larger.count = list->count;
@@ -185,6 +173,22 @@ static educe_status make_room(educe_job *job, history *events, entry_list *list)
     vacate(events, *list);
     *list = larger;
     return EDUCE_OK;
+}
+
+static educe_status make_room(educe_job *job, history *events, entry_list *list, stream_value key) {
+    if (!list->count)
+        return take_block(job, events, 0, list);
+    size_t capacity = (size_t)1 << list->size_class;
+    if (list->count < capacity)
+        return EDUCE_OK;
+    if (list_is_long(events, *list))
+        long_list_withdraw(events, list, key);
+    remove_entries(events, list, 0, count_distant(events, *list));
+    if (list->count > events->shape.ceiling)
+        TRY(thin_out(job, events, list));
+    if (4 * (size_t)list->count > 3 * capacity)
+        TRY(enlarge(job, events, list));
+    return list_is_long(events, *list) ? long_list_enter(job, events, *list, key, 0) : EDUCE_OK;
 }
 
 /* The index of the nearest entry with the same values, or the list's count. */
@@ -200,15 +204,20 @@ static size_t find_twin(const history *events, entry_list list, const uint64_t *
 
 /* Where entries that are alike count as one, the new entry takes the place of its twin. Returns
  * whether that is all there was to do. */
-static bool replace_twin(history *events, entry_list *list, const uint64_t *added) {
-    const history_shape *shape = &events->shape;
-    size_t twin = find_twin(events, *list, added);
+static bool replace_twin(history *events, entry_list *list, stream_value key,
+                         const uint64_t *added) {
+    bool is_long = list_is_long(events, *list);
+    size_t twin =
+        is_long ? long_list_find(events, *list, key, added) : find_twin(events, *list, added);
     if (twin == list->count)
         return false;
     if (time_of(events, entry_at(events, *list, twin)) > time_of(events, added)) {
-        bool nearness_matters = shape->has_positions || shape->has_ordinals;
-        events->repeats |= shape->distinct && nearness_matters;
-        return !nearness_matters;
+        events->repeats |= events->shape.distinct && events->shape.has_positions;
+        return !events->shape.has_positions;
+    }
+    if (is_long) {
+        long_list_strike(events, *list, twin);
+        return false;
     }
     remove_entries(events, list, twin, 1);
     copy_entry(events, entry_at(events, *list, list->count++), added);
@@ -220,18 +229,21 @@ static void spell_entry(const history *events, const history_event *event, uint6
     entry[0] = event->position;
     entry[events->time] = (uint64_t)event->time;
     entry[events->ordinal] = event->ordinal;
+    entry[events->struck] = 0;
     value_write(entry + events->counted, event->counted);
     for (size_t i = 0; i < events->shape.match_count; i++)
         value_write(entry + events->compared + VALUE_WORDS * i, event->compared[i]);
 }
 
-educe_status history_restore(educe_job *job, history *events, uint64_t *list,
+educe_status history_restore(educe_job *job, history *events, uint64_t *list, stream_value key,
                              const uint64_t *entry) {
     entry_list own = {*list};
     bool twins_count_once = events->shape.distinct || events->shape.ceiling == 1;
-    if (!twins_count_once || !replace_twin(events, &own, entry)) {
-        TRY(make_room(job, events, &own));
+    if (!twins_count_once || !replace_twin(events, &own, key, entry)) {
+        TRY(make_room(job, events, &own, key));
         copy_entry(events, entry_at(events, own, own.count++), entry);
+        if (list_is_long(events, own))
+            TRY(long_list_enter(job, events, own, key, own.count - 1));
     }
     *list = own.word;
     return EDUCE_OK;
@@ -247,7 +259,7 @@ educe_status history_add(educe_job *job, history *events, uint64_t *list,
     events->lateness = MAX(events->lateness, (uint64_t)events->latest - (uint64_t)event->time);
     uint64_t entry[MOST_WIDTH];
     spell_entry(events, event, entry);
-    return history_restore(job, events, list, entry);
+    return history_restore(job, events, list, event->key, entry);
 }
 
 static bool is_near_enough(const history *events, const uint64_t *entry,
@@ -261,9 +273,10 @@ static __int128 time_to_spare(const history *events, const uint64_t *entry,
     return (__int128)time_of(events, entry) - query->earliest;
 }
 
-/* An index from which all entries count, without a look at most of them. */
-static size_t certain_from(const history *events, entry_list list, const history_query *query) {
-    size_t low = 0, high = list.count;
+/* An index from which all entries up to `end` count, without a look at most of them. */
+static size_t certain_from(const history *events, entry_list list, size_t end,
+                           const history_query *query) {
+    size_t low = 0, high = end;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         const uint64_t *entry = entry_at(events, list, middle);
@@ -293,34 +306,49 @@ static educe_status is_new(educe_job *job, history *events, const uint64_t *entr
     return EDUCE_OK;
 }
 
+/* Counts the entries before `*left`, from the nearest, until the count is `enough`. */
+static inline educe_status walk_entries(educe_job *job, history *events, entry_list list,
+                                        const history_query *query, uint64_t enough, size_t *left,
+                                        uint64_t *count) {
+    bool may_repeat = events->shape.distinct && compares_values(events);
+    for (; *count < enough && *left; --*left) {
+        const uint64_t *entry = entry_at(events, list, *left - 1);
+        __int128 spare = time_to_spare(events, entry, query);
+        if (!is_near_enough(events, entry, query) || spare + events->lateness < 0) {
+            *left = 0;
+            break;
+        }
+        bool counts = spare >= 0 && !entry_is_struck(events, entry) && passes(events, entry, query);
+        if (counts && may_repeat)
+            TRY(is_new(job, events, entry, &counts));
+        if (counts && *count < query->listed)
+            TRY(VEC_PUSH(job, events->found, entry));
+        *count += counts;
+    }
+    return EDUCE_OK;
+}
+
 educe_status history_count(educe_job *job, history *events, uint64_t list,
                            const history_query *query, uint64_t *count) {
     events->found.count = 0;
-    *count = list;
+    *count = events->width ? 0 : list;
     if (!events->width)
         return EDUCE_OK;
     entry_list own = {list};
-    bool bisects = MIN(own.count, events->shape.ceiling) > SHORT_WALK && !query->lists &&
-                   !compares_values(events);
-    bool may_repeat = events->shape.distinct && compares_values(events);
-    if (may_repeat)
+    size_t left = own.count;
+    uint64_t ceiling = events->shape.ceiling;
+    if (compares_values(events)) {
         key_table_clear(&events->seen);
-    size_t left = bisects ? certain_from(events, own, query) : own.count;
-    uint64_t counted = own.count - left;
-    while (counted < events->shape.ceiling && left-- > 0) {
-        const uint64_t *entry = entry_at(events, own, left);
-        __int128 spare = time_to_spare(events, entry, query);
-        if (!is_near_enough(events, entry, query) || spare + events->lateness < 0)
-            break;
-        bool counts = spare >= 0 && passes(events, entry, query);
-        if (counts && may_repeat)
-            TRY(is_new(job, events, entry, &counts));
-        if (counts && query->lists)
-            TRY(VEC_PUSH(job, events->found, entry));
-        counted += counts;
+    } else if (MIN(own.count, ceiling) > SHORT_WALK) {
+        TRY(walk_entries(job, events, own, query, MIN(query->listed, ceiling), &left, count));
+        size_t certain = certain_from(events, own, left, query);
+        *count += left - certain;
+        if (list_is_long(events, own))
+            *count -= long_list_count_struck(events, own, left) -
+                      long_list_count_struck(events, own, certain);
+        left = certain;
     }
-    *count = counted;
-    return EDUCE_OK;
+    return walk_entries(job, events, own, query, ceiling, &left, count);
 }
 
 void history_prefetch(const history *events, uint64_t list) {
@@ -332,11 +360,13 @@ void history_prefetch(const history *events, uint64_t list) {
 educe_status history_forget(educe_job *job, history *events, uint64_t *list, int64_t horizon,
                             stream_value key, tape *attic) {
     entry_list own = {*list};
+    if (!own.count || time_of(events, entry_at(events, own, 0)) >= horizon)
+        return EDUCE_OK;
+    if (list_is_long(events, own))
+        long_list_withdraw(events, &own, key);
     size_t old = 0;
     while (old < own.count && time_of(events, entry_at(events, own, old)) < horizon)
         old++;
-    if (!old)
-        return EDUCE_OK;
     for (size_t i = 0; i < old && attic; i++) {
         TRY(tape_append(job, attic, (uint64_t[]){key.low, key.high}, VALUE_WORDS));
         TRY(tape_append(job, attic, entry_at(events, own, i), events->width));
@@ -345,5 +375,5 @@ educe_status history_forget(educe_job *job, history *events, uint64_t *list, int
     if (!own.count)
         vacate(events, own);
     *list = own.count ? own.word : 0;
-    return EDUCE_OK;
+    return list_is_long(events, own) ? long_list_enter(job, events, own, key, 0) : EDUCE_OK;
 }

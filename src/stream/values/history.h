@@ -29,6 +29,7 @@ typedef struct {
 } history_shape;
 
 typedef struct {
+    stream_value key;  /* of its list */
     uint64_t position; /* from 1 */
     int64_t time;
     uint64_t ordinal;
@@ -40,13 +41,15 @@ typedef struct {
 typedef struct {
     history_shape shape;
     /* In words of an entry. Its values lie together, from `counted` on. */
-    size_t time, ordinal, counted, compared, width;
+    size_t time, ordinal, struck, counted, compared, width;
     vec_u64 pool;
     uint64_t vacant[HISTORY_SIZE_CLASSES]; /* chains of unused blocks: an entry's number plus one */
     int64_t latest;
     uint64_t lateness; /* no event's time was more than this before that of an earlier event */
     bool repeats;      /* some list has a counted value twice */
     key_table seen;
+    key_table places; /* of the values in long lists; see long_lists.h */
+    size_t swept_places;
     VEC(const uint64_t *) found;
 } history;
 
@@ -62,7 +65,8 @@ typedef struct {
     uint64_t after;   /* a position */
     int64_t earliest; /* a time */
     stream_value compared[KEYED_MAX_FIELDS];
-    bool lists; /* leaves the counted entries in `found`, the nearest first */
+    size_t
+        listed; /* at least so many of the counted entries are left in `found`, the nearest first */
 } history_query;
 
 /* The count may end at the ceiling, or past it. */
@@ -78,6 +82,6 @@ MUST_USE educe_status history_forget(educe_job *job, history *events, uint64_t *
                                      int64_t horizon, stream_value key, tape *attic);
 /* Adds such an entry again. */
 MUST_USE educe_status history_restore(educe_job *job, history *events, uint64_t *list,
-                                      const uint64_t *entry);
+                                      stream_value key, const uint64_t *entry);
 
 #endif

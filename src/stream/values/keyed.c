@@ -152,8 +152,9 @@ static inline educe_status step(educe_job *job, keyed_runner *runner, ledger *bo
         TRY(ledger_enter(job, book, event, stop));
     if (!(word->cared >> bit & 1))
         return EDUCE_OK;
-    bool lists = runner->explains || (looks_around(runner) && runner->keyed->keyed->distinct);
-    TRY(ledger_ask(job, book, lists, answer));
+    size_t listed = runner->explains ? KEYED_MOST_WITNESSES : 0;
+    bool joins_values = looks_around(runner) && runner->keyed->keyed->distinct;
+    TRY(ledger_ask(job, book, joins_values ? SIZE_MAX : listed, answer));
     return runner->explains && book->in_scope ? note_witnesses(job, runner, book, answer)
                                               : EDUCE_OK;
 }

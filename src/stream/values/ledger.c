@@ -184,9 +184,8 @@ static inline bool read_cells(const ledger *book, const ledger_side *side, bool 
 static inline educe_status enter_side(educe_job *job, ledger *book, ledger_side *side, bool holds) {
     const history_shape *shape = &side->entries.shape;
     history_event *event = &book->here;
-    stream_value key;
     if (!side->used || !(holds || shape->negated) ||
-        !read_cells(book, side, false, &key, event->compared))
+        !read_cells(book, side, false, &event->key, event->compared))
         return EDUCE_OK;
     /* Where the formula fails, so does the comparison of an empty cell. */
     for (size_t i = 0; i < shape->match_count && !holds; i++)
@@ -197,7 +196,7 @@ static inline educe_status enter_side(educe_job *job, ledger *book, ledger_side 
             return EDUCE_OK;
     }
     uint64_t *words;
-    TRY(key_table_get(job, &book->keys, key, &words));
+    TRY(key_table_get(job, &book->keys, event->key, &words));
     book->added++;
     return history_add(job, &side->entries, &words[side->list], event);
 }
@@ -247,7 +246,8 @@ static educe_status recall(educe_job *job, ledger *book) {
             const uint64_t *kept = tape_at(&side->attic, at);
             uint64_t *words;
             TRY(key_table_get(job, &book->keys, value_read(kept), &words));
-            TRY(history_restore(job, &side->entries, &words[side->list], kept + VALUE_WORDS));
+            TRY(history_restore(job, &side->entries, &words[side->list], value_read(kept),
+                                kept + VALUE_WORDS));
             TRY(job_check(job));
             if (at / width % FEWEST_FORGOTTEN == 0)
                 tape_rest(&side->attic);
@@ -259,7 +259,7 @@ static educe_status recall(educe_job *job, ledger *book) {
     return EDUCE_OK;
 }
 
-educe_status ledger_ask(educe_job *job, ledger *book, bool lists, ledger_answer *answer) {
+educe_status ledger_ask(educe_job *job, ledger *book, size_t listed, ledger_answer *answer) {
     const keyed_spec *spec = book->spec;
     const history_event *here = &book->here;
     history *stops = &book->sides[LEDGER_STOPS].entries;
@@ -274,7 +274,7 @@ educe_status ledger_ask(educe_job *job, ledger *book, bool lists, ledger_answer 
     history_query query;
     query.after = window_is_whole ? here->position - within - 1 : 0;
     query.earliest = spec->timed ? earlier_by(here->time, spec->window) : INT64_MIN;
-    query.lists = true;
+    query.listed = 1;
     uint64_t stop_count = 0;
     TRY(ask_side(job, book, &book->sides[LEDGER_STOPS], &query, &stop_count, &answer->complete));
     if (stop_count) {
@@ -285,7 +285,7 @@ educe_status ledger_ask(educe_job *job, ledger *book, bool lists, ledger_answer 
             spec->measures && relation_holds(spec->relation, earlier_by(here->time, spec->gap),
                                              (int64_t)answer->stop[stops->time]);
     }
-    query.lists = lists;
+    query.listed = listed;
     TRY(ask_side(job, book, &book->sides[LEDGER_EVENTS], &query, &answer->count,
                  &answer->complete));
     answer->complete |= stop_count || window_is_whole;
@@ -294,7 +294,8 @@ educe_status ledger_ask(educe_job *job, ledger *book, bool lists, ledger_answer 
 
 educe_status ledger_forget(educe_job *job, ledger *book) {
     if (book->reach < 0 || book->recalled ||
-        book->added < MAX((size_t)FEWEST_FORGOTTEN, book->keys.count / 2))
+        book->added < MAX((size_t)FEWEST_FORGOTTEN,
+                          (book->keys.count + book->sides[LEDGER_EVENTS].entries.places.count) / 2))
         return EDUCE_OK;
     size_t words = book->keys.records.count + book->sides[LEDGER_EVENTS].entries.pool.count +
                    book->sides[LEDGER_STOPS].entries.pool.count;

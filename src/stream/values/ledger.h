@@ -87,8 +87,9 @@ typedef struct {
     bool complete; /* positions before the start of the pass could not change it */
 } ledger_answer;
 
-/* For the position at hand. `lists` is as in a history_query. */
-MUST_USE educe_status ledger_ask(educe_job *job, ledger *book, bool lists, ledger_answer *answer);
+/* For the position at hand. `listed` is as in a history_query. */
+MUST_USE educe_status ledger_ask(educe_job *job, ledger *book, size_t listed,
+                                 ledger_answer *answer);
 
 /* Now and then, forgets the events that were out of reach of every position since the last time.
  * Memory so stays within a few times what is in reach, and one stray time spoils nothing. Unless
