@@ -20,6 +20,7 @@ struct poptOption fit_output_options[] = {
     POPT_TABLEEND};
 
 int fit_output_read_options(educe_fit_options *options) {
+    options->most_overruled = fit_output.json ? 0 : SHOWN_LABELS;
     const char *ties = fit_output.ties;
     if (!ties || strcmp(ties, "middle") == 0)
         options->ties = EDUCE_TIES_MIDDLE;
@@ -84,7 +85,7 @@ void fit_print(const educe_fit_result *fit) {
     if (fit->weighted_errors != (double)fit->errors)
         printf(", of weight %g", fit->weighted_errors);
     puts(":");
-    for (size_t i = 0; i < fit->errors && i < SHOWN_LABELS; i++)
+    for (size_t i = 0; i < fit->overruled_count && i < SHOWN_LABELS; i++)
         print_overruled(&fit->overruled[i], fit->arity);
     if (fit->errors > SHOWN_LABELS)
         printf("  and %zu more, which --json lists\n", fit->errors - SHOWN_LABELS);
@@ -97,7 +98,7 @@ json_t *fit_json_position(const char *position) {
 }
 
 /* A tuple's positions and texts are arrays. */
-static json_t *overruled_json(const educe_overruled_label *label, size_t arity) {
+json_t *fit_json_overruled(const educe_overruled_label *label, size_t arity) {
     json_t *position = arity > 1 ? json_array() : NULL, *text = arity > 1 ? json_array() : NULL;
     for (size_t k = 0; k < arity; k++) {
         const educe_shown_position *shown = &label->positions[k];
@@ -126,8 +127,9 @@ json_t *fit_json(const educe_fit_result *fit) {
                                                 fit_json_position(parameter->first), "last",
                                                 fit_json_position(parameter->last)));
     }
-    for (size_t i = 0; i < fit->errors; i++)
-        failed |= json_array_append_new(overruled, overruled_json(&fit->overruled[i], fit->arity));
+    for (size_t i = 0; i < fit->overruled_count; i++)
+        failed |=
+            json_array_append_new(overruled, fit_json_overruled(&fit->overruled[i], fit->arity));
     json_t *whole =
         json_pack("{s:o, s:I, s:f, s:I, s:o, s:o}", "parameters", values, "errors",
                   (json_int_t)fit->errors, "weighted_errors", fit->weighted_errors, "labels",

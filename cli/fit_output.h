@@ -25,6 +25,7 @@ int fit_output_save(educe_job *job, const educe_fit_result *fit, educe_rule *rul
 void fit_print(const educe_fit_result *fit);
 void fit_print_position(const educe_shown_position *shown);
 json_t *fit_json(const educe_fit_result *fit);
+json_t *fit_json_overruled(const educe_overruled_label *label, size_t arity);
 /* A number where the position is one. */
 json_t *fit_json_position(const char *position);
 

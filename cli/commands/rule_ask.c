@@ -128,7 +128,7 @@ static int run(educe_job *job, arguments given) {
     if (fit_output.path && !interactive)
         return report_error("-o saves the fit that --interactive ends with");
     s.path = given.items[--given.count];
-    if (label_input_read_options(&s.options) || data_input_open(job, given, &data) ||
+    if (label_input_read_options(&s.options) || rule_input_open_data(job, rule, given, &data) ||
         index_input_open(job, rule, data, true, &index) ||
         (interactive && open_answers(job, data, &s)) || find_question(job, index, &s))
         return EXIT_TROUBLE;

@@ -6,6 +6,7 @@
 #include "terminal.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     MAX_CANDIDATES = 1000
@@ -26,6 +27,7 @@ typedef struct {
     size_t count;
     const char *names[MAX_CANDIDATES];
     educe_rule *rules[MAX_CANDIDATES];
+    educe_data *own_data[MAX_CANDIDATES]; /* of a rule that reads it in its own way */
     educe_index *indexes[MAX_CANDIDATES];
     educe_fit_result *fits[MAX_CANDIDATES];
     size_t order[MAX_CANDIDATES];
@@ -35,6 +37,7 @@ static void candidates_release(candidates *all) {
     for (size_t i = 0; i < all->count; i++) {
         educe_fit_result_free(all->fits[i]);
         educe_index_free(all->indexes[i]);
+        educe_data_free(all->own_data[i]);
         educe_rule_free(all->rules[i]);
     }
 }
@@ -50,11 +53,31 @@ static int add_stored(educe_job *job, educe_data *data, const char *path, candid
     return status == EDUCE_OK ? 0 : report_failure(job);
 }
 
-static int add_written(educe_job *job, educe_data *data, const char *path, candidates *all) {
+static bool can_be_read_again(arguments paths) {
+    struct stat info;
+    for (size_t i = 0; i < paths.count; i++)
+        if (stat(paths.items[i], &info) != 0 || !S_ISREG(info.st_mode))
+            return false;
+    return paths.count;
+}
+
+static int add_written(educe_job *job, arguments files, educe_data *data, const char *path,
+                       candidates *all) {
     size_t i = all->count++;
     all->names[i] = path;
     CHECK(job, educe_rule_read(job, path, &all->rules[i]));
-    return index_input_open(job, all->rules[i], data, false, &all->indexes[i]);
+    educe_data **own = &all->own_data[i];
+    if (can_be_read_again(files)) {
+        if (data_input_open(job, files, own))
+            return EXIT_TROUBLE;
+        const educe_data *plain = *own;
+        CHECK(job, educe_rule_open_data(job, all->rules[i], own));
+        if (*own == plain) {
+            educe_data_free(*own);
+            *own = NULL;
+        }
+    }
+    return index_input_open(job, all->rules[i], *own ? *own : data, false, &all->indexes[i]);
 }
 
 static int print_json(const candidates *all) {
@@ -96,7 +119,7 @@ static int run(educe_job *job, arguments given) {
         if (add_stored(job, data, stored.items[i], &all))
             return EXIT_TROUBLE;
     for (size_t i = 0; i < written.count; i++)
-        if (add_written(job, data, written.items[i], &all))
+        if (add_written(job, given, data, written.items[i], &all))
             return EXIT_TROUBLE;
 
     CHECK(job, educe_choose(job, all.indexes, all.count, labels, &chosen, all.fits, all.order));

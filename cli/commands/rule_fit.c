@@ -25,7 +25,46 @@ static struct poptOption options[] = {
     DATA_INPUT_OPTIONS,
     POPT_TABLEEND};
 
-static int print_result(const educe_fit_result *fit, const educe_sample_size *needed) {
+/* With ranges of labels there may be millions, so for --json they wait in a temporary file. */
+typedef struct {
+    FILE *file;
+    size_t count;
+    bool failed;
+} overruled_store;
+
+static void overruled_store_release(overruled_store *store) {
+    if (store->file)
+        fclose(store->file);
+}
+
+static bool store_overruled(void *user, const educe_overruled_label *label, size_t arity) {
+    overruled_store *store = user;
+    json_auto_t *entry = fit_json_overruled(label, arity);
+    store->failed = !entry || (store->count++ && fputs(", ", store->file) == EOF) ||
+                    json_dumpf(entry, store->file, JSON_REAL_PRECISION(12)) != 0;
+    return !store->failed;
+}
+
+static int print_json(json_t *result, const overruled_store *store) {
+    if (!store->file)
+        return terminal_print_json(result);
+    json_auto_t *rest = result;
+    json_object_del(rest, "overruled");
+    if (!rest || store->failed || fseek(store->file, 0, SEEK_SET) != 0)
+        return report_error("cannot keep the overruled labels: out of memory or temporary space");
+    terminal_clear_progress();
+    putchar('{');
+    json_dumpf(rest, stdout, JSON_REAL_PRECISION(12) | JSON_EMBED);
+    fputs(", \"overruled\": [", stdout);
+    char buffer[BUFSIZ];
+    for (size_t got; (got = fread(buffer, 1, sizeof buffer, store->file)) > 0;)
+        fwrite(buffer, 1, got, stdout);
+    puts("]}");
+    return EXIT_FOUND;
+}
+
+static int print_result(const educe_fit_result *fit, const educe_sample_size *needed,
+                        const overruled_store *store) {
     if (fit_output.json) {
         json_t *result = fit_json(fit);
         if (needed)
@@ -34,7 +73,7 @@ static int print_result(const educe_fit_result *fit, const educe_sample_size *ne
                                           (json_int_t)needed->labels, "any_data",
                                           (json_int_t)needed->labels_ever, "vc_dimension",
                                           (json_int_t)needed->vc_dimension));
-        return terminal_print_json(result);
+        return print_json(result, store);
     }
     fit_print(fit);
     if (needed)
@@ -52,7 +91,7 @@ static int run(educe_job *job, arguments given) {
     AUTO(auto_educe_fit_result) educe_fit_result *fit = NULL;
     educe_fit_options chosen = {0};
     if (rule_input_read(job, &given, &rule) || fit_output_read_options(&chosen) ||
-        label_input_read(job, &given, &labels) || data_input_open(job, given, &data) ||
+        label_input_read(job, &given, &labels) || rule_input_open_data(job, rule, given, &data) ||
         index_input_open(job, rule, data, false, &index))
         return EXIT_TROUBLE;
 
@@ -61,12 +100,18 @@ static int run(educe_job *job, arguments given) {
     confidence = isnan(confidence) ? 0.95 : confidence;
     educe_sample_size needed;
     CHECK(job, educe_labels_needed(job, index, wanted_error, confidence, &needed));
+    AUTO(overruled_store_release)
+    overruled_store store = {.file = fit_output.json ? tmpfile() : NULL};
+    if (store.file)
+        chosen = (educe_fit_options){chosen.ties, 1, store_overruled, &store};
+    /* A report needs them all. */
+    chosen.most_overruled = report_path ? 0 : chosen.most_overruled;
     CHECK(job, educe_fit(job, index, labels, &chosen, &fit));
     if (fit_output_save(job, fit, rule))
         return EXIT_TROUBLE;
     if (report_path)
         CHECK(job, educe_fit_save_report(job, fit, rule, data, labels, report_path));
-    return print_result(fit, wants_size ? &needed : NULL);
+    return print_result(fit, wants_size ? &needed : NULL, &store);
 }
 
 const command rule_fit_command = {

@@ -45,7 +45,8 @@ static int write_index(educe_job *job, const educe_rule *rule, arguments files, 
     AUTO(auto_educe_data) educe_data *data = NULL;
     educe_index_options chosen;
     educe_index_summary made;
-    if (index_input_read_options(for_asking, &chosen) || data_input_open(job, files, &data))
+    if (index_input_read_options(for_asking, &chosen) ||
+        rule_input_open_data(job, rule, files, &data))
         return EXIT_TROUBLE;
     CHECK(job, educe_index_write(job, rule, data, &chosen, path, &made));
     return report(path, &made, written);

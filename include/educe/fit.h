@@ -17,10 +17,6 @@ typedef enum educe_tie_break {
     EDUCE_TIES_END
 } educe_tie_break;
 
-typedef struct educe_fit_options {
-    educe_tie_break ties;
-} educe_fit_options;
-
 /* Positions are written as educe_position_parse reads them. */
 typedef struct educe_fitted_parameter {
     const char *name;
@@ -43,6 +39,17 @@ typedef struct educe_overruled_label {
     uint64_t line;
 } educe_overruled_label;
 
+/* The label lasts for the call. Returning false ends the list, and not the fit. */
+typedef bool (*educe_overruled_fn)(void *user, const educe_overruled_label *label, size_t arity);
+
+/* Ranges of labels can make millions of errors, which the last three fields keep out of memory. */
+typedef struct educe_fit_options {
+    educe_tie_break ties;
+    size_t most_overruled;           /* that the result lists; 0 for all */
+    educe_overruled_fn on_overruled; /* if not NULL, it gets each of them, whatever that limit */
+    void *user;
+} educe_fit_options;
+
 /* Everything that it points to belongs to it. */
 typedef struct educe_fit_result {
     size_t label_count, arity;
@@ -50,19 +57,22 @@ typedef struct educe_fit_result {
     double weighted_errors; /* the least that any values of the parameters give */
     size_t parameter_count;
     const educe_fitted_parameter *parameters;
-    const educe_overruled_label *overruled; /* `errors` of them, in order of position */
+    const educe_overruled_label *overruled; /* in order of position */
+    size_t overruled_count;                 /* `errors`, unless the options limit it */
 } educe_fit_result;
 
 /* Finds the parameters with the least weight of wrong labels, exactly. With one instance variable
- * the time is linear in the labels; for tuples, and for interleaved groups, it grows with their
- * number to the power of the parameters. Empty data and faulty labels are EDUCE_BAD_INPUT. */
+ * the time is linear in the labels; for tuples, interleaved groups and large distances it grows at
+ * worst with their number to the power of the parameters. Empty data and faulty labels are
+ * EDUCE_BAD_INPUT. */
 EDUCE_API EDUCE_MUST_USE educe_status educe_fit(educe_job *job, educe_index *index,
                                                 const educe_labels *labels,
                                                 const educe_fit_options *options,
                                                 educe_fit_result **out);
 EDUCE_API void educe_fit_result_free(educe_fit_result *result);
 
-/* Sets the parameters of the rule that was fitted. */
+/* Sets the parameters of the rule that was fitted, and makes it remember the data as
+ * educe_rule_remember does. The result is one that educe_fit made. */
 EDUCE_API EDUCE_MUST_USE educe_status educe_fit_apply(educe_job *job,
                                                       const educe_fit_result *result,
                                                       educe_rule *rule);

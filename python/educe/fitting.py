@@ -16,7 +16,6 @@ from .data import (
     Labels,
     LabelsLike,
     Position,
-    as_data,
     as_labels,
     c_strings,
     position_of,
@@ -93,7 +92,7 @@ class Index:
         progress: Progress | None = None,
     ):
         self._text = str(rule)
-        self._data = as_data(data)
+        self._data = rule._data(data)
         self._threads = threads
         if files is None:
             function, more = lib.educe_index_build, [ffi.NULL]
@@ -136,7 +135,7 @@ def write_index(
     progress: Progress | None = None,
 ) -> None:
     """Indexes into a file. If that holds an index already, only new data is scanned."""
-    data = as_data(data)
+    data = rule._data(data)
     with data._lock, Job(threads, progress) as job:
         job.call(
             lib.educe_index_write, rule._handle, data._handle, ffi.NULL, c_string(path), ffi.NULL

@@ -6,8 +6,8 @@ educe_status cursor_init(educe_job *job, const educe_index *index, index_cursor 
     made->loaded.plane_count = (unsigned)index->machine.compiled.letters.count;
     TRY(machine_new_monoid(job, &index->machine, &made->m));
     TRY(ALLOCATE(job, made->imported, index->segment_count));
-    return sequence_reader_new(
-        job, index->data, index_is_interleaved(index) ? NULL : index->letters.tests, &made->reader);
+    sequence_tests *tests = index->planes.words.size ? NULL : index->letters.tests;
+    return sequence_reader_new(job, index->data, tests, &made->reader);
 }
 
 void cursor_release(index_cursor *cursor) {
@@ -46,8 +46,8 @@ static educe_status load(educe_job *job, index_cursor *cursor, uint64_t position
     uint64_t from = position - (position - index->starts[part]) % size;
     size = MIN(size, index->starts[part + 1] - from);
 
-    if (index_is_interleaved(index)) {
-        TRY(interleaved_load(job, &index->interleaved, from, size, &cursor->loaded));
+    if (index->planes.words.size) {
+        TRY(planes_read(job, &index->planes, from, size, &cursor->loaded));
     } else {
         sequence_span span;
         TRY(sequence_read_planes(job, cursor->reader, from, size, letters->before, letters->after,

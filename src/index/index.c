@@ -3,9 +3,21 @@
 #include "index/index.h"
 
 #include "index/indexer.h"
+#include "logic/rule_data.h"
 #include "sequence/map.h"
 
 #include <sys/stat.h>
+
+/* After the sections of the machine come the planes, their forest, and a segment for each part. */
+enum {
+    PLANES_SECTION = MACHINE_SECTIONS,
+    FIRST_PART_SECTION = PLANES_SECTION + 1 + SEGMENT_SECTIONS
+};
+
+enum {
+    RUN_LENGTH = 8192,
+    SHORT_SPAN = 16
+};
 
 /* A segment of an index file. */
 typedef struct {
@@ -33,14 +45,14 @@ void educe_index_free(educe_index *index) {
     letters_release(&index->letters);
     if (index->file_count)
         sequence_map_detach(index->data);
-    for (size_t part = 0; index->segments && part < index->segment_count; part++)
-        segment_release(&index->segments[part]);
+    for (size_t part = 0; index->parts && part < index->part_count; part++)
+        segment_release(&index->parts[part]);
     for (size_t file = 0; file < index->file_count; file++)
         index_file_close(&index->files[file]);
-    interleaved_release(&index->interleaved);
+    planes_release(&index->planes);
     machine_release(&index->machine);
     free(index->files);
-    free(index->segments);
+    free(index->parts);
     free(index->starts);
     free(index);
 }
@@ -54,18 +66,20 @@ static educe_status new_index(educe_job *job, educe_data *data, size_t file_coun
     TRY(ALLOCATE(job, *slot, 1));
     educe_index *index = *slot;
     index->data = data;
-    index->segment_count = sequence_part_count(data);
-    TRY(ALLOCATE(job, index->segments, index->segment_count));
-    TRY(ALLOCATE(job, index->starts, index->segment_count + 1));
+    index->run_length = RUN_LENGTH;
+    index->short_span = SHORT_SPAN;
+    index->part_count = sequence_part_count(data);
+    TRY(ALLOCATE(job, index->parts, index->part_count));
+    TRY(ALLOCATE(job, index->starts, index->part_count + 2));
     TRY(ALLOCATE(job, index->files, file_count));
     index->file_count = file_count;
     return EDUCE_OK;
 }
 
-/* Interleaved data has its letters worked out anew each time, so its scan only maps it. */
+/* Where planes are kept, the scan of a part only maps it. */
 static educe_status compile_letters(educe_job *job, educe_index *index) {
     formula_list letters =
-        index_is_interleaved(index) ? (formula_list){0} : index->machine.compiled.letters;
+        machine_keeps_planes(&index->machine) ? (formula_list){0} : index->machine.compiled.letters;
     return letters_compile(job, &letters, index->data, &index->letters);
 }
 
@@ -74,19 +88,42 @@ static educe_status compile(educe_job *job, educe_index *index, const educe_rule
     if (options->block_size & (options->block_size - 1) || options->block_size > SEGMENT_MAX_BLOCK)
         return job_fail(job, EDUCE_BAD_INPUT, "the block size must be a power of two up to %d",
                         SEGMENT_MAX_BLOCK);
+    TRY(rule_check_data(job, rule, index->data));
     TRY(machine_compile(job, rule, index->data, options->max_states, options->for_asking,
                         &index->machine));
     return compile_letters(job, index);
 }
 
+/* Planes hold for exactly the data that they were made from, with its files in the same order. */
+static bool planes_still_hold(const educe_index *index, const offer_list *offers,
+                              const pairing *pairs) {
+    bool hold = index->file_count == 1 && offers->count == index->part_count && offers->count &&
+                index->files->sections.items[PLANES_SECTION].size;
+    for (size_t part = 0; hold && part < index->part_count; part++)
+        hold = pairs[part].found == &offers->items[part] &&
+               pairs[part].verdict.state == SEQUENCE_MAP_SAME;
+    return hold;
+}
+
 /* Once every part has its segment. */
-static educe_status complete(educe_job *job, educe_index *index) {
-    if (index_is_interleaved(index)) {
-        segment_release(&index->segments[0]);
-        TRY(interleaved_build(job, &index->machine, index->data, &index->interleaved,
-                              &index->segments[0]));
-        index->scanned = index->interleaved.count;
+static educe_status choose_segments(educe_job *job, educe_index *index, bool stored_planes_hold) {
+    index->segments = index->parts;
+    index->segment_count = index->part_count;
+    if (!machine_keeps_planes(&index->machine))
+        return EDUCE_OK;
+    index->segments = &index->planes.forest;
+    index->segment_count = 1;
+    if (stored_planes_hold) {
+        const region *stored = &index->files->sections.items[PLANES_SECTION];
+        return planes_load(job, &index->machine, stored, stored + 1, &index->planes);
     }
+    TRY(planes_build(job, &index->machine, index->data, &index->planes));
+    index->scanned = index->planes.forest.shape.positions;
+    return EDUCE_OK;
+}
+
+static educe_status complete(educe_job *job, educe_index *index, bool stored_planes_hold) {
+    TRY(choose_segments(job, index, stored_planes_hold));
     TRY(sequence_prepare(job, index->data));
     for (size_t part = 0; part < index->segment_count; part++)
         index->starts[part + 1] = index->starts[part] + index->segments[part].shape.positions;
@@ -100,10 +137,11 @@ educe_status educe_index_build(educe_job *job, const educe_rule *rule, educe_dat
     AUTO(index_release) educe_index *index = NULL;
     TRY(new_index(job, data, 0, &index));
     TRY(compile(job, index, rule, &chosen));
-    for (size_t part = 0; part < index->segment_count && !index_is_interleaved(index); part++)
+    for (size_t part = 0; part < index->part_count && !machine_keeps_planes(&index->machine);
+         part++)
         TRY(indexer_run(job, index,
                         (indexer_request){.part = part, .block_size = chosen.block_size}));
-    TRY(complete(job, index));
+    TRY(complete(job, index, false));
     *out = TAKE(index);
     return EDUCE_OK;
 }
@@ -125,10 +163,24 @@ static educe_status check_machine(educe_job *job, const educe_index *index,
     return EDUCE_OK;
 }
 
+/* Format 1 has no gauges and no planes. */
+static educe_status add_missing_sections(educe_job *job, index_file *file) {
+    size_t missing = FIRST_PART_SECTION - MACHINE_GAUGES;
+    size_t later = file->sections.count - MACHINE_GAUGES;
+    TRY(VEC_RESIZE(job, file->sections, file->sections.count + missing));
+    region *gap = file->sections.items + MACHINE_GAUGES;
+    memmove(gap + missing, gap, later * sizeof *gap);
+    for (size_t i = 0; i < missing; i++)
+        gap[i] = (region){file->pages.bytes, 0, &file->pages};
+    return EDUCE_OK;
+}
+
 static educe_status open_file(educe_job *job, const char *path, index_file *file) {
     TRY(index_file_open(job, path, file));
+    if (file->version == 1 && file->sections.count > MACHINE_GAUGES)
+        TRY(add_missing_sections(job, file));
     size_t count = file->sections.count;
-    if (count <= MACHINE_SECTIONS || (count - MACHINE_SECTIONS) % SEGMENT_SECTIONS)
+    if (count <= FIRST_PART_SECTION || (count - FIRST_PART_SECTION) % SEGMENT_SECTIONS)
         return region_fail(job, &(region){.pages = &file->pages});
     return EDUCE_OK;
 }
@@ -136,7 +188,7 @@ static educe_status open_file(educe_job *job, const char *path, index_file *file
 static educe_status collect_offers(educe_job *job, const educe_index *index, const index_file *file,
                                    offer_list *offers) {
     TRY(check_machine(job, index, file));
-    for (size_t at = MACHINE_SECTIONS; at < file->sections.count; at += SEGMENT_SECTIONS)
+    for (size_t at = FIRST_PART_SECTION; at < file->sections.count; at += SEGMENT_SECTIONS)
         TRY(VEC_PUSH(job, *offers, (offer){.file = file, .sections = file->sections.items + at}));
     return EDUCE_OK;
 }
@@ -169,7 +221,7 @@ static educe_status pair_part(educe_job *job, educe_data *data, size_t part, off
 
 static educe_status fill_part(educe_job *job, educe_index *index, const pairing *paired,
                               indexer_request request) {
-    segment *made = &index->segments[request.part];
+    segment *made = &index->parts[request.part];
     /* A stamp that needed hashing is renewed, so that the next check is quick again. */
     if (paired->found && paired->verdict.state == SEQUENCE_MAP_SAME &&
         !(request.to_store && paired->verdict.hashed))
@@ -185,7 +237,8 @@ static educe_status fill_part(educe_job *job, educe_index *index, const pairing 
 
 static educe_status load_machine(educe_job *job, educe_index *index, const educe_rule *rule) {
     const char *path = index->files[0].path;
-
+    if (rule && rule->settings.count)
+        TRY(rule_check_data(job, rule, index->data));
     TRY(machine_load(job, index->files[0].sections.items, &index->machine));
     if (rule && strcmp(rule->canonical, index->machine.rule->canonical) != 0)
         return job_fail_at(job, EDUCE_STALE, path, 0, 0,
@@ -204,7 +257,7 @@ static educe_status report_gaps(educe_job *job, const educe_index *index, const 
     const offer *unused = NULL;
     for (size_t i = offers->count; i-- > 0;)
         unused = offers->items[i].used ? unused : &offers->items[i];
-    for (size_t part = 0; part < index->segment_count; part++) {
+    for (size_t part = 0; part < index->part_count; part++) {
         const char *name = educe_data_file_name(index->data, part);
         if (!pairs[part].found && unused)
             return job_fail_at(job, EDUCE_STALE, unused->file->path, 0, 0,
@@ -213,10 +266,41 @@ static educe_status report_gaps(educe_job *job, const educe_index *index, const 
         if (!pairs[part].found)
             job_notice(job, "%s has no index, so it is indexed in memory", name);
         else if (pairs[part].verdict.state == SEQUENCE_MAP_GROWN)
-            job_notice(job, "%s has grown since %s was built, so the rest is indexed in memory",
-                       name, pairs[part].found->file->path);
+            job_notice(job, "%s has grown since %s was built, so %s is indexed in memory", name,
+                       pairs[part].found->file->path,
+                       machine_keeps_planes(&index->machine) || !pairs[part].verdict.stable
+                           ? "it"
+                           : "the rest");
     }
     return EDUCE_OK;
+}
+
+/* Format 1 dates from when words, lines and cells were read and tested differently. */
+static bool is_outdated(const educe_index *index, const index_file *file) {
+    if (file->version > 1)
+        return false;
+    educe_unit unit = educe_data_get_unit(index->data);
+    bool outdated = sequence_is_rearranged(index->data) ||
+                    (unit != EDUCE_UNIT_BYTE && unit != EDUCE_UNIT_CHAR && unit != EDUCE_UNIT_BASE);
+    const window_program *windows = &index->letters.windows;
+    for (size_t i = 0; i < windows->test_count; i++)
+        outdated |=
+            windows->tests[i].kind == LETTER_REGEX || windows->tests[i].kind == LETTER_NUMBER;
+    return outdated;
+}
+
+/* Only its rule and its options are of use. */
+static educe_status rebuild(educe_job *job, const educe_index *old, const index_file *file,
+                            educe_index **out) {
+    job_notice(job,
+               "%s is from an earlier educe, which read such data differently, so the data is "
+               "indexed in memory; build the index again to make this quick",
+               file->path);
+    const index_machine *machine = &old->machine;
+    educe_index_options options = {
+        .max_states = MAX(machine->compiled.machine.state_count, EDUCE_DEFAULT_MAX_STATES),
+        .for_asking = machine->shape.placeable & machine_instances(machine)};
+    return educe_index_build(job, machine->rule, old->data, &options, out);
 }
 
 educe_status educe_index_open(educe_job *job, const educe_rule *rule, educe_data *data,
@@ -228,18 +312,24 @@ educe_status educe_index_open(educe_job *job, const educe_rule *rule, educe_data
     for (size_t file = 0; file < count; file++)
         TRY(open_file(job, paths[file], &index->files[file]));
     TRY(load_machine(job, index, rule));
+    for (size_t file = 0; file < count; file++)
+        if (is_outdated(index, &index->files[file]))
+            return rebuild(job, index, &index->files[file], out);
     AUTO_FREE offer_list offers = {0};
     for (size_t file = 0; file < count; file++)
         TRY(collect_offers(job, index, &index->files[file], &offers));
 
     AUTO_FREE pairing *pairs = NULL;
-    TRY(ALLOCATE(job, pairs, index->segment_count));
-    for (size_t part = 0; part < index->segment_count; part++)
+    TRY(ALLOCATE(job, pairs, index->part_count));
+    for (size_t part = 0; part < index->part_count; part++)
         TRY(pair_part(job, data, part, &offers, &pairs[part]));
     TRY(report_gaps(job, index, &offers, pairs));
-    for (size_t part = 0; part < index->segment_count; part++)
+    if (machine_keeps_planes(&index->machine) && count > 1)
+        job_notice(job, "this rule looks across files, so they are scanned again; one index for "
+                        "all of them avoids that");
+    for (size_t part = 0; part < index->part_count; part++)
         TRY(fill_part(job, index, &pairs[part], (indexer_request){.part = part}));
-    TRY(complete(job, index));
+    TRY(complete(job, index, planes_still_hold(index, &offers, pairs)));
     *out = TAKE(index);
     return EDUCE_OK;
 }
@@ -258,6 +348,8 @@ static mode_t choose_mode(const educe_data *data) {
 static educe_status offer_old_index(educe_job *job, educe_index *index, const char *path,
                                     offer_list *offers) {
     TRY(open_file(job, path, index->files));
+    if (is_outdated(index, index->files))
+        return EDUCE_OK;
     TRY(index_file_verify(job, index->files));
     return collect_offers(job, index, index->files, offers);
 }
@@ -267,8 +359,10 @@ static educe_status save(educe_job *job, const educe_index *index, const char *p
     AUTO_FREE VEC(region) sections = {0};
     TRY(VEC_RESIZE(job, sections, MACHINE_SECTIONS));
     machine_sections(&index->machine, sections.items);
-    for (size_t part = 0; part < index->segment_count; part++)
-        TRY(VEC_APPEND(job, sections, index->segments[part].sections, SEGMENT_SECTIONS));
+    TRY(VEC_PUSH(job, sections, index->planes.words));
+    TRY(VEC_APPEND(job, sections, index->planes.forest.sections, SEGMENT_SECTIONS));
+    for (size_t part = 0; part < index->part_count; part++)
+        TRY(VEC_APPEND(job, sections, index->parts[part].sections, SEGMENT_SECTIONS));
     return index_file_write(job, path, mode, sections.items, sections.count, size);
 }
 
@@ -285,12 +379,14 @@ educe_status educe_index_write(educe_job *job, const educe_rule *rule, educe_dat
     if (old != EDUCE_STALE && old != EDUCE_IO_ERROR)
         TRY(old);
 
-    for (size_t part = 0; part < index->segment_count; part++) {
-        pairing paired = {0};
+    AUTO_FREE pairing *pairs = NULL;
+    TRY(ALLOCATE(job, pairs, index->part_count));
+    for (size_t part = 0; part < index->part_count; part++) {
         indexer_request request = {.part = part, .block_size = chosen.block_size, .to_store = true};
-        TRY(pair_part(job, data, part, &offers, &paired));
-        TRY(fill_part(job, index, &paired, request));
+        TRY(pair_part(job, data, part, &offers, &pairs[part]));
+        TRY(fill_part(job, index, &pairs[part], request));
     }
+    TRY(choose_segments(job, index, planes_still_hold(index, &offers, pairs)));
     educe_index_summary measured = educe_index_measure(index);
     TRY(save(job, index, path, choose_mode(data), &measured.bytes));
     if (summary)

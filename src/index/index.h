@@ -3,8 +3,8 @@
 #define INDEX_INDEX_H
 
 #include "index/index_file.h"
-#include "index/interleaved.h"
 #include "index/letters.h"
+#include "index/planes.h"
 #include "index/segment.h"
 
 #include <educe/index.h>
@@ -14,23 +14,24 @@ struct educe_index {
     educe_data *data;
     index_machine machine;
     letter_program letters;
-    interleaved_letters interleaved;
     index_file *files;
     size_t file_count;
-    segment *segments;
+    segment *parts; /* without forests if the machine keeps planes */
+    size_t part_count;
+    letter_planes planes;
+
+    /* What a cursor reads: the parts, or else the one forest over the planes. */
+    const segment *segments;
     uint64_t *starts; /* the first position of each segment, and then the number of all */
     size_t segment_count;
     uint64_t scanned; /* the positions that were read to make it */
+
+    /* Of a fit; tests make them small. See rule/fit/problem.c. */
+    uint64_t run_length, short_span;
 };
 
 static inline uint64_t index_positions(const educe_index *index) {
     return index->starts[index->segment_count];
-}
-
-/* Its letters are those of interleaved.h. */
-static inline bool index_is_interleaved(const educe_index *index) {
-    return index->machine.shape.method == METHOD_BLIND ||
-           index->machine.shape.method == METHOD_INTERLEAVED;
 }
 
 /* For what cannot happen unless the data changed after its index was checked. */

@@ -9,7 +9,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "index files are little-endian");
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     WRITE_PAGES = 256
 };
 static const char MAGIC[8] = "educeidx";
@@ -70,11 +70,12 @@ educe_status index_file_open(educe_job *job, const char *path, index_file *file)
     const file_header *header = file->mapping;
     if (memcmp(header->magic, MAGIC, sizeof MAGIC) != 0)
         return job_fail_at(job, EDUCE_STALE, path, 0, 0, "not an educe index");
-    if (header->version != FORMAT_VERSION)
+    if (!header->version || header->version > FORMAT_VERSION)
         return job_fail_at(job, EDUCE_STALE, path, 0, 0,
-                           "the index has format %u, and this educe reads format %d; it is damaged "
+                           "the index has format %u, and this educe reads up to %d; it is damaged "
                            "or from a later educe",
                            header->version, FORMAT_VERSION);
+    file->version = header->version;
     const uint8_t *bytes = file->mapping;
     uint64_t size = header->summed_size;
     file->pages = (region_pages){.name = file->path, .bytes = bytes, .size = size};

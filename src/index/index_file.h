@@ -13,6 +13,7 @@ typedef struct {
     char *path;
     void *mapping;
     size_t mapped_size;
+    uint32_t version;
     region_pages pages;
     VEC(region) sections;
 } index_file;

@@ -136,7 +136,7 @@ static educe_status finish(educe_job *job, indexer *ix, const indexer_request *r
     shape->block_size = ix->block_size;
     shape->first_block = MAX(first_inner_block(ix), ix->first_block);
     uint64_t end = end_of_inner_blocks(ix, shape->positions);
-    uint64_t count = end > shape->first_block ? end - shape->first_block : 0;
+    uint64_t count = ix->leaves.size && end > shape->first_block ? end - shape->first_block : 0;
 
     void *all;
     TRY(spool_view(job, &ix->leaves, &all));
@@ -181,10 +181,12 @@ educe_status indexer_run(educe_job *job, educe_index *index, indexer_request req
         .stamp = request.to_store,
         .one_part = true,
         .part = request.part};
-    if (request.earlier)
+    if (machine_keeps_planes(&index->machine))
+        scan.work = scan.commit = NULL;
+    else if (request.earlier)
         TRY(keep_leaves(job, &ix, request.earlier, request.stable, &scan.start));
 
-    segment *made = &index->segments[request.part];
+    segment *made = &index->parts[request.part];
     TRY(sequence_scan(job, index->data, &scan, &made->shape.positions));
     index->scanned += made->shape.positions - scan.start;
     release_workers(&ix);

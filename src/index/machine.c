@@ -8,16 +8,36 @@ enum {
     MAX_LETTER_TEXT = 16 << 20,
     /* The monoid costs about six times as much with each parameter. */
     MANY_PARAMETERS = 7,
-    MAX_THRESHOLDS = 22
+    MAX_THRESHOLDS = 22,
+    /* Up to here a distance is cheap in the monoid, which keeps a fit linear in the labels. */
+    LARGEST_KEPT = 24,
+    /* With a gauge, a question takes passes over the data, so the monoid is worth more. */
+    LARGEST_KEPT_FOR_ASKING = 128
 };
+
+const method_traits METHOD_TRAITS[METHOD_COUNT] = {
+    [METHOD_FOREST] = {.has_monoid = true, .letters = LETTERS_WINDOWS},
+    [METHOD_THRESHOLDS] = {.by_rank = true, .letters = LETTERS_WINDOWS},
+    [METHOD_BLIND] = {.by_rank = true,
+                      .for_groups = true,
+                      .has_monoid = true,
+                      .letters = LETTERS_UNARY},
+    [METHOD_INTERLEAVED] = {.by_rank = true,
+                            .for_groups = true,
+                            .foreign_letter = true,
+                            .has_monoid = true,
+                            .letters = LETTERS_WINDOWS}};
+
+bool machine_keeps_planes(const index_machine *machine) {
+    bool keeps = machine_traits(machine)->for_groups;
+    for (size_t i = 0; i < machine->compiled.letters.count; i++)
+        keeps |= machine->compiled.letters.items[i]->valued;
+    return keeps;
+}
 
 static uint64_t variable_count(const index_machine *machine) {
     return (uint64_t)machine->shape.instance_count + machine->shape.parameter_count +
-           machine->links.count;
-}
-
-static bool is_grouped(const educe_data *data) {
-    return sequence_group_column(data) != SEQUENCE_NO_COLUMN || sequence_group_pattern(data);
+           machine->links.count + machine->gauges.count;
 }
 
 static record_mode record_mode_for(const educe_data *data, fit_method method) {
@@ -28,16 +48,17 @@ static record_mode record_mode_for(const educe_data *data, fit_method method) {
 
 bool machine_suits(const index_machine *machine, const educe_data *data) {
     const machine_shape *shape = &machine->shape;
-    bool goes_by_rank = is_grouped(data) && shape->parameter_count;
+    bool goes_by_rank = sequence_is_grouped(data) && shape->parameter_count;
     return shape->unit == educe_data_get_unit(data) &&
            shape->records == record_mode_for(data, shape->method) &&
-           (shape->method == METHOD_THRESHOLDS || goes_by_rank == (shape->method != METHOD_FOREST));
+           (!machine_traits(machine)->has_monoid ||
+            goes_by_rank == machine_traits(machine)->by_rank);
 }
 
 static educe_status choose_method(index_machine *machine, const educe_data *data,
                                   const formula *prepared, bool for_asking) {
     machine_shape *shape = &machine->shape;
-    bool grouped = is_grouped(data) && shape->parameter_count, blind = false;
+    bool grouped = sequence_is_grouped(data) && shape->parameter_count, blind = false;
     if (grouped && shape->instance_count == 1)
         TRY(formula_is_blind(&machine->store, prepared, &blind));
     if (machine->thresholds.found && !for_asking &&
@@ -97,18 +118,21 @@ educe_status machine_compile(educe_job *job, const educe_rule *rule, const educe
     if (shape->records == RECORDS_INTERLEAVED)
         TRY(formula_link_offsets(&made->store, prepared, rule->parameter_count, &made->links,
                                  &prepared));
+    gauge_request large = {rule->instance_count, rule->parameter_count,
+                           rule->parameter_count + made->links.count, shape->records,
+                           for_asking ? LARGEST_KEPT_FOR_ASKING : LARGEST_KEPT};
+    TRY(gauges_extract(&made->store, prepared, large, &made->gauges, &prepared));
     if (variable_count(made) > MONOID_MAX_VARIABLES)
         return job_fail(job, EDUCE_LIMIT, "an index takes at most %d variables and parameters",
                         MONOID_MAX_VARIABLES);
-    compile_options options = {shape->method == METHOD_BLIND ? LETTERS_UNARY : LETTERS_WINDOWS,
-                               shape->records, shape->unit, .max_states = max_states};
-    if (shape->method == METHOD_THRESHOLDS) {
-        prepared = formula_constant(false);
-
-    } else {
+    compile_options options = {machine_traits(made)->letters, shape->records, shape->unit,
+                               .max_states = max_states, .optional = (uint32_t)made->gauges.count};
+    if (machine_traits(made)->has_monoid) {
         shape->placeable = machine_parameters(made) | (for_asking ? 1 : 0);
         options.variables =
-            compile_variables(rule->instance_count, rule->parameter_count + made->links.count);
+            compile_variables(rule->instance_count, variable_count(made) - rule->instance_count);
+    } else {
+        prepared = formula_constant(false);
     }
     TRY(formula_compile(&made->store, prepared, &options, &made->compiled));
     return print_letters(job, made);
@@ -121,6 +145,8 @@ void machine_sections(const index_machine *machine, region *sections) {
     sections[MACHINE_LETTERS] = region_of(machine->letter_texts.bytes, machine->letter_texts.size);
     sections[MACHINE_LINKS] =
         region_of(machine->links.items, machine->links.count * sizeof(parameter_link));
+    sections[MACHINE_GAUGES] =
+        region_of(machine->gauges.items, machine->gauges.count * sizeof(gauge));
     sections[MACHINE_ROOTS] = region_of(a->roots, a->state_count * sizeof *a->roots);
     sections[MACHINE_ACCEPTING] = region_of(a->accepting, a->state_count);
     sections[MACHINE_NODES] = region_of(a->nodes, a->node_count * sizeof *a->nodes);
@@ -146,7 +172,8 @@ static educe_status parse_letters(educe_job *job, const region *section, index_m
         const char *text = texts->bytes + at;
         educe_status status = formula_parse_letter(&machine->store, text, strlen(text), &letter);
         if (status == EDUCE_BAD_INPUT ||
-            (status == EDUCE_OK && !letter->bounded && machine->shape.method != METHOD_BLIND) ||
+            (status == EDUCE_OK && !letter->bounded &&
+             machine_traits(machine)->letters != LETTERS_UNARY) ||
             machine->compiled.letters.count == MONOID_MAX_LETTERS)
             return region_fail(job, section);
         TRY(status);
@@ -162,14 +189,20 @@ static bool shape_is_sound(const index_machine *machine) {
             machine->links.items[i].parameter >= shape->parameter_count ||
             llabs(machine->links.items[i].offset) > FORMULA_MAX_OFFSET)
             return false;
+    for (size_t i = 0; i < machine->gauges.count; i++) {
+        const gauge *each = &machine->gauges.items[i];
+        if (each->instance >= shape->instance_count || each->parameter >= shape->parameter_count ||
+            each->remainder >= each->modulus || each->low < -GAUGE_FAR || each->low > GAUGE_FAR ||
+            each->high < -GAUGE_FAR || each->high > GAUGE_FAR)
+            return false;
+    }
+    const method_traits *traits = machine_traits(machine);
     return shape->instance_count && shape->unit <= EDUCE_UNIT_BASE &&
            shape->records <= RECORDS_INTERLEAVED &&
            variable_count(machine) <= MONOID_MAX_VARIABLES &&
-           (shape->placeable & ~1U) ==
-               (shape->method == METHOD_THRESHOLDS ? 0 : machine_parameters(machine)) &&
-           (shape->method != METHOD_THRESHOLDS || !shape->placeable) &&
-           shape->method < METHOD_COUNT &&
-           (shape->method == METHOD_INTERLEAVED) == (shape->records == RECORDS_INTERLEAVED) &&
+           (traits->has_monoid ? (shape->placeable & ~1U) == machine_parameters(machine)
+                               : !shape->placeable) &&
+           traits->foreign_letter == (shape->records == RECORDS_INTERLEAVED) &&
            (shape->records != RECORDS_INTERLEAVED || machine->compiled.letters.count);
 }
 
@@ -182,7 +215,7 @@ static educe_status parse_rule(educe_job *job, const region *sections, index_mac
     if (status != EDUCE_OK || machine->rule->instance_count != shape->instance_count ||
         machine->rule->parameter_count != shape->parameter_count)
         return region_fail(job, sections);
-    if (shape->method != METHOD_THRESHOLDS)
+    if (machine_traits(machine)->has_monoid)
         return EDUCE_OK;
     const formula *prepared;
     TRY(prepare(machine, machine->rule, &prepared));
@@ -193,6 +226,8 @@ educe_status machine_load(educe_job *job, const region *sections, index_machine 
     *made = (index_machine){.store = {.job = job}};
     const machine_shape *shape;
     TRY(region_get(job, &sections[MACHINE_SHAPE], 0, sizeof *shape, &shape));
+    if (shape->method >= METHOD_COUNT)
+        return region_fail(job, sections);
     made->shape = *shape;
     TRY(copy_text(job, &sections[MACHINE_RULE], &made->rule_text));
     TRY(copy_text(job, &sections[MACHINE_LETTERS], &made->letter_texts));
@@ -200,6 +235,8 @@ educe_status machine_load(educe_job *job, const region *sections, index_machine 
 
     TRY(copy_section(job, &sections[MACHINE_LINKS], &made->links.items));
     made->links.count = sections[MACHINE_LINKS].size / sizeof(parameter_link);
+    TRY(copy_section(job, &sections[MACHINE_GAUGES], &made->gauges.items));
+    made->gauges.count = sections[MACHINE_GAUGES].size / sizeof(gauge);
 
     automaton *a = &made->compiled.machine;
     TRY(copy_section(job, &sections[MACHINE_ROOTS], &a->roots));
@@ -220,6 +257,7 @@ void machine_release(index_machine *machine) {
     educe_rule_free(machine->rule);
     threshold_circuit_release(&machine->thresholds);
     free(machine->links.items);
+    free(machine->gauges.items);
     compiled_formula_release(&machine->compiled);
     formula_store_release(&machine->store);
     free(machine->rule_text.bytes);

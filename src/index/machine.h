@@ -4,6 +4,7 @@
 #define INDEX_MACHINE_H
 
 #include "base/region.h"
+#include "index/gauges.h"
 #include "index/monoid.h"
 #include "logic/compile.h"
 #include "logic/links.h"
@@ -19,6 +20,7 @@ enum {
     MACHINE_ROOTS,
     MACHINE_ACCEPTING,
     MACHINE_NODES,
+    MACHINE_GAUGES,
     MACHINE_SECTIONS
 };
 
@@ -29,6 +31,17 @@ typedef enum {
     METHOD_INTERLEAVED, /* groups, read in file order with all but one of them foreign */
     METHOD_COUNT
 } fit_method;
+
+/* All that sets the methods apart. */
+typedef struct {
+    bool by_rank;        /* its positions are ranks, and not ordinals */
+    bool for_groups;     /* it reads grouped data in file order, from stored planes */
+    bool foreign_letter; /* an example sees its own group differently from the others */
+    bool has_monoid;
+    letter_policy letters;
+} method_traits;
+
+extern const method_traits METHOD_TRAITS[METHOD_COUNT];
 
 typedef struct {
     uint32_t unit;    /* educe_unit */
@@ -47,6 +60,7 @@ typedef struct {
     compiled_formula compiled;
     threshold_circuit thresholds;
     link_list links;
+    gauge_list gauges;
 } index_machine;
 
 /* `for_asking` makes the instance variable placeable too. */
@@ -62,6 +76,13 @@ bool machine_suits(const index_machine *machine, const educe_data *data);
 
 MUST_USE educe_status machine_new_monoid(educe_job *job, const index_machine *machine, monoid *m);
 
+static inline const method_traits *machine_traits(const index_machine *machine) {
+    return &METHOD_TRAITS[machine->shape.method];
+}
+
+/* Whether its letters cannot be worked out from one block of the data: see planes.h. */
+bool machine_keeps_planes(const index_machine *machine);
+
 static inline variable_set machine_instances(const index_machine *machine) {
     return (variable_set)bits_low(machine->shape.instance_count);
 }
@@ -72,6 +93,10 @@ static inline variable_set machine_parameter(const index_machine *machine, size_
 
 static inline variable_set machine_link(const index_machine *machine, size_t link) {
     return machine_parameter(machine, machine->shape.parameter_count + link);
+}
+
+static inline variable_set machine_gauge(const index_machine *machine, size_t number) {
+    return machine_link(machine, machine->links.count + number);
 }
 
 /* With their links. */

@@ -199,7 +199,7 @@ static educe_status place_position(educe_job *job, const educe_answers *answers,
     TRY(sequence_parse_position(job, reader, seq_text_of(position), &ordinal));
     TRY(sequence_read(job, reader, sequence_place_of(answers->data, ordinal), &item));
     if (layout->keyed) {
-        TRY(label_read_key(job, answers->data, reader, &item, &row->written));
+        TRY(sequence_read_group_key(job, reader, &row->written));
         place_key(layout, row);
         return EDUCE_OK;
     }

@@ -145,7 +145,7 @@ static educe_status add_group(label_collector *collector, uint64_t first, text_b
     uint32_t number;
     key->size = 0;
     TRY(sequence_read(job, collector->reader, sequence_place_of(collector->data, first), &item));
-    TRY(label_read_key(job, collector->data, collector->reader, &item, key));
+    TRY(sequence_read_group_key(job, collector->reader, key));
     TRY(intern(job, &collector->keys, key->bytes, key->size, &number));
     return number == collector->key_starts.count ? VEC_PUSH(job, collector->key_starts, first)
                                                  : EDUCE_OK;

@@ -2,10 +2,10 @@
 #ifndef LABELS_COLLECT_H
 #define LABELS_COLLECT_H
 
-#include "labels/keys.h"
 #include "labels/ranges.h"
 #include "labels/rows.h"
 #include "sequence/reader.h"
+#include "sequence/values.h"
 
 /* A reader sets `mark.line`, the class and `weight`, and then adds positions. */
 typedef struct {

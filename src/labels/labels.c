@@ -136,7 +136,7 @@ static educe_status read_examples(label_collector *collector, const label_source
         collector->weight = example->weight;
         TRY(labels_set_class(collector, seq_text_of(example->class_name)));
         label_span span;
-        bool is_key = example->arity == 1 && label_key_parts(collector->data) &&
+        bool is_key = example->arity == 1 && sequence_is_grouped(collector->data) &&
                       !label_parse_span(positions[0], &span);
         TRY(is_key ? labels_add_key(collector, positions[0])
                    : labels_add_written(collector, positions));
@@ -149,7 +149,7 @@ static educe_status read_column(label_collector *collector, const label_source *
     educe_data *data = collector->data;
     size_t column = sequence_label_column(data);
     if (source->column)
-        TRY(sequence_find_column(job, data, source->column, &column));
+        TRY(sequence_find_option_column(job, data, source->column, &column));
     if (column == SEQUENCE_NO_COLUMN)
         return job_fail(job, EDUCE_BAD_INPUT, "LABELS is missing: the data holds none of its own");
     TRY(VEC_PUSH(job, collector->set->hidden_columns, column));

@@ -77,7 +77,7 @@ educe_status labels_read_list(label_collector *collector, const label_source *so
     size_t count = 1;
     if (!numbered)
         readers[count++] = read_positions;
-    if (label_key_parts(collector->data))
+    if (sequence_is_grouped(collector->data))
         readers[count++] = read_keys;
     return try_in_turn(collector, source, readers, count);
 }

@@ -22,7 +22,7 @@ static bool holds_an_example(const label_row *row) {
 }
 
 static size_t find_name(const label_row *names, const char *name) {
-    for (size_t i = 0; name && i < names->count; i++)
+    for (size_t i = 0; *name && i < names->count; i++)
         if (names->fields.items[i].size == strlen(name) &&
             strncasecmp(names->fields.items[i].bytes, name, strlen(name)) == 0)
             return i;
@@ -32,14 +32,16 @@ static size_t find_name(const label_row *names, const char *name) {
 /* The header names every part of the grouping key, and no position. */
 static bool find_key_columns(const label_collector *collector, const label_row *names,
                              label_layout *layout) {
-    size_t parts = label_key_parts(collector->data);
+    size_t parts = 0;
+    while (sequence_key_name(collector->data, parts))
+        parts++;
     if (collector->request.arity != 1 || !parts || parts > LABEL_MAX_ARITY)
         return false;
     for (size_t i = 0; i < names->count; i++)
         if (label_is_among(names->fields.items[i], POSITION_NAMES))
             return false;
     for (size_t part = 0; part < parts; part++) {
-        size_t column = find_name(names, label_key_name(collector->data, part));
+        size_t column = find_name(names, sequence_key_name(collector->data, part));
         for (size_t i = 0; i < names->count && parts == 1 && column == LABEL_ABSENT; i++)
             column = label_is_among(names->fields.items[i], "key group case") ? i : column;
         if (column == LABEL_ABSENT)
@@ -127,7 +129,7 @@ static educe_status is_example(label_collector *collector, sequence_text line,
                (header->count > 1 && holds_an_example(row));
     label_layout keyed;
     *example |= header->count > 1 && find_key_columns(collector, header, &keyed);
-    if (*example || row->count < 2 || !label_key_parts(collector->data))
+    if (*example || row->count < 2 || !sequence_is_grouped(collector->data))
         return EDUCE_OK;
     return labels_is_key(collector, row->fields.items[0], example);
 }
@@ -294,7 +296,7 @@ educe_status labels_read_table(label_collector *collector, const label_source *s
                                label_layout *layout) {
     label_lines lines = label_lines_of(&source->text);
     TRY(find_layout(collector, source, &lines, layout));
-    if (layout->unnamed && collector->request.arity == 1 && label_key_parts(collector->data))
+    if (layout->unnamed && collector->request.arity == 1 && sequence_is_grouped(collector->data))
         return read_positions_or_keys(collector, source, lines, layout);
     return read_rows(collector, source, lines, layout);
 }

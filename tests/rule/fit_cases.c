@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 /* Three interleaved groups, by letter: a and b, c and d, and e. */
-static const char GROUP_BY[] = "/^(?|()[ab]|(e))/";
+static const char GROUP_BY[] = "/^(?|()[ab]|(e)|()[cd]())/";
 
 const char *fit_case_alphabet(case_kind kind) {
     return kind == CASE_FASTA ? "ACG" : kind == CASE_GROUPED ? "abcde" : "abc";

@@ -47,7 +47,8 @@ static bool check_case(educe_job *job, rng *random, const fit_case *c) {
     if (stored)
         assert_ok(job, educe_index_open(job, c->rule, c->data, &path, 1, &index));
 
-    educe_fit_options settling = {(educe_tie_break)rng_below(random, 3)};
+    index->short_span = rng_below(random, 3) ? 0 : 1000;
+    educe_fit_options settling = {.ties = (educe_tie_break)rng_below(random, 3)};
     educe_fit_result *fit;
     assert_ok(job, educe_fit(job, index, c->labels, &settling, &fit));
     check_result(c, fit, settling.ties);
@@ -112,6 +113,102 @@ static void long_words_descend_deep_forests(void **state) {
     }
 }
 
+static char *far_rule(rng *random, unsigned instances, unsigned parameters, bool grouped) {
+    static const char *const ATOMS[] = {"(%s - %s) mod %u = 3",
+                                        "(%2$s - 1 - %1$s) mod %3$u != 1",
+                                        "distance to (z: z = %2$s) before %1$s <= %3$u",
+                                        "no (z: z = %1$s) within %3$u after %2$s",
+                                        "some (z: z = %2$s) within %3$u around %1$s",
+                                        "%s > %s + %u",
+                                        "%1$s - %3$u <= %2$s",
+                                        "%2$s - %3$u = %1$s - 2",
+                                        "%1$s + %3$u != %2$s"};
+    static const char *const JOINS[] = {
+        " and ", " or ", " <-> ", " and x is [aA] or ", " and y1 is [cC] and ", " and x >= y1 or "};
+    text_buffer text = {0};
+    text_format(&text, "rule(x%s; y1%s) = ", instances > 1 ? ", w" : "",
+                parameters > 1 ? ", y2" : "");
+    for (unsigned atom = 0, count = 1 + (unsigned)rng_below(random, 3); atom < count; atom++) {
+        text_add_string(&text, atom ? JOINS[rng_below(random, COUNT_OF(JOINS))] : "");
+        text_add_char(&text, '(');
+        text_format(&text, ATOMS[rng_below(random, grouped ? 6 : COUNT_OF(ATOMS))],
+                    rng_below(random, instances) ? "w" : "x",
+                    rng_below(random, parameters) ? "y2" : "y1",
+                    25 + (unsigned)rng_below(random, 3));
+        text_add_char(&text, ')');
+    }
+    return text.bytes;
+}
+
+static void large_distances_and_remainders(void **state) {
+    rng random = {7};
+    int checked = 0;
+    for (unsigned trial = 0; trial < 400; trial++) {
+        case_kind kind = (case_kind)(trial % 4);
+        unsigned parameters = 1 + (trial % 5 == 0), instances = 1 + (trial % 7 == 0);
+        size_t length = parameters > 1 ? 30 + rng_below(&random, 20) : 1 + rng_below(&random, 199);
+        AUTO(fit_case_release) fit_case c;
+        fit_case_draw(*state, &random, kind, length,
+                      far_rule(&random, instances, parameters, kind == CASE_GROUPED), 3, &c);
+        checked += check_case(*state, &random, &c);
+    }
+    assert_true(checked > 300);
+}
+
+static bool count_overruled(void *count, const educe_overruled_label *label, size_t arity) {
+    *(size_t *)count += arity == 1 && label->positions->size == 1;
+    return true;
+}
+
+static void assert_same_fit(const educe_fit_result *a, const educe_fit_result *b) {
+    assert_true(a->weighted_errors == b->weighted_errors && a->label_count == b->label_count);
+    assert_int_equal(a->errors, b->errors);
+    for (size_t i = 0; i < a->parameter_count; i++) {
+        assert_string_equal(a->parameters[i].value, b->parameters[i].value);
+        assert_string_equal(a->parameters[i].first, b->parameters[i].first);
+        assert_string_equal(a->parameters[i].last, b->parameters[i].last);
+    }
+    for (size_t i = 0; i < a->overruled_count; i++)
+        assert_string_equal(a->overruled[i].positions->position,
+                            b->overruled[i].positions->position);
+}
+
+/* The twin of a run is an example at each of its positions. */
+static void ranges_as_runs(void **state) {
+    educe_job *job = *state;
+    rng random = {8};
+    for (unsigned trial = 0; trial < 150; trial++) {
+        random_rule_shape shape = {1, trial % 3, 1 + (unsigned)rng_below(&random, 4),
+                                   .alphabet = "abc"};
+        AUTO(fit_case_release) fit_case c;
+        fit_case_draw(job, &random, CASE_BYTES, CASE_LENGTH, random_rule(&random, &shape), 0, &c);
+        educe_labels_free(c.labels);
+        assert_ok(job, educe_labels_new(job, &c.labels));
+        for (uint64_t first = 1, last; first <= CASE_LENGTH;
+             first = last + 1 + !rng_below(&random, 4)) {
+            char range[48];
+            last = first + rng_below(&random, 30);
+            sprintf(range, "%u-%u", (unsigned)first, (unsigned)MIN(last, CASE_LENGTH));
+            assert_ok(job, educe_labels_add(job, c.labels, (const char *[]){range}, 1,
+                                            rng_below(&random, 2) ? "yes" : "no", 1 + first % 2));
+        }
+        AUTO(index_release) educe_index *index = NULL;
+        educe_index_options small = {.max_states = 300, .block_size = 4};
+        if (educe_index_build(job, c.rule, c.data, &small, &index) == EDUCE_LIMIT)
+            continue;
+        educe_fit_result *singly, *in_runs;
+        size_t streamed = 0;
+        assert_ok(job, educe_fit(job, index, c.labels, NULL, &singly));
+        index->run_length = 5;
+        educe_fit_options few = {EDUCE_TIES_MIDDLE, trial % 2 * 7, count_overruled, &streamed};
+        assert_ok(job, educe_fit(job, index, c.labels, &few, &in_runs));
+        assert_same_fit(in_runs, singly);
+        assert_int_equal(streamed, singly->errors);
+        educe_fit_result_free(singly);
+        educe_fit_result_free(in_runs);
+    }
+}
+
 static char *threshold_rule(rng *random, unsigned parameters) {
     static const char *const SIDES[][2] = {{"x < y%u", "y%u <= x"}, {"x <= y%u", "x > y%u"}};
     static const char *const JOINS[] = {" and ", " or ", " <-> ", " and x - 1 is 'a' or "};
@@ -147,7 +244,8 @@ int main(void) {
         JOB_TEST(one_record),       JOB_TEST(several_files),
         JOB_TEST(many_records),     JOB_TEST(interleaved_groups),
         JOB_TEST(tuples),           JOB_TEST(long_words_descend_deep_forests),
-        JOB_TEST(plain_thresholds),
+        JOB_TEST(plain_thresholds), JOB_TEST(large_distances_and_remainders),
+        JOB_TEST(ranges_as_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 #include "rule/exact/sample.h"
 #include "sequence/letters/checker.h"
 #include "sequence/reader.h"
+#include "sequence/values.h"
 
 enum {
     CHUNK = 1 << 16
@@ -48,9 +49,7 @@ static educe_status check_options(educe_job *job, const educe_data *data,
         return job_fail(job, EDUCE_BAD_INPUT,
                         "existential formulas of tuples cannot be learned from the labelled "
                         "positions alone; use first-order logic, or fit a rule of your own");
-    bool grouped =
-        sequence_group_pattern(data) || sequence_group_column(data) != SEQUENCE_NO_COLUMN;
-    if (grouped && reads_everything(options) && options->parameters)
+    if (sequence_is_grouped(data) && reads_everything(options) && options->parameters)
         return job_fail(job, EDUCE_BAD_INPUT,
                         "with quantifiers, grouped data can only be searched without parameters");
     return EDUCE_OK;
@@ -58,14 +57,17 @@ static educe_status check_options(educe_job *job, const educe_data *data,
 
 static educe_status choose_column(session *work, const char *name) {
     work->column = SEQUENCE_NO_COLUMN;
-    size_t count = educe_data_column_count(work->data);
-    if (!name && count > 1)
+    bool rows = educe_data_get_unit(work->data) == EDUCE_UNIT_ROW;
+    if (!name && !rows)
+        return EDUCE_OK;
+    if (!name && educe_data_column_count(work->data) != 1)
         return job_fail(work->job, EDUCE_BAD_INPUT,
                         "say which column holds the letters, with --column");
-    if (!name && !count)
-        return EDUCE_OK;
-    work->sample.column = name ? name : educe_data_column_name(work->data, 0);
-    return sequence_find_column(work->job, work->data, work->sample.column, &work->column);
+    work->column = 0;
+    if (name)
+        TRY(sequence_find_option_column(work->job, work->data, name, &work->column));
+    work->sample.column = sequence_column_path(work->data, work->column);
+    return EDUCE_OK;
 }
 
 static educe_status read_letter(session *work, uint64_t ordinal, uint32_t *letter) {
@@ -74,6 +76,8 @@ static educe_status read_letter(session *work, uint64_t ordinal, uint32_t *lette
     TRY(sequence_read(job, work->reader, sequence_place_of(work->data, ordinal), &item));
     if (work->column != SEQUENCE_NO_COLUMN)
         TRY(sequence_read_cell(job, work->reader, work->column, &item.text));
+    else
+        TRY(sequence_read_plain(job, work->reader, &item.text));
     TRY(seq_normalise(job, educe_data_get_unit(work->data), &item.text, &work->mended));
     return intern(job, &work->sample.alphabet, item.text.bytes, item.text.size, letter);
 }
@@ -158,9 +162,11 @@ static educe_status read_sample(session *work, bool everything) {
         TRY(VEC_APPEND(work->job, work->order, pair, 2));
     }
     qsort(work->order.items, labels->count, 2 * sizeof(uint64_t), compare_u64);
-    for (size_t i = 0; i < labels->count; i++)
+    for (size_t i = 0; i < labels->count; i++) {
         TRY(add_example(work, work->order.items[2 * i + 1], !everything));
-    return job_check(work->job);
+        TRY(job_check(work->job));
+    }
+    return EDUCE_OK;
 }
 
 static educe_status make_rule(session *work, const exact_hypothesis *found, educe_rule **out) {
@@ -176,6 +182,7 @@ static educe_status make_rule(session *work, const exact_hypothesis *found, educ
         TRY(text_finish(job, &text));
         TRY(educe_rule_set_parameter(job, rule, i, text.bytes));
     }
+    TRY(educe_rule_remember(job, rule, work->data));
     *out = TAKE(rule);
     return EDUCE_OK;
 }

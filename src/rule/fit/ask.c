@@ -39,11 +39,9 @@ static educe_status convene(educe_job *job, fit_problem *problem, trellis *t, co
                 fractions[member][parameter] = fractions[other][parameter];
             fractions[other][parameter] = (double)member / (COMMITTEE_SIZE - 1);
         }
-    AUTO(fit_layout_release) fit_layout layout = {0};
     AUTO(fit_outcome_release) fit_outcome outcome = {0};
     for (size_t member = 0; member < COMMITTEE_SIZE; member++) {
-        TRY(fit_layout_copy(job, &problem->layout, &layout));
-        TRY(fit_settle(job, problem, t, &layout, fractions[member], &outcome));
+        TRY(fit_settle(job, problem, t, fractions[member], &outcome));
         memcpy(members->positions[member], outcome.positions, sizeof outcome.positions);
     }
     return EDUCE_OK;
@@ -67,6 +65,8 @@ static educe_status list_ballots(educe_job *job, const fit_problem *problem, bal
             labelled++;
             continue;
         }
+        if (layout->steps.items[step].run)
+            continue;
         placements choices =
             monoid_placements(&problem->cursor.m, layout->steps.items[step].element);
         for (size_t i = 0; i < choices.count; i++)
@@ -173,7 +173,7 @@ educe_status educe_ask(educe_job *job, educe_index *index, const educe_labels *l
     committee_verdict verdict = {0};
     TRY(fit_problem_init(job, index, labels, &problem));
     TRY(convene(job, &problem, &t, &members));
-    TRY(shape->method == METHOD_INTERLEAVED
+    TRY(machine_traits(&index->machine)->foreign_letter || index->machine.gauges.count
             ? committee_vote_by_matching(job, &problem, &members, &verdict)
             : vote_by_index(job, &problem, &t.future, &members, &verdict));
     *out = NULL;

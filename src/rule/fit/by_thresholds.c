@@ -42,6 +42,7 @@ static educe_status read_windows(educe_job *job, chain_search *s) {
     TRY(sequence_reader_new(job, index->data, letters.tests, &reader));
     for (size_t example = 0; example + 1 < s->cuts && count; example++) {
         sequence_span span;
+        TRY(job_check(job));
         TRY(sequence_read_planes(job, reader, fit_ordinal(index, s->examples[example].opens), 1,
                                  letters.windows.before, letters.windows.after, &span));
         TRY(window_run(job, &letters.windows, &span, &scratch));
@@ -161,6 +162,7 @@ static educe_status search_chains(educe_job *job, chain_search *s) {
     for (size_t subset = 0; subset < count; subset++)
         costs[subset] = subset ? INFINITY : 0;
     for (size_t cut = 0; cut < s->cuts; cut++) {
+        TRY(job_check(job));
         advance(s, cut, costs);
         if (cut % stride == 0) {
             memcpy(kept + cut / stride * count, costs, bytes);
@@ -178,6 +180,7 @@ static educe_status search_chains(educe_job *job, chain_search *s) {
             advance(s, start + i, memcpy(recent + i * count, recent + (i - 1) * count, bytes));
         for (; end > start; end--) {
             size_t cut = end - 1;
+            TRY(job_check(job));
             cross_cut(s, cut, false, costs);
             s->feasible.items[cut] = feasible_in_cut(s, cut, recent + (cut - start) * count, costs);
             if (cut)
@@ -231,6 +234,6 @@ educe_status fit_by_thresholds(educe_job *job, fit_problem *problem, const doubl
     outcome->cost = (int64_t)s.least_cost;
     for (uint32_t example = 0; example < problem->examples.count; example++)
         if (wrong_word(&s, example, 0) & 1)
-            TRY(VEC_PUSH(job, outcome->overruled, example));
+            TRY(VEC_PUSH(job, outcome->overruled, wrong_example(&s.examples[example])));
     return EDUCE_OK;
 }

@@ -6,9 +6,9 @@
 #ifndef RULE_FIT_BY_THRESHOLDS_H
 #define RULE_FIT_BY_THRESHOLDS_H
 
-#include "rule/fit/settle.h"
+#include "rule/fit/outcome.h"
 
-/* The same outcome as fit_settle gives. */
+/* For fit_settle. */
 MUST_USE educe_status fit_by_thresholds(educe_job *job, fit_problem *problem,
                                         const double *fractions, fit_outcome *outcome);
 

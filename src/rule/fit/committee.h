@@ -22,8 +22,9 @@ static inline unsigned committee_split(unsigned yes_votes) {
     return MIN(yes_votes, COMMITTEE_SIZE - yes_votes);
 }
 
-/* For interleaved groups, whose index knows nothing of the unlabelled ones: each member is matched
- * against all the data. Leaves the verdict alone if they agree on every unlabelled position. */
+/* For interleaved groups and for gauges, where the index cannot tell how an unlabelled position
+ * fares: each member is matched against all the data. Leaves the verdict alone if they agree on
+ * every unlabelled position. */
 MUST_USE educe_status committee_vote_by_matching(educe_job *job, fit_problem *problem,
                                                  const committee *members,
                                                  committee_verdict *verdict);

@@ -1,15 +1,19 @@
 /* The public calls that fit a rule, or choose among several. */
-#include "rule/fit/by_thresholds.h"
 #include "rule/fit/describe.h"
+#include "rule/fit/overruled.h"
+#include "rule/fit/settle.h"
 
 typedef struct {
     educe_fit_result shown;
     arena pool;
+    educe_rule *fitted; /* which remembers the data, since the result may outlive that */
 } owned_result;
 
 void educe_fit_result_free(educe_fit_result *result) {
-    if (result)
-        arena_release(&((owned_result *)result)->pool);
+    if (!result)
+        return;
+    arena_release(&((owned_result *)result)->pool);
+    educe_rule_free(((owned_result *)result)->fitted);
     free(result);
 }
 
@@ -38,41 +42,23 @@ static educe_status describe_parameters(educe_job *job, fit_problem *problem,
     return EDUCE_OK;
 }
 
-static educe_status describe_overruled(educe_job *job, fit_problem *problem,
-                                       const educe_labels *labels, vec_u32 *wrong,
-                                       owned_result *result) {
-    const label_set *set = &problem->labels;
-    arena *pool = &result->pool;
-    for (size_t i = 0; i < wrong->count; i++)
-        wrong->items[i] = problem->examples.items[wrong->items[i]].label;
-    VEC_SORT(*wrong, compare_u32);
-
-    educe_overruled_label *overruled;
-    TRY(ARENA_ALLOCATE(job, pool, overruled, wrong->count));
-    result->shown.overruled = overruled;
-    result->shown.errors = wrong->count;
-    for (size_t i = 0; i < wrong->count; i++) {
-        uint32_t label = wrong->items[i];
-        label_mark mark = set->marks.items[label];
-        educe_shown_position *positions;
-        TRY(ARENA_ALLOCATE(job, pool, positions, set->arity));
-        for (size_t k = 0; k < set->arity; k++)
-            TRY(describe_position(job, problem, set->ordinals.items[label * set->arity + k], pool,
-                                  &positions[k]));
-        overruled[i] = (educe_overruled_label){positions, mark.category == LABEL_YES,
-                                               label_weight(set, label), NULL, mark.line};
-        const char *source = labels_source_name(labels, mark.source);
-        if (i && strcmp(source, overruled[i - 1].source) == 0)
-            overruled[i].source = overruled[i - 1].source;
-        else
-            TRY(ARENA_DUPLICATE(job, pool, overruled[i].source, source, strlen(source)));
-    }
+static educe_status set_values(educe_job *job, const educe_fit_result *result, educe_rule *rule) {
+    for (size_t i = 0; i < result->parameter_count; i++)
+        TRY(educe_rule_set_parameter(job, rule, i, result->parameters[i].value));
     return EDUCE_OK;
+}
+
+static educe_status remember_data(educe_job *job, const educe_index *index, owned_result *result) {
+    const text_buffer *text = &index->machine.rule_text;
+    TRY(educe_rule_parse(job, text->bytes, text->size, NULL, &result->fitted));
+    TRY(set_values(job, &result->shown, result->fitted));
+    return educe_rule_remember(job, result->fitted, index->data);
 }
 
 educe_status educe_fit(educe_job *job, educe_index *index, const educe_labels *labels,
                        const educe_fit_options *options, educe_fit_result **out) {
-    educe_tie_break ties = options ? options->ties : EDUCE_TIES_MIDDLE;
+    educe_fit_options chosen = options ? *options : (educe_fit_options){0};
+    educe_tie_break ties = chosen.ties;
     double fractions[MONOID_MAX_VARIABLES];
     for (size_t i = 0; i < COUNT_OF(fractions); i++)
         fractions[i] = ties == EDUCE_TIES_START ? 0 : ties == EDUCE_TIES_END ? 1 : 0.5;
@@ -86,17 +72,17 @@ educe_status educe_fit(educe_job *job, educe_index *index, const educe_labels *l
     if (!problem.labels.count)
         return job_fail_at(job, EDUCE_BAD_INPUT, labels_source_name(labels, 0), 0, 0,
                            "there are no labels");
-    TRY(index->machine.shape.method == METHOD_THRESHOLDS
-            ? fit_by_thresholds(job, &problem, fractions, &outcome)
-            : fit_settle(job, &problem, &t, &problem.layout, fractions, &outcome));
+    TRY(fit_settle(job, &problem, &t, fractions, &outcome));
 
     AUTO(result_release) owned_result *result = NULL;
     TRY(ALLOCATE(job, result, 1));
-    result->shown.label_count = problem.labels.count;
+    result->shown.label_count = problem.labels.total;
     result->shown.arity = problem.labels.arity;
     result->shown.weighted_errors = (double)outcome.cost / problem.weight_scale;
     TRY(describe_parameters(job, &problem, &outcome, result));
-    TRY(describe_overruled(job, &problem, labels, &outcome.overruled, result));
+    overruled_request listing = {&problem, &t.future, labels, &chosen, &result->pool};
+    TRY(overruled_list(job, listing, &outcome.overruled, &result->shown));
+    TRY(remember_data(job, index, result));
     *out = &TAKE(result)->shown;
     return EDUCE_OK;
 }
@@ -104,9 +90,15 @@ educe_status educe_fit(educe_job *job, educe_index *index, const educe_labels *l
 educe_status educe_fit_apply(educe_job *job, const educe_fit_result *result, educe_rule *rule) {
     if (educe_rule_parameter_count(rule) != result->parameter_count)
         return job_fail(job, EDUCE_BAD_INPUT, "the fit belongs to another rule");
-    for (size_t i = 0; i < result->parameter_count; i++)
-        TRY(educe_rule_set_parameter(job, rule, i, result->parameters[i].value));
-    return EDUCE_OK;
+    TRY(set_values(job, result, rule));
+    const educe_rule *fitted = ((const owned_result *)result)->fitted;
+    rule->settings.count = 0;
+    for (size_t i = 0; i < fitted->settings.count; i++)
+        TRY(rule_add_setting(job, rule, &rule->settings, fitted->settings.items[i]));
+    free(TAKE(rule->origin));
+    rule->restated = true;
+    return fitted->origin ? DUPLICATE(job, rule->origin, fitted->origin, strlen(fitted->origin))
+                          : EDUCE_OK;
 }
 
 static bool is_better(educe_index *const *indexes, educe_fit_result *const *results, size_t a,

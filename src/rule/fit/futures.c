@@ -4,6 +4,7 @@ void futures_release(futures *f) {
     interner_release(&f->sets);
     interner_release(&f->families);
     map_release(&f->preimages);
+    map_release(&f->earlier);
     free(f->scratch.items);
     free(f->family_at.items);
     free(f->changes.items);
@@ -81,6 +82,16 @@ static educe_status family_before(educe_job *job, futures *f, const fit_layout *
     return intern(job, &f->families, members.items, members.count * sizeof(future), before);
 }
 
+educe_status futures_before(educe_job *job, futures *f, const fit_layout *layout,
+                            const fit_step *step, uint32_t after, uint32_t *before) {
+    uint64_t key = map_pair(step->element, after);
+    *before = step->required ? MAP_NONE : map_get(&f->earlier, key);
+    if (*before != MAP_NONE)
+        return EDUCE_OK;
+    TRY(family_before(job, f, layout, step, after, before));
+    return step->required ? EDUCE_OK : map_put(job, &f->earlier, key, *before);
+}
+
 static educe_status sweep_families(educe_job *job, futures *f, const fit_layout *layout) {
     size_t count = fit_step_count(layout);
     TRY(VEC_RESIZE(job, f->family_at, count + 1));
@@ -89,17 +100,9 @@ static educe_status sweep_families(educe_job *job, futures *f, const fit_layout 
     TRY(futures_accepting(job, f, &end.states));
     TRY(intern(job, &f->families, &end, sizeof end, &family[count]));
 
-    AUTO(map_release) map64 memo = {0};
-    for (size_t i = count; i-- > 0;) {
-        const fit_step *step = &layout->steps.items[i];
-        uint64_t key = map_pair(step->element, family[i + 1]);
-        family[i] = step->required ? MAP_NONE : map_get(&memo, key);
-        if (family[i] != MAP_NONE)
-            continue;
-        TRY(family_before(job, f, layout, step, family[i + 1], &family[i]));
-        if (!step->required)
-            TRY(map_put(job, &memo, key, family[i]));
-    }
+    map_clear(&f->earlier);
+    for (size_t i = count; i-- > 0;)
+        TRY(futures_before(job, f, layout, &layout->steps.items[i], family[i + 1], &family[i]));
     return EDUCE_OK;
 }
 

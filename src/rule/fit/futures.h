@@ -25,6 +25,7 @@ typedef struct {
     monoid *m;
     interner sets, families;
     map64 preimages;
+    map64 earlier; /* families, by an element and the family after it; for one sweep */
     vec_u64 scratch;
 
     vec_u32 family_at;           /* the futures that can occur before each step, and at the end */
@@ -35,6 +36,10 @@ void futures_release(futures *f);
 
 MUST_USE educe_status futures_sweep(educe_job *job, futures *f, const fit_problem *problem,
                                     const fit_layout *layout);
+
+/* The family before a step of the layout that was swept last, from the one after it. */
+MUST_USE educe_status futures_before(educe_job *job, futures *f, const fit_layout *layout,
+                                     const fit_step *step, uint32_t after, uint32_t *before);
 
 /* The set of the accepting states. */
 MUST_USE educe_status futures_accepting(educe_job *job, futures *f, uint32_t *states);

@@ -9,11 +9,11 @@ educe_status fit_fail_budget(educe_job *job) {
 }
 
 static bool goes_by_rank(const educe_index *index) {
-    return index->machine.shape.method != METHOD_FOREST;
+    return machine_traits(&index->machine)->by_rank;
 }
 
 static bool has_foreign_letter(const educe_index *index) {
-    return index->machine.shape.method == METHOD_INTERLEAVED;
+    return machine_traits(&index->machine)->foreign_letter;
 }
 
 uint64_t fit_ordinal(const educe_index *index, uint64_t position) {
@@ -24,20 +24,16 @@ uint64_t fit_position(const educe_index *index, uint64_t ordinal) {
     return goes_by_rank(index) ? sequence_rank_of(index->data, ordinal) : ordinal;
 }
 
-static const uint64_t *ordinals_of(const fit_problem *problem, const fit_example *example) {
-    return problem->labels.ordinals.items + example->label * problem->labels.arity;
-}
-
 fit_view fit_example_view(const fit_problem *problem, const fit_example *example,
                           const fit_step *step) {
     const educe_index *index = problem->index;
     fit_view view = {.letters = step->letters};
     uint64_t ordinal = fit_ordinal(index, step->from);
     for (size_t i = 0; i < problem->labels.arity; i++)
-        view.marks |= (variable_set)(ordinals_of(problem, example)[i] == ordinal) << i;
+        view.marks |= (variable_set)(fit_example_ordinals(problem, example)[i] == ordinal) << i;
     if (has_foreign_letter(index) && ordinal >= fit_ordinal(index, example->opens) &&
         ordinal <= fit_ordinal(index, example->closes))
-        view.letters &= ~(uint64_t)INTERLEAVED_FOREIGN;
+        view.letters &= ~(uint64_t)LETTER_FOREIGN;
     view.plain = !view.marks && view.letters == step->letters;
     return view;
 }
@@ -49,7 +45,20 @@ static double choose_weight_scale(const label_set *labels) {
     double heaviest = 0;
     for (size_t i = 0; i < labels->count; i++)
         heaviest = MAX(heaviest, labels->weights.items[i]);
-    return pow(10, MIN(300, floor(15 - log10(heaviest) - log10((double)labels->count))));
+    return pow(10, MIN(300, floor(15 - log10(heaviest) - log10((double)labels->total))));
+}
+
+int64_t fit_label_weight(const fit_problem *problem, size_t label) {
+    return MAX(llround(label_weight(&problem->labels, label) * problem->weight_scale), 1);
+}
+
+ordinal_span fit_gauge_span(const fit_problem *problem, const gauge *measure, uint64_t instance) {
+    int64_t total = (int64_t)index_positions(problem->index), x = (int64_t)instance;
+    int64_t offset = measure->parameter_offset;
+    if (x + measure->instance_offset < 0 || x + measure->instance_offset >= total)
+        return (ordinal_span){0, 0};
+    return (ordinal_span){MAX(x - measure->high, MAX(-offset, 0)),
+                          MIN(x - measure->low + 1, total - MAX(offset, 0))};
 }
 
 static int by_opening(const void *a, const void *b) {
@@ -58,40 +67,68 @@ static int by_opening(const void *a, const void *b) {
     return order ? order : COMPARE(first->label, second->label);
 }
 
-/* Also collects the positions at which some example has its own view. */
+/* Within a step, a distance is then on one side of its bounds throughout. */
+static educe_status cut_at_gauges(educe_job *job, const fit_problem *problem,
+                                  const uint64_t *ordinals, vec_u64 *cuts) {
+    const gauge_list *gauges = &problem->index->machine.gauges;
+    for (size_t i = 0; i < gauges->count && !has_foreign_letter(problem->index); i++) {
+        const gauge *measure = &gauges->items[i];
+        ordinal_span span = fit_gauge_span(problem, measure, ordinals[measure->instance]);
+        if (span.first < span.end && span.first)
+            TRY(VEC_PUSH(job, *cuts, (uint64_t)span.first));
+        if (span.first < span.end && (uint64_t)span.end < index_positions(problem->index))
+            TRY(VEC_PUSH(job, *cuts, (uint64_t)span.end - 1));
+    }
+    return EDUCE_OK;
+}
+
+/* An example sees all of its group. `record` is that of the example before. */
+static educe_status span_record(educe_job *job, const fit_problem *problem, uint64_t ordinal,
+                                ordinal_span *record, vec_u64 *cuts) {
+    if (ordinal < (uint64_t)record->end)
+        return EDUCE_OK;
+    uint64_t end = bits_next(problem->record_starts, ordinal + 1, index_positions(problem->index));
+    while (ordinal && !bits_get(problem->record_starts, ordinal))
+        ordinal--;
+    *record = (ordinal_span){(int64_t)ordinal, (int64_t)end};
+    if (cuts->count + (end - ordinal) > FIT_MAX_BYTES / sizeof(fit_step))
+        return fit_fail_budget(job);
+    for (; ordinal < end; ordinal++)
+        TRY(VEC_PUSH(job, *cuts, ordinal));
+    return EDUCE_OK;
+}
+
+/* Also collects the positions that must be steps of their own. */
 static educe_status collect_examples(educe_job *job, fit_problem *problem, vec_u64 *cuts) {
     const educe_index *index = problem->index;
     const label_set *labels = &problem->labels;
-    problem->weight_scale = choose_weight_scale(labels);
-    TRY(VEC_RESIZE(job, problem->examples, labels->count));
-    TRY(VEC_APPEND(job, *cuts, labels->ordinals.items, labels->count * labels->arity));
-    uint64_t record_first = 0, record_end = 0;
+    ordinal_span record = {0};
     for (uint32_t i = 0; i < labels->count; i++) {
-        fit_example *example = &problem->examples.items[i];
-        *example = (fit_example){.opens = UINT64_MAX,
-                                 .weight = llround(label_weight(labels, i) * problem->weight_scale),
-                                 .label = i,
-                                 .yes = labels->marks.items[i].category == LABEL_YES};
-        example->weight = MAX(example->weight, 1);
-        const uint64_t *ordinals = ordinals_of(problem, example);
-        for (size_t k = 0; k < labels->arity; k++) {
-            example->opens = MIN(example->opens, fit_position(index, ordinals[k]));
-            example->closes = MAX(example->closes, fit_position(index, ordinals[k]));
-        }
-        if (!has_foreign_letter(index))
+        if (label_length(labels, i) > 1)
             continue;
-        if (ordinals[0] >= record_end) {
-            interleaved_record(&index->interleaved, ordinals[0], &record_first, &record_end);
-            for (uint64_t ordinal = record_first; ordinal < record_end; ordinal++)
-                TRY(VEC_PUSH(job, *cuts, ordinal));
+        fit_example example = {.opens = UINT64_MAX,
+                               .weight = fit_label_weight(problem, i),
+                               .label = i,
+                               .yes = labels->marks.items[i].category == LABEL_YES};
+        const uint64_t *ordinals = fit_example_ordinals(problem, &example);
+        TRY(VEC_APPEND(job, *cuts, ordinals, labels->arity));
+        TRY(cut_at_gauges(job, problem, ordinals, cuts));
+        for (size_t k = 0; k < labels->arity; k++) {
+            example.opens = MIN(example.opens, fit_position(index, ordinals[k]));
+            example.closes = MAX(example.closes, fit_position(index, ordinals[k]));
         }
-        example->opens = fit_position(index, record_first);
-        example->closes = fit_position(index, record_end - 1);
+        if (has_foreign_letter(index)) {
+            TRY(span_record(job, problem, ordinals[0], &record, cuts));
+            example.opens = fit_position(index, (uint64_t)record.first);
+            example.closes = fit_position(index, (uint64_t)record.end - 1);
+        }
+        TRY(VEC_PUSH(job, problem->examples, example));
     }
-    if (labels->arity > 1 || goes_by_rank(index)) {
+    if (labels->arity > 1 || goes_by_rank(index) || index->machine.gauges.count) {
         for (size_t i = 0; i < cuts->count; i++)
             cuts->items[i] = fit_position(index, cuts->items[i]);
         VEC_SORT(*cuts, compare_u64);
+        TRY(job_check(job));
         VEC_SORT(problem->examples, by_opening);
     }
     return EDUCE_OK;
@@ -107,46 +144,108 @@ static educe_status make_step(educe_job *job, index_cursor *cursor, uint64_t fro
 }
 
 static educe_status add_step(educe_job *job, fit_problem *problem, fit_layout *layout,
-                             uint64_t from, uint64_t to) {
+                             uint64_t from, uint64_t to, uint32_t run) {
     if (from >= to)
         return EDUCE_OK;
+    if (layout->steps.count > FIT_MAX_BYTES / sizeof(fit_step))
+        return fit_fail_budget(job);
+    if (layout->steps.count % 1024 == 0)
+        TRY(job_progress(job, "reading the labelled positions", from,
+                         index_positions(problem->index)));
     fit_step step;
     TRY(make_step(job, &problem->cursor, from, to, &step));
+    step.run = run;
     return VEC_PUSH(job, layout->steps, step);
+}
+
+/* From `*done` through the ranges that start before `end`, from label `*next` on, and up to `end`.
+ * Runs end where blocks of the index do. */
+static educe_status add_gaps_and_runs(educe_job *job, fit_problem *problem, uint64_t end,
+                                      uint32_t *next, uint64_t *done) {
+    const label_set *labels = &problem->labels;
+    uint64_t longest = problem->index->run_length;
+    for (; *next < labels->lengths.count && labels->ordinals.items[*next] < end; ++*next) {
+        uint64_t first = labels->ordinals.items[*next], stop = first + label_length(labels, *next);
+        if (stop - first == 1)
+            continue;
+        TRY(add_step(job, problem, &problem->layout, *done, first, 0));
+        for (*done = first; *done < stop; first = *done) {
+            *done = MIN(first - first % longest + longest, stop);
+            TRY(add_step(job, problem, &problem->layout, first, *done, *next + 1));
+        }
+    }
+    return add_step(job, problem, &problem->layout, *done, end, 0);
+}
+
+static educe_status lay_out(educe_job *job, fit_problem *problem, const vec_u64 *cuts) {
+    uint64_t done = 0, total = index_positions(problem->index);
+    uint32_t next = 0;
+    for (size_t i = 0; i < cuts->count; i++) {
+        uint64_t cut = cuts->items[i];
+        TRY(add_gaps_and_runs(job, problem, cut, &next, &done));
+        TRY(add_step(job, problem, &problem->layout, MAX(done, cut), cut + 1, 0));
+        done = cut + 1;
+    }
+    TRY(add_gaps_and_runs(job, problem, total, &next, &done));
+    return VEC_PUSH(job, problem->layout.steps, (fit_step){.from = total});
+}
+
+/* The trellis carries each example through every step from its first position to its last, and for
+ * several parameters its layers grow with the examples that it carries at once. The boxes look at
+ * an example only where it has a view of its own, but give no such guarantee for short ones. */
+static bool suits_boxes(const fit_problem *problem) {
+    const index_machine *machine = &problem->index->machine;
+    if (machine->links.count || machine->gauges.count)
+        return true;
+    uint64_t carried = 0, allowed = 0;
+    for (size_t i = 0; i < problem->examples.count; i++) {
+        const fit_example *example = &problem->examples.items[i];
+        if (example->closes > example->opens)
+            carried += fit_step_at(&problem->layout, example->closes) -
+                       fit_step_at(&problem->layout, example->opens);
+        allowed++;
+        if (has_foreign_letter(problem->index) && machine->shape.parameter_count == 1)
+            allowed += fit_ordinal(problem->index, example->closes) -
+                       fit_ordinal(problem->index, example->opens);
+    }
+    return carried > allowed * problem->index->short_span;
+}
+
+/* Runs cost the trellis more for each position than examples do, so few are taken one by one. */
+static educe_status resolve_labels(educe_job *job, const educe_labels *labels,
+                                   fit_problem *problem) {
+    enum {
+        FEWEST_RUNS = 32
+    };
+    const educe_index *index = problem->index;
+    label_request request = {
+        .arity = index->machine.shape.instance_count, .ranges = true, .may_be_empty = true};
+    TRY(labels_resolve(job, labels, index->data, request, &problem->labels));
+    bool has_runs = !goes_by_rank(index) && !index->machine.gauges.count &&
+                    problem->labels.total > FEWEST_RUNS * index->run_length;
+    if (!has_runs && problem->labels.total > FIT_MAX_BYTES / sizeof(fit_example))
+        return fit_fail_budget(job);
+    return has_runs ? EDUCE_OK : label_set_expand(job, &problem->labels);
 }
 
 educe_status fit_problem_init(educe_job *job, const educe_index *index, const educe_labels *labels,
                               fit_problem *made) {
     *made = (fit_problem){.index = index, .layout.fixed = machine_instances(&index->machine)};
-    uint64_t total = index_positions(index);
-    if (!total)
+    if (!index_positions(index))
         return job_fail(job, EDUCE_BAD_INPUT, "the data is empty, so there is nothing to fit");
-    label_request request = {.arity = index->machine.shape.instance_count, .may_be_empty = true};
     if (labels)
-        TRY(labels_resolve(job, labels, index->data, request, &made->labels));
+        TRY(resolve_labels(job, labels, made));
+    made->weight_scale = choose_weight_scale(&made->labels);
     TRY(cursor_init(job, index, &made->cursor));
+    if (has_foreign_letter(index))
+        TRY(planes_record_starts(job, &index->planes, &made->record_starts));
     AUTO_FREE vec_u64 cuts = {0};
-    /* Links lead from any position to another, so no gap can be taken as a whole. */
-    if (index->machine.links.count && total > FIT_MAX_BYTES / sizeof(fit_step))
-        return fit_fail_budget(job);
-    for (uint64_t ordinal = 0; ordinal < total && index->machine.links.count; ordinal++)
-        TRY(VEC_PUSH(job, cuts, ordinal));
     TRY(collect_examples(job, made, &cuts));
-    if (index->machine.shape.method == METHOD_THRESHOLDS)
+    if (!machine_traits(&index->machine)->has_monoid)
         return EDUCE_OK;
-
-    TRY(VEC_RESERVE(job, made->layout.steps, 2 * cuts.count + 2 * MONOID_MAX_VARIABLES + 2));
-    uint64_t done = 0;
-    for (size_t i = 0; i < cuts.count; i++) {
-        if (i % 4096 == 0)
-            TRY(job_progress(job, "reading the labelled positions", i, cuts.count));
-        uint64_t cut = cuts.items[i];
-        TRY(add_step(job, made, &made->layout, done, cut));
-        TRY(add_step(job, made, &made->layout, MAX(done, cut), cut + 1));
-        done = cut + 1;
-    }
-    TRY(add_step(job, made, &made->layout, done, total));
-    return VEC_PUSH(job, made->layout.steps, (fit_step){.from = total});
+    TRY(lay_out(job, made, &cuts));
+    made->by_boxes = suits_boxes(made);
+    return EDUCE_OK;
 }
 
 void fit_problem_release(fit_problem *problem) {
@@ -178,23 +277,39 @@ void fit_layout_release(fit_layout *layout) {
     free(layout->steps.items);
 }
 
+static educe_status replace_step(educe_job *job, fit_layout *layout, size_t at,
+                                 const fit_layout *parts) {
+    size_t later = layout->steps.count - at - 1;
+    TRY(VEC_RESIZE(job, layout->steps, at + parts->steps.count + later));
+    fit_step *steps = layout->steps.items + at;
+    memmove(steps + parts->steps.count, steps + 1, later * sizeof *steps);
+    memcpy(steps, parts->steps.items, parts->steps.count * sizeof *steps);
+    return EDUCE_OK;
+}
+
 educe_status fit_layout_fix(educe_job *job, fit_problem *problem, fit_layout *layout,
                             uint64_t position, variable_set parameters) {
     size_t at = fit_step_at(layout, position);
-    uint64_t from = layout->steps.items[at].from, to = layout->steps.items[at + 1].from;
-    if (to - from > 1) {
+    fit_step whole = layout->steps.items[at];
+    uint64_t to = layout->steps.items[at + 1].from;
+    if (to - whole.from > 1) {
         AUTO(fit_layout_release) fit_layout parts = {0};
-        TRY(add_step(job, problem, &parts, from, position));
-        TRY(add_step(job, problem, &parts, position, position + 1));
-        TRY(add_step(job, problem, &parts, position + 1, to));
-        size_t later = layout->steps.count - at - 1;
-        TRY(VEC_RESIZE(job, layout->steps, at + parts.steps.count + later));
-        fit_step *steps = layout->steps.items + at;
-        memmove(steps + parts.steps.count, steps + 1, later * sizeof *steps);
-        memcpy(steps, parts.steps.items, parts.steps.count * sizeof *steps);
-        at += position > from;
+        TRY(add_step(job, problem, &parts, whole.from, position, whole.run));
+        TRY(add_step(job, problem, &parts, position, position + 1, whole.run));
+        TRY(add_step(job, problem, &parts, position + 1, to, whole.run));
+        TRY(replace_step(job, layout, at, &parts));
+        at += position > whole.from;
     }
     layout->steps.items[at].required |= parameters;
     layout->fixed |= parameters;
     return EDUCE_OK;
+}
+
+educe_status fit_layout_unroll(educe_job *job, fit_problem *problem, fit_layout *layout,
+                               size_t step) {
+    const fit_step *whole = &layout->steps.items[step];
+    AUTO(fit_layout_release) fit_layout parts = {0};
+    for (uint64_t position = whole->from; position < whole[1].from; position++)
+        TRY(add_step(job, problem, &parts, position, position + 1, whole->run));
+    return replace_step(job, layout, step, &parts);
 }

@@ -11,12 +11,14 @@ enum {
 
 educe_status fit_fail_budget(educe_job *job);
 
-/* One position, or a gap in which no example looks at anything but the parameters. */
+/* One position; a gap in which no example looks at anything but the parameters; or a run, which is
+ * a stretch of one labelled range, and stands for an example at each of its positions. */
 typedef struct {
     uint64_t from;    /* it ends where the next starts */
     uint64_t letters; /* of a position */
     uint32_t element;
     variable_set required; /* the parameters that were fixed at this position */
+    uint32_t run;          /* the number of its label plus 1, or 0 */
 } fit_step;
 
 /* The last step only marks the end of the data. */
@@ -42,6 +44,8 @@ typedef struct {
     VEC(fit_example) examples; /* by `opens` */
     double weight_scale;
     fit_layout layout;
+    const uint64_t *record_starts; /* by ordinal, if records interleave */
+    bool by_boxes;                 /* the trellis cannot take it, or would be slow */
 } fit_problem;
 
 /* Without labels every hypothesis fits. */
@@ -60,6 +64,10 @@ void fit_layout_release(fit_layout *layout);
 /* Makes the position a step of its own, and fixes the parameters there. */
 MUST_USE educe_status fit_layout_fix(educe_job *job, fit_problem *problem, fit_layout *layout,
                                      uint64_t position, variable_set parameters);
+
+/* Cuts a run into runs of one position. */
+MUST_USE educe_status fit_layout_unroll(educe_job *job, fit_problem *problem, fit_layout *layout,
+                                        size_t step);
 
 static inline bool fit_step_allows(const fit_layout *layout, const fit_step *step, placement p) {
     return (p.placed & layout->fixed) == step->required;
@@ -82,6 +90,20 @@ static inline MUST_USE educe_status fit_view_map(educe_job *job, monoid *m, cons
     return view->plain ? EDUCE_OK
                        : monoid_marked_map(job, m, view->letters, view->marks | p.placed, map);
 }
+
+static inline const uint64_t *fit_example_ordinals(const fit_problem *problem,
+                                                   const fit_example *example) {
+    return problem->labels.ordinals.items + example->label * problem->labels.arity;
+}
+
+int64_t fit_label_weight(const fit_problem *problem, size_t label);
+
+/* The ordinals from `first` up to `end` at which a parameter may be for a gauge to hold. */
+typedef struct {
+    int64_t first, end;
+} ordinal_span;
+
+ordinal_span fit_gauge_span(const fit_problem *problem, const gauge *measure, uint64_t instance);
 
 /* Between the index's positions and ordinals. */
 uint64_t fit_ordinal(const educe_index *index, uint64_t position);

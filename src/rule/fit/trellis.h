@@ -5,23 +5,25 @@
  * example that is still open. That fixes the verdict on an example as soon as it closes, so the
  * errors of a hypothesis are the costs along its path, and the best fit is a shortest path.
  * With one instance variable no example stays open, and the work is linear in the labels
- * (Theorem 9). Otherwise a layer grows with the labels to the power of the parameters
- * (Theorem 13), less one: examples close at once when the last parameter is placed. */
+ * (Theorem 9). Otherwise a layer grows with the examples that are open at once, so long ones go to
+ * boxes/ instead. */
 #ifndef RULE_FIT_TRELLIS_H
 #define RULE_FIT_TRELLIS_H
 
 #include "rule/fit/futures.h"
+#include "rule/fit/outcome.h"
 
 typedef struct {
     uint32_t from, to; /* configurations, numbered within their layers */
-    placement choice;
+    placement choice;  /* over a run of several positions, without its map */
     int64_t cost;
 } trellis_edge;
 
 /* The edges over one step. Equal steps between equal layers share them. */
 typedef struct {
     size_t first_edge;
-    uint32_t edge_count, to_count;
+    uint32_t edge_count;
+    uint32_t layer_after; /* in `layers`, if no example stays open */
 } trellis_crossing;
 
 typedef struct {
@@ -38,7 +40,10 @@ typedef struct {
     VEC(trellis_crossing) crossings;
     VEC(trellis_step) steps; /* and one more for the last layer */
     size_t node_count;
-    vec_u32 overruled; /* the examples that are wrong, once every parameter is fixed */
+    wrong_labels overruled; /* once every parameter is fixed */
+
+    interner layers, crossing_keys;
+    vec_u32 known_crossings; /* by key */
 
     VEC(int64_t) costs; /* of the cheapest way to each node */
     vec_u8 on_best_path;
@@ -47,8 +52,9 @@ typedef struct {
 
 void trellis_release(trellis *t);
 
+/* If the same parameters are fixed as the last time, the crossings found then are used again. */
 MUST_USE educe_status trellis_build(educe_job *job, trellis *t, fit_problem *problem,
-                                    const fit_layout *layout);
+                                    const fit_layout *layout, bool same_fixed);
 
 /* Finds the least cost, and what the paths of that cost do in each step. */
 MUST_USE educe_status trellis_solve(educe_job *job, trellis *t);
