@@ -70,39 +70,69 @@ static educe_status report(comparison *work, size_t side, token_string differenc
     return EDUCE_OK;
 }
 
-static educe_status report_state(comparison *work, const regular_pair *pair, uint32_t state) {
+static educe_status report_state(comparison *work, const regular_pair *pair, uint32_t state,
+                                 bool backwards) {
     const regular_state *states = pair->states.items;
     size_t length = 0;
     for (uint32_t at = state; at; at = states[at].parent)
         length++;
     AUTO_FREE uint32_t *tokens = NULL;
     TRY(ALLOCATE(work->job, tokens, length + 1));
-    for (size_t at = state, i = length; at; at = states[at].parent)
-        tokens[--i] = states[at].letter;
+    for (size_t at = state, i = 0; at; at = states[at].parent, i++)
+        tokens[backwards ? i : length - 1 - i] = states[at].letter;
     work->result.checked_below = length;
     return report(work, states[state].accepted == ACCEPTED_BY_SECOND,
                   (token_string){tokens, length});
 }
 
-static educe_status compare_regular(comparison *work) {
+static educe_status reverse_rules(educe_job *job, educe_grammar *grammar) {
+    for (size_t i = 0; i < grammar->rules.count; i++) {
+        grammar_rule *rule = &grammar->rules.items[i];
+        const grammar_item *forwards = rule->items;
+        grammar_item *items = NULL;
+        TRY(grammar_edit_items(job, grammar, rule, &items));
+        for (size_t k = 0; k < rule->item_count; k++)
+            items[k] = forwards[rule->item_count - 1 - k];
+    }
+    return EDUCE_OK;
+}
+
+/* The result keeps the last difference. */
+static educe_status search_automaton(comparison *work, const difference_search *search) {
     AUTO(grammar_release) educe_grammar *first = NULL;
     AUTO(grammar_release) educe_grammar *second = NULL;
     AUTO(regular_pair_release) regular_pair pair = {0};
     bool is_regular = false;
     TRY(grammar_make_plain(work->job, work->sides[0], &first));
     TRY(grammar_make_plain(work->job, work->sides[1], &second));
+    for (size_t side = 0; search->backwards && side < 2; side++)
+        TRY(reverse_rules(work->job, side ? second : first));
     TRY(regular_pair_begin(work->job, &pair, (const educe_grammar *[]){first, second},
                            (uint32_t[]){first->start, second->start}, &is_regular));
-    if (!is_regular)
-        return EDUCE_OK;
-    for (uint32_t state = 0; state < pair.states.count && !work->result.difference; state++) {
+    for (uint32_t state = 0, found = 0; is_regular && state < pair.states.count; state++) {
         uint8_t accepted = pair.states.items[state].accepted;
-        TRY(accepted == ACCEPTED_BY_FIRST || accepted == ACCEPTED_BY_SECOND
-                ? report_state(work, &pair, state)
-                : regular_pair_expand(work->job, &pair, state));
+        if (state % 1024 == 1023)
+            TRY(job_progress(work->job, "comparing", state, 0));
+        if (accepted != ACCEPTED_BY_FIRST && accepted != ACCEPTED_BY_SECOND) {
+            TRY(regular_pair_expand(work->job, &pair, state));
+            continue;
+        }
+        TRY(report_state(work, &pair, state, search->backwards));
+        educe_string text = {work->result.difference, work->result.difference_size};
+        if (search->visit)
+            TRY(search->visit(work->job, search->user, text, work->result.in_first));
+        if (++found == search->most)
+            break;
     }
-    work->result.exact = true;
+    work->result.exact = is_regular;
     return EDUCE_OK;
+}
+
+static educe_status compare_regular(comparison *work, const difference_search *search) {
+    if (work->sides[0]->letters.unit == EDUCE_GRAMMAR_LAMBDA)
+        return EDUCE_OK;
+    educe_status status = search_automaton(work, search);
+    return status == EDUCE_LIMIT ? EDUCE_OK : status;
 }
 
 static educe_status compare_texts(comparison *work) {
@@ -258,13 +288,31 @@ static educe_status compare_by_strings(comparison *work, const educe_compare_opt
     return EDUCE_OK;
 }
 
+static educe_status take_sides(comparison *work, const educe_grammar *first,
+                               const educe_grammar *second) {
+    educe_grammar_unit unit = first->letters.unit, other_unit = second->letters.unit;
+    if (unit != other_unit && !(unit_is_tree(unit) && unit_is_tree(other_unit)))
+        return job_fail(work->job, EDUCE_BAD_INPUT, "the grammars have different units: %s and %s",
+                        unit_name(unit), unit_name(other_unit));
+    TRY(grammar_copy(work->job, first, &work->sides[0]));
+    TRY(grammar_copy(work->job, second, &work->sides[1]));
+    return share_alphabet(work->job, &first->letters, work->sides[1]);
+}
+
+educe_status grammar_find_differences(educe_job *job, const educe_grammar *first,
+                                      const educe_grammar *second, const difference_search *search,
+                                      bool *decided) {
+    AUTO(comparison_release) comparison work = {.job = job};
+    TRY(take_sides(&work, first, second));
+    if (!grammar_has_lenses(first) && !grammar_has_lenses(second))
+        TRY(compare_regular(&work, search));
+    *decided = work.result.exact || work.result.difference;
+    return EDUCE_OK;
+}
+
 educe_status grammar_compare(educe_job *job, const educe_grammar *first,
                              const educe_grammar *second, educe_compare_options bounds,
                              unsigned stages, educe_comparison *out) {
-    educe_grammar_unit unit = first->letters.unit, other_unit = second->letters.unit;
-    if (unit != other_unit && !(unit_is_tree(unit) && unit_is_tree(other_unit)))
-        return job_fail(job, EDUCE_BAD_INPUT, "the grammars have different units: %s and %s",
-                        unit_name(unit), unit_name(other_unit));
     bounds.max_length =
         bounds.max_length ? MIN(bounds.max_length, INT32_MAX / 2) : USUAL_MAX_LENGTH;
     bounds.max_strings =
@@ -272,18 +320,14 @@ educe_status grammar_compare(educe_job *job, const educe_grammar *first,
     bounds.random_strings = bounds.random_strings ? bounds.random_strings : SAMPLES;
     bounds.random_length = bounds.random_length ? bounds.random_length : SAMPLE_LENGTH;
     AUTO(comparison_release) comparison work = {.job = job};
-    TRY(grammar_copy(job, first, &work.sides[0]));
-    TRY(grammar_copy(job, second, &work.sides[1]));
-    TRY(share_alphabet(job, &first->letters, work.sides[1]));
+    TRY(take_sides(&work, first, second));
     if (stages & COMPARE_SHORTEST)
         TRY(compare_texts(&work));
     /* Strings with lenses cannot be listed by their length. */
     if (grammar_has_lenses(first) || grammar_has_lenses(second))
         stages &= ~(unsigned)COMPARE_SHORTEST;
-    if (stages & COMPARE_SHORTEST && !work.result.exact && unit != EDUCE_GRAMMAR_LAMBDA) {
-        educe_status status = compare_regular(&work);
-        TRY(status == EDUCE_LIMIT ? EDUCE_OK : status);
-    }
+    if (stages & COMPARE_SHORTEST && !work.result.exact)
+        TRY(compare_regular(&work, &(difference_search){.most = 1}));
     if (!work.result.exact)
         TRY(compare_by_strings(&work, &bounds, stages));
     *out = work.result;

@@ -24,12 +24,10 @@ typedef struct {
     size_t batch_size;
     uint64_t accepted, asked;
     counterexamples *found; /* or NULL */
-    vec_u32 object;
 } trial;
 
 static void trial_release(trial *strings) {
     oracle_batch_release(&strings->batch);
-    free(strings->object.items);
 }
 
 static bool is_refuted(const trial *strings) {
@@ -37,9 +35,12 @@ static bool is_refuted(const trial *strings) {
 }
 
 static educe_status keep_counterexample(educe_job *job, learning *run, educe_string text,
-                                        vec_u32 *object, counterexamples *found) {
-    TRY(learning_read(job, run, text, object));
-    return intern_tokens(job, &found->objects, tokens_of(object), &(uint32_t){0});
+                                        bool member, counterexamples *found) {
+    AUTO_FREE vec_u32 object = {0};
+    uint32_t number;
+    TRY(learning_read(job, run, text, &object));
+    TRY(intern_tokens(job, &found->objects, tokens_of(&object), &number));
+    return number < found->members.count ? EDUCE_OK : VEC_PUSH(job, found->members, member);
 }
 
 static educe_status ask_batch(educe_job *job, trial *strings) {
@@ -53,8 +54,7 @@ static educe_status ask_batch(educe_job *job, trial *strings) {
         strings->accepted += batch->accepted.items[i];
         if (!batch->accepted.items[i] && strings->found &&
             strings->found->objects.keys.count < MAX_COUNTEREXAMPLES)
-            TRY(keep_counterexample(job, run, batch->queries.items[i], &strings->object,
-                                    strings->found));
+            TRY(keep_counterexample(job, run, batch->queries.items[i], false, strings->found));
     }
     strings->asked += batch->queries.count;
     strings->batch_size = MIN(2 * strings->batch_size, MAX_BATCH);
@@ -158,11 +158,8 @@ static educe_status compare(educe_job *job, learning *run, const educe_grammar *
     TRY(teacher_grammar(job, run->tutor, &target));
     TRY(grammar_compare(job, target, grammar, options, stage, comparison));
     AUTO_FREE char *difference = comparison->difference;
-    AUTO_FREE vec_u32 object = {0};
-    found->positive = comparison->in_first;
-    found->both_regular = teacher_is_regular(run->tutor);
     educe_string text = {difference, comparison->difference_size};
-    return difference ? keep_counterexample(job, run, text, &object, found) : EDUCE_OK;
+    return difference ? keep_counterexample(job, run, text, comparison->in_first, found) : EDUCE_OK;
 }
 
 /* `listed` says how far the shortest strings went. */
@@ -247,6 +244,28 @@ educe_status equivalence_check(educe_job *job, learning *run, bool whole_draft,
     found->from_chosen = true;
     return by_teacher ? check_by_teacher(job, run, pruned, found)
                       : check_by_oracle(job, &strings, pruned);
+}
+
+static educe_status keep_difference(educe_job *job, void *user, educe_string text, bool in_first) {
+    trial *strings = user;
+    return keep_counterexample(job, strings->run, text, in_first, strings->found);
+}
+
+educe_status equivalence_check_automaton(educe_job *job, learning *run, bool backwards, size_t most,
+                                         counterexamples *found) {
+    AUTO(grammar_release) educe_grammar *grammar = NULL;
+    const educe_grammar *target;
+    bool decided = false;
+    run->report.equivalence_queries++;
+    TRY(draft_lower(job, &run->guess->grammar, &run->letters, false, &grammar));
+    TRY(teacher_grammar(job, run->tutor, &target));
+    difference_search search = {backwards, most, keep_difference,
+                                &(trial){.run = run, .found = found}};
+    if (signature_traits_of(run->sig).regular)
+        TRY(grammar_find_differences(job, target, grammar, &search, &decided));
+    if (decided && !found->objects.keys.count)
+        run->report.equivalence = EDUCE_EQUIVALENCE_EXACT;
+    return decided ? EDUCE_OK : check_by_teacher(job, run, grammar, found);
 }
 
 educe_status equivalence_measure_precision(educe_job *job, learning *run,

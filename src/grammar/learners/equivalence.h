@@ -7,13 +7,14 @@
 
 typedef struct {
     interner objects;
-    bool positive;     /* they are in the language, and the hypothesis lacks them */
-    bool both_regular; /* the teacher and the hypothesis are */
-    bool from_chosen;  /* negative ones come from the chosen rules alone */
+    vec_u8 members;   /* for each: whether it is in the language, and the hypothesis lacks it */
+    bool from_chosen; /* negative ones come from the chosen rules alone */
 } counterexamples;
 
 static inline void counterexamples_release(counterexamples *found) {
     interner_release(&found->objects);
+    free(found->members.items);
+    *found = (counterexamples){0};
 }
 
 /* `found` starts as {0}, and stays empty if the hypothesis passes. The report then says how far it
@@ -21,6 +22,13 @@ static inline void counterexamples_release(counterexamples *found) {
  * all the rules are checked first, which saves pruning drafts that are plainly wrong. */
 MUST_USE educe_status equivalence_check(educe_job *job, learning *run, bool whole_draft,
                                         counterexamples *found);
+
+/* The same for a hypothesis that needs all its rules. If it and the teacher are regular, there are
+ * up to `most` counterexamples, of either kind; `backwards` says from which end it is
+ * deterministic.
+ */
+MUST_USE educe_status equivalence_check_automaton(educe_job *job, learning *run, bool backwards,
+                                                  size_t most, counterexamples *found);
 
 /* Whether the teacher finds no difference from the chosen rules. */
 MUST_USE educe_status equivalence_confirm(educe_job *job, learning *run, bool *equal);

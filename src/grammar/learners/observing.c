@@ -6,8 +6,12 @@
  *
  * The first way costs a high power of the samples' size. So once the table has outgrown a bound,
  * every learner goes the second way, with the samples as positive counterexamples and its own
- * strings as negative ones, and takes nonterminals in instalments, smallest first. */
+ * strings as negative ones, and takes nonterminals in instalments, smallest first.
+ *
+ * The teacher learners sift instead of filling the table where they can (sifter.h), and go on with
+ * the large table if there are too many classes for that. */
 #include "grammar/learners/construction.h"
+#include "grammar/learners/eager.h"
 #include "grammar/learners/equivalence.h"
 #include "grammar/learners/growth.h"
 
@@ -18,6 +22,10 @@ enum {
     COSTLY_SPLITS = 20000, /* one counterexample with so many is enough for a round */
     MAX_BORROWING =
         400, /* past so many nonterminals, none are taken from samples that are derived */
+    SIFTED_VALUES = 600, /* of one counterexample */
+    /* Candidates times classes. In a sparse language most candidates are tested against most
+     * classes, and past this the large table's presumption saves more than sifting does. */
+    SIFTED_EFFORT = 300000,
     SPARE_COUNTEREXAMPLES = 10,
     LENGTHS_TO_WARN = 5
 };
@@ -25,6 +33,8 @@ enum {
 typedef struct {
     observations table;
     construction built;
+    sifter sieve;      /* in their place, as long as it has a run */
+    sifter resting;    /* see eager.h */
     size_t built_from; /* the count of tests, naming items and functions at that time */
     size_t presented;  /* objects */
     size_t tested;     /* objects that have topped up the tests */
@@ -38,7 +48,8 @@ typedef struct {
 
 static size_t table_size(const learning *run, const observer *state) {
     return learning_object_count(run) + state->table.test_count + state->table.naming_count +
-           signature_function_count(run->sig) + neighbours_allowed_count(&state->table.known);
+           signature_function_count(run->sig) + neighbours_allowed_count(&state->table.known) +
+           sifter_size(&state->sieve);
 }
 
 static size_t room(const learning *run, size_t bound, size_t used) {
@@ -47,6 +58,8 @@ static size_t room(const learning *run, size_t bound, size_t used) {
 
 /* A test from a sample does the work of many witnesses, so a large table is topped up with them. */
 static educe_status update_presumption(educe_job *job, learning *run, observer *state) {
+    if (state->sieve.run)
+        return EDUCE_OK;
     TRY(observations_presume(job, &state->table, state->frugal));
     if (!state->table.presuming || state->tested == state->presented)
         return EDUCE_OK;
@@ -56,6 +69,18 @@ static educe_status update_presumption(educe_job *job, learning *run, observer *
     return tests.allowance ? growth_add(job, &state->table, tests, &(bool){false}) : EDUCE_OK;
 }
 
+static educe_status construct(educe_job *job, const learning *run, observer *state,
+                              draft *grammar) {
+    if (state->sieve.run)
+        return sifter_find_rules(job, &state->sieve, grammar);
+    construction_release(&state->built);
+    state->built.table = &state->table;
+    unsigned k = run->options.k, l = run->options.l;
+    TRY(construction_find_nonterminals(job, &state->built, k,
+                                       run->kind->sides == BY_CONTEXTS ? MAX(k, l) : l));
+    return construction_find_rules(job, &state->built, grammar);
+}
+
 /* An unchanged draft keeps its choice of rules and its parser. */
 static educe_status rebuild(educe_job *job, learning *run, observer *state) {
     TRY(update_presumption(job, run, state));
@@ -63,12 +88,7 @@ static educe_status rebuild(educe_job *job, learning *run, observer *state) {
         return EDUCE_OK;
     AUTO(hypothesis_release) hypothesis *guess = NULL;
     TRY(hypothesis_new(job, run->sig, &run->letters, &guess));
-    construction_release(&state->built);
-    state->built.table = &state->table;
-    unsigned k = run->options.k, l = run->options.l;
-    TRY(construction_find_nonterminals(job, &state->built, k,
-                                       run->kind->sides == BY_CONTEXTS ? MAX(k, l) : l));
-    TRY(construction_find_rules(job, &state->built, &guess->grammar));
+    TRY(construct(job, run, state, &guess->grammar));
     state->built_from = table_size(run, state);
     if (!run->guess || run->guess->grammar.fingerprint != guess->grammar.fingerprint) {
         hypothesis_release(&run->guess);
@@ -164,13 +184,31 @@ static educe_status present(educe_job *job, learning *run, observer *state) {
     return state->frugal ? EDUCE_OK : rebuild(job, run, state);
 }
 
+/* Gives way to the table, which then starts from nothing, if the object is too much. */
+static educe_status sift_missed(educe_job *job, learning *run, observer *state, size_t missed) {
+    bool fitted;
+    double candidates;
+    TRY(sifter_admit(job, &state->sieve, learning_object(run, missed), SIFTED_VALUES, &fitted));
+    TRY(sifter_count_candidates(job, &state->sieve, &candidates));
+    if (fitted && candidates * (double)state->sieve.names.count <= SIFTED_EFFORT)
+        return EDUCE_OK;
+    sifter_release(&state->sieve);
+    state->built_from = state->surprises = 0;
+    return rebuild(job, run, state);
+}
+
 static educe_status learn_missed(educe_job *job, learning *run, observer *state, size_t missed) {
     size_t before = table_size(run, state);
     note_surprise(run, state, missed);
+    if (state->sieve.run) {
+        TRY(sift_missed(job, run, state, missed));
+        if (!state->sieve.run || table_size(run, state) > before)
+            return EDUCE_OK;
+    }
     TRY(update_presumption(job, run, state));
     if (!run->kind->taught && !state->frugal)
         TRY(grow_from_all(job, run, state));
-    if (table_size(run, state) == before)
+    if (table_size(run, state) == before && !state->sieve.run)
         TRY(grow_from_one(job, run, state, missed));
     if (table_size(run, state) > before)
         return EDUCE_OK;
@@ -192,7 +230,7 @@ static educe_status learn_positive(educe_job *job, learning *run, observer *stat
         TRY(hypothesis_covers(job, run->guess, object, &covered));
     if (covered && state->presented > known)
         return EDUCE_OK; /* it was only lost in pruning */
-    bool finite = signature_traits_of(run->sig).regular && found->both_regular;
+    bool finite = signature_traits_of(run->sig).regular && teacher_is_regular(run->tutor);
     if (state->presented == known ||
         (!finite && state->surprises >= SPARE_COUNTEREXAMPLES + teacher_size(run->tutor)))
         return learning_give_up(job, run, "the teacher keeps finding strings that it misses, now",
@@ -216,7 +254,8 @@ static educe_status refute(educe_job *job, learning *run, observer *state, bool 
             TRY(deriver_find(job, guess->derivations, &guess->grammar, scope, object, &root,
                              &found));
         if (found)
-            TRY(construction_refute(job, &state->built, guess, root));
+            TRY(state->sieve.run ? sifter_refute(job, &state->sieve, guess, root)
+                                 : construction_refute(job, &state->built, guess, root));
         if (found && signature_split_cost(run->sig, object.count) > COSTLY_SPLITS)
             break;
     }
@@ -239,7 +278,7 @@ static educe_status check(educe_job *job, learning *run, observer *state, bool *
     *done = !found.objects.keys.count;
     if (*done)
         return EDUCE_OK;
-    if (found.positive)
+    if (found.members.items[0])
         return learn_positive(job, run, state, &found);
     state->negatives = found;
     found = (counterexamples){0};
@@ -267,11 +306,24 @@ static educe_status improve(educe_job *job, learning *run, observer *state, bool
     return *done ? EDUCE_OK : check(job, run, state, done);
 }
 
-static educe_status advance(educe_job *job, learning *run) {
-    if (!run->state)
-        TRY(memory_allocate(job, &run->state, 1, sizeof(observer)));
-    observer *state = run->state;
+/* Classes of contexts cannot be sifted where a function has several arguments. */
+static void start(learning *run, observer *state) {
     state->table.run = run;
+    if (!run->kind->taught || run->options.exhaustive ||
+        eager_start(run, &state->sieve, &state->resting))
+        return;
+    if (run->kind->sides == BY_KERNELS)
+        state->sieve = (sifter){run, BY_KERNELS, .eager = false};
+}
+
+static educe_status advance(educe_job *job, learning *run) {
+    if (!run->state) {
+        TRY(memory_allocate(job, &run->state, 1, sizeof(observer)));
+        start(run, run->state);
+    }
+    observer *state = run->state;
+    if (state->sieve.eager)
+        return eager_advance(job, run, &state->sieve, &state->resting);
     while (!run->kind->taught && !state->frugal && state->presented < learning_object_count(run))
         TRY(present(job, run, state));
     state->presented = learning_object_count(run);
@@ -289,13 +341,16 @@ static educe_status advance(educe_job *job, learning *run) {
 
 static size_t bytes(const void *opaque) {
     const observer *state = opaque;
-    return observations_bytes(&state->table) + construction_bytes(&state->built);
+    return observations_bytes(&state->table) + construction_bytes(&state->built) +
+           sifter_bytes(&state->sieve) + sifter_bytes(&state->resting);
 }
 
 static void release(void *opaque) {
     observer *state = opaque;
     observations_release(&state->table);
     construction_release(&state->built);
+    sifter_release(&state->sieve);
+    sifter_release(&state->resting);
     counterexamples_release(&state->negatives);
     free(state->unfinished.items);
     free(state);

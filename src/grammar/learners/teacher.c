@@ -204,6 +204,12 @@ bool teacher_is_regular(const teacher *tutor) {
     return tutor->regular;
 }
 
+bool teacher_has_finite_state(const teacher *tutor) {
+    if (!tutor->grammar || !unit_is_tree(tutor->grammar->letters.unit))
+        return tutor->regular;
+    return grammar_features_of(tutor->grammar).context_free;
+}
+
 size_t teacher_size(const teacher *tutor) {
     return tutor->grammar ? tutor->grammar->rules.count : tutor->rule.machine.state_count;
 }

@@ -30,6 +30,9 @@ MUST_USE educe_status teacher_grammar(educe_job *job, teacher *tutor, const educ
 /* Whether equivalence with a regular hypothesis is decided exactly. */
 bool teacher_is_regular(const teacher *tutor);
 
+/* Whether it is regular, as a grammar of strings or of trees. */
+bool teacher_has_finite_state(const teacher *tutor);
+
 /* Its rules, or its states. */
 size_t teacher_size(const teacher *tutor);
 

@@ -22,6 +22,7 @@ typedef struct {
     digraph_components cycles;
     uint8_t *sides;     /* by component: the ends of rules at which its cycles all are */
     uint32_t *state_of; /* by member of the component being copied */
+    map64 copies;       /* by a member and the state at the outer end of a copy: its state there */
     VEC(nfa_task) tasks;
 } nfa_builder;
 
@@ -35,6 +36,7 @@ static void builder_release(nfa_builder *builder) {
     digraph_components_release(&builder->cycles);
     free(builder->sides);
     free(builder->state_of);
+    map_release(&builder->copies);
     free(builder->tasks.items);
 }
 
@@ -119,6 +121,10 @@ static educe_status add_rule(nfa_builder *builder, const grammar_rule *rule, boo
     size_t end = at_right ? rule->item_count - (size_t)1 : 0;
     bool recurs = is_recursive(builder, rule, end);
     uint32_t own = builder->state_of[rule->head], open_end = builder->pair->nfa_count++;
+    if (at_right && !recurs && rule->item_count && !rule->items[end].repeat) {
+        TRY(add_path(builder, rule->items, end, &own));
+        return add_item(builder, rule->items[end], own, outer);
+    }
     uint32_t state = at_right ? own : open_end;
     TRY(add_path(builder, rule->items + (recurs && !at_right), rule->item_count - recurs, &state));
     TRY(add_silent(builder, state, at_right ? open_end : own));
@@ -133,17 +139,25 @@ static educe_status add_rule(nfa_builder *builder, const grammar_rule *rule, boo
     return EDUCE_OK;
 }
 
+/* Calls that share the outer end share the copy, so an automaton that is written as a grammar is
+ * copied once, however many ways lead into it. */
 static educe_status add_copy(nfa_builder *builder, nfa_task task) {
     uint32_t component = builder->cycles.of[task.nonterminal];
     bool at_right = builder->sides[component] & AT_RIGHT;
+    uint32_t outer = at_right ? task.to : task.from;
     const grammar_index *index = &builder->index;
-    DIGRAPH_EACH (&builder->cycles.members, component, member)
-        builder->state_of[member] = builder->pair->nfa_count++;
-    DIGRAPH_EACH (&builder->cycles.members, component, member)
-        for (size_t i = index->first[member]; i < index->first[member + 1]; i++)
-            TRY(add_rule(builder, &builder->grammar->rules.items[index->rules[i]], at_right,
-                         at_right ? task.to : task.from));
-    uint32_t own = builder->state_of[task.nonterminal];
+    if (map_get(&builder->copies, map_pair(task.nonterminal, outer)) == MAP_NONE) {
+        DIGRAPH_EACH (&builder->cycles.members, component, member) {
+            builder->state_of[member] = builder->pair->nfa_count++;
+            TRY(map_put(builder->job, &builder->copies, map_pair(member, outer),
+                        builder->state_of[member]));
+        }
+        DIGRAPH_EACH (&builder->cycles.members, component, member)
+            for (size_t i = index->first[member]; i < index->first[member + 1]; i++)
+                TRY(add_rule(builder, &builder->grammar->rules.items[index->rules[i]], at_right,
+                             outer));
+    }
+    uint32_t own = map_get(&builder->copies, map_pair(task.nonterminal, outer));
     return at_right ? add_silent(builder, task.from, own) : add_silent(builder, own, task.to);
 }
 

@@ -81,7 +81,7 @@ struct signature {
     signature_part parts[SIGNATURE_MAX_PARTS];
     size_t part_count;
     size_t max_value, max_context;
-    bool without_shortcuts, with_empty, with_binders;
+    bool without_shortcuts, with_empty, ends_in_empty, with_binders;
 
     interner sort_keys, values, contexts, template_keys;
     VEC(sort_entry) sorts;

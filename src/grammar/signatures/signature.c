@@ -42,6 +42,8 @@ signature_traits signature_traits_of(const signature *sig) {
                                .free_letters = only && !only->kind->suffixes &&
                                                !only->kind->trees && only->rank > 1 &&
                                                !only->first && !only->last};
+    traits.unambiguous = only && !only->first && !only->last &&
+                         (only->kind->suffixes || (only->kind->trees && only->dimension == 1));
     for (const signature_part *part = sig->parts; part < sig->parts + sig->part_count; part++) {
         traits.partial |= part->intersection;
         traits.restricted_contexts |= part->copies > 1 && !part->kind->trees;
@@ -72,6 +74,11 @@ educe_status signature_export(educe_job *job, const signature *sig, token_string
 
 void signature_allow_empty(signature *sig) {
     sig->with_empty = true;
+}
+
+void signature_end_in_empty(signature *sig) {
+    sig->ends_in_empty = signature_traits_of(sig).regular;
+    sig->with_empty |= sig->ends_in_empty;
 }
 
 static double choose(size_t total, size_t chosen) {

@@ -79,6 +79,7 @@ typedef struct {
     bool restricted_contexts; /* decomposing gives only some of the contexts (section 7) */
     bool restricted_values;   /* kernels come from a subset, as in Definition 6 */
     bool regular;
+    bool unambiguous;  /* an object has one derivation, if signature_end_in_empty was called */
     bool free_letters; /* each letter of an object is a value, and all those are of one sort */
 } signature_traits;
 
@@ -105,6 +106,10 @@ MUST_USE educe_status signature_export(educe_job *job, const signature *sig, tok
 
 /* Makes the empty string a value. Call it before anything is decomposed. */
 void signature_allow_empty(signature *sig);
+
+/* The same, and no letter is a constant, so that every string of a regular signature ends in the
+ * empty one. It does nothing to other signatures. */
+void signature_end_in_empty(signature *sig);
 
 /* About how many ways there are to split the values of an object of this many tokens. */
 double signature_split_cost(const signature *sig, size_t length);

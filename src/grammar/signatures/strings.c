@@ -123,7 +123,7 @@ educe_status strings_offer_letters(educe_job *job, signature *sig, const signatu
 
     uint32_t shape;
     TRY(signature_plain_shape(job, sig, part, 1, &shape));
-    for (size_t i = 0; i < distinct; i++)
+    for (size_t i = 0; i < distinct && !sig->ends_in_empty; i++)
         TRY(offer(job, sig, shape, 0, none, letters->items[i], none));
     if (object.count && !signature_has_empty(sig, part))
         return EDUCE_OK;
