@@ -70,6 +70,10 @@ class Members(DataTest):
             self.assertIn("did you mean 'level'", self.error("x.levle is 'a'", data, stdin=text))
         self.assertIn("did you mean 'code'", self.error("true", files[0], "-g", "cod"))
 
+    def test_a_line_without_the_sort_key_stays_with_the_one_before(self):
+        log = self.write("a.jsonl", 'banner\n{"t":2}\n  at f\n{"t":1}\n')
+        self.assertEqual(self.positions("x - 1 is /banner|2/", log, "--sort-by=t"), ["3", "4"])
+
     def test_limits_of_json(self):
         deep = self.write("a.jsonl", '{"a":1}\n{"a":' + "[" * 1001)
         self.assertIn("a.jsonl:2: this line's JSON is nested", self.error("x.a = 1", deep))

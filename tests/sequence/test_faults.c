@@ -3,7 +3,7 @@
 #include "support/testing.h"
 
 #include "base/file.h"
-#include "sequence/data.h"
+#include "sequence/data/data.h"
 #include "sequence/map.h"
 #include "sequence/reader.h"
 

@@ -4,7 +4,7 @@
 #include "support/testing.h"
 
 #include "base/bits.h"
-#include "sequence/data.h"
+#include "sequence/data/data.h"
 #include "sequence/letters/characters.h"
 #include "sequence/letters/checker.h"
 #include "sequence/map.h"

@@ -2,7 +2,7 @@
 #include "random_data.h"
 #include "support/testing.h"
 
-#include "sequence/data.h"
+#include "sequence/data/data.h"
 #include "sequence/reader.h"
 
 #include <csv.h>

@@ -3,7 +3,7 @@
 #include "support/testing.h"
 
 #include "base/random.h"
-#include "sequence/data.h"
+#include "sequence/data/data.h"
 #include "sequence/letters/number.h"
 #include "sequence/letters/timestamp.h"
 #include "sequence/values.h"

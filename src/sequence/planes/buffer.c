@@ -1,6 +1,6 @@
 #include "sequence/planes/buffer.h"
 
-#include "sequence/bit_ranges.h"
+#include "sequence/kernels/bit_ranges.h"
 #include "sequence/planes/tests.h"
 
 educe_status seq_buffer_reserve(educe_job *job, seq_buffer *buffer, size_t tests, size_t bits) {

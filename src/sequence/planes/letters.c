@@ -1,7 +1,7 @@
 /* Planes of bytes, characters and bases. The first bytes of the letters are squeezed together, and
  * every test becomes a set of bytes. A character outside ASCII is judged once, when it is first
  * met. */
-#include "sequence/bit_ranges.h"
+#include "sequence/kernels/bit_ranges.h"
 #include "sequence/planes/tests.h"
 
 enum {

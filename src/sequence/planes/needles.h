@@ -8,7 +8,7 @@
 #define SEQUENCE_PLANES_NEEDLES_H
 
 #include "sequence/planes/buffer.h"
-#include "sequence/planes/needle.h"
+#include "sequence/search/needle.h"
 #include "sequence/split/piece.h"
 
 /* The items of a piece, or one cell of each. Plain lines need not be listed, and letters have no

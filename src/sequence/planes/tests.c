@@ -1,6 +1,6 @@
 #include "sequence/planes/tests.h"
 
-#include "sequence/bit_ranges.h"
+#include "sequence/kernels/bit_ranges.h"
 #include "sequence/values/block.h"
 
 enum {

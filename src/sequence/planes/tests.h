@@ -3,11 +3,11 @@
 #define SEQUENCE_PLANES_TESTS_H
 
 #include "base/map.h"
-#include "sequence/data.h"
+#include "sequence/data/data.h"
 #include "sequence/letters/checker.h"
 #include "sequence/letters/literals.h"
-#include "sequence/planes/dictionary.h"
 #include "sequence/planes/needles.h"
+#include "sequence/search/dictionary.h"
 #include "sequence/values/numbers.h"
 
 /* The bytes that pass a test of letters; for characters, those in ASCII. */

@@ -2,7 +2,7 @@
  * ones, and only when one of them is wanted from it. */
 #include "sequence/split/cells.h"
 
-#include "sequence/bit_ranges.h"
+#include "sequence/kernels/bit_ranges.h"
 #include "sequence/letters/utf8.h"
 
 enum {

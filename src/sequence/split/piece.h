@@ -5,7 +5,7 @@
 #ifndef SEQUENCE_SPLIT_PIECE_H
 #define SEQUENCE_SPLIT_PIECE_H
 
-#include "sequence/kernels.h"
+#include "sequence/kernels/kernels.h"
 #include "sequence/letters/characters.h"
 #include "sequence/split/members.h"
 

@@ -3,7 +3,7 @@
 #ifndef SEQUENCE_SPLIT_SPLITTERS_H
 #define SEQUENCE_SPLIT_SPLITTERS_H
 
-#include "sequence/bit_ranges.h"
+#include "sequence/kernels/bit_ranges.h"
 #include "sequence/split/piece.h"
 
 /* A mask has a word for the offset `size` too. Its bits from there on are clear. */

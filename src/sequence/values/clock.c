@@ -1,7 +1,7 @@
 #include "sequence/values/clock.h"
 
-#include "sequence/bit_ranges.h"
-#include "sequence/survey.h"
+#include "sequence/data/survey.h"
+#include "sequence/kernels/bit_ranges.h"
 #include "sequence/values.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Finds where the times of data stand, from the first piece that has any. */
-#include "sequence/survey.h"
+#include "sequence/data/survey.h"
 #include "sequence/values.h"
 #include "sequence/values/clock.h"
 

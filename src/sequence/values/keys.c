@@ -1,6 +1,6 @@
 #include "sequence/values/keys.h"
 
-#include "sequence/survey.h"
+#include "sequence/data/survey.h"
 
 educe_status seq_key_plan_init(educe_job *job, educe_data *data, const seq_key *key, char joiner,
                                seq_key_plan *plan) {

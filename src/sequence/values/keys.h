@@ -2,9 +2,9 @@
 #ifndef SEQUENCE_VALUES_KEYS_H
 #define SEQUENCE_VALUES_KEYS_H
 
-#include "sequence/data.h"
+#include "sequence/data/data.h"
 #include "sequence/letters/straight.h"
-#include "sequence/planes/needle.h"
+#include "sequence/search/needle.h"
 #include "sequence/split/cells.h"
 
 /* Between the parts and captures of a key that groups. Valid UTF-8 does not have it. */

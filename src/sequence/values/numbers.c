@@ -2,8 +2,8 @@
  * only added, so threads need no lock. A clue against the choice is an error. */
 #include "sequence/values/numbers.h"
 
+#include "sequence/data/survey.h"
 #include "sequence/letters/number.h"
-#include "sequence/survey.h"
 #include "sequence/values.h"
 
 #include <math.h>

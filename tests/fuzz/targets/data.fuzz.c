@@ -1,6 +1,6 @@
 /* Reads the input as the kind of data that its first byte picks, once in one piece and once in tiny
  * chunks and blocks. Both must fail, or give the same positions, cells, planes and times. */
-#include "sequence/data.h"
+#include "sequence/data/data.h"
 #include "base/hash.h"
 #include "sequence/reader.h"
 #include "sequence/values.h"
