@@ -1,7 +1,6 @@
 /* A rule's minimal automaton, for people to look at. */
 #include "logic/rule_automaton.h"
 
-#include "sequence/data.h"
 #include "sequence/letters/characters.h"
 
 static bool is_one_character(const letter_test *test) {
