@@ -26,7 +26,6 @@ class Options(CommandTest):
         self.assertEqual(self.picked(rule, self.table, "-g", "user"), ["4"])
         self.assertEqual(self.picked(rule, self.table, "-g", ""), [])
 
-    @unittest.skip("not yet")
     def test_a_fit_saves_the_options_and_a_later_fit_uses_them(self):
         labels = self.write("labels.tsv", "3\t0\n4\t0\n6\t1\n")
         rule = f"rule(x; y) = x > y and {UNCHECKED}"
@@ -38,7 +37,6 @@ class Options(CommandTest):
         self.assertTrue(saved.endswith("\n# educe rule format 2\n"), saved)
         self.assertEqual(self.picked("b.rule", self.table), ["6"])
 
-    @unittest.skip("not yet")
     def test_values_stay_text(self):
         log = self.write("a.log", 'a "k\\1" x\nb "k\\2" x\nc "k\\1" x\n')
         labels = self.write("labels.tsv", "1\t0\n3\t1\n")
@@ -71,7 +69,6 @@ class FittedPositions(CommandTest):
             "rule", "match", "a.rule", self.write(name, content), status=(0, 1)
         ).stderr
 
-    @unittest.skip("not yet")
     def test_other_data_is_named(self):
         self.assertIn('"a.log"', self.notice("a.log", "error\nok\ndeploy\nerror\n"))
 

@@ -136,7 +136,6 @@ class TimesAndKeys(ValuesTest):
             "3:2,Check,bob,10,9\n  because of more\n6:2,Pay,,1,2\n  because of alone\n",
         )
 
-    @unittest.skip("not yet")
     def test_a_parameter_is_fitted_beside_a_window(self):
         labels = self.write("labels.tsv", "4\t0\n5\t0\n7\t1\n")
         rule = f"rule(x; y) = x > y and {BURST}"

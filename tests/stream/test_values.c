@@ -5,6 +5,7 @@
 #include "support/random_log.h"
 #include "support/testing.h"
 
+#include <educe/fit.h>
 #include <educe/match.h>
 #include <stdio.h>
 
@@ -80,6 +81,55 @@ static void nested_rules_with_parameters_and_groups(void **state) {
     }
 }
 
+/* Labels every row at random, and returns the fewest errors that any parameter gives. */
+static size_t label_rows(educe_job *job, rng *random, const educe_rule *rule, const random_log *log,
+                         educe_labels *labels) {
+    size_t errors[RANDOM_LOG_LONGEST] = {0}, fewest = SIZE_MAX;
+    for (size_t at = 0; at < log->word.length; at++) {
+        char line[24];
+        bool yes = rng_below(random, 2);
+        snprintf(line, sizeof line, "%zu", at + 2);
+        assert_ok(job,
+                  educe_labels_add(job, labels, (const char *[]){line}, 1, yes ? "1" : "0", 1));
+        for (size_t y = 0; y < log->word.length; y++)
+            errors[y] += naive_rule_holds(rule, &log->word, &at, &y) != yes;
+    }
+    for (size_t y = 0; y < log->word.length; y++)
+        fewest = MIN(fewest, errors[y]);
+    return fewest;
+}
+
+static void a_fit_finds_the_best_parameter(void **state) {
+    educe_job *job = *state;
+    rng random = {5};
+    for (unsigned round = 0; round < 400; round++) {
+        random_log_rule_shape shape = {.size = 2 + round % 3, .parameter = true};
+        AUTO_FREE char *text = random_log_rule(&random, shape);
+        AUTO(random_log_release) random_log log;
+        AUTO(release_data) educe_data *data = NULL;
+        AUTO(rule_release) educe_rule *rule = NULL;
+        bool grouped = round % 4 == 0;
+        random_log_make(&random, (random_log_shape){4 + rng_below(&random, 12), true, grouped},
+                        &log);
+        assert_ok(job, open_log(job, &log, grouped, &data));
+        assert_ok(job, educe_rule_parse(job, text, strlen(text), NULL, &rule));
+        educe_labels *labels;
+        educe_index *index;
+        educe_fit_result *fit = NULL;
+        assert_ok(job, educe_labels_new(job, &labels));
+        size_t fewest = label_rows(job, &random, rule, &log, labels);
+        if (educe_index_build(job, rule, data, NULL, &index) != EDUCE_OK ||
+            educe_fit(job, index, labels, NULL, &fit) != EDUCE_OK)
+            fail_msg("%s\n%s", text, job->error.message);
+        if (fit->errors != fewest)
+            fail_msg("%s\nhas %zu errors, not %zu, on\n%s", text, fit->errors, fewest,
+                     log.text.bytes);
+        educe_fit_result_free(fit);
+        educe_index_free(index);
+        educe_labels_free(labels);
+    }
+}
+
 static void groups_can_be_said_with_keys(void **state) {
     educe_job *job = *state;
     rng random = {4};
@@ -147,9 +197,11 @@ static void each_allocation_may_fail(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        JOB_TEST(one_short_form_on_long_logs), JOB_TEST(nested_rules_with_parameters_and_groups),
-        JOB_TEST(groups_can_be_said_with_keys), JOB_TEST(printed_rules_parse_to_the_same_formula),
-        JOB_TEST(each_allocation_may_fail)};
+    const struct CMUnitTest tests[] = {JOB_TEST(one_short_form_on_long_logs),
+                                       JOB_TEST(nested_rules_with_parameters_and_groups),
+                                       JOB_TEST(a_fit_finds_the_best_parameter),
+                                       JOB_TEST(groups_can_be_said_with_keys),
+                                       JOB_TEST(printed_rules_parse_to_the_same_formula),
+                                       JOB_TEST(each_allocation_may_fail)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
