@@ -1,6 +1,6 @@
 /* Times, keys and compared cells against the definition of the logic: on several threads, in small
  * chunks, with times out of order, ties and missing fields. */
-#include "sequence/data.h"
+#include "sequence/data/data.h"
 #include "stream/ungroup.h"
 #include "support/random_log.h"
 #include "support/testing.h"
