@@ -32,8 +32,13 @@ bool sequence_is_key_column(const educe_data *data, size_t column);
  */
 const char *sequence_key_name(const educe_data *data, size_t index);
 
-/* Whether a column writes 1,5 for 1.5, for letter_parse_number. This may cost a pass, and is an
- * error if the column has a number such as 1,250 and nothing that tells what it means. */
+/* A cell of a column, or a whole position, as a number or NaN. Only one such as 1,250 may cost a
+ * pass, and is an error if nothing in its column tells what it means. */
+MUST_USE educe_status sequence_parse_number(educe_job *job, educe_data *data, size_t column,
+                                            sequence_text text, letter_number *number);
+
+/* Whether a column writes 1,5 for 1.5, with the same error. One pass settles all columns, and a
+ * stored map keeps that. */
 MUST_USE educe_status sequence_column_has_decimal_comma(educe_job *job, educe_data *data,
                                                         size_t column, bool *decimal_comma);
 

@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "sequence/data/data.h"
+#include "sequence/map.h"
 #include "sequence/reader.h"
 #include "sequence/values.h"
 
@@ -255,8 +256,42 @@ static void test_failing_allocations(void **state) {
         testing_fail_each_allocation(*state, read_fields);
 }
 
+/* The memory is changed behind the data's back, so any second look would find nothing. */
+static void test_a_map_keeps_what_was_found(void **state) {
+    educe_job *job = *state;
+    AUTO_FREE text_buffer text = {0};
+    for (int i = 0; i < 20000; i++)
+        text_add_string(&text, "n=1.250\n");
+    text_add_string(&text, "n=2,5 late=1\n");
+    AUTO(spool_release) spool store = {0};
+    for (int round = 0; round < 2; round++) {
+        AUTO(release_data) educe_data *data = NULL;
+        assert_ok(job,
+                  educe_data_from_bytes(job, text.bytes, text.size,
+                                        &(educe_data_options){.format = EDUCE_DATA_LOGFMT}, &data));
+        if (round) {
+            void *bytes;
+            sequence_map_verdict verdict;
+            assert_ok(job, spool_view(job, &store, &bytes));
+            assert_ok(job, sequence_map_attach(job, data, 0, &(region){bytes, store.size, NULL},
+                                               &verdict));
+            memset(text.bytes, '\n', text.size);
+        }
+        bool decimal_comma;
+        letter_number number;
+        assert_ok(job, educe_data_find_fields(job, data));
+        assert_ok(job, sequence_column_has_decimal_comma(job, data, 0, &decimal_comma));
+        assert_ok(job, sequence_parse_number(job, data, 0, seq_text_of("1.250"), &number));
+        assert_true(decimal_comma && number.value == 1250);
+        assert_string_equal(educe_data_column_name(data, 1), "late");
+        if (!round)
+            assert_ok(job, sequence_map_write(job, data, 0, &store));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {JOB_TEST(test_json_agrees_with_jansson),
+                                       JOB_TEST(test_a_map_keeps_what_was_found),
                                        JOB_TEST(test_failing_allocations)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

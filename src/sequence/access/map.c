@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "sequence/access/arranged.h"
+#include "sequence/access/findings.h"
 #include "sequence/access/reader_state.h"
 #include "sequence/data/pass.h"
 #include "sequence/values/clock.h"
@@ -21,7 +22,8 @@ static const uint64_t MAGIC = 0x0170616d63756465; /* "educmap", version 1 */
 
 enum {
     STAMP_TRUSTED = 1,
-    MAY_BE_REREAD = 2 /* more rows could show that its numbers or dates mean something else */
+    MAY_BE_REREAD = 2, /* more rows could show that its numbers or dates mean something else */
+    HAS_FINDINGS = 4   /* at its very end */
 };
 
 typedef struct {
@@ -114,6 +116,10 @@ static bool may_be_reread(const educe_data *data, const seq_file *file) {
            (data->clock && atomic_load(&data->clock->order) && !data->date_order);
 }
 
+static bool stores_findings(const educe_data *data) {
+    return sequence_part_count(data) == 1 && seq_has_items(&data->files->layout);
+}
+
 static bool stores_names(const seq_file *file) {
     const seq_mark *end = &file->marks.end;
     return seq_has_bases(&file->layout) &&
@@ -132,6 +138,7 @@ static educe_status write_header(educe_job *job, educe_data *data, seq_file *fil
                          .files = files_in_part(data),
                          .stamp = file->source.stamp,
                          .flags = (file->identity.stamp_trusted ? STAMP_TRUSTED : 0) |
+                                  (stores_findings(data) ? HAS_FINDINGS : 0) |
                                   (may_be_reread(data, file) ? MAY_BE_REREAD : 0),
                          .streamed = seq_source_is_stream(&file->source),
                          .fingerprint = file->identity.fingerprint,
@@ -160,11 +167,12 @@ educe_status sequence_map_write(educe_job *job, educe_data *data, size_t part, s
         TRY(write_file(job, &data->files[i], out));
         TRY(VEC_PUSH(job, ends, out->size - start));
     }
-    if (!sequence_is_rearranged(data))
-        return EDUCE_OK;
-    TRY(sequence_prepare(job, data));
-    TRY(seq_arrangement_write(job, &data->arrangement, out));
-    return spool_append(job, out, ends.items, ends.count * sizeof *ends.items);
+    if (sequence_is_rearranged(data)) {
+        TRY(sequence_prepare(job, data));
+        TRY(seq_arrangement_write(job, &data->arrangement, out));
+        TRY(spool_append(job, out, ends.items, ends.count * sizeof *ends.items));
+    }
+    return stores_findings(data) ? seq_findings_write(job, data, out) : EDUCE_OK;
 }
 
 static educe_status hash_prefix(educe_job *job, const educe_data *data, seq_file *file,
@@ -333,10 +341,15 @@ educe_status sequence_map_attach(educe_job *job, educe_data *data, size_t part, 
         verdict->stable = 0;
         return EDUCE_OK;
     }
+    region rest = *map, findings = {0};
+    if (headers->flags & HAS_FINDINGS)
+        TRY(seq_findings_split_off(job, &rest, &findings));
+    if (findings.size && verdict->state == SEQUENCE_MAP_SAME && stores_findings(data))
+        TRY(seq_findings_restore(job, data, &findings));
     if (!sequence_is_rearranged(data))
-        return attach_anew(job, data, &data->files[part], headers, map, sizeof *headers, map->size,
-                           verdict);
-    educe_status status = attach_rearranged(job, data, headers, map, verdicts, verdict->stable);
+        return attach_anew(job, data, &data->files[part], headers, &rest, sizeof *headers,
+                           rest.size, verdict);
+    educe_status status = attach_rearranged(job, data, headers, &rest, verdicts, verdict->stable);
     if (status != EDUCE_OK)
         sequence_map_detach(data);
     return status;

@@ -140,6 +140,11 @@ static bool parse_in_style(sequence_text text, bool decimal_comma, letter_number
 }
 
 static seq_number_clue parse_any(sequence_text text, bool decimal_comma, letter_number *number) {
+    for (size_t i = 1; i < text.size; i++) /* most texts that start with a digit end here */
+        if ((text.bytes[i] > '9' && seq_lower((uint8_t)text.bytes[i]) != 'e' &&
+             (uint8_t)text.bytes[i] < 0x80) ||
+            (text.bytes[i] == '-' && seq_is_digit(text.bytes[i - 1])))
+            return SEQ_NO_NUMBER;
     const char *point = memrchr(text.bytes, '.', text.size);
     const char *comma = memrchr(text.bytes, ',', text.size);
     if (!point && !comma)

@@ -23,7 +23,7 @@ const char *sequence_column_path(const educe_data *data, size_t column) {
     return data->columns.all.items[column].path;
 }
 
-static educe_status add_member(educe_job *job, educe_data *data, sequence_text path) {
+educe_status seq_add_member(educe_job *job, educe_data *data, sequence_text path) {
     char *copy, *name;
     TRY(ARENA_DUPLICATE(job, &data->pool, copy, path.bytes, path.size));
     TRY(ARENA_DUPLICATE(job, &data->pool, name, path.bytes, path.size));
@@ -47,7 +47,7 @@ static educe_status add_members(educe_job *job, void *context, seq_piece *piece,
         sequence_text path = seq_member_path(members, m);
         if (members->all.items[m].has_value && path.size && !memchr(path.bytes, '\0', path.size) &&
             seq_columns_find(&data->columns, path) == SEQUENCE_NO_COLUMN)
-            TRY(add_member(job, data, path));
+            TRY(seq_add_member(job, data, path));
     }
     *done = search->only_first || data->columns.all.count >= MOST_FOUND_FIELDS;
     return EDUCE_OK;
@@ -144,7 +144,7 @@ static size_t count_named(const educe_data *data, const char *path, bool any_cas
 static educe_status seek_member(educe_job *job, educe_data *data, const char *path, bool either,
                                 size_t *column) {
     bool has_other = count_named(data, path, false, column);
-    TRY(add_member(job, data, seq_text_of(path)));
+    TRY(seq_add_member(job, data, seq_text_of(path)));
     *column = data->columns.all.count - 1;
     data->columns.all.items[*column].either = either;
     seq_expectation expectation = {look_for_member, fail_member, data, *column, false};
@@ -225,7 +225,7 @@ educe_status sequence_find_option_column(educe_job *job, educe_data *data, const
         AUTO_FREE text_buffer path = {0};
         text_format(&path, "%s" SEQUENCE_PATH_STEP, name);
         TRY(text_finish(job, &path));
-        TRY(add_member(job, data, seq_text_of(path.bytes)));
+        TRY(seq_add_member(job, data, seq_text_of(path.bytes)));
         data->columns.all.items[data->columns.all.count - 1].name =
             data->columns.all.items[*column].name;
         *column = data->columns.all.count - 1;

@@ -4,6 +4,9 @@
 
 #include "sequence/data/data.h"
 
+/* Adds a column for the member with this path. */
+MUST_USE educe_status seq_add_member(educe_job *job, educe_data *data, sequence_text path);
+
 /* Adds the members that the first lines have, or all lines, to the columns. */
 MUST_USE educe_status seq_discover_columns(educe_job *job, educe_data *data, bool only_first);
 

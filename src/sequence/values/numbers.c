@@ -1,5 +1,6 @@
 /* A column's style is a set of bits: the clues of its numbers so far, and what was chosen. Bits are
- * only added, so threads need no lock. A clue against the choice is an error. */
+ * only added, so threads need no lock. Stored maps have them too. A clue against the choice is an
+ * error. */
 #include "sequence/values/numbers.h"
 
 #include "sequence/data/survey.h"
@@ -14,7 +15,8 @@ enum {
     CHOSE_POINT = 128,
     CHOSE_COMMA = 256,
     CHOSE = CHOSE_POINT | CHOSE_COMMA,
-    EXPECTED = 512 /* it was made sure that the column has a number */
+    EXPECTED = 512, /* it was made sure that the column has a number */
+    SURVEYED = 1024 /* it has all the clues that there are */
 };
 
 seq_number_column seq_numbers_of(educe_data *data, size_t column) {
@@ -104,10 +106,11 @@ static unsigned choose_by_custom(const educe_data *data, unsigned clues) {
 /* Without unclear numbers nothing is chosen. */
 static educe_status settle(educe_job *job, seq_number_column column, bool *decimal_comma) {
     unsigned style = atomic_load(column.style);
-    if (!(style & (SHOWN | CHOSE))) {
+    if (!(style & (SHOWN | CHOSE | SURVEYED))) {
         AUTO(search_release) clue_search search = {.column = column};
-        TRY(seq_survey(job, column.data, look_for_clues, &search, &(seq_survey_end){0}));
-        style = atomic_load(column.style);
+        seq_survey_end end;
+        TRY(seq_survey(job, column.data, look_for_clues, &search, &end));
+        style = atomic_fetch_or(column.style, end == SEQ_SURVEY_SAW_ALL ? SURVEYED : 0);
     }
     if (style & SEQ_UNCLEAR && !(style & CHOSE)) {
         unsigned choice = style & SEQ_SHOWS_POINT   ? CHOSE_POINT
@@ -150,10 +153,55 @@ educe_status seq_read_numbers(educe_job *job, seq_number_column column, seq_piec
     return EDUCE_OK;
 }
 
+static bool is_open(seq_number_column column) {
+    return !fixed_style(column) && !(atomic_load(column.style) & (SHOWN | CHOSE | SURVEYED));
+}
+
+static educe_status look_at_all_columns(educe_job *job, void *context, seq_piece *piece,
+                                        bool *done) {
+    clue_search *search = context;
+    educe_data *data = search->column.data;
+    *done = true;
+    for (size_t column = 0; column < data->columns.all.count; column++) {
+        bool settled = true;
+        search->column = seq_numbers_of(data, column);
+        if (is_open(search->column))
+            TRY(look_for_clues(job, search, piece, &settled));
+        *done &= settled;
+    }
+    return EDUCE_OK;
+}
+
+/* Whoever asks for one column's style asks for the others' too, and a pass for each is too much. */
+static educe_status survey_all_columns(educe_job *job, educe_data *data) {
+    AUTO(search_release) clue_search search = {.column.data = data};
+    seq_survey_end end;
+    TRY(seq_survey(job, data, look_at_all_columns, &search, &end));
+    for (size_t column = 0; column < data->columns.all.count && end != SEQ_SURVEY_SAW_PART;
+         column++)
+        atomic_fetch_or(seq_numbers_of(data, column).style, SURVEYED);
+    return EDUCE_OK;
+}
+
+educe_status sequence_parse_number(educe_job *job, educe_data *data, size_t column,
+                                   sequence_text text, letter_number *number) {
+    seq_number_column numbers = seq_numbers_of(data, column);
+    bool decimal_comma = fixed_style(numbers) == SEQ_DECIMAL_COMMA;
+    unsigned clue = seq_parse_number(text, decimal_comma, number);
+    if (!(clue & SEQ_UNCLEAR) || fixed_style(numbers))
+        return EDUCE_OK;
+    atomic_fetch_or(numbers.style, clue);
+    TRY(settle(job, numbers, &decimal_comma));
+    seq_parse_number(text, decimal_comma, number);
+    return EDUCE_OK;
+}
+
 educe_status sequence_column_has_decimal_comma(educe_job *job, educe_data *data, size_t column,
                                                bool *decimal_comma) {
     seq_number_column numbers = seq_numbers_of(data, column);
     *decimal_comma = fixed_style(numbers) == SEQ_DECIMAL_COMMA;
+    if (column != SEQUENCE_NO_COLUMN && is_open(numbers))
+        TRY(survey_all_columns(job, data));
     return fixed_style(numbers) ? EDUCE_OK : settle(job, numbers, decimal_comma);
 }
 
