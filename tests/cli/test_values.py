@@ -210,6 +210,14 @@ class LiveInput(ValuesTest):
         process.wait(PATIENCE)
         self.assertIn("never ends", self.refusal("true", log, "--follow", "--count"))
 
+    def test_the_clock_allows_for_the_disorder_that_it_has_seen(self):
+        done = "(it.event is 'done') with same source.ip"
+        rule = f"x.event is 'tick' or x.event is 'start' and never {done} within 10s after x"
+        process = self.start(rule, "-", "--data-format", "jsonl", "--print", "source.ip")
+        begun = login(20, "tick", "t") + login(0, "start", "a") + login(25, "other", "o")
+        self.expect(process, begun, "t\n")
+        self.expect(process, login(9, "done", "a") + login(26, "tick", "u"), "u\n")
+
     def test_groups_are_live_too(self):
         rule = "x is /read/ and x - 1 is /open/ and never /close/ before x", "-g", r"/^(\d+)/"
         lines = "1 open\n2 open\n2 close\n2 open\n2 read\n1 read\n"

@@ -9,6 +9,9 @@
 #include "stream/values/ledger.h"
 #include "stream/values/notes.h"
 
+/* A server that logs a request when it ends is about so far out of order, in nanoseconds. */
+#define USUAL_JITTER INT64_C(60000000000)
+
 enum {
     WORDS_BETWEEN_RESTS = 4096 /* of positions, whose rows are then a few megabytes */
 };
@@ -34,7 +37,8 @@ struct keyed_runner {
     vec_u64 note;
     key_table counted;
 
-    int64_t clock;
+    uint64_t clocked; /* positions whose times the clock has seen */
+    int64_t latest, jitter;
     int64_t closed_until; /* the latest end of a window that the clock has closed */
     uint64_t closed_at;   /* how many positions were known then */
     bool has_warned;
@@ -55,7 +59,7 @@ educe_status keyed_runner_new(educe_job *job, const graph_node *node, value_tabl
     runner->values = values;
     runner->live = live;
     runner->explains = explains;
-    runner->closed_until = INT64_MIN;
+    runner->closed_until = runner->latest = INT64_MIN;
     for (int ahead = 0; ahead < 2; ahead++)
         TRY(ledger_init(job, &runner->books[ahead], runner->keyed, ahead, live, explains, values));
     runner->every_position = ledger_needs_every_position(runner->books);
@@ -255,7 +259,10 @@ static educe_status count_both_sides(educe_job *job, keyed_runner *runner, const
 static bool clock_closes(keyed_runner *runner, const keyed_stretch *stretch) {
     const ledger *book = &runner->books[1];
     __int128 end = (__int128)book->reach - book->here.time;
-    if (!runner->live || book->reach < 0 || runner->clock <= end)
+    /* A preview may have shown the clock lines that this stretch lacks. */
+    bool is_current = runner->clocked == stretch->first + stretch->count;
+    if (!runner->live || book->reach < 0 || !is_current ||
+        (__int128)runner->latest - runner->jitter <= end)
         return false;
     runner->closed_until = MAX(runner->closed_until, (int64_t)end);
     runner->closed_at = stretch->first + stretch->count;
@@ -330,14 +337,27 @@ static educe_status word_ahead(educe_job *job, keyed_runner *runner, backward_pa
     return job_check(job);
 }
 
+/* The clock runs behind the latest time by as much as times have been seen to step back. A step
+ * longer than a window and than the usual is no jitter: it sets the clock. */
+static void advance_clock(keyed_runner *runner, const keyed_stretch *stretch) {
+    int64_t most = MAX(runner->books[1].reach, USUAL_JITTER);
+    for (; runner->clocked < stretch->first + stretch->count; runner->clocked++) {
+        int64_t time =
+            (int64_t)value_table_row(runner->values, runner->clocked)[runner->values->time_word];
+        __int128 step_back = (__int128)runner->latest - time;
+        if (step_back < 0 || step_back > most)
+            runner->latest = time;
+        else
+            runner->jitter = MAX(runner->jitter, (int64_t)step_back);
+    }
+}
+
 static educe_status pass_ahead(educe_job *job, keyed_runner *runner, const keyed_stretch *stretch,
                                uint64_t *sure, uint64_t *possible) {
-    const value_table *values = runner->values;
     backward_pass pass = {stretch, stretch->ended, runner->closed_at, runner->closed_until};
     ledger_clear(&runner->books[1]);
-    if (runner->live && values->timed)
-        runner->clock = (int64_t)value_table_row(values, stretch->first + stretch->count -
-                                                             1)[values->time_word];
+    if (runner->live && runner->books[1].reach >= 0)
+        advance_clock(runner, stretch);
     for (size_t w = bits_words(stretch->count); w-- > 0;) {
         input_word word = read_word(runner, stretch, w, 0);
         TRY(word_ahead(job, runner, &pass, &word, &sure[w], &possible[w]));
