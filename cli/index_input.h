@@ -5,6 +5,7 @@
 #include "command.h"
 
 DEFINE_AUTO(educe_index)
+DEFINE_AUTO(educe_learn_index)
 
 /* How an index is built. */
 extern struct poptOption index_build_options[];

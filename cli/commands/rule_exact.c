@@ -1,4 +1,5 @@
 #include "data_input.h"
+#include "index_input.h"
 #include "label_input.h"
 #include "rule_input.h"
 #include "terminal.h"
@@ -11,7 +12,7 @@ enum {
 };
 
 static const char *const LOGICS[] = {"first-order", "mso", "quantifier-free", "existential"};
-static const char *logic_name = "first-order", *column, *output;
+static const char *logic_name = "first-order", *column, *output, *index_path;
 static int rank = UNSET, parameters = UNSET, arity = 1, as_json;
 
 static struct poptOption options[] = {
@@ -24,6 +25,8 @@ static struct poptOption options[] = {
      "at most L parameters (default: 0; quantifier-free 2; existential 32)", "L"},
     {"arity", 'k', POPT_ARG_INT, &arity, 0, "each label is a tuple of K positions", "K"},
     {"column", 0, POPT_ARG_STRING, &column, 0, "the column that holds a row's letter", "NAME"},
+    {"index", 0, POPT_ARG_STRING, &index_path, 0,
+     "an index from `educe rule index --for-learn`, which spares reading the data", "INDEX"},
     {"output", 'o', POPT_ARG_STRING, &output, 0, "save the rule", "RULE"},
     {"json", 0, POPT_ARG_NONE, &as_json, 0, "print one JSON object", NULL},
     LABEL_INPUT_OPTIONS,
@@ -45,7 +48,7 @@ static int read_options(educe_exact_options *chosen) {
     parameters = parameters != UNSET ? parameters : USUAL_PARAMETERS[logic];
     if (rank < 0 || parameters < 0 || arity < 1)
         return report_error("--rank and --parameters cannot be negative, nor --arity below 1");
-    *chosen = (educe_exact_options){(educe_logic)logic, rank, parameters, arity, column};
+    *chosen = (educe_exact_options){(educe_logic)logic, rank, parameters, arity, .column = column};
     return EXIT_FOUND;
 }
 
@@ -81,10 +84,14 @@ static int print_report(const educe_exact_options *chosen, const educe_exact_res
 static int run(educe_job *job, arguments given) {
     AUTO(auto_educe_labels) educe_labels *labels = NULL;
     AUTO(auto_educe_data) educe_data *data = NULL;
+    AUTO(auto_educe_learn_index) educe_learn_index *index = NULL;
     educe_exact_options chosen = {0};
     if (read_options(&chosen) || label_input_read(job, &given, &labels) ||
         data_input_open(job, given, &data))
         return EXIT_TROUBLE;
+    if (index_path)
+        CHECK(job, educe_learn_index_open(job, data, index_path, &index));
+    chosen.index = index;
     educe_exact_result result;
     CHECK(job, educe_rule_exact(job, data, labels, &chosen, &result));
     terminal_clear_progress();

@@ -12,6 +12,7 @@
 #include <educe/index.h>
 #include <educe/labels.h>
 #include <educe/learn.h>
+#include <educe/learn_index.h>
 #include <educe/match.h>
 #include <educe/oracle.h>
 #include <educe/report.h>

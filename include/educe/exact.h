@@ -4,6 +4,7 @@
 #define EDUCE_EXACT_H
 
 #include <educe/labels.h>
+#include <educe/learn_index.h>
 #include <educe/rule.h>
 
 #ifdef __cplusplus
@@ -36,6 +37,9 @@ typedef struct educe_exact_options {
     unsigned parameters; /* the most that the rule may have */
     unsigned arity;      /* the positions in each label; 0 stands for 1 */
     const char *column;  /* whose cell is a row's letter; needed if there are several */
+    /* Of the data, or NULL. It spares reading all of that up to rank 2, or up to rank 1 with
+     * parameters, if there are at most 1,024 different letters. */
+    const educe_learn_index *index;
 } educe_exact_options;
 
 typedef struct educe_exact_result {

@@ -6,8 +6,6 @@
 #include "logic/rule_data.h"
 #include "sequence/map.h"
 
-#include <sys/stat.h>
-
 /* After the sections of the machine come the planes, their forest, and a segment for each part. */
 enum {
     PLANES_SECTION = MACHINE_SECTIONS,
@@ -177,6 +175,11 @@ static educe_status add_missing_sections(educe_job *job, index_file *file) {
 
 static educe_status open_file(educe_job *job, const char *path, index_file *file) {
     TRY(index_file_open(job, path, file));
+    bool for_learning;
+    TRY(index_file_is_for_learning(job, file, &for_learning));
+    if (for_learning)
+        return job_fail_at(job, EDUCE_STALE, path, 0, 0,
+                           "this index is for learning; a fit needs one of its rule");
     if (file->version == 1 && file->sections.count > MACHINE_GAUGES)
         TRY(add_missing_sections(job, file));
     size_t count = file->sections.count;
@@ -334,17 +337,6 @@ educe_status educe_index_open(educe_job *job, const educe_rule *rule, educe_data
     return EDUCE_OK;
 }
 
-/* An index tells what its data holds, so nobody gets to read it who may not read that. */
-static mode_t choose_mode(const educe_data *data) {
-    mode_t mode = 0666;
-    for (size_t file = 0; file < educe_data_file_count(data); file++) {
-        struct stat source;
-        bool known = stat(educe_data_file_name(data, file), &source) == 0;
-        mode &= 0600 | (known ? source.st_mode : 0);
-    }
-    return mode;
-}
-
 static educe_status offer_old_index(educe_job *job, educe_index *index, const char *path,
                                     offer_list *offers) {
     TRY(open_file(job, path, index->files));
@@ -388,7 +380,7 @@ educe_status educe_index_write(educe_job *job, const educe_rule *rule, educe_dat
     }
     TRY(choose_segments(job, index, planes_still_hold(index, &offers, pairs)));
     educe_index_summary measured = educe_index_measure(index);
-    TRY(save(job, index, path, choose_mode(data), &measured.bytes));
+    TRY(save(job, index, path, index_file_mode(data), &measured.bytes));
     if (summary)
         *summary = measured;
     return EDUCE_OK;

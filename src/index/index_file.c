@@ -87,6 +87,26 @@ educe_status index_file_open(educe_job *job, const char *path, index_file *file)
     return list_sections(job, &whole, file);
 }
 
+mode_t index_file_mode(const educe_data *data) {
+    mode_t mode = 0666;
+    for (size_t file = 0; file < educe_data_file_count(data); file++) {
+        struct stat source;
+        bool known = stat(educe_data_file_name(data, file), &source) == 0;
+        mode &= 0600 | (known ? source.st_mode : 0);
+    }
+    return mode;
+}
+
+educe_status index_file_is_for_learning(educe_job *job, const index_file *file, bool *is) {
+    const char *start;
+    *is = false;
+    if (!file->sections.count || file->sections.items->size < strlen(INDEX_FOR_LEARNING))
+        return EDUCE_OK;
+    TRY(region_get(job, file->sections.items, 0, strlen(INDEX_FOR_LEARNING), &start));
+    *is = memcmp(start, INDEX_FOR_LEARNING, strlen(INDEX_FOR_LEARNING)) == 0;
+    return EDUCE_OK;
+}
+
 educe_status index_file_check_replaceable(educe_job *job, const char *path) {
     struct stat info;
     if (!educe_would_replace(path, path) || stat(path, &info) != 0 || !info.st_size)

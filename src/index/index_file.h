@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/region.h"
 
+#include <educe/data.h>
 #include <sys/types.h>
 
 /* {0} may be closed. It must not move. */
@@ -21,6 +22,14 @@ typedef struct {
 /* Maps the file and reads its first pages. Anything but an index is EDUCE_STALE. */
 MUST_USE educe_status index_file_open(educe_job *job, const char *path, index_file *file);
 void index_file_close(index_file *file);
+
+/* The first section of an index that belongs to no rule starts with these 8 bytes. */
+#define INDEX_FOR_LEARNING "forlearn"
+
+MUST_USE educe_status index_file_is_for_learning(educe_job *job, const index_file *file, bool *is);
+
+/* An index tells what its data holds, so nobody gets to read it who may not read that. */
+mode_t index_file_mode(const educe_data *data);
 
 /* Fails if the path holds anything but an index, however damaged, or an empty file. */
 MUST_USE educe_status index_file_check_replaceable(educe_job *job, const char *path);

@@ -1,6 +1,7 @@
 /* Reads what a learner may see, runs it, and turns its hypothesis into a rule. */
 #include "labels/labels.h"
 #include "logic/rule.h"
+#include "rule/exact/abridge.h"
 #include "rule/exact/sample.h"
 #include "sequence/letters/checker.h"
 #include "sequence/reader.h"
@@ -19,6 +20,8 @@ typedef struct {
     vec_u8 mended;
     label_set labels;
     vec_u64 order; /* the examples, by the rank of their first position */
+    const educe_learn_index *index;
+    vec_u64 kept; /* the ordinals of the word, if it was abridged */
     exact_sample sample;
     exact_hypothesis spanning; /* the errors on tuples that span records */
 } session;
@@ -29,6 +32,7 @@ static void session_release(session *work) {
     free(work->mended.items);
     label_set_release(&work->labels);
     free(work->order.items);
+    free(work->kept.items);
     exact_sample_release(&work->sample);
 }
 
@@ -85,6 +89,11 @@ static educe_status read_letter(session *work, uint64_t ordinal, uint32_t *lette
 /* Appends the starts of records among the ordinals [first, end), but stops after `most`. */
 static educe_status find_record_starts(session *work, uint64_t first, uint64_t end, size_t most,
                                        vec_u64 *starts) {
+    if (work->index && most == 1) {
+        uint64_t start, next;
+        TRY(learn_index_record(work->job, work->index, first - 1, &start, &next));
+        return next < end ? VEC_PUSH(work->job, *starts, next) : EDUCE_OK;
+    }
     for (; sequence_has_records(work->data) && first < end && starts->count < most;
          first += CHUNK) {
         size_t count = (size_t)MIN(end - first, CHUNK);
@@ -96,29 +105,50 @@ static educe_status find_record_starts(session *work, uint64_t first, uint64_t e
     return EDUCE_OK;
 }
 
+static educe_status abridge_word(session *work, const educe_exact_options *options,
+                                 const vec_u64 *parameters) {
+    educe_job *job = work->job;
+    AUTO_FREE term_list letters = {0};
+    AUTO_FREE vec_u64 points = {0};
+    if (abridge_keeps_types(options))
+        TRY(learn_index_alphabet(job, work->index, work->sample.column, &letters));
+    if (!letters.count) {
+        job_notice(job, "the index serves up to rank 2, or rank 1 with parameters, on up to 1,024 "
+                        "different letters; so all of the data is read");
+        return EDUCE_OK;
+    }
+    TRY(VEC_APPEND(job, points, work->labels.ordinals.items, work->labels.ordinals.count));
+    TRY(VEC_APPEND(job, points, parameters->items, parameters->count));
+    vec_u64_sort_unique(&points);
+    return abridge(job, work->index, &letters, &points, &work->kept, &work->sample.record_starts);
+}
+
 static educe_status read_word(session *work) {
     educe_job *job = work->job;
     exact_sample *sample = &work->sample;
-    uint64_t length = sequence_count(work->data);
+    const vec_u64 *kept = &work->kept;
+    uint64_t length = kept->count ? kept->count : sequence_count(work->data);
     if (length > EDUCE_EXACT_MAX_POSITIONS)
         return job_fail(job, EDUCE_LIMIT,
                         "with quantifiers, the exact search takes at most %d positions",
                         EDUCE_EXACT_MAX_POSITIONS);
     TRY(VEC_RESIZE(job, sample->word, length));
-    for (uint64_t ordinal = 0; ordinal < length; ordinal++) {
+    for (uint64_t at = 0; at < length; at++) {
         uint32_t letter;
-        TRY(read_letter(work, ordinal, &letter));
+        TRY(read_letter(work, kept->count ? kept->items[at] : at, &letter));
         if (letter == EXACT_MAX_LETTERS)
             return job_fail(job, EDUCE_LIMIT,
                             "the data has more than %d different letters; the exact search takes "
                             "each position's whole text as its letter, so try a smaller --unit",
                             EXACT_MAX_LETTERS);
-        sample->word.items[ordinal] = (uint16_t)letter;
-        if (ordinal % CHUNK == 0)
-            TRY(job_progress(job, "reading", ordinal, length));
+        sample->word.items[at] = (uint16_t)letter;
+        if (at % CHUNK == 0)
+            TRY(job_progress(job, "reading", at, length));
     }
-    TRY(VEC_PUSH(job, sample->record_starts, 0));
-    TRY(find_record_starts(work, 1, length, SIZE_MAX, &sample->record_starts));
+    if (!kept->count) {
+        TRY(VEC_PUSH(job, sample->record_starts, 0));
+        TRY(find_record_starts(work, 1, length, SIZE_MAX, &sample->record_starts));
+    }
     return VEC_PUSH(job, sample->record_starts, length);
 }
 
@@ -144,7 +174,9 @@ static educe_status add_example(session *work, size_t example, bool by_rank) {
         TRY(read_letter(work, ordinals[i], &letter));
         TRY(VEC_PUSH(work->job, sample->letters, letter));
         TRY(VEC_PUSH(work->job, sample->positions,
-                     by_rank ? sequence_rank_of(work->data, ordinals[i]) : ordinals[i]));
+                     by_rank            ? sequence_rank_of(work->data, ordinals[i])
+                     : work->kept.count ? exact_points_before(&work->kept, ordinals[i])
+                                        : ordinals[i]));
     }
     sample->count++;
     return VEC_PUSH(work->job, sample->weights, yes ? weight : -weight);
@@ -177,8 +209,10 @@ static educe_status make_rule(session *work, const exact_hypothesis *found, educ
     TRY(educe_rule_parse(job, text.bytes, text.size, NULL, &rule));
     for (size_t i = 0; i < found->parameter_count; i++) {
         text.size = 0;
-        TRY(sequence_format_position(
-            job, work->reader, sequence_ordinal_at_rank(work->data, found->parameters[i]), &text));
+        uint64_t rank = found->parameters[i];
+        rank = work->kept.count ? work->kept.items[rank] : rank;
+        TRY(sequence_format_position(job, work->reader, sequence_ordinal_at_rank(work->data, rank),
+                                     &text));
         TRY(text_finish(job, &text));
         TRY(educe_rule_set_parameter(job, rule, i, text.bytes));
     }
@@ -197,21 +231,46 @@ static educe_status learn(session *work, const educe_exact_options *options, for
                               : exact_learn_tuples(store, sample, options->parameters, found);
 }
 
+/* A formula may speak of the stretch between two parameters, which an abridged word keeps only once
+ * they are among its points. */
+static educe_status describe_exactly(session *work, const educe_exact_options *options,
+                                     formula_store *store, exact_hypothesis *found) {
+    AUTO_FREE vec_u64 ordinals = {0};
+    for (size_t i = 0; i < found->parameter_count; i++)
+        TRY(VEC_PUSH(work->job, ordinals, work->kept.items[found->parameters[i]]));
+    exact_sample_release(&work->sample);
+    work->sample = (exact_sample){.column = work->sample.column};
+    work->spanning = (exact_hypothesis){0};
+    work->kept.count = work->order.count = 0;
+    TRY(abridge_word(work, options, &ordinals));
+    TRY(read_sample(work, true));
+    for (size_t i = 0; i < found->parameter_count; i++)
+        found->parameters[i] = exact_points_before(&work->kept, ordinals.items[i]);
+    return exact_describe_again(store, &work->sample, found);
+}
+
 educe_status educe_rule_exact(educe_job *job, educe_data *data, const educe_labels *labels,
                               const educe_exact_options *options, educe_exact_result *out) {
     educe_exact_options settings = options ? *options : (educe_exact_options){0};
     settings.arity = MAX(settings.arity, 1);
     TRY(check_options(job, data, &settings));
-    AUTO(session_release) session work = {.job = job, .data = data};
+    AUTO(session_release) session work = {.job = job, .data = data, .index = settings.index};
+    if (settings.index)
+        TRY(learn_index_check(job, settings.index, data));
     TRY(choose_column(&work, settings.column));
     TRY(labels_resolve(job, labels, data, (label_request){.arity = settings.arity}, &work.labels));
-    TRY(sequence_tests_new(job, data, NULL, 0, &work.no_tests));
+    if (settings.index && reads_everything(&settings))
+        TRY(abridge_word(&work, &settings, &(vec_u64){0}));
+    if (!work.index || (reads_everything(&settings) && !work.kept.count))
+        TRY(sequence_tests_new(job, data, NULL, 0, &work.no_tests));
     TRY(sequence_reader_new(job, data, work.no_tests, &work.reader));
     TRY(read_sample(&work, reads_everything(&settings)));
 
     AUTO(formula_store_release) formula_store store = {.job = job};
     exact_hypothesis found = {0};
     TRY(learn(&work, &settings, &store, &found));
+    if (found.body && work.kept.count && found.parameter_count > 1)
+        TRY(describe_exactly(&work, &settings, &store, &found));
     TRY(formula_check(&store));
     educe_exact_result result = {.labels = work.labels.count};
     if (found.body) {

@@ -59,5 +59,8 @@ MUST_USE educe_status exact_learn_tuples(formula_store *store, const exact_sampl
 MUST_USE educe_status exact_learn_by_types(formula_store *store, const exact_sample *sample,
                                            const educe_exact_options *options,
                                            exact_hypothesis *out);
+/* Finds a first-order formula anew, for a rank and parameters that are known to fit. */
+MUST_USE educe_status exact_describe_again(formula_store *store, const exact_sample *sample,
+                                           exact_hypothesis *found);
 
 #endif

@@ -394,3 +394,17 @@ educe_status exact_learn_by_types(formula_store *store, const exact_sample *samp
                     all.refused.parameters, all.refused.parameters == 1 ? "" : "s", all.exceeded,
                     sample->alphabet.keys.count);
 }
+
+educe_status exact_describe_again(formula_store *store, const exact_sample *sample,
+                                  exact_hypothesis *found) {
+    automaton_budget budget = budget_for(store->job, EDUCE_DEFAULT_MAX_STATES);
+    AUTO(type_store_release) type_store types = {.budget = &budget};
+    AUTO(map_release) map64 gap_types = {0};
+    AUTO(stretch_map_release)
+    stretch_map map = {.types = &types, .rank = found->rank, .gap_types = &gap_types};
+    found->body = NULL;
+    found->size = 0;
+    TRY(type_store_begin(&types));
+    TRY(stretch_map_build(&map, sample, found->parameters, found->parameter_count));
+    return exact_describe(&budget, store, sample, &map, found);
+}
