@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import unittest
+from pathlib import Path
 
 from harness import EDUCE, ROOT, CommandTest
 
@@ -50,7 +51,10 @@ class Auto(CommandTest):
             self.educe("grammar", "check", "g.grammar", "deep.txt").startswith("accept")
         )
 
-    @unittest.skipUnless(shutil.which("luac5.4"), "lua5.4 is not installed")
+    @unittest.skipUnless(
+        shutil.which("luac5.4") and Path("/usr/share/lua/5.1/pl").exists(),
+        "lua5.4 and lua-penlight are needed",
+    )
     def test_the_lua_example(self):
         shown = subprocess.check_output([ROOT / "examples/lua/run", EDUCE], text=True, timeout=300)
         self.assertRegex(shown, r"accept\s+unseen.lua\nreject\s+broken.lua")

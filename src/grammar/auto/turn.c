@@ -119,7 +119,11 @@ static educe_status measure_and_repair(turn *t) {
         if (!is_entered || !invalid.count || round == MAX_MEASUREMENTS ||
             !inquiry_may_test(&t->asking))
             return EDUCE_OK;
+        uint64_t asked = t->asking.queries;
         TRY(method->reject(t->state, &invalid, false));
+        /* No repair is made without a query. */
+        if (t->asking.queries == asked)
+            return EDUCE_OK;
     }
 }
 

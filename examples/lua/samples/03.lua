@@ -1,2 +1,0 @@
-local a, b = 1, 2
-return a + b

@@ -1,3 +1,0 @@
-local t = {}
-t[1] = 'one'
-t.name = "two"

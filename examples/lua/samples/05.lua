@@ -1,1 +1,0 @@
-if x then y = 1 end

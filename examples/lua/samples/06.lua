@@ -1,4 +1,0 @@
--- Counts down.
-while n > 0 do
-  n = n - 1
-end

@@ -1,3 +1,0 @@
-for i = 1, 10 do
-  print(i)
-end

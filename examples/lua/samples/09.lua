@@ -1,7 +1,0 @@
-local function fact(n)
-  if n <= 1 then
-    return 1
-  else
-    return n * fact(n - 1)
-  end
-end

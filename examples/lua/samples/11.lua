@@ -1,4 +1,0 @@
-repeat
-  local line = io.read()
-  count = count + 1
-until line == nil or count >= 100

@@ -1,2 +1,0 @@
-local square = function(v) return v ^ 2 end
-local half, rest = total // 2, total % 2

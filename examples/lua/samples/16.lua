@@ -1,6 +1,0 @@
---[[ A block comment,
-     over two lines. ]]
-do
-  local mask = (flags & 0xFF) | (1 << 4) ~ (other >> 2)
-  done = false
-end

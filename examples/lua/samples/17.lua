@@ -1,4 +1,0 @@
-function log(format, ...)
-  local args = { ... }
-  print(#args, string.format(format, ...))
-end
