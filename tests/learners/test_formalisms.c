@@ -78,6 +78,34 @@ static void lambda_terms_with_binders(void **state) {
            10);
 }
 
+static void bound_variables_take_arguments(void **state) {
+    static const char *const languages[] = {
+        "%unit lambda\nS = f (\\h. h (\\x. G x) S) | c\nG = \\x. g x | \\x. g (G x)",
+        "%unit lambda\nS = \\p. A (p c)\nA = \\x. a x | \\x. a (A (b x))",
+        "%unit lambda\nS = VP N\nN = john | mary\n"
+        "VP = \\x. walks x | \\x. seeks (\\p. p N) x | \\x. seeks (\\p. all (\\y. p y)) x"};
+    static const char *const samples[] = {"c", "\\p. a (p c)", "walks john"};
+    for (size_t i = 0; i < COUNT_OF(languages); i++)
+        learns(*state, languages[i], samples[i], WITH("congruential", "acg", .check_length = 8), 9);
+}
+
+static void atomic_types_are_as_many_as_the_terms_allow(void **state) {
+    static const char *const cases[][2] = {
+        {"walks john;all (\\x. walks x);all (\\x. not (walks x));not (walks john)", " : e -> t = "},
+        {"f (g a);f (f (g (g a)));g (f (g (f a)));f (g (f (g a)))", "S = "},
+        {"f a;f a a;f (f a) a", "S = "}};
+    educe_job *job = *state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(fixture_release_result) educe_grammar_result *result = NULL;
+        AUTO_FREE text_buffer text = {0};
+        assert_ok(job, fixture_learn(job, cases[i][0], WITH("substitutable", "acg:3", ), &result));
+        assert_ok(job, educe_grammar_write(job, result->grammar, text_writer(&text)));
+        if (!strstr(text.bytes, cases[i][1]))
+            fail_msg("%s", text.bytes);
+        educe_grammar_free(fixture_grammar(job, text.bytes));
+    }
+}
+
 static void acgs_of_strings_and_trees(void **state) {
     learns(*state, TWIN_BRANCHES, "f(e,e);f(g(e),h(e))", WITH("primal", "acg"), 21);
     learns(*state, ANBNCN, "aabbcc;aaabbbccc", WITH("primal", "acg"), 18);
@@ -197,6 +225,8 @@ int main(void) {
         JOB_TEST(regular_trees_in_three_notations),
         JOB_TEST(trees_with_copying),
         JOB_TEST(lambda_terms_with_binders),
+        JOB_TEST(bound_variables_take_arguments),
+        JOB_TEST(atomic_types_are_as_many_as_the_terms_allow),
         JOB_TEST(acgs_of_strings_and_trees),
         JOB_TEST(refined_tuples_keep_apart_what_plain_ones_merge),
         JOB_TEST(a_union_learns_what_either_member_does),

@@ -2,6 +2,7 @@
 
 #include "base/grace.h"
 #include "grammar/parse/parser.h"
+#include "grammar/text/types.h"
 
 static const double GRACE_SECONDS = 1;
 
@@ -32,6 +33,8 @@ educe_status finish_grammar(educe_job *job, learning *run, educe_grammar **out) 
     AUTO(grammar_release) educe_grammar *tidied = NULL;
     TRY(learning_lower(job, run, NULL, &lowered));
     TRY(educe_grammar_tidy(job, lowered, &tidied));
+    if (run->letters.unit == EDUCE_GRAMMAR_LAMBDA && !run->verbatim.count)
+        TRY(types_infer(job, tidied));
     if (run->verbatim.count)
         TRY(add_new_start(job, tidied));
     for (size_t i = 0; i < run->verbatim.count; i++) {

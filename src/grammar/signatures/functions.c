@@ -165,6 +165,7 @@ educe_status signature_pattern(educe_job *job, const signature *sig, uint32_t fu
         uint32_t symbol = pattern->body.tokens[i];
         if (sig->with_binders && term_is_numbered(symbol)) {
             *binders += term_is_binder(symbol);
+            TRY(VEC_PUSH(job, *body, symbol & TERM_KIND_BITS));
             symbol =
                 symbol_variable(pattern->type.arity + term_number(symbol), !term_is_binder(symbol));
         }

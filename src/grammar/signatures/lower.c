@@ -3,15 +3,9 @@
 
 educe_status signature_lower_nonterminal(educe_job *job, const signature *sig, uint32_t shape,
                                          educe_grammar *grammar, uint32_t *number) {
-    const value_shape *form = shape == SIGNATURE_NONE ? NULL : &sig->sorts.items[shape].form;
-    uint32_t dimension = form ? form->dimension : 1;
-    TRY(grammar_add_nonterminal(job, grammar, NULL, sig->with_binders ? 1 : dimension, number));
-    if (!sig->with_binders || dimension == 1)
-        return EDUCE_OK;
-    AUTO_FREE text_buffer type = {0};
-    term_write_type(form, &type);
-    TRY(text_finish(job, &type));
-    return grammar_set_text(job, grammar, &grammar->nonterminals.items[*number].type, type.bytes);
+    bool single = shape == SIGNATURE_NONE || sig->with_binders;
+    return grammar_add_nonterminal(job, grammar, NULL,
+                                   single ? 1 : (uint32_t)signature_dimension(sig, shape), number);
 }
 
 /* A context-free rule calls its children in place, and needs no variables. */

@@ -195,7 +195,7 @@ size_t signature_function_count(const signature *sig);
 signature_function signature_function_of(const signature *sig, uint32_t function);
 
 /* Replaces `body` with the function's template. Each of its `binders` is there an argument after
- * the real ones, whose components are the abstraction and the variable. */
+ * the real ones, whose components are its name at the abstraction and at the variable. */
 MUST_USE educe_status signature_pattern(educe_job *job, const signature *sig, uint32_t function,
                                         vec_u32 *body, size_t *binders);
 

@@ -140,7 +140,7 @@ static educe_status report_match(educe_job *job, const matcher *match) {
 
 static bool constant_matches(const matcher *match, uint32_t wanted, uint32_t found) {
     if (match->sig->with_binders && term_is_numbered(wanted) && term_is_numbered(found))
-        return term_is_binder(wanted) == term_is_binder(found);
+        return (wanted & TERM_KIND_BITS) == (found & TERM_KIND_BITS);
     return wanted == found;
 }
 

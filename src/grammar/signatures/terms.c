@@ -62,21 +62,18 @@ educe_status term_import(educe_job *job, token_string input, vec_u32 *tree) {
         }
         if (rank > MAX_RANK || binders > MAX_BINDERS ||
             (*token >= MAX_CONSTANTS && *token < TOKEN_APPLY))
-            return job_fail(job, EDUCE_BAD_INPUT,
-                            "a term may have up to %d arguments to a constant and %d abstractions",
-                            MAX_RANK, MAX_BINDERS);
+            return job_fail(
+                job, EDUCE_BAD_INPUT,
+                "a term may have up to %d arguments to a constant or variable, and %d abstractions",
+                MAX_RANK, MAX_BINDERS);
         if (*token == TOKEN_LAMBDA) {
             TRY(VEC_PUSH(job, *tree, TERM_BINDER + binders));
             TRY(scope_bind(job, &scope, binders++));
             continue;
         }
-        if (token_is_bound(*token) && rank)
-            return job_fail(job, EDUCE_BAD_INPUT,
-                            "a bound variable is applied to arguments, but in the terms that can "
-                            "be learned, variables have atomic types");
         if (token_is_bound(*token))
             TRY(VEC_PUSH(job, *tree,
-                         TERM_BOUND +
+                         TERM_BOUND + (rank << TERM_BOUND_RANK_SHIFT) +
                              scope.items[scope.count - 1 - (*token - TOKEN_BOUND)].number));
         else
             TRY(VEC_PUSH(job, *tree, *token << TERM_RANK_BITS | rank));
@@ -121,7 +118,7 @@ static educe_status write_token(educe_job *job, term_writer *writer, uint32_t to
     if (term_is_binder(token))
         return write_binder(job, writer, term_number(token));
     if (term_is_numbered(token))
-        return write_variable(job, writer, term_number(token), 0);
+        return write_variable(job, writer, term_number(token), term_rank(token));
     return write_node(job, writer, token >> TERM_RANK_BITS, term_rank(token));
 }
 
@@ -218,19 +215,4 @@ educe_status term_lower(educe_job *job, const signature *sig, const function_tem
                          ? item_token(*symbol)
                          : item_call(children[symbol_argument(*symbol)], REPEAT_ONCE)));
     return EDUCE_OK;
-}
-
-/* It recurses no deeper than the shape. */
-static void write_type(const value_shape *form, size_t atom, text_buffer *text) {
-    for (size_t child = atom; (child = next_child(form, atom, child));) {
-        bool nested = child_count(form, child) > 0;
-        text_add_string(text, nested ? "(" : "");
-        write_type(form, child, text);
-        text_add_string(text, nested ? ") -> " : " -> ");
-    }
-    text_add_char(text, 'o');
-}
-
-void term_write_type(const value_shape *form, text_buffer *text) {
-    write_type(form, 0, text);
 }

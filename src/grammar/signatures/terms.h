@@ -1,20 +1,23 @@
 /* Lambda terms as trees, so that abstract categorial grammars share the trees' decompositions.
  *
  * A constant with its arguments is a node with children. An abstraction is a node with one child,
- * a binder, and its variable is a leaf with the same number. Binders are numbered from 0 in the
- * order of appearance, so terms that differ only in names are equal strings. A linear term that is
- * closed holds each of its binders together with its variable. */
+ * a binder, and its variable is a node with the same number, whose children are its arguments.
+ * Binders are numbered from 0 in the order of appearance, so terms that differ only in names are
+ * equal strings. A linear term that is closed holds each of its binders together with its variable.
+ */
 #ifndef GRAMMAR_SIGNATURES_TERMS_H
 #define GRAMMAR_SIGNATURES_TERMS_H
 
 #include "grammar/signatures/formalism.h"
 
 enum {
-    TERM_RANK_BITS = 6,    /* a node is its constant, shifted by these, plus its rank */
-    TERM_NUMBER_BITS = 16, /* above them, composing keeps its arguments' binders apart */
-    TERM_BINDER = 1 << 30, /* plus the number */
-    TERM_BOUND = 3 << 29,  /* plus the number */
-    TERM_KIND_BITS = 3 << 29
+    TERM_RANK_BITS = 6,         /* a node is its constant, shifted by these, plus its rank */
+    TERM_NUMBER_BITS = 16,      /* above them, composing keeps its arguments' binders apart */
+    TERM_BOUND_RANK_SHIFT = 23, /* above those, a variable has its rank */
+    TERM_BINDER = 1 << 30,      /* plus the number */
+    TERM_BOUND = 3 << 29,       /* plus the number and the rank */
+    TERM_KIND_BITS = INT32_MAX >> TERM_BOUND_RANK_SHIFT
+                                      << TERM_BOUND_RANK_SHIFT /* all but the number */
 };
 
 static inline bool term_is_numbered(uint32_t symbol) {
@@ -30,7 +33,10 @@ static inline uint32_t term_number(uint32_t symbol) {
 }
 
 static inline uint32_t term_rank(uint32_t token) {
-    return term_is_numbered(token) ? term_is_binder(token) : token % (1 << TERM_RANK_BITS);
+    if (term_is_binder(token))
+        return 1;
+    return (term_is_numbered(token) ? token >> TERM_BOUND_RANK_SHIFT : token) %
+           (1 << TERM_RANK_BITS);
 }
 
 /* Numbers the binders of a string afresh, leaving its first word alone. `closed` says whether it
@@ -45,7 +51,5 @@ MUST_USE educe_status term_export(educe_job *job, token_string tree, vec_u32 *in
 MUST_USE educe_status term_lower(educe_job *job, const signature *sig,
                                  const function_template *pattern, const uint32_t *children,
                                  grammar_items *items);
-
-void term_write_type(const value_shape *form, text_buffer *text);
 
 #endif

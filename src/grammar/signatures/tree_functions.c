@@ -3,57 +3,32 @@
  * put into several holes of a value. */
 #include "grammar/signatures/terms.h"
 
-/* Symbols */
-
-/* One child of a node: some binders, and a body that holds their variables. */
-typedef struct {
-    size_t from, body, end;
-} child_slot;
+/* Symbols
+ *
+ * In a term a symbol is a constant together with the abstractions at the top of its arguments,
+ * their variables, the abstractions at the top of their own arguments, and so on: the least piece
+ * that is closed. The rest of the term below it falls into regions. Each is a hole or an argument,
+ * and has a hole of its own wherever a variable of the symbol lies below it. */
 
 typedef struct {
     signature *sig;
     const signature_part *part;
     token_string object;
-    size_t node, rank;
-    child_slot slots[SIGNATURE_MAX_ARITY];
-    bool holes[SIGNATURE_MAX_ARITY];
+    size_t node;
+    uint64_t holes; /* as bits, by region */
+    /* What a walk over the symbol finds: */
     vec_u32 body;
+    map64 binders; /* their numbers */
+    size_t regions;
+    bool fits; /* within the bounds */
+    value_shape form;
+    value_shape arguments[SIGNATURE_MAX_ARITY];
+    size_t arity;
 } symbol_site;
 
-static size_t binder_count(child_slot slot) {
-    return slot.body - slot.from;
-}
-
-/* As in \x. x, which leaves nothing for a hole or an argument. */
-static bool is_own_variable(child_slot slot) {
-    return binder_count(slot) && slot.end == slot.body + 1;
-}
-
-static bool hole_fits(const symbol_site *site, child_slot slot, size_t atoms) {
-    return !is_own_variable(slot) && atoms + 1 + binder_count(slot) <= site->part->dimension &&
-           (!binder_count(slot) || site->part->depth >= 2);
-}
-
-static bool binds(const symbol_site *site, child_slot slot, uint32_t token) {
-    if (!binder_count(slot) || !term_is_numbered(token) || term_is_binder(token))
-        return false;
-    return term_number(token) - term_number(site->object.tokens[slot.from]) < binder_count(slot);
-}
-
-/* Adds the slot's variables in their order, between the commas of a hole, or else between the
- * components of an argument. */
-static educe_status add_slot_body(educe_job *job, symbol_site *site, child_slot slot, bool hole,
-                                  size_t argument) {
-    size_t component = 0;
-    TRY(VEC_PUSH(job, site->body, hole ? SYMBOL_COMMA : symbol_variable(argument, component++)));
-    for (size_t i = slot.body; binder_count(slot) && i < slot.end; i++) {
-        if (!binds(site, slot, site->object.tokens[i]))
-            continue;
-        TRY(VEC_PUSH(job, site->body, site->object.tokens[i]));
-        TRY(VEC_PUSH(job, site->body,
-                     hole ? SYMBOL_COMMA : symbol_variable(argument, component++)));
-    }
-    return EDUCE_OK;
+static void symbol_site_release(symbol_site *site) {
+    free(site->body.items);
+    map_release(&site->binders);
 }
 
 static void add_atoms(value_shape *form, size_t count, uint8_t depth) {
@@ -61,88 +36,118 @@ static void add_atoms(value_shape *form, size_t count, uint8_t depth) {
         form->depths[form->dimension++] = depth;
 }
 
+static void add_bounded_atom(symbol_site *site, value_shape *form, size_t depth) {
+    site->fits &= form->dimension < site->part->dimension && depth <= site->part->depth;
+    if (site->fits)
+        add_atoms(form, 1, (uint8_t)depth);
+}
+
+static bool is_own_variable(const symbol_site *site, size_t node) {
+    uint32_t token = site->object.tokens[node];
+    return site->binders.count && term_is_numbered(token) && !term_is_binder(token) &&
+           map_get(&site->binders, term_number(token)) != MAP_NONE;
+}
+
+/* `depth` is that of the fragment of the result. They recurse once for each variable. */
+static educe_status walk_node(educe_job *job, symbol_site *site, size_t *at, size_t depth);
+
+static educe_status walk_region(educe_job *job, symbol_site *site, size_t *at, size_t depth) {
+    if (site->regions == SIGNATURE_MAX_ARITY)
+        return job_fail(job, EDUCE_LIMIT, "a node has too many children, and the limit is %d",
+                        SIGNATURE_MAX_ARITY);
+    bool hole = site->holes >> site->regions++ & 1;
+    size_t argument = site->arity, component = 0;
+    if (hole)
+        add_bounded_atom(site, &site->form, ++depth);
+    else
+        site->arguments[site->arity++] = (value_shape){.part = site->part->index, .dimension = 1};
+    TRY(VEC_PUSH(job, site->body, hole ? SYMBOL_COMMA : symbol_variable(argument, component++)));
+    depth += hole;
+    for (size_t end = tree_end(site->sig, site->object, *at); *at < end;) {
+        if (!is_own_variable(site, *at)) {
+            ++*at;
+            continue;
+        }
+        add_bounded_atom(site, hole ? &site->form : &site->arguments[argument], hole ? depth : 1);
+        TRY(walk_node(job, site, at, depth));
+        TRY(VEC_PUSH(job, site->body,
+                     hole ? SYMBOL_COMMA : symbol_variable(argument, component++)));
+    }
+    return EDUCE_OK;
+}
+
+static educe_status walk_child(educe_job *job, symbol_site *site, size_t *at, size_t depth) {
+    const uint32_t *tokens = site->object.tokens;
+    for (; site->sig->with_binders && term_is_binder(tokens[*at]); ++*at) {
+        TRY(map_put(job, &site->binders, term_number(tokens[*at]), 0));
+        TRY(VEC_PUSH(job, site->body, tokens[*at]));
+    }
+    return is_own_variable(site, *at) ? walk_node(job, site, at, depth)
+                                      : walk_region(job, site, at, depth);
+}
+
+static educe_status walk_node(educe_job *job, symbol_site *site, size_t *at, size_t depth) {
+    uint32_t token = site->object.tokens[(*at)++];
+    TRY(VEC_PUSH(job, site->body, token));
+    for (size_t rank = tree_token_rank(site->sig, token); rank; rank--)
+        TRY(walk_child(job, site, at, depth));
+    return EDUCE_OK;
+}
+
+/* The binders at the top of a term act as a symbol with one child. */
+static educe_status walk_symbol(educe_job *job, symbol_site *site, uint64_t holes) {
+    site->holes = holes;
+    site->body.count = site->regions = site->arity = 0;
+    site->fits = true;
+    site->form = (value_shape){.part = site->part->index, .dimension = 1};
+    map_clear(&site->binders);
+    TRY(VEC_PUSH(job, site->body, 0)); /* term_renumber skips a word */
+    size_t at = site->node;
+    bool top = site->sig->with_binders && term_is_binder(site->object.tokens[at]);
+    return (top ? walk_child : walk_node)(job, site, &at, 0);
+}
+
 static educe_status offer_symbol(educe_job *job, symbol_site *site) {
     signature *sig = site->sig;
-    const value_shape atom = {.part = site->part->index, .dimension = 1};
-    value_shape form = atom;
     uint32_t shapes[SIGNATURE_MAX_ARITY];
-    signature_function type = {.argument_shapes = shapes};
-    site->body.count = 0;
-    TRY(VEC_PUSH(job, site->body, 0)); /* term_renumber skips a word */
-    TRY(VEC_APPEND(job, site->body, site->object.tokens + site->node,
-                   site->rank ? site->slots[0].from - site->node : 1));
-    for (size_t i = 0; i < site->rank; i++) {
-        child_slot slot = site->slots[i];
-        bool literal = is_own_variable(slot);
-        TRY(VEC_APPEND(job, site->body, site->object.tokens + slot.from,
-                       binder_count(slot) + literal));
-        if (literal)
-            continue;
-        if (binder_count(slot) >= site->part->dimension)
-            return EDUCE_OK;
-        TRY(add_slot_body(job, site, slot, site->holes[i], type.arity));
-        if (site->holes[i]) {
-            add_atoms(&form, 1, 1);
-            add_atoms(&form, binder_count(slot), 2);
-        } else {
-            value_shape argument = atom;
-            add_atoms(&argument, binder_count(slot), 1);
-            TRY(signature_shape(job, sig, argument, &shapes[type.arity++]));
-        }
-    }
-    bool closed = true;
+    signature_function type = {.arity = site->arity, .argument_shapes = shapes};
+    for (size_t i = 0; i < site->arity; i++)
+        TRY(signature_shape(job, sig, site->arguments[i], &shapes[i]));
     if (sig->with_binders)
-        TRY(term_renumber(job, sig, &site->body, &closed));
-    TRY(signature_shape(job, sig, form, &type.shape));
-    token_string body = {site->body.items + 1, site->body.count - 1};
-    return closed ? signature_offer(job, sig, type, body, OFFER_ALWAYS) : EDUCE_OK;
+        TRY(term_renumber(job, sig, &site->body, &(bool){false}));
+    TRY(signature_shape(job, sig, site->form, &type.shape));
+    return signature_offer(
+        job, sig, type, (token_string){site->body.items + 1, site->body.count - 1}, OFFER_ALWAYS);
 }
 
 /* A symbol takes as many holes as the bounds allow, since composing can fill them. It recurses once
  * for each hole. */
-static educe_status choose_holes(educe_job *job, symbol_site *site, size_t from, size_t atoms) {
-    bool full = true;
-    for (size_t i = 0; i < site->rank; i++) {
-        if (site->holes[i] || !hole_fits(site, site->slots[i], atoms))
+static educe_status choose_holes(educe_job *job, symbol_site *site, size_t from, uint64_t holes) {
+    TRY(walk_symbol(job, site, holes));
+    bool full = true, room = site->form.dimension < site->part->dimension;
+    for (size_t i = 0, regions = site->regions; room && i < regions; i++) {
+        uint64_t more = holes | UINT64_C(1) << i;
+        if (more == holes)
             continue;
-        full = false;
-        if (i < from)
-            continue;
-        site->holes[i] = true;
-        TRY(choose_holes(job, site, i + 1, atoms + 1 + binder_count(site->slots[i])));
-        site->holes[i] = false;
+        TRY(walk_symbol(job, site, more));
+        full &= !site->fits;
+        if (site->fits && i >= from)
+            TRY(choose_holes(job, site, i + 1, more));
     }
-    return full ? offer_symbol(job, site) : EDUCE_OK;
-}
-
-static educe_status list_node(educe_job *job, symbol_site *site) {
-    const signature *sig = site->sig;
-    const uint32_t *tokens = site->object.tokens;
-    /* The binders at the top of a term act as a symbol with one child. */
-    bool numbered = sig->with_binders && term_is_numbered(tokens[site->node]);
-    if (numbered && site->node)
+    TRY(job_progress(job, "finding functions", site->node, site->object.count));
+    if (!full)
         return EDUCE_OK;
-    site->rank = tree_token_rank(sig, tokens[site->node]);
-    if (site->rank > SIGNATURE_MAX_ARITY)
-        return job_fail(job, EDUCE_LIMIT, "a node has %zu children, and the limit is %d",
-                        site->rank, SIGNATURE_MAX_ARITY);
-    for (size_t i = 0, from = site->node + !numbered; i < site->rank; from = site->slots[i++].end) {
-        size_t body = from;
-        while (sig->with_binders && term_is_binder(tokens[body]))
-            body++;
-        site->slots[i] = (child_slot){from, body, tree_end(sig, site->object, from)};
-    }
-    return choose_holes(job, site, 0, 1);
+    TRY(walk_symbol(job, site, holes));
+    return site->fits ? offer_symbol(job, site) : EDUCE_OK;
 }
 
 static educe_status list_symbols(educe_job *job, signature *sig, const signature_part *part,
                                  token_string object) {
-    symbol_site site = {.sig = sig, .part = part, .object = object};
-    educe_status status = EDUCE_OK;
-    for (; site.node < object.count && status == EDUCE_OK; site.node++)
-        status = list_node(job, &site);
-    free(site.body.items);
-    return status;
+    AUTO(symbol_site_release) symbol_site site = {.sig = sig, .part = part, .object = object};
+    for (; site.node < object.count; site.node++)
+        if (!site.node || !sig->with_binders || !term_is_numbered(object.tokens[site.node]))
+            TRY(choose_holes(job, &site, 0, 0));
+    return EDUCE_OK;
 }
 
 /* Compositions
