@@ -132,6 +132,8 @@ class Members(DataTest):
         self.assertEqual(self.positions("true", log, "--event-start=^[A-Z]"), ["1", "2"])
         self.assertEqual(self.positions(r"x is /\e\[1;31m/ and x is /^ERROR/", log), ["2"])
         self.assertIn("\033[1;31mERROR", self.educe("rule", "match", "-e", "rule(x) = true", log))
+        table = self.write("a.csv", 'a,b\n\033[1mx\033[m,"\033[1m""\033[m"\n')
+        self.assertEqual(self.positions("x.a is 'x' and x.b is '\"'", table), ["2"])
         wrapped = self.write("a.jsonl", '{"log":"\\u001b[31mERROR\\u001b[0m a"}\n')
         self.assertEqual(self.positions("x.log is 'ERROR a'", wrapped), ["1"])
 
@@ -152,6 +154,13 @@ class Times(DataTest):
             split = "".join(f"1990-01-01,7,{time.replace(' ', ',')}\n" for time in times)
             data = self.write(name, layout.format(plain, split))
             self.assertEqual(self.positions(self.SOON, data, *options), ["3"], layout)
+
+    def test_a_time_in_several_columns(self):
+        rows = "1,Jun,14,23:59:00\n2,Jun,15,00:00:10\n3,Jun,16,00:00:20\n"
+        table = self.write("a.csv", "n,Month,Date,Time\n" + rows)
+        self.assertEqual(self.positions(self.SOON, table), ["3"])
+        apart = self.write("b.csv", "day,n,took\n2024-01-01,a,00:01:00\n")
+        self.assertIn("--time", self.error(self.SOON, apart))
 
     def test_faults_are_named(self):
         self.assertIn("--time", self.error(self.SOON, self.write("a.log", "a\nb\n")))

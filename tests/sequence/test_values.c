@@ -34,7 +34,7 @@ static void test_spellings(void **state) {
                      {"%F %I:%M:%S %p", 0, 0},
                      {"%d/%b/%Y:%T +0100", 3600, 0},
                      {"%d-%b-%Y %T.001", 0, 1},
-                     {"%d.%m.%Y %T", 0, 0},
+                     {"%y%m%d %H%M%S", 0, 0},
                      {"%-d %B %Y, %T CEST", 7200, 0},
                      {"%a, %d %b %Y %T GMT", 0, 0},
                      {"%a %b %e %T %Y", 0, 0},
@@ -146,6 +146,8 @@ static void test_clocks_on_threads(void **state) {
                 {"I%m%d %T.000000 1 main.go:12]", 80000},
                 {"%m/%d/%Y %T", 9000},
                 {"%d/%m/%y %T", 9000},
+                {"%d.%m.%Y %T pm1", 9000},
+                {"%b %e %T 2001:db8::1", 80000},
                 {"%y/%m/%d %T INFO", 900},
                 {"\033[32m%F\033[0m %T", 9000},
                 {"%m-%d %T.000  17  42 D", 80000}};

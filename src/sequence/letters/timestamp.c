@@ -31,10 +31,17 @@ static inline bool is_letter(char c) {
     return seq_lower((uint8_t)c) >= 'a' && seq_lower((uint8_t)c) <= 'z';
 }
 
+/* So that a host named pm1 or EST-2 is not taken for a part of the time. */
+static bool ends_word(const cursor *text, size_t size) {
+    char next = peek(text, size);
+    return !is_letter(next) && !seq_is_digit(next) && next != '_' &&
+           (next != '-' || peek(text, size + 1) <= ' ');
+}
+
 static bool accept_word(cursor *text, const char *word) {
     size_t size = strlen(word);
     bool found = size <= (size_t)(text->end - text->at) && strncasecmp(text->at, word, size) == 0 &&
-                 !is_letter(peek(text, size));
+                 ends_word(text, size);
     text->at += found ? size : 0;
     return found;
 }
@@ -144,12 +151,15 @@ static void read_year(cursor *text, bool may_be_short, date *read, seq_timestamp
         *text = after;
 }
 
-/* Jan 31, 2024 */
+/* Jan 31, 2024 or Jan 2024 */
 static bool read_month_first(cursor *text, date *read, seq_timestamp *stamp) {
     read->month = read_month(text);
-    if (!read->month || !(accept_spaces(text) || accept(text, '-') || accept(text, '/')) ||
-        !read_number(text, 1, 2, &read->day))
+    if (!read->month || !(accept_spaces(text) || accept(text, '-') || accept(text, '/')))
         return false;
+    if (!read_number(text, 1, 2, &read->day)) {
+        *read = (date){read->day, read->month, 1};
+        return read->year >= 1000 && read->year <= 9999 && text->at == text->end;
+    }
     skip_ordinal(text);
     read_year(text, peek(text, 0) != ' ', read, stamp);
     return true;
@@ -181,9 +191,7 @@ static bool read_after_day(cursor *text, int first, date *read, seq_timestamp *s
     int size = read_run(text, &third);
     if (size != 2 && (size != 4 || third < 100))
         return false;
-    *read = (date){full_year((int)third), second, first};
-    if (mark == '.')
-        return true;
+    stamp->dotted = mark == '.';
     memcpy(stamp->numbers, (int16_t[]){(int16_t)first, (int16_t)second, (int16_t)third},
            sizeof stamp->numbers);
     for (seq_date_order order = 0; order < SEQ_DATE_ORDERS; order++)
@@ -208,7 +216,9 @@ static inline bool read_date(cursor *text, date *read, bool *compact, seq_timest
             read->month = read_month(text);
         else if (!read_number(text, 1, 2, &read->month))
             return false;
-        return accept(text, mark) && read_number(text, 1, 2, &read->day);
+        read->day = 1;
+        return (mark == '-' && text->at == text->end) ||
+               (accept(text, mark) && read_number(text, 1, 2, &read->day));
     }
     if (size == 1 || size == 2)
         return read_after_day(text, first, read, stamp);
@@ -218,6 +228,11 @@ static inline bool read_date(cursor *text, date *read, bool *compact, seq_timest
         first = (int)(run / 1000000);
     }
     *read = (date){first / 10000, first / 100 % 100, first % 100};
+    if (size == 6) { /* Hadoop's 240131 120000 */
+        read->year = full_year(read->year);
+        cursor after = *text;
+        return accept(&after, ' ') && read_run(&after, &run) == 6;
+    }
     if (size == 4) { /* glog's 0131 12:00:00 */
         read->year = SEQ_LEAP_YEAR;
         return stamp->yearless = mark == ' ' && peek(text, 3) == ':' && peek(text, 6) == ':';
@@ -322,12 +337,14 @@ static bool read_zone_name(cursor *text, int *minutes) {
     static const struct {
         char name[5];
         int minutes;
-    } ZONES[] = {{"UTC", 0},    {"GMT", 0},    {"UT", 0},     {"Z", 0},      {"WET", 0},
-                 {"WEST", 60},  {"BST", 60},   {"CET", 60},   {"CEST", 120}, {"EET", 120},
-                 {"EEST", 180}, {"MSK", 180},  {"IST", 330},  {"SGT", 480},  {"HKT", 480},
-                 {"JST", 540},  {"KST", 540},  {"AEST", 600}, {"AEDT", 660}, {"NZST", 720},
-                 {"NZDT", 780}, {"BRT", -180}, {"EDT", -240}, {"EST", -300}, {"CDT", -300},
-                 {"CST", -360}, {"MDT", -360}, {"MST", -420}, {"PDT", -420}, {"PST", -480}};
+    } ZONES[] = {{"UTC", 0},     {"GMT", 0},     {"UT", 0},     {"Z", 0},      {"WET", 0},
+                 {"WEST", 60},   {"BST", 60},    {"CET", 60},   {"CEST", 120}, {"EET", 120},
+                 {"EEST", 180},  {"MSK", 180},   {"IST", 330},  {"SGT", 480},  {"HKT", 480},
+                 {"JST", 540},   {"KST", 540},   {"AEST", 600}, {"AEDT", 660}, {"NZST", 720},
+                 {"NZDT", 780},  {"BRT", -180},  {"EDT", -240}, {"EST", -300}, {"CDT", -300},
+                 {"CST", -360},  {"MDT", -360},  {"MST", -420}, {"PDT", -420}, {"PST", -480},
+                 {"AKDT", -480}, {"AKST", -540}, {"HST", -600}, {"ADT", -180}, {"AST", -240},
+                 {"SAST", 120},  {"AWST", 480},  {"MEZ", 60},   {"MESZ", 120}};
     cursor after = *text;
     accept(&after, ' ');
     size_t size = 0;
@@ -335,7 +352,8 @@ static bool read_zone_name(cursor *text, int *minutes) {
         size++;
     for (size_t i = 0; i < COUNT_OF(ZONES) && size && size < sizeof ZONES->name; i++)
         if (*after.at == *ZONES[i].name && !ZONES[i].name[size] &&
-            memcmp(after.at, ZONES[i].name, size) == 0) {
+            memcmp(after.at, ZONES[i].name, size) == 0 &&
+            (!ZONES[i].minutes || ends_word(&after, size))) {
             text->at = after.at + size;
             *minutes = ZONES[i].minutes;
             return true;
@@ -389,8 +407,9 @@ static bool read_dated(cursor *text, seq_timestamp *stamp) {
     if (timed && named && stamp->yearless && peek(text, 0) == ' ') { /* as ctime writes it */
         cursor after = {text->at + 1, text->end};
         int year;
-        bool ends = read_number(&after, 4, 4, &year) &&
-                    (peek(&after, 0) == ']' || peek(&after, 0) <= ' ' || peek(&after, 0) == ':');
+        bool ends =
+            read_number(&after, 4, 4, &year) && (peek(&after, 0) == ']' || peek(&after, 0) == '"' ||
+                                                 peek(&after, peek(&after, 0) == ':') <= ' ');
         if (ends && year >= 1970 && year < 2100) {
             read.year = year;
             stamp->yearless = false;

@@ -32,6 +32,7 @@ typedef struct {
     uint32_t nanoseconds;
     uint8_t form;
     bool yearless;
+    bool dotted;        /* as 01.02.2024, which by custom has the day first */
     uint8_t orders;     /* a bit for each in which `numbers` are a date; 0 if its spelling tells */
     int16_t numbers[3]; /* of such a date, as they stand */
 } seq_timestamp;

@@ -164,7 +164,8 @@ static void find_table_cells(const seq_piece *piece, size_t cell, seq_cells *cel
             (memchr(text.bytes, '"', text.size) || memchr(text.bytes, '\r', text.size)))
             bits_set(cells->irregular.items, item);
     }
-    if (piece->layout->shape == SEQ_TRACE && cell == piece->layout->width)
+    bool coloured = piece->wide && memchr(piece->bytes, SEQ_ESCAPE, piece->size);
+    if (coloured || (piece->layout->shape == SEQ_TRACE && cell == piece->layout->width))
         seq_bits_fill(cells->irregular.items, 0, piece->count, true);
 }
 
@@ -230,12 +231,24 @@ educe_status seq_span_value(educe_job *job, const seq_piece *piece, seq_span spa
     return EDUCE_OK;
 }
 
+/* A value that lies in `scratch` already has room there. */
+static educe_status strip_colours(educe_job *job, vec_u8 *scratch, sequence_text *value) {
+    if (!memchr(value->bytes, SEQ_ESCAPE, value->size))
+        return EDUCE_OK;
+    TRY(VEC_RESERVE(job, *scratch, value->size + SEQ_SLACK));
+    *value =
+        (sequence_text){(const char *)scratch->items, seq_strip_colours(*value, scratch->items)};
+    return EDUCE_OK;
+}
+
 educe_status seq_cell_value(educe_job *job, seq_piece *piece, size_t item, size_t column,
                             vec_u8 *scratch, sequence_text *value) {
     if (!is_field(piece, column)) {
         TRY(seq_piece_list(job, piece));
         size_t cell = column == SEQUENCE_NO_COLUMN ? column : piece->layout->cell_of_column[column];
-        return seq_piece_unquote(job, piece, item, cell, scratch, value);
+        TRY(seq_piece_unquote(job, piece, item, cell, scratch, value));
+        return piece->wide && cell != SEQUENCE_NO_COLUMN ? strip_colours(job, scratch, value)
+                                                         : EDUCE_OK;
     }
     uint32_t slot;
     TRY(find_slot(job, piece, column, &slot));

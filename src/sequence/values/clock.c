@@ -101,7 +101,7 @@ typedef struct {
     seq_stamps stamps;
     unsigned possible;
     uint64_t first_date;
-    bool differ, orders_matter;
+    bool differ, orders_matter, dotted;
     int64_t first_day[SEQ_DATE_ORDERS], last_day[SEQ_DATE_ORDERS];
 } order_search;
 
@@ -122,6 +122,7 @@ static void weigh(order_search *search, const seq_stamps *stamps) {
             search->last_day[order] = search->first_date ? MAX(search->last_day[order], day) : day;
         }
         search->first_date = search->first_date ? search->first_date : date_of(stamp);
+        search->dotted = stamp->dotted;
         search->differ |= search->first_date != date_of(stamp);
         search->orders_matter |= stamp->numbers[0] != stamp->numbers[1];
     }
@@ -165,10 +166,13 @@ static educe_status settle_order(educe_job *job, seq_clock *clock, const seq_sta
     TRY(seq_survey(job, clock->data, look_for_order, &search, &end));
     if (end == SEQ_SURVEY_SAW_PART)
         weigh(&search, at_hand);
+    if (search.dotted && day_and_month_are_open(&search))
+        search.possible &= ~(1U << SEQ_MONTH_FIRST);
     bool year_first = is_year_first(&search), open = !year_first && day_and_month_are_open(&search);
     if (open && search.differ && search.orders_matter)
         return fail_order(job, clock);
-    if (!search.differ && end == SEQ_SURVEY_SAW_PART && __builtin_popcount(search.possible) > 1)
+    if (!search.differ && !search.dotted && end == SEQ_SURVEY_SAW_PART &&
+        __builtin_popcount(search.possible) > 1)
         atomic_store(&clock->only_date, search.first_date);
     int order = year_first ? SEQ_YEAR_FIRST : __builtin_ctz(search.possible);
     atomic_compare_exchange_strong(&clock->order, &(int){0}, order + 1);

@@ -5,16 +5,15 @@
 
 enum {
     ROWS_TRIED = 32,
-    VOTES = 64, /* lines whose first timestamps choose the form that is searched for */
-    EPOCH_DIGITS = 10
+    VOTES = 64,      /* lines whose first timestamps choose the form that is searched for */
+    MOST_COLUMNS = 4 /* of one time: a day, a month, a year and a time of day */
 };
 
-/* What a column is worth as a clock. The first of the best is taken. */
+/* What a column without whole times is worth as a clock. The first of the best is taken. */
 typedef enum {
     NO_TIMES,
     LARGE_COUNTS, /* that might be ids */
-    PARTIAL_TIMES,
-    WHOLE_TIMES
+    PARTIAL_TIMES
 } merit;
 
 /* A date or a time of day alone counts only in a line that has nothing better. */
@@ -55,23 +54,28 @@ static unsigned vote_on_form(const seq_piece *piece) {
     return best;
 }
 
-/* The form that most of the first cells of a column have, not counting empty ones. */
-static educe_status form_of_column(educe_job *job, seq_piece *piece, size_t column,
-                                   unsigned *form) {
+/* The form that most of the first cells of some columns have together, not counting empty ones. */
+static educe_status form_of_columns(educe_job *job, seq_piece *piece, size_t first, size_t count,
+                                    unsigned *form) {
     AUTO_FREE vec_u8 scratch = {0};
+    AUTO_FREE text_buffer joined = {0};
     size_t votes[SEQ_ANY_TIMESTAMP] = {0};
     *form = SEQ_NO_TIMESTAMP;
     for (size_t item = 0; item < MIN(piece->count, (size_t)ROWS_TRIED); item++) {
-        sequence_text cell;
+        sequence_text cell = {0};
+        joined.size = 0;
+        for (size_t column = first; column < first + count; column++) {
+            TRY(seq_cell_value(job, piece, item, column, &scratch, &cell));
+            text_add(&joined, " ", column > first);
+            text_add(&joined, cell.bytes, cell.size);
+        }
+        TRY(text_finish(job, &joined));
         seq_timestamp stamp;
-        TRY(seq_cell_value(job, piece, item, column, &scratch, &cell));
-        if (!cell.size)
-            continue;
-        bool is_time = seq_timestamp_parse(cell, false, &stamp) &&
-                       (stamp.form != SEQ_EPOCH ||
-                        (cell.size >= EPOCH_DIGITS && stamp.seconds / 1000000000 == 1));
+        bool is_time =
+            seq_timestamp_parse((sequence_text){joined.bytes, joined.size}, false, &stamp) &&
+            (stamp.form != SEQ_EPOCH || stamp.seconds / 1000000000 == 1);
         unsigned found = is_time ? stamp.form : SEQ_NO_TIMESTAMP;
-        if (++votes[found] > votes[*form])
+        if (cell.size && ++votes[found] > votes[*form])
             *form = found;
     }
     return job_check(job);
@@ -95,31 +99,35 @@ static educe_status take_columns(educe_job *job, seq_clock *clock, size_t first,
     return EDUCE_OK;
 }
 
-/* A column of dates and one of times of day right after it go together. */
+/* A time of day goes with a date in the columns right before it. A date elsewhere may or may not be
+ * its own, so then neither is taken. XES, and tables made from it, name the column. */
 static educe_status choose_columns(educe_job *job, seq_clock *clock, seq_piece *piece) {
     const educe_data *data = clock->data;
-    size_t standard = piece->layout->traced
-                          ? seq_columns_find(&data->columns, seq_text_of("time:timestamp"))
-                          : SEQUENCE_NO_COLUMN;
+    size_t standard = seq_columns_find(&data->columns, seq_text_of("time:timestamp"));
     if (standard != SEQUENCE_NO_COLUMN)
         return take_columns(job, clock, standard, 1);
     merit best = NO_TIMES;
-    unsigned form = SEQ_NO_TIMESTAMP;
-    for (size_t column = 0; column < data->columns.all.count && best < WHOLE_TIMES; column++) {
-        bool follows_dates = form == SEQ_DATE_ONLY;
-        TRY(form_of_column(job, piece, column, &form));
-        bool pair = follows_dates && form == SEQ_TIME_ONLY;
-        bool whole =
-            pair || form == SEQ_DATE_AND_TIME ||
-            (form == SEQ_EPOCH && is_named_like_time(educe_data_column_name(data, column)));
-        merit found = whole               ? WHOLE_TIMES
-                      : form == SEQ_EPOCH ? LARGE_COUNTS
-                      : form              ? PARTIAL_TIMES
-                                          : NO_TIMES;
+    unsigned seen = 0;
+    for (size_t column = 0; column < data->columns.all.count; column++) {
+        unsigned form, joint = SEQ_NO_TIMESTAMP;
+        TRY(form_of_columns(job, piece, column, 1, &form));
+        for (size_t count = 2; count <= MIN(column + 1, MOST_COLUMNS) && form == SEQ_TIME_ONLY;
+             count++) {
+            TRY(form_of_columns(job, piece, column + 1 - count, count, &joint));
+            if (joint == SEQ_DATE_AND_TIME)
+                return take_columns(job, clock, column + 1 - count, count);
+        }
+        if (form == SEQ_DATE_AND_TIME ||
+            (form == SEQ_EPOCH && is_named_like_time(educe_data_column_name(data, column))))
+            return take_columns(job, clock, column, 1);
+        merit found = form == SEQ_EPOCH ? LARGE_COUNTS : form ? PARTIAL_TIMES : NO_TIMES;
         if (found > best)
-            TRY(take_columns(job, clock, column - pair, 1 + pair));
+            TRY(take_columns(job, clock, column, 1));
         best = MAX(best, found);
+        seen |= form;
     }
+    if (seen & SEQ_DATE_ONLY && seen & SEQ_TIME_ONLY)
+        clock->found.text = NULL;
     return EDUCE_OK;
 }
 
@@ -170,7 +178,7 @@ static educe_status fail_no_time(educe_job *job, const seq_expectation *expectat
     return job_fail(job, EDUCE_BAD_INPUT,
                     "the rule uses time, but %s has no %s; say where the time stands with --time",
                     data->files->source.name,
-                    data->unit == EDUCE_UNIT_ROW ? "column of times" : "timestamps");
+                    data->unit == EDUCE_UNIT_ROW ? "clear column of times" : "timestamps");
 }
 
 static void clock_release(seq_clock **clock) {

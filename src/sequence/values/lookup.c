@@ -90,6 +90,8 @@ static educe_status fail_unknown(educe_job *job, const educe_data *data, const c
     for (size_t i = 0; i < MIN(names.count, LISTED_COLUMNS); i++)
         text_format(&known, "%s'%.60s'", i ? ", " : "", names.items[i]);
     text_add_string(&known, names.count > LISTED_COLUMNS ? ", ..." : names.count ? "" : "none");
+    if (!names.count && data->files->layout.members == SEQ_JSON)
+        text_add_string(&known, "; each line must be one JSON object, as jq -c writes them");
     TRY(text_finish(job, &known));
     return job_fail(job, EDUCE_BAD_INPUT, "unknown %s '%s' in %s, which has %s", noun, name, file,
                     known.bytes);
