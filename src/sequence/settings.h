@@ -37,4 +37,11 @@ MUST_USE educe_status sequence_adopt(educe_job *job, educe_data **data,
  * an order. */
 MUST_USE educe_status sequence_ungroup(educe_job *job, educe_data *data, educe_data **other);
 
+/* At least the first `lines` lines of a pipe, or as many as there are, as finite data that is read
+ * the same way. It waits for a pipe, but not for a followed file. `data` stays unread, and must not
+ * be used until `*other` is freed. That is NULL unless the data is one live input of plain lines or
+ * rows, in file order and without records. */
+MUST_USE educe_status sequence_open_head(educe_job *job, educe_data *data, uint64_t lines,
+                                         educe_data **other);
+
 #endif

@@ -111,6 +111,9 @@ class Cells(DataTest):
         other = self.write("b.csv", ",".join(names[::-1]) + "\n" + ",".join(names[::-1]) + "\n")
         formula = " and ".join(f"x.{name} is '{name}'" for name in names[::50])
         self.assertEqual(self.positions(formula, one, other), ["a.csv:2", "b.csv:2"])
+        for start in "", "a,b\n" * 9999:
+            too_wide = self.write("c.csv", start + "," * 1_000_000 + "a\n")
+            self.assertIn("limit of a million cells", self.error("true", too_wide))
 
 
 class Sorting(DataTest):

@@ -200,6 +200,28 @@ static void test_a_pipe_is_scanned_once_or_kept(void **state) {
     }
 }
 
+static void test_the_head_of_a_pipe_leaves_it_unread(void **state) {
+    educe_job *job = *state;
+    static const char FIRST[] = "a,b\n1,2\n3,\"4\n\"\n5,\"", REST[] = "6\"\n";
+    int ends[2];
+    char path[32];
+    assert_int_equal(pipe(ends), 0);
+    assert_ok(job, file_write_all(job, ends[1], "the pipe", FIRST, strlen(FIRST)));
+    snprintf(path, sizeof path, "/dev/fd/%d", ends[0]);
+    AUTO(release_data) educe_data *data = open_file(job, path, EDUCE_UNIT_ROW);
+    educe_data *head;
+    uint64_t count;
+    assert_ok(job, sequence_open_head(job, data, 3, &head));
+    assert_ok(job, educe_data_count(job, head, &count));
+    assert_int_equal(count, 2);
+    educe_data_free(head);
+    assert_ok(job, file_write_all(job, ends[1], "the pipe", REST, strlen(REST)));
+    close(ends[0]);
+    close(ends[1]);
+    assert_ok(job, educe_data_count(job, data, &count));
+    assert_int_equal(count, 3);
+}
+
 static void test_positions_past_4_gib(void **state) {
     educe_job *job = *state;
     const uint64_t far = (UINT64_C(5) << 30) + 7;
@@ -287,6 +309,7 @@ int main(void) {
                                        JOB_TEST(test_a_damaged_map_does_not_crash),
                                        JOB_TEST(test_a_pipe_is_scanned_once_or_kept),
                                        JOB_TEST(test_positions_past_4_gib),
+                                       JOB_TEST(test_the_head_of_a_pipe_leaves_it_unread),
                                        JOB_TEST(test_tokens),
                                        JOB_TEST(test_failing_allocations)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,7 +31,7 @@ static educe_status look_at(educe_job *job, survey *state, const seq_layout *lay
     TRY(seq_piece_check_rest(job, piece, size - piece->size));
     TRY(seq_piece_split(job, piece));
     TRY(seq_piece_plain(job, piece, &plain));
-    if (piece->count)
+    if (piece->count && state->look)
         TRY(state->look(job, state->context, plain, &state->done));
     state->saw_any |= piece->count > 0;
     from->offset += piece->size;
@@ -82,9 +82,33 @@ static educe_status survey_file(educe_job *job, survey *state, seq_file *file) {
     return walk(job, state, file, &own, !whole, false);
 }
 
+educe_status seq_await_line(educe_job *job, seq_file *file, uint64_t line, uint64_t *end) {
+    AUTO(survey_release) survey state = {0};
+    seq_mark from = {.offset = file->layout.start, .line = file->layout.start_line};
+    bool ended = false;
+    for (size_t size = USUAL_BYTES, got; from.line <= line && !ended;) {
+        TRY(VEC_RESERVE(job, state.bytes, size + SEQ_SLACK));
+        TRY(seq_source_take(job, &file->source, from.offset, true, state.bytes.items, size, &got,
+                            &ended));
+        if (look_at(job, &state, &file->layout, got, ended, &from) != EDUCE_OK)
+            return seq_piece_locate(job, &state.piece, file->source.name, from.line);
+        if (state.piece.size || ended)
+            continue;
+        if (got == size)
+            size = MIN(2 * size, (size_t)SEQ_MAX_ITEM_BYTES + 1);
+        else if (file->source.follower)
+            break;
+        else
+            TRY(seq_source_wait(job, &file->source, 1));
+    }
+    *end = from.offset;
+    return EDUCE_OK;
+}
+
 educe_status seq_survey(educe_job *job, educe_data *data, seq_look look, void *context,
                         seq_survey_end *end) {
-    AUTO(survey_release) survey state = {.look = look, .context = context};
+    AUTO(survey_release)
+    survey state = {.look = look, .context = context, .missed_some = data->files->source.whole};
     for (size_t i = 0; i < data->file_count && !state.done; i++)
         TRY(survey_file(job, &state, &data->files[i]));
     *end = state.done          ? SEQ_SURVEY_DONE
@@ -120,7 +144,7 @@ educe_status seq_watch_pending(educe_job *job, educe_data *data, seq_piece *piec
 educe_status seq_check_pending(educe_job *job, educe_data *data, bool watched) {
     size_t count = data->pending.count;
     data->pending.count = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !data->files->source.whole; i++) {
         const seq_expectation *expectation = &data->pending.items[i];
         if (!atomic_load(&expectation->met))
             TRY(watched ? expectation->fail(job, expectation) : seq_expect(job, *expectation));

@@ -19,6 +19,10 @@ typedef enum {
 MUST_USE educe_status seq_survey(educe_job *job, educe_data *data, seq_look look, void *context,
                                  seq_survey_end *end);
 
+/* Reads a pipe up to the end of a position on or after this line, and keeps all of that. A followed
+ * file is read only as far as it goes now. */
+MUST_USE educe_status seq_await_line(educe_job *job, seq_file *file, uint64_t line, uint64_t *end);
+
 /* Something that some position must have, unless there are none. */
 typedef struct seq_expectation {
     /* Its context is the expectation. */

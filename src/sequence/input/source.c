@@ -294,6 +294,8 @@ static educe_status read_content(educe_job *job, seq_source *source, uint64_t of
         *ended = *got < size;
         if (source->kind == SEQ_SOURCE_FILE)
             return file_read_at(job, source->fd, source->name, offset, bytes, *got);
+        if (*got && source->whole)
+            return seq_source_read(job, source->whole, offset, bytes, *got, got);
         if (*got)
             memcpy(bytes, source->memory + offset, *got);
         return EDUCE_OK;

@@ -20,6 +20,8 @@ typedef struct seq_source {
     seq_source_kind kind;
     const char *name;
     const uint8_t *memory;
+    struct seq_source
+        *whole; /* instead of `memory`: a stream that has kept this start of its own */
     int fd;
     bool standard_input, compressed;
     bool shared;     /* the descriptor is another source's */

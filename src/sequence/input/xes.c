@@ -9,7 +9,7 @@ enum {
     XML_BYTES = 64 << 10,
     DEEPEST = 64, /* attributes of attributes below this are passed over */
     LARGEST_TRACE = 1 << 30,
-    LARGEST_TAG = 256 << 20
+    LARGEST_TAG = 64 << 20
 };
 
 /* What an open element is. */
@@ -202,8 +202,8 @@ static educe_status feed(educe_job *job, seq_xes *xes, seq_stream *stream, bool 
     /* expat starts an unfinished tag anew each time, so doubling keeps the work linear. */
     XML_Index parsed = XML_GetCurrentByteIndex(xes->parser);
     uint64_t unfinished = xes->fed - (uint64_t)MAX(parsed, 0);
-    if (unfinished > LARGEST_TAG) {
-        stop(xes, EDUCE_LIMIT, "this tag is longer than the limit of 256 MiB");
+    if (unfinished >= LARGEST_TAG) {
+        stop(xes, EDUCE_LIMIT, "this tag is longer than the limit of 64 MiB");
         return xes->status;
     }
     size_t size = MAX(XML_BYTES, unfinished), got;

@@ -129,7 +129,7 @@ static educe_status choose_reading(educe_job *job, seq_head *head, const char *s
             format == EDUCE_DATA_CSV || (format != EDUCE_DATA_TSV && *separator != '\t');
         educe_status status = try_reading(job, head, may_have_title, piece, &tried);
         if (status != EDUCE_OK && status != EDUCE_BAD_INPUT)
-            return status;
+            return seq_piece_locate(job, piece, head->file->source.name, tried.layout.start_line);
         if (separator == separators || is_better(&tried, best))
             *best = tried;
     }

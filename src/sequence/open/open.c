@@ -2,6 +2,7 @@
 #include "sequence/open/open.h"
 
 #include "sequence/access/arranged.h"
+#include "sequence/data/survey.h"
 #include "sequence/reader.h"
 #include "sequence/values/clock.h"
 #include "sequence/values/lookup.h"
@@ -151,6 +152,31 @@ educe_status sequence_ungroup(educe_job *job, educe_data *data, educe_data **oth
     AUTO(data_release) educe_data *made = NULL;
     TRY(reopen(job, data, &data->given, &made));
     TRY(seq_key_ungroup(job, made));
+    *other = TAKE(made);
+    return EDUCE_OK;
+}
+
+educe_status sequence_open_head(educe_job *job, educe_data *data, uint64_t lines,
+                                educe_data **other) {
+    *other = NULL;
+    seq_file *file = data->files;
+    if (data->file_count > 1 || !sequence_is_live(data) || sequence_is_rearranged(data) ||
+        sequence_has_records(data) ||
+        (!seq_has_plain_lines(&file->layout) && file->layout.shape != SEQ_TABLE))
+        return EDUCE_OK;
+    uint64_t size;
+    TRY(seq_source_restart(job, &file->source));
+    TRY(seq_await_line(job, file, lines, &size));
+    AUTO(data_release) educe_data *made = NULL;
+    TRY(data_new(job, 1, &made));
+    made->files->source.name = file->source.name;
+    made->files->source.standard_input = file->source.standard_input;
+    made->files->source.whole = &file->source;
+    made->files->source.stamp.size = size;
+    educe_data_options options;
+    TRY(seq_options_of(job, &made->pool, &data->given, &options));
+    options.unit = data->unit;
+    TRY(configure(job, made, &options));
     *other = TAKE(made);
     return EDUCE_OK;
 }

@@ -5,6 +5,10 @@
  * (as in 5" disk) is struck out and the word is done again. TSV has tsv.c for its quotes. */
 #include "sequence/split/splitters.h"
 
+enum {
+    MOST_CELLS = 1000000
+};
+
 static uint64_t prefix_xor(uint64_t bits) {
 #pragma GCC unroll 6
     for (int shift = 1; shift < 64; shift *= 2)
@@ -154,10 +158,23 @@ static bool is_no_word(sequence_text line) {
     return digits < line.size && (line.bytes[digits] == '-' || line.bytes[digits] == '.');
 }
 
+/* Before their offsets take memory. */
+static educe_status check_cell_counts(educe_job *job, seq_piece *piece) {
+    for (size_t i = 0; i < piece->count; i++)
+        if (seq_mask_rank(&piece->cell_ends, piece->ends.items[i]) -
+                seq_mask_rank(&piece->cell_ends, piece->begins.items[i]) >=
+            MOST_CELLS) {
+            job_fail(job, EDUCE_LIMIT, "this row has more than the limit of a million cells");
+            return seq_piece_blame(job, piece, piece->begins.items[i]);
+        }
+    return EDUCE_OK;
+}
+
 /* Finds each item's cells, and drops the items that are no rows. */
 static educe_status split_cells(educe_job *job, seq_piece *piece) {
     const seq_layout *layout = piece->layout;
-    seq_mask_count(piece, &piece->cell_ends);
+    if (seq_mask_count(piece, &piece->cell_ends) >= MOST_CELLS)
+        TRY(check_cell_counts(job, piece));
     TRY(seq_mask_list(job, piece, &piece->cell_ends, &piece->separators));
     piece->separators.items[piece->separators.count] = UINT32_MAX;
     TRY(VEC_RESERVE(job, piece->rows, piece->count));

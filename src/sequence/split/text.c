@@ -49,7 +49,8 @@ educe_status seq_split_chars(educe_job *job, seq_piece *piece) {
 
 size_t seq_cut_words(const seq_piece *piece) {
     size_t size = piece->size;
-    while (size && !memchr(WHITE_SPACE, piece->bytes[size - 1], sizeof WHITE_SPACE - 1))
+    while (size && piece->bytes[size - 1] != ' ' &&
+           (piece->bytes[size - 1] < '\t' || piece->bytes[size - 1] > '\r'))
         size--;
     return size;
 }
