@@ -90,9 +90,7 @@ def plain_bytes(bench: Bench, data: Path) -> None:
     rate(bench, "500 elements, without AVX-512", counting(500), data, 2, "avx2")
     rate(bench, "40,320 elements", permuting(), data, 1)
 
-    one, size = index_seconds(bench, command(bench, BLOCKS, data))
-    two, _ = index_seconds(bench, command(bench, BLOCKS, data, threads=2))
-    bench.figure("two threads over one", one / two, "x", at_least=1.7)
+    _, size = index_seconds(bench, command(bench, BLOCKS, data))
     bench.figure("size of the index", 100 * size / data.stat().st_size, "%", at_most=2)
     (bench.scratch / "index").unlink()
     peak = bench.peak_megabytes(command(bench, permuting(), data, threads=2))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -40,13 +41,25 @@ def _overruled(label: Any, arity: int) -> Overruled:
     return Overruled(positions if arity > 1 else positions[0], label.yes, text)
 
 
+@dataclass(frozen=True)
+class Question:
+    """An unlabelled position, and how many of a spread of the best fits pick it."""
+
+    position: Position
+    text: str
+    yes_votes: int
+    votes: int
+
+
 class Fit:
     """The best fit. `rule` carries the values, and `ranges` has the first and last position that
     each parameter takes in any equally good fit."""
 
-    def __init__(self, handle: Any, rule: Rule, data: Data, labels: Labels):
+    def __init__(self, handle: Any, text: str, data: Data, labels: Labels):
         self._handle, self._data, self._labels = handle, data, labels
-        self.rule = rule
+        self.rule = Rule(text)
+        with Job() as job:
+            job.call(lib.educe_fit_apply, handle, self.rule._handle)
         self.errors: int = handle.errors
         self.weighted_errors: float = handle.weighted_errors
         self.parameters: dict[str, Position] = {}
@@ -79,7 +92,8 @@ class Index:
     """One pass over the data, after which each fit takes about the same time at any size.
 
     With `files`, the index is read from those, which `write_index` or `index_shards` made, and the
-    data is not scanned. `scanned` is the number of positions that had to be read.
+    data is not scanned. `ask` needs an index that was made `for_asking`. `scanned` is the number of
+    positions that had to be read.
     """
 
     def __init__(
@@ -88,14 +102,16 @@ class Index:
         data: DataLike,
         files: FilePath | Sequence[FilePath] | None = None,
         *,
+        for_asking: bool = False,
         threads: int = 0,
         progress: Progress | None = None,
     ):
+        options = Options("educe_index_options", for_asking=for_asking)
         self._text = str(rule)
         self._data = rule._data(data)
         self._threads = threads
         if files is None:
-            function, more = lib.educe_index_build, [ffi.NULL]
+            function, more = lib.educe_index_build, [options.pointer]
         else:
             paths = [files] if isinstance(files, (str, os.PathLike)) else files
             function, more = lib.educe_index_open, [*c_strings(paths)]
@@ -109,14 +125,51 @@ class Index:
     def fit(self, labels: LabelsLike, *, ties: Ties | None = None) -> Fit:
         """The parameters with the least weight of wrong labels."""
         labels = as_labels(labels)
-        options = Options("educe_fit_options", ties=ties and constant("EDUCE_TIES_", ties))
-        fitted = Rule(self._text)
+        options = _fit_options(ties)
         with self._data._lock, Job(self._threads) as job:
             result = job.create(
                 "educe_fit_result", lib.educe_fit, self._handle, labels._handle, options.pointer
             )
-            job.call(lib.educe_fit_apply, result, fitted._handle)
-        return Fit(result, fitted, self._data, labels)
+        return Fit(result, self._text, self._data, labels)
+
+    def ask(self, labels: LabelsLike = ()) -> Question | None:
+        """The position whose label would narrow the parameters most, or None if the best fits
+        agree everywhere."""
+        labels = as_labels(labels)
+        with self._data._lock, Job(self._threads) as job:
+            found = job.create("educe_question", lib.educe_ask, self._handle, labels._handle)
+        if not found:
+            return None
+        text = decode(ffi.unpack(found.about.text, found.about.size))
+        position = position_of(string(found.about.position))
+        return Question(position, text, found.yes_votes, found.votes)
+
+
+def _fit_options(ties: Ties | None) -> Options:
+    return Options("educe_fit_options", ties=ties and constant("EDUCE_TIES_", ties))
+
+
+def choose(
+    rules: Sequence[Rule],
+    data: DataLike,
+    labels: LabelsLike,
+    *,
+    ties: Ties | None = None,
+    threads: int = 0,
+) -> list[Fit]:
+    """A fit for each rule, the best first: by errors, then by fewer parameters, then by length."""
+    labels, options = as_labels(labels), _fit_options(ties)
+    indexes = [Index(rule, data, threads=threads) for rule in rules]
+    results, order = ffi.new("educe_fit_result *[]", len(rules)), ffi.new("size_t[]", len(rules))
+    arguments = [index._handle for index in indexes], len(rules), labels._handle, options.pointer
+    with ExitStack() as locks, Job(threads) as job:
+        for index in indexes:
+            locks.enter_context(index._data._lock)
+        try:
+            job.call(lib.educe_choose, *arguments, results, order)
+        finally:
+            owned = [ffi.gc(result, lib.educe_fit_result_free) for result in results]
+    return [Fit(owned[i], indexes[i]._text, indexes[i]._data, labels) for i in order]
 
 
 def fit(
@@ -131,15 +184,15 @@ def write_index(
     data: DataLike,
     path: FilePath,
     *,
+    for_asking: bool = False,
     threads: int = 0,
     progress: Progress | None = None,
 ) -> None:
     """Indexes into a file. If that holds an index already, only new data is scanned."""
-    data = rule._data(data)
+    data, options = rule._data(data), Options("educe_index_options", for_asking=for_asking)
+    arguments = rule._handle, data._handle, options.pointer, c_string(path), ffi.NULL
     with data._lock, Job(threads, progress) as job:
-        job.call(
-            lib.educe_index_write, rule._handle, data._handle, ffi.NULL, c_string(path), ffi.NULL
-        )
+        job.call(lib.educe_index_write, *arguments)
 
 
 def _index_shard(rule: Rule, shard: Path, index: Path, options: dict[str, Any]) -> None:

@@ -77,7 +77,7 @@ static educe_status new_index(educe_job *job, educe_data *data, size_t file_coun
 /* Where planes are kept, the scan of a part only maps it. */
 static educe_status compile_letters(educe_job *job, educe_index *index) {
     formula_list letters =
-        machine_keeps_planes(&index->machine) ? (formula_list){0} : index->machine.compiled.letters;
+        index_keeps_planes(index) ? (formula_list){0} : index->machine.compiled.letters;
     return letters_compile(job, &letters, index->data, &index->letters);
 }
 
@@ -107,7 +107,7 @@ static bool planes_still_hold(const educe_index *index, const offer_list *offers
 static educe_status choose_segments(educe_job *job, educe_index *index, bool stored_planes_hold) {
     index->segments = index->parts;
     index->segment_count = index->part_count;
-    if (!machine_keeps_planes(&index->machine))
+    if (!index_keeps_planes(index))
         return EDUCE_OK;
     index->segments = &index->planes.forest;
     index->segment_count = 1;
@@ -135,8 +135,7 @@ educe_status educe_index_build(educe_job *job, const educe_rule *rule, educe_dat
     AUTO(index_release) educe_index *index = NULL;
     TRY(new_index(job, data, 0, &index));
     TRY(compile(job, index, rule, &chosen));
-    for (size_t part = 0; part < index->part_count && !machine_keeps_planes(&index->machine);
-         part++)
+    for (size_t part = 0; part < index->part_count && !index_keeps_planes(index); part++)
         TRY(indexer_run(job, index,
                         (indexer_request){.part = part, .block_size = chosen.block_size}));
     TRY(complete(job, index, false));
@@ -271,9 +270,8 @@ static educe_status report_gaps(educe_job *job, const educe_index *index, const 
         else if (pairs[part].verdict.state == SEQUENCE_MAP_GROWN)
             job_notice(job, "%s has grown since %s was built, so %s is indexed in memory", name,
                        pairs[part].found->file->path,
-                       machine_keeps_planes(&index->machine) || !pairs[part].verdict.stable
-                           ? "it"
-                           : "the rest");
+                       index_keeps_planes(index) || !pairs[part].verdict.stable ? "it"
+                                                                                : "the rest");
     }
     return EDUCE_OK;
 }
@@ -327,7 +325,7 @@ educe_status educe_index_open(educe_job *job, const educe_rule *rule, educe_data
     for (size_t part = 0; part < index->part_count; part++)
         TRY(pair_part(job, data, part, &offers, &pairs[part]));
     TRY(report_gaps(job, index, &offers, pairs));
-    if (machine_keeps_planes(&index->machine) && count > 1)
+    if (index_keeps_planes(index) && count > 1)
         job_notice(job, "this rule looks across files, so they are scanned again; one index for "
                         "all of them avoids that");
     for (size_t part = 0; part < index->part_count; part++)

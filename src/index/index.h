@@ -34,6 +34,10 @@ static inline uint64_t index_positions(const educe_index *index) {
     return index->starts[index->segment_count];
 }
 
+static inline bool index_keeps_planes(const educe_index *index) {
+    return machine_keeps_planes(&index->machine, index->data);
+}
+
 /* For what cannot happen unless the data changed after its index was checked. */
 educe_status index_fail_disagreement(educe_job *job);
 

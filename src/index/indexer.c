@@ -181,7 +181,7 @@ educe_status indexer_run(educe_job *job, educe_index *index, indexer_request req
         .stamp = request.to_store,
         .one_part = true,
         .part = request.part};
-    if (machine_keeps_planes(&index->machine))
+    if (index_keeps_planes(index))
         scan.work = scan.commit = NULL;
     else if (request.earlier)
         TRY(keep_leaves(job, &ix, request.earlier, request.stable, &scan.start));

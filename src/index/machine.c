@@ -19,17 +19,18 @@ const method_traits METHOD_TRAITS[METHOD_COUNT] = {
     [METHOD_FOREST] = {.has_monoid = true, .letters = LETTERS_WINDOWS},
     [METHOD_THRESHOLDS] = {.by_rank = true, .letters = LETTERS_WINDOWS},
     [METHOD_BLIND] = {.by_rank = true,
-                      .for_groups = true,
+
                       .has_monoid = true,
                       .letters = LETTERS_UNARY},
     [METHOD_INTERLEAVED] = {.by_rank = true,
-                            .for_groups = true,
+
                             .foreign_letter = true,
                             .has_monoid = true,
                             .letters = LETTERS_WINDOWS}};
 
-bool machine_keeps_planes(const index_machine *machine) {
-    bool keeps = machine_traits(machine)->for_groups;
+bool machine_keeps_planes(const index_machine *machine, const educe_data *data) {
+    /* Planes of a strand would be a large part of its size. */
+    bool keeps = sequence_is_rearranged(data) && educe_data_get_unit(data) != EDUCE_UNIT_BASE;
     for (size_t i = 0; i < machine->compiled.letters.count; i++)
         keeps |= machine->compiled.letters.items[i]->valued;
     return keeps;

@@ -35,7 +35,6 @@ typedef enum {
 /* All that sets the methods apart. */
 typedef struct {
     bool by_rank;        /* its positions are ranks, and not ordinals */
-    bool for_groups;     /* it reads grouped data in file order, from stored planes */
     bool foreign_letter; /* an example sees its own group differently from the others */
     bool has_monoid;
     letter_policy letters;
@@ -81,7 +80,13 @@ static inline const method_traits *machine_traits(const index_machine *machine) 
 }
 
 /* Whether its letters cannot be worked out from one block of the data: see planes.h. */
-bool machine_keeps_planes(const index_machine *machine);
+bool machine_keeps_planes(const index_machine *machine, const educe_data *data);
+
+/* What a fit reads at a position. */
+static inline const formula_list *machine_letters(const index_machine *machine) {
+    return machine_traits(machine)->has_monoid ? &machine->compiled.letters
+                                               : &machine->thresholds.windows;
+}
 
 static inline variable_set machine_instances(const index_machine *machine) {
     return (variable_set)bits_low(machine->shape.instance_count);

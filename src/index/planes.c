@@ -13,9 +13,9 @@ static educe_status evaluate(educe_job *job, const index_machine *machine, educe
     AUTO(formula_store_release) formula_store store = {.job = job};
     AUTO(stream_program_release) stream_program program = {0};
     stream_program_init(&program, &store, data, 0);
-    for (size_t i = 0; i < machine->compiled.letters.count; i++) {
+    for (size_t i = 0; i < machine_letters(machine)->count; i++) {
         const formula *letter;
-        TRY(formula_prepare(&store, machine->compiled.letters.items[i], machine->shape.unit,
+        TRY(formula_prepare(&store, machine_letters(machine)->items[i], machine->shape.unit,
                             &letter));
         TRY(stream_add(&program, letter));
     }
@@ -35,7 +35,7 @@ static educe_status plant_forest(educe_job *job, const index_machine *machine,
     AUTO(multiplier_release) multiplier x = {.m = &m, .plane_count = (unsigned)planes->plane_count};
     segment_shape *shape = &planes->forest.shape;
     shape->block_size = BLOCK_SIZE;
-    size_t count = shape->positions / BLOCK_SIZE;
+    size_t count = machine_traits(machine)->has_monoid ? shape->positions / BLOCK_SIZE : 0;
     AUTO_FREE uint32_t *leaves = NULL;
     TRY(ALLOCATE(job, leaves, count));
     for (size_t done = 0; done < count; done += BLOCKS_AT_ONCE) {
@@ -62,7 +62,7 @@ educe_status planes_build(educe_job *job, const index_machine *machine, educe_da
     AUTO(stored_release) stored_planes by_ordinal = {0};
     TRY(evaluate(job, machine, data, &by_ordinal));
     uint64_t count = made->forest.shape.positions = by_ordinal.count;
-    made->plane_count = machine->compiled.letters.count;
+    made->plane_count = machine_letters(machine)->count;
     size_t size = plane_bytes(count);
     void *words;
     TRY(spool_zeroed(job, &made->store, (made->plane_count + 1) * size, &words));
@@ -83,7 +83,7 @@ educe_status planes_load(educe_job *job, const index_machine *machine, const reg
                          const region *forest_sections, letter_planes *loaded) {
     TRY(segment_load(job, forest_sections, &loaded->forest));
     loaded->words = *words;
-    loaded->plane_count = machine->compiled.letters.count;
+    loaded->plane_count = machine_letters(machine)->count;
     const segment_shape *shape = &loaded->forest.shape;
     bool sound = shape->positions / 8 <= words->size &&
                  words->size == (loaded->plane_count + 1) * plane_bytes(shape->positions);
@@ -103,6 +103,15 @@ educe_status planes_read(educe_job *job, const letter_planes *planes, uint64_t f
         TRY(region_get(job, &planes->words, letter * size + from / 8,
                        bits_words(count) * sizeof(uint64_t), &words[letter]));
     return multiplier_load(job, x, words, count);
+}
+
+educe_status planes_test(educe_job *job, const letter_planes *planes, size_t letter,
+                         uint64_t position, bool *holds) {
+    const uint8_t *byte;
+    size_t size = plane_bytes(planes->forest.shape.positions);
+    TRY(region_get(job, &planes->words, letter * size + position / 8, 1, &byte));
+    *holds = *byte >> position % 8 & 1;
+    return EDUCE_OK;
 }
 
 educe_status planes_record_starts(educe_job *job, const letter_planes *planes,

@@ -2,8 +2,9 @@
  *
  * Parameters compare by file order, so where groups interleave a fit must read the data in that
  * order, while the letters come from each group by itself. Where the automaton tells foreign
- * positions apart, all are foreign here. A window of time or `with same` may likewise look any
- * distance away. Such planes, and the one forest over them, belong to all of the data at once. */
+ * positions apart, all are foreign here. The neighbours in sorted data, a window of time and `with
+ * same` may likewise lie any distance away. Such planes, and the one forest over them, belong to
+ * all of the data at once. */
 #ifndef INDEX_PLANES_H
 #define INDEX_PLANES_H
 
@@ -34,6 +35,9 @@ void planes_release(letter_planes *planes);
 /* `from` is a multiple of 64. */
 MUST_USE educe_status planes_read(educe_job *job, const letter_planes *planes, uint64_t from,
                                   size_t count, multiplier *x);
+
+MUST_USE educe_status planes_test(educe_job *job, const letter_planes *planes, size_t letter,
+                                  uint64_t position, bool *holds);
 
 MUST_USE educe_status planes_record_starts(educe_job *job, const letter_planes *planes,
                                            const uint64_t **starts);

@@ -4,6 +4,7 @@
 #include "index/index.h"
 #include "support/testing.h"
 
+#include <educe/exact.h>
 #include <educe/fit.h>
 #include <stdio.h>
 
@@ -116,6 +117,45 @@ static educe_status fit_thresholds(educe_job *job) {
     return fit_in_memory(job, "rule(x; y) = x > y and x is /ok/", "/^(\\d+)/", LABELS, false);
 }
 
+static educe_status fit_links(educe_job *job) {
+    return fit_in_memory(job, "rule(x; y) = x > y + 3", "/^(\\d+)/", "5\t0\n900\t1\n", false);
+}
+
+static educe_status fit_gauges(educe_job *job) {
+    return fit_in_memory(job, "rule(x; y) = x > y and (x - y) mod 99 = 0", NULL, LABELS, false);
+}
+
+static educe_status fit_runs(educe_job *job) {
+    static const char RANGES[] = "1-60 0\n50-70 0\n90-120 1\n130-140 0\n";
+    AUTO(task_release) task t = {0};
+    TRY(start(job, "rule(x; y) = x > y", NULL, &t));
+    TRY(educe_labels_add_text(job, t.labels, RANGES, strlen(RANGES), NULL, NULL));
+    TRY(educe_index_build(job, t.rule, t.data, NULL, &t.index));
+    t.index->run_length = 3;
+    return educe_fit(job, t.index, t.labels, NULL, &t.fit);
+}
+
+static void learn_index_release(educe_learn_index **index) {
+    educe_learn_index_free(*index);
+}
+
+static educe_status search_on_an_index(educe_job *job) {
+    static const char FEW[] = "3 0\n20 1\n";
+    const char *path = "short";
+    AUTO(task_release) task t = {0};
+    AUTO(learn_index_release) educe_learn_index *index = NULL;
+    TRY(educe_data_open(job, &path, 1, NULL, &t.data));
+    TRY(educe_labels_new(job, &t.labels));
+    TRY(educe_labels_add_text(job, t.labels, FEW, strlen(FEW), NULL, NULL));
+    TRY(educe_learn_index_write(job, t.data, "short.index", NULL));
+    TRY(educe_learn_index_open(job, t.data, "short.index", &index));
+    educe_exact_result found;
+    TRY(educe_rule_exact(job, t.data, t.labels, &(educe_exact_options){.rank = 1, .index = index},
+                         &found));
+    t.rule = found.rule;
+    return EDUCE_OK;
+}
+
 static educe_status ask(educe_job *job) {
     return fit_in_memory(job, "rule(x; y) = x > y", NULL, "5\t0\n9\t1\n", true);
 }
@@ -123,8 +163,11 @@ static educe_status ask(educe_job *job) {
 static void every_allocation_may_fail(void **state) {
     write_log();
     educe_job_set_threads(*state, 1);
-    educe_status (*const works[])(educe_job *) = {write_and_fit, fit_pairs, fit_groups,
-                                                  fit_thresholds, ask};
+    educe_status (*const works[])(educe_job *) = {write_and_fit,  fit_pairs,          fit_groups,
+                                                  fit_thresholds, fit_links,          fit_gauges,
+                                                  fit_runs,       search_on_an_index, ask};
+    static const char SHORT[] = "a\na\na\na\na\na\na\na\na\nb\na\na\na\na\na\na\na\na\na\na\n";
+    testing_write_file("short", SHORT, strlen(SHORT));
     for (size_t i = 0; i < COUNT_OF(works); i++)
         testing_fail_each_allocation(*state, works[i]);
 }

@@ -32,8 +32,21 @@ static void chain_search_release(chain_search *s) {
     free(s->feasible.items);
 }
 
+static educe_status look_up_windows(educe_job *job, chain_search *s) {
+    for (size_t example = 0; example + 1 < s->cuts; example++)
+        for (size_t window = 0; window < s->circuit->windows.count; window++) {
+            bool holds;
+            TRY(planes_test(job, &s->problem->index->planes, window, s->examples[example].opens,
+                            &holds));
+            TRY(VEC_PUSH(job, s->windows, holds));
+        }
+    return EDUCE_OK;
+}
+
 static educe_status read_windows(educe_job *job, chain_search *s) {
     const educe_index *index = s->problem->index;
+    if (index_keeps_planes(index))
+        return look_up_windows(job, s);
     AUTO(letters_release) letter_program letters = {0};
     AUTO(window_scratch_release) window_scratch scratch = {0};
     AUTO(sequence_reader_release) sequence_reader *reader = NULL;

@@ -1,0 +1,61 @@
+import math
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy
+
+import educe
+from educe.answers import Answers
+from educe.exact import learn_exact
+from educe.fitting import choose
+from educe.learn_index import LearnIndex, write_learn_index
+
+LOG = b"ok\nerror\n" * 50
+ONSET = educe.Rule("rule(x; y) = x is /error/ and x >= y")
+
+
+class FittingTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def test_a_missing_value_is_no_label(self):
+        nothing = educe.Rule("rule(x) = false")
+        marks = [math.nan, None, numpy.float32("nan"), -1, numpy.False_, 0.0, numpy.int8(1), 1.0]
+        fit = educe.fit(nothing, LOG, enumerate(marks, 1))
+        self.assertEqual([label.position for label in fit.overruled], [7, 8])
+        self.assertRaisesRegex(educe.InputError, "0.5", educe.fit, nothing, LOG, {1: 0.5})
+
+    def test_asking_finds_a_threshold_and_keeps_the_answers(self):
+        index, path = educe.Index(ONSET, LOG, for_asking=True), self.folder / "answers.csv"
+        answers = Answers(LOG, path)
+        while question := index.ask(answers.labels):
+            self.assertEqual(question.text, "error")
+            answers.add(question.position, question.position >= 62)
+        self.assertLess(len(answers), 10)
+        self.assertEqual(index.fit(path).ranges, {"y": (61, 62)})
+        answers.undo()
+        self.assertEqual(path.read_text().count(","), len(answers))
+
+    def test_the_best_candidate_comes_first(self):
+        rules = [educe.Rule("rule(x) = x is /error/"), ONSET]
+        fits = choose(rules, LOG, {2: False, 4: True})
+        self.assertEqual(
+            [(fit.errors, list(fit.parameters)) for fit in fits], [(0, ["y"]), (1, [])]
+        )
+        self.assertRaises(educe.InputError, choose, rules, LOG, {999: True})
+
+    def test_exact_learning_finds_a_rule_or_a_proof(self):
+        data, labels = educe.Data(b"aabaa", unit="char"), {1: False, 2: False, 4: True}
+        write_learn_index(data, self.folder / "index")
+        for source in data, LearnIndex(data, self.folder / "index"):
+            found = learn_exact(source, labels, rank=1)
+            self.assertEqual({1, 2, 4} & set(found.rule.match(data)), {4})
+            self.assertIsNone(learn_exact(source, labels, rank=0))
+        self.assertEqual(learn_exact(data, labels, logic="quantifier-free").errors, 0)
+
+
+if __name__ == "__main__":
+    unittest.main()
