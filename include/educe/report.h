@@ -24,8 +24,9 @@ EDUCE_API EDUCE_MUST_USE educe_status
 educe_fit_save_report(educe_job *job, const educe_fit_result *fit, const educe_rule *rule,
                       educe_data *data, const educe_labels *labels, const char *path);
 
-/* The same for rules that were learned from this data and these labels, with their scores. It shows
- * the first 20 classes, and costs a pass for each. */
+/* The same for rules that were learned from this data and these labels, with their scores and some
+ * of their picks. `labels` is NULL if they were learned from examples or from normal data. It shows
+ * the first 20 classes, and costs two passes for each. */
 EDUCE_API EDUCE_MUST_USE educe_status educe_learned_save_report(educe_job *job,
                                                                 const educe_learned *learned,
                                                                 educe_data *data,

@@ -15,17 +15,31 @@ from .errors import (
 )
 from .fitting import Fit, Index, Overruled, fit, index_shards, write_index
 from .grammar_learning import GrammarLearner, LearnedGrammar, LearningInterrupted, learn_grammar
-from .grammars import Comparison, Grammar, Verdict
+from .grammars import Comparison, Disagreements, Grammar, Mutator, Verdict
 from .oracles import Oracle
-from .rule_learning import LearnedRule, LearnedRules, learn_rule
-from .rules import Automaton, Matches, Rule
+from .rule_classifier import RuleClassifier
+from .rule_learning import (
+    Dialogue,
+    LearnedRule,
+    LearnedRules,
+    Precision,
+    Question,
+    Score,
+    learn_extraction,
+    learn_normal,
+    learn_rule,
+    score,
+)
+from .rules import Automaton, Explanation, Matches, Rule
 
 __version__ = _string(_lib.educe_version())
 
 __all__ = [
-    "Automaton", "Comparison", "Data", "Error", "FileError", "Fit", "Grammar", "GrammarLearner",
-    "Index", "InputError", "Labels", "LearnedGrammar", "LearnedRule", "LearnedRules",
-    "LearningInterrupted", "LimitError", "Matches", "Notice", "Oracle", "OracleError",
-    "OutOfMemoryError", "Overruled", "Position", "Rule", "StaleError", "Verdict", "fit",
-    "index_shards", "learn_grammar", "learn_rule", "write_index",
+    "Automaton", "Comparison", "Data", "Dialogue", "Disagreements", "Error", "Explanation",
+    "FileError", "Fit", "Grammar", "GrammarLearner", "Index", "InputError", "Labels",
+    "LearnedGrammar", "LearnedRule", "LearnedRules", "LearningInterrupted", "LimitError", "Matches",
+    "Mutator", "Notice", "Oracle", "OracleError", "OutOfMemoryError", "Overruled", "Position",
+    "Precision", "Question", "Rule", "RuleClassifier", "Score", "StaleError", "Verdict", "fit",
+    "index_shards", "learn_extraction", "learn_grammar", "learn_normal", "learn_rule", "score",
+    "write_index",
 ]  # fmt: skip

@@ -3,6 +3,7 @@
 #include "base/markup.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
@@ -79,7 +80,9 @@ void report_add_figure(text_buffer *page, uint64_t count, const char *one, const
 }
 
 void report_add_share(text_buffer *page, double share, const char *caption) {
-    text_format(page, "<div class=\"figure\"><b>%ld%%</b>%s</div>\n", (long)(100 * share), caption);
+    /* 0% and 100% are kept for none and all. */
+    double percent = share > 0 && share < 1 ? fmin(fmax(100 * share, 1), 99) : 100 * share;
+    text_format(page, "<div class=\"figure\"><b>%ld%%</b>%s</div>\n", lround(percent), caption);
 }
 
 uint64_t report_axis_step(uint64_t range) {

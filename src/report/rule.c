@@ -1,6 +1,7 @@
 /* The report of a fitted or learned rule: its text, the track, overruled labels and automaton. */
 #include "labels/labels.h"
 #include "report/automaton.h"
+#include "report/picks.h"
 #include "report/track.h"
 #include "rule/match/hits.h"
 
@@ -30,7 +31,9 @@ typedef struct {
     stored_planes plane; /* of the matches, for a rule of one variable */
     track_picture picture;
     track_histogram matches, yeses, noes, overruled;
-    vec_u64 overruled_examples;
+    /* The first few: their examples, and how far into the range of each. */
+    vec_u64 overruled_examples, overruled_offsets;
+    uint64_t errors;
 } rule_view;
 
 static void page_release(rule_page *report) {
@@ -43,6 +46,7 @@ static void view_release(rule_view *view) {
     stored_release(&view->plane);
     free(view->picture.shapes.bytes);
     free(view->overruled_examples.items);
+    free(view->overruled_offsets.items);
 }
 
 static educe_status find_matches(educe_job *job, const rule_page *report, rule_view *view) {
@@ -63,34 +67,74 @@ static bool says_yes(const rule_page *report, const rule_view *view, size_t exam
 }
 
 /* Tuples have no plane, but a fit lists the overruled ones in the order of the examples. */
-static bool is_overruled(const rule_page *report, const rule_view *view, size_t example) {
+static bool is_overruled(const rule_page *report, const rule_view *view, size_t example,
+                         uint64_t offset) {
     const label_set *examples = &report->examples;
     if (examples->arity == 1)
-        return bits_get(stored_plane(&view->plane, 0), examples->ordinals.items[example]) !=
+        return bits_get(stored_plane(&view->plane, 0),
+                        examples->ordinals.items[example] + offset) !=
                says_yes(report, view, example);
-    size_t next = view->overruled_examples.count;
+    size_t next = view->errors;
     label_mark mark = examples->marks.items[example];
     return next < view->fit->errors && view->fit->overruled[next].line == mark.line &&
            strcmp(view->fit->overruled[next].source,
                   labels_source_name(report->labels, mark.source)) == 0;
 }
 
-static educe_status find_labels(educe_job *job, const rule_page *report, rule_view *view) {
+static educe_status find_label(educe_job *job, const rule_page *report, rule_view *view,
+                               size_t example, uint64_t offset) {
     const label_set *examples = &report->examples;
-    for (size_t example = 0; example < examples->count; example++) {
-        bool overruled = is_overruled(report, view, example);
-        if (overruled)
-            TRY(VEC_PUSH(job, view->overruled_examples, example));
-        for (size_t k = 0; k < examples->arity; k++) {
-            uint64_t place = sequence_place_of(
-                report->data, examples->ordinals.items[example * examples->arity + k]);
-            track_count(&view->picture,
-                        says_yes(report, view, example) ? &view->yeses : &view->noes, place);
-            if (overruled)
-                track_count(&view->picture, &view->overruled, place);
-        }
+    const uint64_t *ordinals = &examples->ordinals.items[example * examples->arity];
+    bool overruled = is_overruled(report, view, example, offset);
+    if (overruled && view->errors++ < MAX_OVERRULED) {
+        TRY(VEC_PUSH(job, view->overruled_examples, example));
+        TRY(VEC_PUSH(job, view->overruled_offsets, offset));
     }
+    for (size_t k = 0; k < examples->arity; k++) {
+        uint64_t place = sequence_place_of(report->data, ordinals[k] + offset);
+        track_count(&view->picture, says_yes(report, view, example) ? &view->yeses : &view->noes,
+                    place);
+        if (overruled)
+            track_count(&view->picture, &view->overruled, place);
+    }
+    return (ordinals[0] + offset) % (1 << 20) ? EDUCE_OK : job_check(job);
+}
+
+static educe_status find_labels(educe_job *job, const rule_page *report, rule_view *view) {
+    for (size_t example = 0; example < report->examples.count; example++)
+        for (uint64_t offset = 0; offset < label_length(&report->examples, example); offset++)
+            TRY(find_label(job, report, view, example, offset));
     return EDUCE_OK;
+}
+
+static void add_trust(text_buffer *page, const educe_learned_rule *learned) {
+    const educe_learn_precision *precision = &learned->precision;
+    educe_confusion held_out = learned->validation;
+    if (learned->source != EDUCE_LEARNED_FROM_LABELS && held_out.found + held_out.passed) {
+        report_add_share(page, educe_confusion_accuracy(held_out), "right when held back");
+    } else if (held_out.found + held_out.missed) {
+        report_add_share(page, educe_confusion_f1(held_out), "F1, cross-validated");
+        report_add_share(page, learned->baseline_f1, "F1 of always yes");
+    }
+    if (precision->sampled) {
+        report_add_share(page, (double)precision->right / (double)precision->sampled, "precision");
+        text_format(page,
+                    "<p class=\"note\">The precision on all the data lies between %.2f and %.2f, "
+                    "with 95%% confidence.</p>\n",
+                    precision->low, precision->high);
+    }
+    if (!learned->works)
+        text_add_string(page, "<p class=\"warning\">No short rule works reliably. This one is only "
+                              "the least bad.</p>\n");
+    if (!precision->check_count)
+        return;
+    text_add_string(page, "<p class=\"note\">These labels cannot show the precision on all the "
+                          "data. To measure it, label");
+    for (size_t i = 0; i < precision->check_count; i++) {
+        text_add_char(page, ' ');
+        report_add_string(page, precision->checks[i].position);
+    }
+    text_add_string(page, ".</p>\n");
 }
 
 static educe_status add_summary(educe_job *job, rule_page *report, const rule_view *view) {
@@ -98,16 +142,12 @@ static educe_status add_summary(educe_job *job, rule_page *report, const rule_vi
     report_add_figure(page, view->picture.positions, "position", "positions");
     if (report->examples.arity == 1)
         report_add_figure(page, view->matches.total, "match", "matches");
-    report_add_figure(page, report->examples.count, "label", "labels");
-    report_add_figure(page, view->overruled_examples.count, "overruled", "overruled");
-    const educe_learned_rule *learned = view->learned;
-    if (learned && learned->validation.found + learned->validation.missed) {
-        report_add_share(page, educe_confusion_f1(learned->validation), "F1, cross-validated");
-        report_add_share(page, learned->baseline_f1, "F1 of always yes");
+    if (report->labels) {
+        report_add_figure(page, report->examples.total, "label", "labels");
+        report_add_figure(page, view->errors, "overruled", "overruled");
     }
-    if (learned && !learned->works)
-        text_add_string(page, "<p class=\"warning\">No short rule explains these labels clearly "
-                              "better than chance. This one is only the least bad.</p>\n");
+    if (view->learned)
+        add_trust(page, view->learned);
     AUTO_FREE char *text = NULL;
     TRY(educe_rule_text(job, view->rule, &text));
     report_add_element(page, "pre", text);
@@ -170,7 +210,7 @@ static educe_status add_position_cells(educe_job *job, rule_page *report, uint64
 }
 
 static educe_status add_overruled(educe_job *job, rule_page *report, const rule_view *view) {
-    size_t arity = report->examples.arity, count = view->overruled_examples.count;
+    size_t arity = report->examples.arity, count = view->errors;
     report_add_element(&report->page, "h2", "Overruled labels");
     text_add_string(&report->page, "<table><tr><th>Label");
     for (size_t k = 0; k < arity; k++)
@@ -180,7 +220,8 @@ static educe_status add_overruled(educe_job *job, rule_page *report, const rule_
         text_format(&report->page, "<tr><td>%s", says_yes(report, view, example) ? "yes" : "no");
         for (size_t k = 0; k < arity; k++)
             TRY(add_position_cells(job, report,
-                                   report->examples.ordinals.items[example * arity + k]));
+                                   report->examples.ordinals.items[example * arity + k] +
+                                       view->overruled_offsets.items[i]));
     }
     text_add_string(&report->page, "</table>\n");
     if (count > MAX_OVERRULED)
@@ -194,17 +235,28 @@ static educe_status add_rule(educe_job *job, rule_page *report, rule_view *view)
         TRY(find_matches(job, report, view));
     TRY(find_labels(job, report, view));
     TRY(add_summary(job, report, view));
+    if (view->learned)
+        TRY(view->learned->source == EDUCE_LEARNED_FROM_EXAMPLES
+                ? report_add_pieces(job, &report->page, view->rule, report->data)
+                : report_add_picks(job, &report->page, view->rule, report->data,
+                                   view->matches.total));
     TRY(add_track(job, report, view));
     if (view->fit && view->fit->parameter_count)
         add_parameters(&report->page, view->fit);
     if (view->overruled_examples.count)
         TRY(add_overruled(job, report, view));
+    if (view->learned && view->learned->source != EDUCE_LEARNED_FROM_LABELS)
+        return EDUCE_OK;
     return report_add_automaton(job, &report->page, view->rule, educe_data_get_unit(report->data));
 }
 
 static educe_status begin(educe_job *job, rule_page *report, const char *what,
                           label_request request) {
-    TRY(labels_resolve(job, report->labels, report->data, request, &report->examples));
+    request.ranges = request.arity == 1;
+    report->examples.arity = request.arity;
+    TRY(report->labels
+            ? labels_resolve(job, report->labels, report->data, request, &report->examples)
+            : sequence_prepare(job, report->data));
     TRY(sequence_reader_new(job, report->data, NULL, &report->reader));
     AUTO_FREE text_buffer title = {0};
     text_format(&title, "%s %s%s", what, educe_data_file_name(report->data, 0),

@@ -20,6 +20,7 @@ typedef struct {
     learn_excerpt excerpt;
     learn_vocabulary vocabulary;
     learn_space space;
+    int timed_depth; /* inside a timed atom there may be no parameter */
 } workbench;
 
 static void release_bench(workbench *all) {
@@ -53,9 +54,17 @@ static void add_words(workbench *all, int most) {
     }
 }
 
+/* With ties, and never stepping back. */
+static void add_time(workbench *all, int *seconds) {
+    *seconds += below(all, 3) * below(all, 9);
+    text_format(&all->text, "2024-03-01T%02d:%02d:%02d", *seconds / 3600, *seconds / 60 % 60,
+                *seconds % 60);
+}
+
 static void write_lines(workbench *all) {
-    for (int line = 0; line < 300; line++) {
-        text_format(&all->text, "id=%d ", below(all, 9));
+    for (int line = 0, seconds = 0; line < 300; line++) {
+        add_time(all, &seconds);
+        text_format(&all->text, " id=%d ", below(all, 9));
         add_words(all, 5);
         if (below(all, 2))
             text_format(&all->text, " took %d, %dms", below(all, 3000), below(all, 120));
@@ -64,8 +73,8 @@ static void write_lines(workbench *all) {
 }
 
 static void write_rows(workbench *all) {
-    text_add_string(&all->text, "key\tthe word\tamount\tflag\tnote\n");
-    for (int row = 0; row < 300; row++) {
+    text_add_string(&all->text, "key\tthe word\tamount\tflag\twhen\tnote\n");
+    for (int row = 0, seconds = 0; row < 300; row++) {
         text_format(&all->text, "%d\tw", below(all, 20));
         add_one_of(
             all,
@@ -73,6 +82,8 @@ static void write_rows(workbench *all) {
             10);
         text_format(&all->text, below(all, 9) ? "\t%g" : "\t", (below(all, 4000) - 500) / 8.0);
         text_format(&all->text, "\t%d\t", below(all, 2));
+        add_time(all, &seconds);
+        text_add_char(&all->text, '\t');
         add_words(all, 3);
         text_add_char(&all->text, '\n');
     }
@@ -97,7 +108,6 @@ static void write_bases(workbench *all) {
 static void prepare(workbench *all, educe_data_options options, const char *labels) {
     educe_job *job = all->job;
     AUTO_FREE vec_u32 examples = {0};
-    AUTO_FREE uint64_t *wanted = NULL;
     int32_t labelled[8];
     assert_ok(job,
               educe_data_from_bytes(job, all->text.bytes, all->text.size, &options, &all->data));
@@ -110,10 +120,9 @@ static void prepare(workbench *all, educe_data_options options, const char *labe
         assert_ok(job, VEC_PUSH(job, examples, i));
     }
     assert_ok(job, learn_excerpt_load(job, all->data, &all->set, &examples, &all->excerpt));
-    assert_ok(job, ALLOCATE(job, wanted, bits_words((size_t)all->excerpt.size)));
-    assert_ok(job, learn_vocabulary_mine(job, &all->excerpt,
-                                         (learn_places){labelled, (int32_t)all->set.count}, wanted,
-                                         &all->vocabulary));
+    learn_places places = {labelled, (int32_t)all->set.count};
+    assert_ok(job, learn_vocabulary_mine(job, &all->excerpt, &all->vocabulary));
+    assert_ok(job, learn_vocabulary_choose(job, places, places, &all->vocabulary));
     assert_ok(job, learn_space_init(job, &all->excerpt, &all->vocabulary, &all->space));
 }
 
@@ -133,7 +142,8 @@ static void choose_test(workbench *all, learn_node *atom) {
 }
 
 static learn_node random_grade(workbench *all) {
-    learn_node atom = learn_atom(MEASURE_GRADE, 0, below(all, all->vocabulary.scales.count),
+    learn_node atom = learn_atom(MEASURE_GRADE, 0,
+                                 below(all, all->vocabulary.scales.count - (all->timed_depth > 0)),
                                  LEARN_FALSE, LEARN_FALSE);
     atom.test = below(all, 2) ? TEST_AT_LEAST : TEST_AT_MOST;
     atom.bound = below(all, all->vocabulary.scales.items[atom.size].cuts.count) +
@@ -141,8 +151,37 @@ static learn_node random_grade(workbench *all) {
     return atom;
 }
 
+static learn_node random_votes(workbench *all, int depth) {
+    learn_node atom = learn_atom(MEASURE_VOTES, 0, 0, LEARN_FALSE, LEARN_FALSE);
+    for (int voter = 0; voter < 3; voter++)
+        assert_ok(all->job, learn_join(&all->space, EXPRESSION_OR, atom.left,
+                                       random_expression(all, depth), &atom.left));
+    atom.bound = 2;
+    return atom;
+}
+
+static learn_node random_timed(workbench *all, int depth, learn_measure measure) {
+    all->timed_depth++;
+    learn_id event = below(all, 6) ? random_expression(all, depth) : LEARN_TRUE;
+    all->timed_depth--;
+    int32_t duration = 12 + below(all, 24); /* seconds and minutes */
+    size_t view = (size_t)below(all, all->vocabulary.view_count);
+    learn_node atom =
+        learn_keyed(event, (unsigned)below(all, 4), view, view && below(all, 2) ? 0 : duration);
+    atom.bound = 1 + below(all, 3);
+    if (measure == MEASURE_ELAPSED) {
+        atom = learn_atom(measure, (unsigned)below(all, 2), 0, event, LEARN_FALSE);
+        atom.bound = duration;
+    }
+    atom.test = (uint8_t)below(all, measure == MEASURE_ELAPSED ? 2 : 3);
+    return atom;
+}
+
 static learn_node random_atom(workbench *all, int depth) {
-    learn_measure measure = (learn_measure)below(all, MEASURE_GRADE + 1);
+    learn_measure measure = (learn_measure)below(all, MEASURE_VOTES + 1);
+    if (measure > MEASURE_GRADE)
+        return measure == MEASURE_VOTES || !all->excerpt.times ? random_votes(all, depth)
+                                                               : random_timed(all, depth, measure);
     if (measure == MEASURE_GRADE)
         return random_grade(all);
     learn_node atom = learn_atom(measure, 0, 0, random_expression(all, depth), LEARN_FALSE);

@@ -28,8 +28,8 @@ static educe_status learn(educe_job *job, session *all, educe_data_options optio
     TRY(educe_data_from_bytes(job, all->text.bytes, all->text.size, &options, &all->data));
     TRY(educe_labels_new(job, &all->labels));
     TRY(educe_labels_add_text(job, all->labels, all->marks.bytes, all->marks.size, NULL, NULL));
-    TRY(educe_rule_learn(job, all->data, all->labels, &(educe_learn_options){!validate},
-                         &all->learned));
+    TRY(educe_rule_learn(job, all->data, all->labels,
+                         &(educe_learn_options){.skip_validation = !validate}, &all->learned));
     educe_status status = educe_learned_write_report(job, all->learned, text_writer(&all->report));
     return all->report.failed ? job_no_memory(job) : status;
 }

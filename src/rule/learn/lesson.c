@@ -1,6 +1,6 @@
 #include "rule/learn/lesson.h"
 
-#include "base/bits.h"
+#include "rule/learn/patterns/patterns.h"
 #include "rule/learn/temporal/temporal.h"
 
 enum {
@@ -12,9 +12,21 @@ enum {
 #define RIVAL_MARGIN 6.0F /* bits of score */
 #define RIVAL_DISAGREEMENT 0.02F
 
-/* A unit of work is about a nanosecond. */
-static const learn_effort FULL_EFFORT = {.beam = 3, .seeds = 6, .work = 700000000};
-static const learn_effort FOLD_EFFORT = {.beam = 1, .seeds = 3, .work = 175000000};
+/* A unit of work is about a nanosecond. Each label can pay for a few bits of a rule, so with few
+ * labels a longer search finds only coincidences. */
+#define WORK_PER_LABEL UINT64_C(7000000)
+#define LEAST_WORK UINT64_C(100000000)
+#define USUAL_WORK UINT64_C(700000000)
+#define MOST_WORK UINT64_C(1400000000)
+#define QUICK_WORK UINT64_C(200000000) /* of a fold, and between two questions */
+
+static learn_effort effort_for(const learn_lesson *lesson, bool is_quick) {
+    uint64_t work = MAX(WORK_PER_LABEL * lesson->labels.count, LEAST_WORK);
+    work = MIN(work, MIN(USUAL_WORK + work / 100, MOST_WORK));
+    if (is_quick)
+        return (learn_effort){.beam = 1, .seeds = 3, .work = MIN(work, QUICK_WORK)};
+    return (learn_effort){.beam = 3, .seeds = 6, .work = work};
+}
 
 static bool labels_whole_records(const learn_excerpt *excerpt, const learn_labels *labels) {
     size_t longer = 0;
@@ -51,8 +63,17 @@ static educe_status deal_folds(educe_job *job, learn_lesson *lesson) {
     return EDUCE_OK;
 }
 
-educe_status learn_lesson_prepare(educe_job *job, const vec_u32 *examples, learn_lesson *lesson) {
-    const label_set *all = lesson->all_labels;
+static bool is_census(const learn_lesson *lesson) {
+    const learn_excerpt *excerpt = lesson->excerpt;
+    uint64_t candidates = lesson->whole_records ? 0 : sequence_count(excerpt->data);
+    for (int32_t at = 0; at < excerpt->size && lesson->whole_records; at++)
+        candidates += excerpt->record_first[at] == at;
+    return 10 * lesson->all_labels->total >= 9 * candidates;
+}
+
+educe_status learn_lesson_prepare(educe_job *job, learn_lesson *lesson) {
+    const vec_u32 *examples = lesson->examples;
+    const label_set *all = lesson->sample;
     double mean = 0;
     for (size_t i = 0; i < examples->count; i++)
         mean += label_weight(all, examples->items[i]) / (double)examples->count;
@@ -64,6 +85,7 @@ educe_status learn_lesson_prepare(educe_job *job, const vec_u32 *examples, learn
         TRY(VEC_PUSH(job, lesson->labels, label));
     }
     lesson->whole_records = labels_whole_records(lesson->excerpt, &lesson->labels);
+    lesson->is_census = is_census(lesson);
     if (!lesson->whole_records)
         TRY(learn_find_runs(job, lesson->excerpt, &lesson->labels));
     return deal_folds(job, lesson);
@@ -73,19 +95,27 @@ educe_status learn_lesson_prepare(educe_job *job, const vec_u32 *examples, learn
 static educe_status search_without(educe_job *job, const learn_lesson *lesson, size_t fold,
                                    size_t sample_size, learn_search *search) {
     search->evidence.sample_size = sample_size;
-    for (size_t i = 0; i < lesson->labels.count; i++)
-        if (lesson->folds.items[i] != fold)
-            TRY(VEC_PUSH(job, search->evidence.labels, lesson->labels.items[i]));
+    for (size_t i = 0; i < lesson->labels.count; i++) {
+        learn_label label = lesson->labels.items[i];
+        TRY(lesson->folds.items[i] == fold
+                ? VEC_PUSH(job, search->evidence.held_out, label.position)
+                : VEC_PUSH(job, search->evidence.labels, label));
+    }
+    search->evidence.is_census = lesson->is_census;
     search->evidence.whole_records = lesson->whole_records;
     TRY(learn_search_init(job, lesson->excerpt, lesson->vocabulary, search));
     if (search->evidence.whole.yes == 0)
         return EDUCE_OK;
-    learn_effort effort = fold < LEARN_FOLDS ? FOLD_EFFORT : FULL_EFFORT;
+    learn_effort effort = effort_for(lesson, fold < LEARN_FOLDS || lesson->hurry);
     bool separated = false;
-    if (lesson->whole_records)
+    if (lesson->whole_records) {
         TRY(learn_search_temporal(search, effort.work, &separated));
+        TRY(learn_search_patterns(search, effort.work, &separated));
+    }
     if (separated) /* only a shorter wording is left to find */
         effort = (learn_effort){.beam = 1, .seeds = 2, .work = effort.work / 30};
+    else if (lesson->whole_records) /* those two have had their share */
+        effort.work = MIN(effort.work, USUAL_WORK / 2);
     return learn_search_run(search, effort);
 }
 
@@ -135,56 +165,37 @@ static educe_status list_rivals(learn_search *search, const vec_u32 *order, lear
     return EDUCE_OK;
 }
 
-static educe_status apply_to_all_labels(learn_search *search, learn_id rule, learn_lesson *lesson) {
-    const label_set *all = lesson->all_labels;
-    AUTO_FREE int32_t *positions = NULL;
-    TRY(ALLOCATE(search->space.job, positions, all->count));
-    TRY(VEC_RESIZE(search->space.job, lesson->picked, bits_words(all->count)));
-    for (size_t i = 0; i < all->count; i++)
-        positions[i] = learn_excerpt_find(lesson->excerpt, all->ordinals.items[i]);
-    TRY(learn_truth_at(&search->space, rule, (learn_places){positions, (int32_t)all->count}));
-    for (size_t i = 0; i < all->count; i++) {
-        bool is_first = lesson->excerpt->record_first[positions[i]] == positions[i];
-        if (search->space.values[i] && (is_first || !lesson->whole_records))
-            bits_set(lesson->picked.items, i);
-    }
-    return EDUCE_OK;
-}
-
 educe_status learn_lesson_search(educe_job *job, learn_lesson *lesson) {
     AUTO(learn_search_release) learn_search search = {0};
     AUTO_FREE vec_u32 order = {0};
     learn_scored chosen;
     TRY(search_without(job, lesson, LEARN_FOLDS, USUAL_SAMPLE, &search));
-    TRY(learn_choose(&search, &chosen, &lesson->pays));
+    TRY(learn_choose(&search, &chosen, &lesson->belief));
     /* The yeses are so rare that the sample cannot tell rules apart by what they pick. */
     if (chosen.tally.whole.mass < FEWEST_SAMPLED_PICKS && search.evidence.label_mass < 0.7F &&
-        lesson->pays) {
+        lesson->belief.lead > 0 && !lesson->hurry) {
         learn_search_release(&search);
         search = (learn_search){0};
         TRY(search_without(job, lesson, LEARN_FOLDS, LARGE_SAMPLE, &search));
-        TRY(learn_choose(&search, &chosen, &lesson->pays));
+        TRY(learn_choose(&search, &chosen, &lesson->belief));
     }
     TRY(learn_rank_pool(&search, &order));
     lesson->share = chosen.tally.inside +
                     search.evidence.unseen_share * (chosen.tally.elsewhere - chosen.tally.inside);
     TRY(learn_word(&search.space, chosen.rule, lesson->whole_records, &lesson->wording));
     TRY(list_rivals(&search, &order, chosen, lesson));
-    return lesson->excerpt->reach ? EDUCE_OK : apply_to_all_labels(&search, chosen.rule, lesson);
+    return learn_find_questions(&search, chosen.rule, lesson->skipped, &lesson->questions);
 }
 
 educe_status learn_lesson_validate(educe_job *job, learn_lesson *lesson, size_t fold) {
     AUTO(learn_search_release) learn_search search = {0};
-    AUTO_FREE VEC(int32_t) held = {0};
     TRY(search_without(job, lesson, fold, USUAL_SAMPLE, &search));
-    for (size_t i = 0; i < lesson->labels.count; i++)
-        if (lesson->folds.items[i] == fold)
-            TRY(VEC_PUSH(job, held, lesson->labels.items[i].position));
     learn_scored chosen;
-    bool pays;
-    TRY(learn_choose(&search, &chosen, &pays));
-    TRY(learn_truth_at(&search.space, chosen.rule,
-                       (learn_places){held.items, (int32_t)held.count}));
+    learn_belief belief;
+    TRY(learn_choose(&search, &chosen, &belief));
+    TRY(learn_truth_at(
+        &search.space, chosen.rule,
+        (learn_places){search.evidence.held_out.items, (int32_t)search.evidence.held_out.count}));
     const int32_t *picked = search.space.values;
     for (size_t i = 0; i < lesson->labels.count; i++)
         if (lesson->folds.items[i] == fold)
@@ -195,7 +206,6 @@ educe_status learn_lesson_validate(educe_job *job, learn_lesson *lesson, size_t 
 void learn_lesson_release(learn_lesson *lesson) {
     free(lesson->labels.items);
     free(lesson->folds.items);
-    free(lesson->picked.items);
     learn_wording_release(&lesson->wording);
     for (size_t i = 0; i < LEARN_MOST_RIVALS; i++)
         learn_wording_release(&lesson->rivals[i].wording);

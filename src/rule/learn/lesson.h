@@ -3,8 +3,8 @@
 #ifndef RULE_LEARN_LESSON_H
 #define RULE_LEARN_LESSON_H
 
-#include "rule/learn/evidence/evidence.h"
 #include "rule/learn/expression/wording.h"
+#include "rule/learn/search/questions.h"
 
 #include <educe/learn.h>
 
@@ -20,31 +20,40 @@ typedef struct {
     uint64_t telling_ordinal; /* unlabelled, and picked by only one of this and the chosen rule */
 } learn_rival;
 
-/* Starts as {0} but for the first four fields. */
+/* Starts as {0} but for the fields up to `hurry`. */
 typedef struct {
     const learn_excerpt *excerpt;
     const learn_vocabulary *vocabulary;
-    const label_set *all_labels;
+    const label_set *all_labels, *sample; /* only the first may have ranges */
+    const vec_u32 *examples;              /* those of the sample that the search uses */
+    const vec_u64 *skipped;               /* ordinals that are not to be asked about */
     uint16_t category;
+    bool hurry;
 
-    learn_labels labels; /* those that the search uses */
+    learn_labels labels; /* of the examples */
     vec_u8 folds;        /* of each */
-    bool whole_records, can_validate;
+    bool whole_records, is_census, can_validate;
 
     learn_wording wording;
-    double share;   /* of the positions, or of the records, that the rule picks */
-    bool pays;      /* it gains more than it costs */
-    vec_u64 picked; /* a bit for each of all_labels, if the excerpt is complete */
+    double share;        /* of the positions, or of the records, that it picks of a sample */
+    learn_belief belief; /* in it */
+    learn_questions questions;
     learn_rival rivals[LEARN_MOST_RIVALS];
     size_t rival_count;
     educe_confusion held_out[LEARN_FOLDS];
 } learn_lesson;
 
-MUST_USE educe_status learn_lesson_prepare(educe_job *job, const vec_u32 *examples,
-                                           learn_lesson *lesson);
+MUST_USE educe_status learn_lesson_prepare(educe_job *job, learn_lesson *lesson);
 MUST_USE educe_status learn_lesson_search(educe_job *job, learn_lesson *lesson);
 MUST_USE educe_status learn_lesson_validate(educe_job *job, learn_lesson *lesson, size_t fold);
 void learn_lesson_release(learn_lesson *lesson);
+
+static inline bool learn_is_among(const vec_u64 *ordinals, uint64_t ordinal) {
+    for (size_t i = 0; i < ordinals->count; i++)
+        if (ordinals->items[i] == ordinal)
+            return true;
+    return false;
+}
 
 static inline void learn_count(educe_confusion *counts, bool yes, bool picked) {
     ++*(yes ? (picked ? &counts->found : &counts->missed)

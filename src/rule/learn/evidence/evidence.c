@@ -7,11 +7,12 @@
 /* The prior of an error rate: as if this many labels had been seen to be wrong, and right. */
 #define PRIOR_WRONG 0.5
 #define PRIOR_RIGHT 4.0
-/* In bits. A wrong label may be a slip, drawn like the other class, or a hard case. */
-#define MOST_FOR_AN_ERROR 2.0F
-/* Noes are often near misses that were sought out, so past this they say little about size. */
-#define USUAL_FOR_A_NO 1.5F
-#define BEYOND_USUAL 0.15F
+/* Labels are sought out near the border, or are slips. So chance is taken to get at least this
+ * share of either class wrong, however little or much the rule picks. */
+#define LEAST_CHANCE 0.25F
+/* For the same reason, a no that a wide rule leaves out says little about its size. */
+#define MOST_CHANCE_FOR_NOES 0.65F
+#define BEYOND_THAT 0.3F
 
 #define MOSTLY 0.7F
 
@@ -31,22 +32,34 @@ static double log2_beta(double a, double b) {
 
 float learn_error_bits(float wrong, float total) {
     wrong = MAX(0, MIN(wrong, total));
-    return (float)log2_beta(wrong + PRIOR_WRONG, total - wrong + PRIOR_RIGHT);
+    return (float)-log2_beta(wrong + PRIOR_WRONG, total - wrong + PRIOR_RIGHT);
 }
 
-learn_rewards learn_rewards_for(const learn_outcome *all, float mass) {
-    float total = all->mass, share = (MIN(mass, total) + 0.5F) / (total + 1);
-    float picked = -log2f(share), left = -log2f(1 - share);
-    float for_a_no = MIN(left, USUAL_FOR_A_NO + BEYOND_USUAL * (left - USUAL_FOR_A_NO));
-    return (learn_rewards){picked, for_a_no, MIN(left, MOST_FOR_AN_ERROR),
-                           MIN(picked, MOST_FOR_AN_ERROR)};
+static learn_chance chance_of(float wrong) {
+    return (learn_chance){wrong, -log2f(1 - wrong), -log2f(wrong)};
 }
 
-float learn_outcome_gain(const learn_outcome *all, learn_outcome picked) {
-    learn_rewards rewards = learn_rewards_for(all, picked.mass);
-    float error_bits = learn_error_bits(all->yes - picked.yes, all->yes) +
-                       learn_false_alarm_bits(picked.no, all->no);
-    return learn_gain_from(all, picked.yes, picked.no, &rewards, error_bits);
+learn_chances learn_chances_for(const learn_evidence *evidence, const learn_outcome *all,
+                                float mass) {
+    float share = (MIN(mass, all->mass) + 0.5F) / (all->mass + 1);
+    if (evidence->is_census)
+        return (learn_chances){chance_of(1 - share), chance_of(share)};
+    float damped = MIN(share, MOST_CHANCE_FOR_NOES + BEYOND_THAT * (share - MOST_CHANCE_FOR_NOES));
+    return (learn_chances){chance_of(MAX(1 - share, LEAST_CHANCE)),
+                           chance_of(MAX(damped, LEAST_CHANCE))};
+}
+
+float learn_unearned_bits(const learn_evidence *evidence, const learn_outcome *all) {
+    return all->no * learn_chances_for(evidence, all, 0).no.right_bits;
+}
+
+float learn_outcome_gain(const learn_evidence *evidence, const learn_outcome *all,
+                         learn_outcome picked) {
+    learn_chances chances = learn_chances_for(evidence, all, picked.mass);
+    float missed = all->yes - picked.yes;
+    return learn_class_gain(chances.yes, missed, all->yes, learn_error_bits(missed, all->yes)) +
+           learn_class_gain(chances.no, picked.no, all->no, learn_error_bits(picked.no, all->no)) -
+           learn_unearned_bits(evidence, all);
 }
 
 static void add_to(learn_outcome *outcome, const learn_label *label, const learn_cell *cell,
@@ -146,7 +159,7 @@ static float daring_bits(const learn_evidence *evidence, learn_tally tally) {
 }
 
 float learn_gain(const learn_evidence *evidence, learn_tally tally) {
-    float gain = learn_outcome_gain(&evidence->focused, tally.focused);
+    float gain = learn_outcome_gain(evidence, &evidence->focused, tally.focused);
     if (!evidence->whole_records)
         gain += PATCHED_SHARE * (learn_patched_gain(evidence, tally.whole) - gain);
     return gain - drift_bits(evidence, tally) - daring_bits(evidence, tally);

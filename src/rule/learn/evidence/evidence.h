@@ -11,9 +11,7 @@
 
 /* The bits of gain that a bit of a rule's cost must bring. It is below 1 because many rules say
  * nearly the same. */
-#define LEARN_PRICE 0.8F
-/* The share of a class beyond which errors are not taken for slips. */
-#define LEARN_MOST_SLIPS 0.15F
+#define LEARN_PRICE 0.9F
 
 typedef struct {
     int32_t position;
@@ -48,8 +46,12 @@ typedef struct {
 
 typedef struct {
     learn_labels labels; /* ascending */
-    bool whole_records;  /* the universe holds only first positions */
-    size_t sample_size;  /* at most, inside the labelled region */
+    /* Positions that are left out altogether. As unlabelled data they would stand out wherever
+     * labels are dense. */
+    VEC(int32_t) held_out;
+    bool whole_records; /* the universe holds only first positions */
+    bool is_census;     /* most positions have a label, so nobody chose which */
+    size_t sample_size; /* at most, inside the labelled region */
 
     learn_places labelled, universe;
     size_t words;                 /* of a bit set over the universe */
@@ -64,7 +66,7 @@ typedef struct {
     float mass_near_yeses;
 } learn_evidence;
 
-/* universe.c. `evidence` starts as {0} but for its first three fields, and is released even after a
+/* universe.c. `evidence` starts as {0} but for its first five fields, and is released even after a
  * failure. */
 MUST_USE educe_status learn_evidence_prepare(educe_job *job, const learn_excerpt *excerpt,
                                              learn_evidence *evidence);
@@ -84,33 +86,37 @@ float learn_gain(const learn_evidence *evidence, learn_tally tally);
 /* patches.c. A part of that. */
 float learn_patched_gain(const learn_evidence *evidence, learn_outcome unpatched);
 
-/* The gain of a label in each of the four cases, for a rule that picks so much of `all`. */
+/* What chance alone would do with the labels of one class: it would get the share `wrong` of them
+ * wrong. The two others are the bits that it takes to say that one is right, and wrong. */
 typedef struct {
-    float right_yes, right_no, wrong_yes, wrong_no;
-} learn_rewards;
+    float wrong, right_bits, wrong_bits;
+} learn_chance;
 
-learn_rewards learn_rewards_for(const learn_outcome *all, float mass);
+typedef struct {
+    learn_chance yes, no;
+} learn_chances;
 
-/* The bits, below 0, that it takes to say which labels of one class are wrong. */
+/* For a rule that picks this mass of `all`. */
+learn_chances learn_chances_for(const learn_evidence *evidence, const learn_outcome *all,
+                                float mass);
+
+/* The bits that it takes to say which of the labels are wrong, at a rate that is not known. */
 float learn_error_bits(float wrong, float total);
 
-/* The same for the noes. Past half, more of them would be cheaper, and a rule would seek them. */
-static inline float learn_false_alarm_bits(float wrong, float total) {
-    return learn_error_bits(MIN(wrong, total / 2), total) - 0.25F * MAX(wrong - total / 2, 0);
+/* The gain from the labels of one class: the bits that chance needs for them, less `error_bits`. A
+ * rule that does worse than chance would gain from that too, and loses a bit for each error more.
+ */
+static inline float learn_class_gain(learn_chance chance, float wrong, float total,
+                                     float error_bits) {
+    float excess = wrong - chance.wrong * total;
+    float gain = (total - wrong) * chance.right_bits + wrong * chance.wrong_bits - error_bits;
+    return excess > 0 ? MIN(gain, 0) - excess : gain;
 }
 
-/* `error_bits` is the sum for both classes. */
-static inline float learn_gain_from(const learn_outcome *all, float yes, float no,
-                                    const learn_rewards *rewards, float error_bits) {
-    /* A rule that has it backwards would gain from its errors. */
-    if (yes * all->no < no * all->yes * 0.999F)
-        return -(all->yes + all->no) - 100;
-    float slipped_yes = MIN(all->yes - yes, LEARN_MOST_SLIPS * all->yes);
-    float slipped_no = MIN(no, LEARN_MOST_SLIPS * all->no);
-    return error_bits + yes * rewards->right_yes + slipped_no * rewards->wrong_no +
-           slipped_yes * rewards->wrong_yes + (all->no - no) * rewards->right_no;
-}
+/* What the rule that picks nothing gains from the noes. It is taken off every gain. */
+float learn_unearned_bits(const learn_evidence *evidence, const learn_outcome *all);
 
-float learn_outcome_gain(const learn_outcome *all, learn_outcome picked);
+float learn_outcome_gain(const learn_evidence *evidence, const learn_outcome *all,
+                         learn_outcome picked);
 
 #endif

@@ -40,12 +40,15 @@ static float mass_picked(const learn_cell *cell, int state) {
 /* Leaves in each cell the state that each state is best reached from. Returns the last state. */
 static int decode(const learn_evidence *evidence, const patching *last) {
     const learn_outcome *whole = &evidence->whole;
-    learn_rewards rewards = learn_rewards_for(whole, last->outcome.mass);
+    learn_chances chances = learn_chances_for(evidence, whole, last->outcome.mass);
     float errors = whole->yes - last->outcome.yes + last->outcome.no;
     float slip = log2f(MIN((errors + 1) / (whole->yes + whole->no + 10), 0.1F));
-    float values[2][2] = {{rewards.right_no, rewards.wrong_no + slip},
-                          {rewards.wrong_yes + slip, rewards.right_yes}};
-    float per_mass = (whole->yes * exp2f(rewards.right_yes) - whole->no * exp2f(rewards.right_no)) /
+    float values[2][2] = {{chances.no.right_bits, chances.no.wrong_bits + slip},
+                          {chances.yes.wrong_bits + slip, chances.yes.right_bits}};
+    /* The slope of the gain, by the mass that is picked. */
+    float share = (last->outcome.mass + 0.5F) / (whole->mass + 1);
+    float per_mass = (whole->yes / (1 - chances.yes.wrong) * (chances.yes.wrong < 1.001F - share) -
+                      whole->no / (1 - chances.no.wrong) * (chances.no.wrong < share + 0.001F)) /
                      whole->mass / (float)M_LN2;
     float change = 1 + log2f((float)evidence->labels.count / MAX(last->changes, 2) + 1);
     float bits[STATES] = {0, -change, -change};
@@ -82,8 +85,8 @@ static patching trace_back(const learn_evidence *evidence, int state) {
 
 static float gain_of(const learn_evidence *evidence, const patching *patched) {
     float labels = (float)evidence->labels.count, changes = patched->changes;
-    float where = -learn_error_bits(changes, labels + 2) + learn_error_bits(0, labels + 2);
-    return learn_outcome_gain(&evidence->whole, patched->outcome) -
+    float where = learn_error_bits(changes, labels + 2) - learn_error_bits(0, labels + 2);
+    return learn_outcome_gain(evidence, &evidence->whole, patched->outcome) -
            (changes > 0 ? INEXACT_BITS + where + changes : 0);
 }
 

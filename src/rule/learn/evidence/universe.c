@@ -6,6 +6,7 @@
 
 typedef enum {
     ROLE_NONE,
+    ROLE_HELD_OUT,
     ROLE_LABEL,
     ROLE_SEEN,
     ROLE_ELSEWHERE
@@ -48,7 +49,7 @@ static educe_status list_universe(educe_job *job, const uint8_t *roles, int32_t 
     TRY(ALLOCATE(job, evidence->elsewhere, evidence->words));
     learn_label *label = evidence->labels.items;
     for (int32_t at = 0; at < size; at++) {
-        if (roles[at] == ROLE_NONE)
+        if (roles[at] < ROLE_LABEL)
             continue;
         uint32_t slot = (uint32_t)evidence->universe.count++;
         evidence->universe.at[slot] = at;
@@ -75,6 +76,8 @@ static int32_t cell_end(const learn_labels *labels, size_t i) {
 static educe_status divide_into_cells(educe_job *job, learn_evidence *evidence) {
     const learn_label *labels = evidence->labels.items;
     TRY(ALLOCATE(job, evidence->cells, evidence->labels.count));
+    if (!evidence->labels.count)
+        return EDUCE_OK;
     size_t near = 0;
     for (uint32_t slot = 0; slot < (uint32_t)evidence->universe.count; slot++) {
         int32_t at = evidence->universe.at[slot];
@@ -103,9 +106,11 @@ educe_status learn_evidence_prepare(educe_job *job, const learn_excerpt *excerpt
         TRY(learn_find_runs(job, excerpt, &evidence->labels));
     for (size_t i = 0; i < evidence->labels.count; i++)
         roles[evidence->labels.items[i].position] = ROLE_LABEL;
+    for (size_t i = 0; i < evidence->held_out.count; i++)
+        roles[evidence->held_out.items[i]] = ROLE_HELD_OUT;
     size_t counts[ROLE_ELSEWHERE + 1] = {0};
     for (int32_t at = 0; at < excerpt->size; at++) {
-        if (roles[at] != ROLE_LABEL)
+        if (roles[at] == ROLE_NONE)
             roles[at] = role_if_sampled(excerpt, evidence->whole_records, at);
         counts[roles[at]]++;
     }
@@ -125,6 +130,7 @@ educe_status learn_evidence_prepare(educe_job *job, const learn_excerpt *excerpt
 
 void learn_evidence_release(learn_evidence *evidence) {
     free(evidence->labels.items);
+    free(evidence->held_out.items);
     free(evidence->labelled.at);
     free(evidence->universe.at);
     free(evidence->inside);

@@ -2,116 +2,147 @@
 #include "rule/learn/excerpt/excerpt.h"
 
 #include "base/bits.h"
+#include "rule/learn/excerpt/columns.h"
 #include "sequence/letters/characters.h"
 
 enum {
-    PLANE_CHUNK = 1 << 16
+    PLANE_CHUNK = 1 << 16,
+    SHORT_TEXT = 3 /* bytes */
 };
-
-static bool is_hidden(const educe_data *data, const label_set *labels, size_t column) {
-    for (size_t i = 0; i < labels->hidden_columns.count; i++)
-        if (labels->hidden_columns.items[i] == column)
-            return true;
-    return column == sequence_group_column(data) || column == sequence_label_column(data);
-}
-
-static educe_status add_column(educe_job *job, learn_excerpt *excerpt, const char *name,
-                               size_t number) {
-    TRY(VEC_PUSH(job, excerpt->columns, (learn_column){.name = name, .number = number}));
-    return ALLOCATE(job, excerpt->columns.items[excerpt->columns.count - 1].value_at,
-                    (size_t)excerpt->size);
-}
-
-/* A rule cannot name a column that has no name, or the same as another. */
-static bool can_be_named(const educe_data *data, size_t column) {
-    const char *name = educe_data_column_name(data, column);
-    for (size_t other = 0; other < educe_data_column_count(data); other++)
-        if (other != column && strcmp(name, educe_data_column_name(data, other)) == 0)
-            return false;
-    return *name;
-}
-
-static educe_status list_columns(educe_job *job, const label_set *labels, learn_excerpt *excerpt) {
-    const educe_data *data = excerpt->data;
-    if (excerpt->unit != EDUCE_UNIT_ROW)
-        return add_column(job, excerpt, NULL, 0);
-    for (size_t column = 0; column < educe_data_column_count(data); column++)
-        if (!is_hidden(data, labels, column) && can_be_named(data, column))
-            TRY(add_column(job, excerpt, educe_data_column_name(data, column), column));
-    return EDUCE_OK;
-}
 
 typedef struct {
     educe_job *job;
     learn_excerpt *excerpt;
+    learn_column_list columns;
     sequence_reader *reader;
     vec_u8 mended;
     text_buffer key;
+    bool has_key_in_text; /* and not in columns of its own */
 } value_loader;
 
 static void release_loader(value_loader *loader) {
+    learn_column_list_release(&loader->columns);
     sequence_reader_release(&loader->reader);
     free(loader->mended.items);
     free(loader->key.bytes);
 }
 
-static educe_status add_value(value_loader *loader, learn_column *column, int32_t at,
-                              sequence_text text) {
-    educe_unit unit = loader->excerpt->unit;
-    if (unit != EDUCE_UNIT_BYTE && unit != EDUCE_UNIT_BASE)
-        TRY(seq_mend(loader->job, &text, &loader->mended));
-    return intern(loader->job, &column->values, text.bytes, text.size, &column->value_at[at]);
-}
-
-/* `key` lies in the line as it was read. Mending may have moved it by the bytes that it added. */
-static educe_status note_key_in_line(value_loader *loader, learn_column *column, int32_t at,
-                                     size_t line_size, learn_span key) {
-    uint32_t value = column->value_at[at];
-    key.end +=
-        key.end > key.begin ? column->values.keys.items[value].size - (uint32_t)line_size : 0;
-    return value == column->keys.count ? VEC_PUSH(loader->job, column->keys, key) : EDUCE_OK;
-}
-
-/* A pattern may take the key from any part of a row, so a cell is searched for it. */
-static educe_status note_key_in_cell(value_loader *loader, learn_column *column, int32_t at) {
-    const interned *value = &column->values.keys.items[column->value_at[at]];
-    TRY(VEC_RESIZE(loader->job, column->keys, column->values.keys.count));
-    const char *found = memmem(value->bytes, value->size, loader->key.bytes, loader->key.size);
-    if (found && loader->key.size) {
-        uint32_t begin = (uint32_t)(found - (const char *)value->bytes);
-        column->keys.items[column->value_at[at]] =
-            (learn_span){begin, begin + (uint32_t)loader->key.size};
+static educe_status add_columns(value_loader *loader) {
+    learn_excerpt *excerpt = loader->excerpt;
+    size_t key_columns = 0;
+    for (size_t i = 0; i < loader->columns.barred.count; i++)
+        key_columns += sequence_is_key_column(excerpt->data, loader->columns.barred.items[i]);
+    loader->has_key_in_text =
+        sequence_is_grouped(excerpt->data) && sequence_key_name(excerpt->data, key_columns);
+    TRY(VEC_RESIZE(loader->job, excerpt->columns, loader->columns.usable.count));
+    for (size_t i = 0; i < excerpt->columns.count; i++) {
+        learn_column *column = &excerpt->columns.items[i];
+        column->number = loader->columns.usable.items[i];
+        column->name = learn_column_name(excerpt->data, column->number);
+        TRY(ALLOCATE(loader->job, column->value_at, (size_t)excerpt->size));
     }
     return EDUCE_OK;
 }
 
+static bool is_word_byte(sequence_text text, size_t at) {
+    return at < text.size &&
+           (learn_is_ascii_letter((uint8_t)text.bytes[at]) || seq_is_digit(text.bytes[at]));
+}
+
+/* A short text counts only as a whole word, since it is inside many by chance. */
+static educe_status hide_text(educe_job *job, learn_column *column, sequence_text value,
+                              sequence_text text) {
+    const char *found = value.bytes, *end = value.bytes + value.size;
+    for (; text.size && (found = memmem(found, (size_t)(end - found), text.bytes, text.size));
+         found += text.size) {
+        size_t at = (size_t)(found - value.bytes);
+        if (text.size > SHORT_TEXT ||
+            (!is_word_byte(value, at - 1) && !is_word_byte(value, at + text.size)))
+            TRY(VEC_PUSH(job, column->hidden,
+                         (learn_span){(uint32_t)at, (uint32_t)(at + text.size), false}));
+    }
+    return EDUCE_OK;
+}
+
+/* A pattern may take the key from any part of a position, so every value is searched for it. */
+static educe_status hide_parts(value_loader *loader, learn_column *column, sequence_text value) {
+    educe_job *job = loader->job;
+    loader->key.size = 0;
+    if (loader->has_key_in_text)
+        TRY(sequence_read_group_key(job, loader->reader, &loader->key));
+    TRY(text_finish(job, &loader->key));
+    for (size_t at = 0, size; at < loader->key.size; at += size + 1) {
+        size = strcspn(loader->key.bytes + at, "\t");
+        TRY(hide_text(job, column, value, (sequence_text){loader->key.bytes + at, size}));
+    }
+    for (size_t i = 0; i < loader->columns.barred.count && column->number == LEARN_WHOLE; i++) {
+        sequence_text cell;
+        TRY(sequence_read_cell(job, loader->reader, loader->columns.barred.items[i], &cell));
+        TRY(hide_text(job, column, value, cell));
+    }
+    for (size_t at = 0, begin, end;
+         sequence_find_timestamp((sequence_text){value.bytes + at, value.size - at}, &begin, &end);
+         at += end)
+        TRY(VEC_PUSH(job, column->hidden,
+                     (learn_span){(uint32_t)(at + begin), (uint32_t)(at + end), true}));
+    return VEC_PUSH(job, column->hidden_ends, (uint32_t)column->hidden.count);
+}
+
 static educe_status load_position(value_loader *loader, int32_t at, uint64_t place) {
     learn_excerpt *excerpt = loader->excerpt;
-    bool keyed = sequence_group_pattern(excerpt->data) != NULL;
+    bool is_json = educe_data_get_format(excerpt->data) == EDUCE_DATA_JSONL;
     sequence_item item;
-    size_t begin = 0, end = 0;
     TRY(sequence_read(loader->job, loader->reader, place, &item));
-    if (keyed)
-        TRY(sequence_read_key(loader->job, loader->reader, &begin, &end));
-    if (excerpt->unit != EDUCE_UNIT_ROW) {
-        learn_span key = {(uint32_t)begin, (uint32_t)end};
-        TRY(add_value(loader, excerpt->columns.items, at, item.text));
-        return keyed ? note_key_in_line(loader, excerpt->columns.items, at, item.text.size, key)
-                     : EDUCE_OK;
-    }
-    if (keyed) {
-        loader->key.size = 0;
-        text_add(&loader->key, item.text.bytes + begin, end - begin);
-        TRY(text_finish(loader->job, &loader->key));
-    }
     for (size_t i = 0; i < excerpt->columns.count; i++) {
         learn_column *column = &excerpt->columns.items[i];
-        sequence_text cell;
-        TRY(sequence_read_cell(loader->job, loader->reader, column->number, &cell));
-        TRY(add_value(loader, column, at, cell));
-        if (keyed)
-            TRY(note_key_in_cell(loader, column, at));
+        sequence_text text = item.text;
+        if (!learn_unit_is_letter(excerpt->unit))
+            TRY(learn_read_column(loader->job, loader->reader, column->number, &text));
+        if (excerpt->unit != EDUCE_UNIT_BYTE && excerpt->unit != EDUCE_UNIT_BASE)
+            TRY(seq_mend(loader->job, &text, &loader->mended));
+        TRY(intern(loader->job, &column->values, text.bytes, text.size, &column->value_at[at]));
+        if (column->value_at[at] < column->hidden_ends.count)
+            continue;
+        column->has_arrays |=
+            is_json && text.size > 1 && text.bytes[0] == '[' && text.bytes[text.size - 1] == ']';
+        text.bytes = column->values.keys.items[column->value_at[at]].bytes;
+        TRY(hide_parts(loader, column, text));
     }
+    return EDUCE_OK;
+}
+
+/* A column in which 1,250 may mean either is left to be tested as text. */
+static educe_status find_number_style(educe_job *job, educe_data *data, learn_column *column) {
+    bool may_be_unclear = false;
+    for (size_t i = 0; i < column->values.keys.count && column->name && !may_be_unclear; i++) {
+        const interned *value = &column->values.keys.items[i];
+        double numbers[2] = {0, 0};
+        bool reads[2];
+        for (int comma = 0; comma < 2; comma++)
+            reads[comma] = letter_parse_number(value->bytes, value->size, comma, &numbers[comma]);
+        may_be_unclear =
+            (reads[0] || reads[1]) && (reads[0] != reads[1] || numbers[0] != numbers[1]);
+    }
+    educe_status status =
+        may_be_unclear
+            ? sequence_column_has_decimal_comma(job, data, column->number, &column->decimal_comma)
+            : EDUCE_OK;
+    column->has_unclear_numbers = status == EDUCE_BAD_INPUT;
+    return column->has_unclear_numbers ? EDUCE_OK : status;
+}
+
+/* Times that cannot be read leave the data without a clock: no rule has asked for one yet. */
+static educe_status load_times(educe_job *job, educe_data *data, learn_excerpt *excerpt,
+                               size_t *column) {
+    const int64_t *times = NULL;
+    *column = SEQUENCE_NO_COLUMN;
+    bool may_have_times = excerpt->unit == EDUCE_UNIT_LINE || excerpt->unit == EDUCE_UNIT_ROW;
+    educe_status status = may_have_times ? sequence_times(job, data, &times, column) : EDUCE_OK;
+    if (status != EDUCE_OK || !times)
+        return status == EDUCE_BAD_INPUT ? EDUCE_OK : status;
+    TRY(ALLOCATE(job, excerpt->times, (size_t)excerpt->size));
+    for (int32_t at = 0; at < excerpt->size; at++)
+        excerpt->times[at] = times[sequence_place_of(data, excerpt->ordinals.items[at])];
     return EDUCE_OK;
 }
 
@@ -125,17 +156,27 @@ static educe_status list_places(educe_job *job, const learn_excerpt *excerpt, ve
     return EDUCE_OK;
 }
 
-static educe_status load_values(educe_job *job, educe_data *data, learn_excerpt *excerpt) {
+static educe_status load_values(educe_job *job, educe_data *data, const label_set *labels,
+                                learn_excerpt *excerpt) {
     AUTO(release_loader) value_loader loader = {.job = job, .excerpt = excerpt};
     AUTO_FREE vec_u64 places = {0};
+    AUTO_FREE vec_u64 hidden = {0};
+    size_t clock;
+    TRY(load_times(job, data, excerpt, &clock));
+    TRY(VEC_APPEND(job, hidden, labels->hidden_columns.items, labels->hidden_columns.count));
+    TRY(VEC_PUSH(job, hidden, clock));
+    TRY(learn_list_columns(job, data, &hidden, excerpt->ignore, &loader.columns));
+    TRY(add_columns(&loader));
     TRY(sequence_reader_new(job, data, NULL, &loader.reader));
     TRY(list_places(job, excerpt, &places));
     for (size_t i = 0; i < places.count; i++) {
         uint64_t ordinal = sequence_ordinal_at_place(data, places.items[i]);
         TRY(load_position(&loader, learn_excerpt_find(excerpt, ordinal), places.items[i]));
-        if (i % 4096 == 0)
+        if (i % (4096 / (excerpt->columns.count + 1) + 1) == 0)
             TRY(job_progress(job, "reading", i, places.count));
     }
+    for (size_t i = 0; i < excerpt->columns.count; i++)
+        TRY(find_number_style(job, data, &excerpt->columns.items[i]));
     return EDUCE_OK;
 }
 
@@ -184,8 +225,7 @@ educe_status learn_excerpt_load(educe_job *job, educe_data *data, const label_se
     TRY(learn_region_find(job, data, labels, examples, &excerpt->seen));
     TRY(learn_choose_positions(job, data, labels, examples, excerpt));
     excerpt->size = (int32_t)excerpt->ordinals.count;
-    TRY(list_columns(job, labels, excerpt));
-    TRY(load_values(job, data, excerpt));
+    TRY(load_values(job, data, labels, excerpt));
     return find_records(job, data, excerpt);
 }
 
@@ -194,7 +234,7 @@ int32_t learn_excerpt_find(const learn_excerpt *excerpt, uint64_t ordinal) {
         return (int32_t)ordinal;
     const uint64_t *found = bsearch(&ordinal, excerpt->ordinals.items, excerpt->ordinals.count,
                                     sizeof ordinal, compare_u64);
-    return (int32_t)(found - excerpt->ordinals.items);
+    return found ? (int32_t)(found - excerpt->ordinals.items) : -1;
 }
 
 void learn_excerpt_release(learn_excerpt *excerpt) {
@@ -202,12 +242,14 @@ void learn_excerpt_release(learn_excerpt *excerpt) {
         learn_column *column = &excerpt->columns.items[i];
         interner_release(&column->values);
         free(column->value_at);
-        free(column->keys.items);
+        free(column->hidden.items);
+        free(column->hidden_ends.items);
     }
     free(excerpt->columns.items);
     free(excerpt->ordinals.items);
     free(excerpt->record_first);
     free(excerpt->record_last);
+    free(excerpt->times);
     free(excerpt->seen.stretches.items);
     free(excerpt->sampled.items);
 }

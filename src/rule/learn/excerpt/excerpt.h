@@ -20,15 +20,38 @@ typedef struct {
 
 typedef struct {
     uint32_t begin, end;
+    bool is_time; /* or else it is part of the grouping key, or of a field that is barred */
 } learn_span;
+
+typedef struct {
+    const learn_span *items;
+    size_t count;
+} learn_spans;
 
 typedef struct {
     const char *name; /* NULL for the whole position */
     size_t number;    /* in the data */
     interner values;
-    uint32_t *value_at;   /* of each position */
-    VEC(learn_span) keys; /* where the grouping key lies in each value; empty if in none */
+    uint32_t *value_at;     /* of each position */
+    VEC(learn_span) hidden; /* the parts of the values that no test may be about */
+    vec_u32 hidden_ends;    /* in those, by value */
+    bool decimal_comma, has_unclear_numbers;
+    bool has_arrays; /* tests see their elements, and the values are their JSON text */
 } learn_column;
+
+static inline learn_spans learn_hidden_in(const learn_column *column, size_t value) {
+    size_t begin = value ? column->hidden_ends.items[value - 1] : 0;
+    size_t count = column->hidden_ends.items[value] - begin;
+    return (learn_spans){count ? column->hidden.items + begin : NULL, count};
+}
+
+/* The first of the spans that overlaps these bytes, or NULL. */
+static inline const learn_span *learn_find_overlap(learn_spans spans, size_t begin, size_t end) {
+    for (size_t i = 0; i < spans.count; i++)
+        if (begin < spans.items[i].end && spans.items[i].begin < end)
+            return &spans.items[i];
+    return NULL;
+}
 
 typedef struct {
     uint64_t begin, end;
@@ -41,11 +64,13 @@ typedef struct {
 } learn_region;
 
 typedef struct {
+    const char *ignore; /* as in educe_learn_options; the caller sets it */
     const educe_data *data;
     educe_unit unit;
     int32_t size;
     vec_u64 ordinals;
     int32_t *record_first, *record_last; /* of each position */
+    int64_t *times;                      /* of each, as in values.h; NULL without a clock */
     VEC(learn_column) columns;
     learn_region seen;
 
@@ -61,7 +86,7 @@ MUST_USE educe_status learn_excerpt_load(educe_job *job, educe_data *data, const
                                          const vec_u32 *examples, learn_excerpt *excerpt);
 void learn_excerpt_release(learn_excerpt *excerpt);
 
-/* The position of an ordinal that the excerpt holds. */
+/* The position of an ordinal, or -1 if it was left out. */
 int32_t learn_excerpt_find(const learn_excerpt *excerpt, uint64_t ordinal);
 
 static inline uint64_t learn_rank_at(const learn_excerpt *excerpt, int32_t position) {

@@ -48,10 +48,12 @@ educe_status learn_region_find(educe_job *job, const educe_data *data, const lab
     }
     TRY(list_ranks(job, data, labels, examples, -1, &ranks));
     uint64_t total = sequence_count(data);
+    if (!ranks.count)
+        TRY(VEC_PUSH(job, region->stretches, (learn_stretch){0, total}));
     if (pace == 0)
         TRY(typical_gap(job, &ranks, &pace));
     pace = ranks.count > 2 ? pace : (double)total;
-    uint64_t longest = (uint64_t)(pace * (log((double)ranks.count) + 3));
+    uint64_t longest = (uint64_t)(pace * (log((double)MAX(ranks.count, 1)) + 3));
     for (size_t first = 0, last = 0; first < ranks.count; first = ++last) {
         const uint64_t *rank = ranks.items;
         while (last + 1 < ranks.count && rank[last + 1] - rank[last] <= longest)

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define CONNECTIVE_COST 3.5F
+#define LIST_COST 2.0F
 #define NEGATED_LETTER_COST 1.5F
 #define NEGATED_ATOM_COST 1.0F
 #define NEGATED_CHAIN_COST 3.5F
@@ -17,14 +18,20 @@
 #define FAR_COST 2.0F /* of saying that a distance is large */
 #define REPEATED_EVENT_COST 1.5F
 #define VARIANT_COST 3.0F
+#define SAME_COST 3.0F
+/* Lines come in bursts, so their neighbours seem to explain them. People mostly mean the line. */
+#define CONTEXT_COST 8.0F
+/* A count from the start of a log changes with wherever the log happens to start. */
+#define DRIFTING_COST 16.0F
 
 enum {
     SMALL_NUMBER = 20
 };
 
 static const float MEASURE_COSTS[] = {
-    [MEASURE_OFFSET] = 3, [MEASURE_SINCE] = 4,     [MEASURE_DISTANCE] = 2.5F,
-    [MEASURE_COUNT] = 4,  [MEASURE_AROUND] = 3.5F, [MEASURE_RUN] = 4.5F};
+    [MEASURE_OFFSET] = 3,     [MEASURE_SINCE] = 4,     [MEASURE_DISTANCE] = 2.5F,
+    [MEASURE_COUNT] = 4,      [MEASURE_AROUND] = 3.5F, [MEASURE_RUN] = 4.5F,
+    [MEASURE_ELAPSED] = 2.5F, [MEASURE_KEYED] = 3,     [MEASURE_VOTES] = 2};
 
 static float number_cost(int32_t number) {
     if (number <= SMALL_NUMBER)
@@ -55,24 +62,46 @@ static float detail_cost(const learn_space *space, const learn_node *atom) {
     case MEASURE_AROUND:
         return number_cost(atom->size);
     case MEASURE_RUN:
-        if (atom->size == 3 && space->excerpt->unit == EDUCE_UNIT_BASE)
-            return -2.5F; /* bases are read in threes */
         return atom->size > 1 ? 1.5F : 0;
+    case MEASURE_KEYED:
+        return look_cost(atom) +
+               (atom->size ? space->vocabulary->durations[atom->size - 1].cost : 0) +
+               (atom->view ? SAME_COST + log2f((float)space->vocabulary->view_count - 1) : 0);
     default:
         return look_cost(atom);
     }
+}
+
+static float setting_cost(const learn_space *space, const learn_node *atom) {
+    const learn_excerpt *excerpt = space->excerpt;
+    bool is_log = (excerpt->unit == EDUCE_UNIT_LINE || excerpt->unit == EDUCE_UNIT_ROW) &&
+                  excerpt->record_last[0] == excerpt->size - 1;
+    if (!is_log || atom->measure == MEASURE_VOTES)
+        return 0;
+    bool drifts = atom->measure == MEASURE_COUNT && !atom->size && !atom->right;
+    return drifts ? DRIFTING_COST : CONTEXT_COST;
+}
+
+/* In "next a, and next after that b" the letters that are passed over are named once. */
+static bool continues_on_tier(const learn_space *space, const learn_node *atom) {
+    learn_node event = learn_node_of(space, atom->left), next = learn_node_of(space, event.right);
+    return event.kind == EXPRESSION_AND && next.measure == MEASURE_SINCE &&
+           next.right == atom->right;
 }
 
 float learn_measure_cost(const learn_space *space, const learn_node *atom) {
     if (atom->measure == MEASURE_GRADE)
         return space->vocabulary->scales.items[atom->size].cost;
     float events = learn_cost(space, atom->left) + learn_cost(space, atom->right);
+    if (atom->measure == MEASURE_SINCE && continues_on_tier(space, atom))
+        events -= MAX(0, learn_cost(space, atom->right) - REPEATED_EVENT_COST);
     if (learn_is_plain(atom))
         return events;
     /* People look for what happens, not for what does not, unless they describe a run of it. */
     if (learn_node_of(space, atom->left).kind == EXPRESSION_NOT && atom->measure != MEASURE_RUN)
         events += learn_unit_is_letter(space->excerpt->unit) ? 1 : 3.5F;
-    return events + MEASURE_COSTS[atom->measure] + detail_cost(space, atom);
+    return events + MEASURE_COSTS[atom->measure] + detail_cost(space, atom) +
+           setting_cost(space, atom);
 }
 
 float learn_test_cost(const learn_space *space, const learn_node *atom) {
@@ -82,6 +111,8 @@ float learn_test_cost(const learn_space *space, const learn_node *atom) {
         const learn_scale *scale = &space->vocabulary->scales.items[atom->size];
         return scale->cuts.items[atom->bound - (atom->test == TEST_AT_LEAST)].cost;
     }
+    if (atom->measure == MEASURE_ELAPSED)
+        return space->vocabulary->durations[atom->bound - (atom->test == TEST_AT_LEAST)].cost;
     bool is_distance = atom->measure == MEASURE_DISTANCE;
     switch (atom->test) {
     case TEST_AT_LEAST: {
@@ -138,6 +169,14 @@ static float variant_saving(const learn_space *space, learn_id chain, learn_id a
     return MAX(0, learn_cost(space, added) - VARIANT_COST);
 }
 
+/* An `or` of tests of the line, which is the commonest rule of all. */
+static bool is_list(const learn_space *space, const learn_node *node) {
+    if (node->kind != EXPRESSION_OR)
+        return node->kind == EXPRESSION_LETTER && space->excerpt->unit == EDUCE_UNIT_LINE;
+    learn_node left = learn_node_of(space, node->left), right = learn_node_of(space, node->right);
+    return is_list(space, &left) && is_list(space, &right);
+}
+
 /* The order of a chain's operands says nothing, so its bits are given back. */
 static float chain_cost(const learn_space *space, const learn_node *node) {
     unsigned first = learn_operands(space, node->left, node->kind);
@@ -145,8 +184,8 @@ static float chain_cost(const learn_space *space, const learn_node *node) {
     float orders = log2_factorial(first + second) - log2_factorial(first) - log2_factorial(second);
     float saving = (node->kind == EXPRESSION_AND ? repetition_saving
                                                  : variant_saving)(space, node->left, node->right);
-    return learn_cost(space, node->left) + learn_cost(space, node->right) +
-           MAX(CONNECTIVE_COST - orders, 0.5F) - saving;
+    float joint = is_list(space, node) ? LIST_COST - orders : MAX(CONNECTIVE_COST - orders, 0.5F);
+    return learn_cost(space, node->left) + learn_cost(space, node->right) + joint - saving;
 }
 
 float learn_node_cost(const learn_space *space, const learn_node *node) {

@@ -32,7 +32,7 @@ static bool folds(const learn_space *space, learn_node node, learn_id *out) {
     }
     if (node.kind == EXPRESSION_ATOM) {
         *out = node.left;
-        return node.measure == MEASURE_OFFSET && node.size == 0;
+        return learn_is_plain(&node) || (node.measure == MEASURE_VOTES && node.bound == 1);
     }
     learn_id neutral = learn_neutral(node.kind);
     if (node.left == neutral || node.right == neutral || node.left == node.right) {
@@ -71,6 +71,16 @@ educe_status learn_negate(learn_space *space, learn_id id, learn_id *out) {
 educe_status learn_join(learn_space *space, learn_node_kind kind, learn_id left, learn_id right,
                         learn_id *out) {
     return learn_make(space, (learn_node){.kind = kind, .left = left, .right = right}, out);
+}
+
+size_t learn_list_voters(const learn_space *space, learn_id chain, learn_id *voters, size_t count) {
+    learn_node node = learn_node_of(space, chain);
+    if (node.kind == EXPRESSION_OR)
+        return learn_list_voters(space, node.right, voters,
+                                 learn_list_voters(space, node.left, voters, count));
+    if (count < LEARN_MOST_VOTERS)
+        voters[count++] = chain;
+    return count;
 }
 
 educe_status learn_fill(learn_space *space, learn_id context, learn_id filling, learn_id *out) {

@@ -35,7 +35,10 @@ typedef enum {
     MEASURE_COUNT,    /* of events, up to `right`, and within `size` positions unless that is 0 */
     MEASURE_AROUND,   /* the same on both sides, without `right` */
     MEASURE_RUN,      /* the length of the run without an event, in steps of `size` */
-    MEASURE_GRADE     /* on the scale with the number `size` */
+    MEASURE_GRADE,    /* on the scale with the number `size` */
+    MEASURE_ELAPSED,  /* how many of the durations the time to the nearest event reaches */
+    MEASURE_KEYED,    /* a count within the group of `view`, and the duration `size` - 1 if any */
+    MEASURE_VOTES     /* how many operands of the event, which is an `or`, hold here */
 } learn_measure;
 
 enum {
@@ -57,7 +60,8 @@ typedef enum {
 /* Unused fields are zero. */
 typedef struct {
     uint8_t kind, measure, look, test;
-    int32_t size, bound, modulus;
+    int32_t size, bound;
+    int16_t modulus, view;
     learn_id left, right;
 } learn_node;
 
@@ -108,14 +112,27 @@ static inline float learn_cost(const learn_space *space, learn_id id) {
 
 static inline learn_node learn_atom(learn_measure measure, unsigned look, int32_t size,
                                     learn_id left, learn_id right) {
-    return (learn_node){EXPRESSION_ATOM, measure, look, TEST_AT_LEAST, size, 1, 0, left, right};
+    return (learn_node){EXPRESSION_ATOM, measure, look, TEST_AT_LEAST, size, 1, 0, 0, left, right};
 }
 
 /* The event is at most `distance` away, which may be LEARN_ANYWHERE. */
 static inline learn_node learn_within(learn_id event, unsigned look, int32_t distance) {
     return (learn_node){
-        EXPRESSION_ATOM, MEASURE_DISTANCE, look, TEST_AT_MOST, 0, distance, 0, event, 0};
+        EXPRESSION_ATOM, MEASURE_DISTANCE, look, TEST_AT_MOST, 0, distance, 0, 0, event, 0};
 }
+
+static inline learn_node learn_keyed(learn_id event, unsigned look, size_t view, int32_t window) {
+    learn_node atom = learn_atom(MEASURE_KEYED, look, window, event, LEARN_FALSE);
+    atom.view = (int16_t)view;
+    return atom;
+}
+
+enum {
+    LEARN_MOST_VOTERS = 8
+};
+
+/* Appends the operands of a chain of ors, as far as there is room. Returns the new count. */
+size_t learn_list_voters(const learn_space *space, learn_id chain, learn_id *voters, size_t count);
 
 static inline bool learn_is_parameter(const learn_space *space, const learn_node *node) {
     return node->measure == MEASURE_GRADE &&

@@ -205,6 +205,29 @@ static void measure_grade(const learn_scale *scale, learn_places probes, int32_t
     }
 }
 
+static void measure_elapsed(learn_space *space, const learn_node *atom, learn_places events,
+                            learn_places probes, int32_t *values) {
+    bool ahead = atom->look & LOOK_AHEAD;
+    find_nearest(space, events, ahead, atom->look & LOOK_HERE, probes, values);
+    learn_time_distances(space, ahead, probes, values);
+}
+
+static educe_status measure_votes(learn_space *space, learn_id chain, learn_places probes,
+                                  int32_t *values) {
+    learn_id voters[LEARN_MOST_VOTERS];
+    learn_places places[LEARN_MOST_VOTERS];
+    size_t count = learn_list_voters(space, chain, voters, 0);
+    for (size_t i = 0; i < count; i++)
+        TRY(learn_places_of(space, voters[i], &places[i]));
+    memset(values, 0, (size_t)probes.count * sizeof *values);
+    for (size_t voter = 0; voter < count; voter++) {
+        measure_offset(space, places[voter], 0, probes, space->scratch[OTHER]);
+        for (int32_t i = 0; i < probes.count; i++)
+            values[i] += space->scratch[OTHER][i];
+    }
+    return EDUCE_OK;
+}
+
 educe_status learn_measure_at(learn_space *space, const learn_node *atom, learn_places probes,
                               int32_t *values) {
     learn_places events, stops;
@@ -236,6 +259,14 @@ educe_status learn_measure_at(learn_space *space, const learn_node *atom, learn_
     case MEASURE_GRADE:
         measure_grade(&space->vocabulary->scales.items[atom->size], probes, values);
         break;
+    case MEASURE_ELAPSED:
+        measure_elapsed(space, atom, events, probes, values);
+        break;
+    case MEASURE_KEYED:
+        learn_count_keyed(space, atom, events, probes, values);
+        break;
+    case MEASURE_VOTES:
+        return measure_votes(space, atom->left, probes, values);
     }
     return EDUCE_OK;
 }

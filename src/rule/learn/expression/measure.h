@@ -26,4 +26,11 @@ MUST_USE educe_status learn_truth_at(learn_space *space, learn_id id, learn_plac
 void learn_rank(learn_space *space, learn_places events, learn_places probes, int32_t shift,
                 int32_t *ranks);
 
+/* measure_keyed.c */
+
+/* Turns distances in positions of the excerpt into the numbers of MEASURE_ELAPSED. */
+void learn_time_distances(learn_space *space, bool ahead, learn_places probes, int32_t *values);
+void learn_count_keyed(learn_space *space, const learn_node *atom, learn_places events,
+                       learn_places probes, int32_t *values);
+
 #endif

@@ -5,6 +5,7 @@
 #include "logic/rule.h"
 #include "rule/learn/expression/measure.h"
 #include "rule/learn/vocabulary/miner.h"
+#include "sequence/letters/characters.h"
 #include "sequence/letters/checker.h"
 
 #include <inttypes.h>
@@ -12,8 +13,6 @@
 enum {
     SHORTEST_BARE_WORD = 4
 };
-
-static const char UNICODE_WORDS[] = "(*UCP)";
 
 typedef struct {
     learn_space *space;
@@ -40,7 +39,7 @@ static educe_status word_event(writer *out, learn_id id, const formula **made) {
 
 /* Replaces a regex by a plainer one, if the data cannot tell them apart. */
 static educe_status prefer(writer *out, const learn_column *column, sequence_text plainer,
-                           letter_test *test, bool *replaced) {
+                           letter_test *test) {
     educe_job *job = out->space->job;
     letter_test tests[2] = {*test, *test};
     tests[1].text = plainer.bytes;
@@ -59,24 +58,16 @@ static educe_status prefer(writer *out, const learn_column *column, sequence_tex
             return EDUCE_OK;
     }
     *test = tests[1];
-    *replaced = true;
     return EDUCE_OK;
 }
 
 static educe_status simplify_regex(writer *out, const learn_letter *letter, letter_test *test) {
-    bool replaced = false;
-    size_t prefix = strlen(UNICODE_WORDS);
-    if (letter->core.size >= SHORTEST_BARE_WORD) {
-        out->regex.size = 0;
-        learn_escape(&out->regex, letter->core);
-        TRY(text_finish(out->space->job, &out->regex));
-        TRY(prefer(out, letter->column, (sequence_text){out->regex.bytes, out->regex.size}, test,
-                   &replaced));
-    }
-    if (replaced || strncmp(test->text, UNICODE_WORDS, prefix) != 0)
+    if (letter->core.size < SHORTEST_BARE_WORD)
         return EDUCE_OK;
-    return prefer(out, letter->column, (sequence_text){test->text + prefix, test->size - prefix},
-                  test, &replaced);
+    out->regex.size = 0;
+    learn_escape(&out->regex, letter->core);
+    TRY(text_finish(out->space->job, &out->regex));
+    return prefer(out, letter->column, (sequence_text){out->regex.bytes, out->regex.size}, test);
 }
 
 static educe_status word_letter(writer *out, const learn_letter *letter, formula_term at,
@@ -88,8 +79,7 @@ static educe_status word_letter(writer *out, const learn_letter *letter, formula
         formula_term edge = term_at(letter->form == LEARN_FIRST ? TERM_FIRST : TERM_LAST, 0);
         *made = formula_order(&out->store, at, RELATION_EQUAL, edge);
     } else {
-        if (letter->core.size)
-            TRY(simplify_regex(out, letter, &test));
+        TRY(simplify_regex(out, letter, &test));
         *made = formula_test(&out->store, at, &test);
     }
     return EDUCE_OK;
@@ -267,6 +257,41 @@ static const formula *word_run(formula_store *store, const learn_node *atom, for
                          formula_constant(false));
 }
 
+static const formula *word_elapsed(writer *out, const learn_node *atom, formula_term at,
+                                   const formula *event) {
+    bool is_long = atom->test == TEST_AT_LEAST;
+    count_spec spec = spec_of(atom);
+    spec.stop_required = true;
+    spec.relation = RELATION_AT_LEAST;
+    spec.number = 0;
+    keyed_spec keyed = {.measures = true,
+                        .relation = is_long ? RELATION_AT_LEAST : RELATION_LESS,
+                        .gap =
+                            out->space->vocabulary->durations[atom->bound - is_long].nanoseconds};
+    return formula_keyed(&out->store, at, spec, &keyed, 0, formula_constant(true), event);
+}
+
+static const formula *word_keyed(writer *out, const learn_node *atom, formula_term at,
+                                 const formula *event) {
+    const learn_vocabulary *vocabulary = out->space->vocabulary;
+    keyed_spec keyed = {.same = {atom->view ? vocabulary->views[atom->view].column->name : NULL},
+                        .timed = atom->size > 0,
+                        .window =
+                            atom->size ? vocabulary->durations[atom->size - 1].nanoseconds : 0};
+    return formula_keyed(&out->store, at, spec_of(atom), &keyed, 0, event, formula_constant(false));
+}
+
+static educe_status word_votes(writer *out, const learn_node *atom, formula_term at,
+                               const formula **made) {
+    learn_id voters[LEARN_MOST_VOTERS];
+    const formula *parts[LEARN_MOST_VOTERS];
+    size_t count = learn_list_voters(out->space, atom->left, voters, 0);
+    for (size_t i = 0; i < count; i++)
+        TRY(word(out, voters[i], at, &parts[i]));
+    *made = formula_at_least(&out->store, (uint32_t)atom->bound, parts, count);
+    return EDUCE_OK;
+}
+
 /* Whether the expression's formula is false beyond the ends of a record. */
 static bool needs_position(const learn_space *space, learn_id id) {
     learn_node node = learn_node_of(space, id);
@@ -278,7 +303,8 @@ static bool needs_position(const learn_space *space, learn_id id) {
         return node.test == TEST_AT_LEAST ||
                space->vocabulary->scales.items[node.size].kind == SCALE_NUMBER;
     return node.kind == EXPRESSION_LETTER ||
-           (node.kind == EXPRESSION_ATOM && node.measure != MEASURE_OFFSET);
+           (node.kind == EXPRESSION_ATOM && node.measure != MEASURE_OFFSET &&
+            node.measure != MEASURE_VOTES);
 }
 
 static educe_status word_offset(writer *out, const learn_node *atom, formula_term at,
@@ -300,6 +326,11 @@ static educe_status word_atom(writer *out, const learn_node *atom, bool negated,
         TRY(word_offset(out, atom, at, made));
     } else if (atom->measure == MEASURE_GRADE) {
         TRY(word_grade(out, atom, at, made));
+    } else if (atom->measure == MEASURE_VOTES) {
+        TRY(word_votes(out, atom, at, made));
+    } else if (atom->measure == MEASURE_ELAPSED || atom->measure == MEASURE_KEYED) {
+        TRY(word_event(out, atom->left, &event));
+        *made = (atom->measure == MEASURE_KEYED ? word_keyed : word_elapsed)(out, atom, at, event);
     } else {
         TRY(word_event(out, atom->left, &event));
         TRY(word_event(out, atom->right, &stop));
@@ -345,20 +376,107 @@ static educe_status word(writer *out, learn_id id, formula_term at, const formul
     }
 }
 
+static bool shows_votes(const learn_space *space, learn_id id) {
+    learn_node node = learn_node_of(space, id);
+    if (node.kind == EXPRESSION_ATOM)
+        return node.measure == MEASURE_VOTES;
+    return node.kind >= EXPRESSION_NOT &&
+           (shows_votes(space, node.left) || shows_votes(space, node.right));
+}
+
+/* A formula knows "at least k of these" only as the ands and ors that it stands for, so the
+ * connectives above one are written here. `enclosed` says that an `or` needs parentheses. */
+static educe_status print(writer *out, learn_id id, bool enclosed, text_buffer *text) {
+    learn_node node = learn_node_of(out->space, id);
+    const formula *made;
+    TRY(word_event(out, id, &made));
+    bool has_votes = shows_votes(out->space, id);
+    enclosed &= has_votes ? node.kind == EXPRESSION_OR : made->kind == FORMULA_OR;
+    text_add_string(text, enclosed ? "(" : "");
+    if (!has_votes) {
+        formula_print(text, made, NULL, SIZE_MAX);
+    } else if (node.kind == EXPRESSION_ATOM) {
+        learn_id voters[LEARN_MOST_VOTERS];
+        size_t count = learn_list_voters(out->space, node.left, voters, 0);
+        text_format(text, "at least %d of (", node.bound);
+        for (size_t i = 0; i < count; i++) {
+            TRY(print(out, voters[i], false, text));
+            text_add_string(text, i + 1 < count ? ", " : ")");
+        }
+    } else if (node.kind == EXPRESSION_NOT) {
+        text_add_string(text, "not (");
+        TRY(print(out, node.left, false, text));
+        text_add_char(text, ')');
+    } else {
+        TRY(print(out, node.left, node.kind == EXPRESSION_AND, text));
+        text_add_string(text, node.kind == EXPRESSION_AND ? " and " : " or ");
+        TRY(print(out, node.right, node.kind == EXPRESSION_AND, text));
+    }
+    text_add_string(text, enclosed ? ")" : "");
+    return EDUCE_OK;
+}
+
+static educe_status list_tiers(writer *out, learn_id id, vec_u32 *tiers) {
+    learn_node node = learn_node_of(out->space, id), stop = learn_node_of(out->space, node.right);
+    if (node.kind < EXPRESSION_NOT)
+        return EDUCE_OK;
+    learn_id listed = stop.kind == EXPRESSION_NOT ? stop.left : node.right;
+    if (node.measure == MEASURE_SINCE && learn_node_of(out->space, listed).kind == EXPRESSION_OR)
+        TRY(VEC_PUSH(out->space->job, *tiers, listed));
+    TRY(list_tiers(out, node.left, tiers));
+    return list_tiers(out, node.right, tiers);
+}
+
+/* Gives an event a `let`, if the rule spells it out more than once. */
+static educe_status name_event(writer *out, learn_id id, unsigned *names) {
+    AUTO_FREE text_buffer spelled = {0}, shorter = {0};
+    text_buffer *text = &out->wording->text;
+    const formula *event;
+    TRY(word_event(out, id, &event));
+    text_add_char(&spelled, '(');
+    formula_print(&spelled, event, (const char *[]){"it"}, SIZE_MAX);
+    text_add_char(&spelled, ')');
+    TRY(text_finish(out->space->job, &spelled));
+    const char *rest = text->bytes;
+    if (seq_count_occurrences((sequence_text){text->bytes, text->size},
+                              (sequence_text){spelled.bytes, spelled.size}) < 2)
+        return EDUCE_OK;
+    text_format(&shorter, "let letters%u(x) = ", ++*names);
+    formula_print(&shorter, event, NULL, SIZE_MAX);
+    text_add_char(&shorter, '\n');
+    for (const char *found; (found = strstr(rest, spelled.bytes)); rest = found + spelled.size)
+        text_format(&shorter, "%.*s(letters%u(it))", (int)(found - rest), rest, *names);
+    text_add_string(&shorter, rest);
+    TRY(text_finish(out->space->job, &shorter));
+    text->size = 0;
+    text_add(text, shorter.bytes, shorter.size);
+    return text_finish(out->space->job, text);
+}
+
 educe_status learn_word(learn_space *space, learn_id id, bool whole_records,
                         learn_wording *wording) {
     AUTO(release_writer) writer out = {space, .store.job = space->job, .wording = wording};
-    const formula *body;
+    const formula *body, *first = formula_constant(true);
+    if (whole_records)
+        first = formula_order(&out.store, term_at(0, 0), RELATION_EQUAL, term_at(TERM_FIRST, 0));
     TRY(word_event(&out, id, &body));
-    if (whole_records) {
-        const formula *first =
-            formula_order(&out.store, term_at(0, 0), RELATION_EQUAL, term_at(TERM_FIRST, 0));
-        body = formula_and(&out.store, first, body);
-    }
+    body = formula_and(&out.store, first, body);
     TRY(formula_check(&out.store));
-    TRY(rule_print(space->job, &wording->text, body, 1, wording->parameters.count));
+    if (shows_votes(space, id) && !wording->parameters.count) {
+        text_format(&wording->text, "rule(x) = %s", whole_records ? "x = first and " : "");
+        TRY(print(&out, id, whole_records, &wording->text));
+        TRY(formula_check(&out.store));
+    } else {
+        TRY(rule_print(space->job, &wording->text, body, 1, wording->parameters.count));
+    }
     text_add_char(&wording->text, '\n');
-    return text_finish(space->job, &wording->text);
+    TRY(text_finish(space->job, &wording->text));
+    AUTO_FREE vec_u32 tiers = {0};
+    if (!wording->parameters.count)
+        TRY(list_tiers(&out, id, &tiers));
+    for (unsigned i = 0, names = 0; i < tiers.count; i++)
+        TRY(name_event(&out, tiers.items[i], &names));
+    return EDUCE_OK;
 }
 
 void learn_wording_release(learn_wording *wording) {

@@ -1,5 +1,5 @@
 /* Picks the answer from the pool. */
-#include "rule/learn/search/search.h"
+#include "rule/learn/search/committee.h"
 
 #include <math.h>
 
@@ -7,6 +7,11 @@
 #define SEPARATION_MARGIN 40.0F
 #define POLISH_MARGIN 3.0F
 #define SLIP_MARGIN 3.0F
+/* Of a rule's weight in the committee. It is not 1, since the costs are only roughly the true
+ * prior. */
+#define HALVING 3.0F
+/* In expected F1, for which a likelier rule is passed over. */
+#define LEAST_ADVANTAGE 0.01F
 /* How much greater a share of the yeses than of the noes a rule must pick. */
 #define LEAST_LEAD 0.3F
 
@@ -31,7 +36,7 @@ static bool find_separating(const learn_search *search, const vec_u32 *order,
 }
 
 static float unpatched_score(const learn_search *search, learn_scored rule) {
-    return learn_outcome_gain(&search->evidence.whole, rule.tally.whole) -
+    return learn_outcome_gain(&search->evidence, &search->evidence.whole, rule.tally.whole) -
            learn_price_of(search, rule.rule);
 }
 
@@ -85,27 +90,49 @@ static bool tells_classes_apart(const learn_evidence *evidence, learn_outcome pi
     return picked.yes / evidence->whole.yes - of_noes >= LEAST_LEAD;
 }
 
-educe_status learn_choose(learn_search *search, learn_scored *chosen, bool *pays) {
+/* The likeliest rule may stand alone, while many that are nearly as likely agree with each other.
+ */
+static void find_most_central(const learn_evidence *evidence, const learn_committee *committee,
+                              learn_scored *chosen) {
+    float most = 0;
+    for (size_t seat = 0; seat < committee->count; seat++) {
+        float expected = learn_expected_f1(evidence, committee, committee->members[seat].picks);
+        if (expected > most + (seat ? LEAST_ADVANTAGE : 0)) {
+            most = expected;
+            *chosen = committee->members[seat].scored;
+        }
+    }
+}
+
+educe_status learn_choose(learn_search *search, learn_scored *chosen, learn_belief *belief) {
+    const learn_evidence *evidence = &search->evidence;
     AUTO_FREE vec_u32 order = {0};
     TRY(learn_rank_pool(search, &order));
-    *pays = false;
-    if (search->evidence.whole.yes == 0)
+    *belief = (learn_belief){0};
+    if (evidence->whole.yes == 0)
         return learn_offer(search, LEARN_FALSE, chosen);
 
     /* Patches alone may explain the labels best, but they are no answer. */
     size_t kept = 0;
-    uint32_t best = order.items[0];
     for (size_t i = 0; i < order.count; i++)
-        if (tells_classes_apart(&search->evidence, search->pool.items[order.items[i]].tally.whole))
+        if (tells_classes_apart(evidence, search->pool.items[order.items[i]].tally.whole))
             order.items[kept++] = order.items[i];
     *chosen = search->pool.items[order.items[0]];
     order.count = kept;
     if (!kept)
         return EDUCE_OK;
-    *pays = order.items[0] == best;
-    if (search->evidence.whole_records && find_separating(search, &order, chosen))
-        return prune(search, chosen);
+    learn_committee committee;
+    TRY(learn_convene(search, &order, HALVING, &committee));
+    bool separates = evidence->whole_records && find_separating(search, &order, chosen);
+    if (!separates)
+        find_most_central(evidence, &committee, chosen);
     TRY(prune(search, chosen));
-
-    return polish(search, chosen);
+    *chosen = search->settled.rule ? search->settled : *chosen;
+    if (!separates)
+        TRY(polish(search, chosen));
+    const uint64_t *picks;
+    TRY(learn_picks_of(search, chosen->rule, &picks));
+    *belief = (learn_belief){unpatched_score(search, *chosen),
+                             learn_expected_f1(evidence, &committee, picks)};
+    return EDUCE_OK;
 }

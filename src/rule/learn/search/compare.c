@@ -84,6 +84,33 @@ static void compare_grades(contest *race, const int32_t *values) {
     }
 }
 
+static void compare_durations(contest *race, const int32_t *values) {
+    const learn_gap *gap = race->gap;
+    const learn_vocabulary *vocabulary = gap->space->vocabulary;
+    uint32_t histogram[LEARN_MOST_DURATIONS + 2] = {0}, below = 0;
+    for (int32_t i = 0; i < gap->probes.count; i++)
+        histogram[MIN(values[i], LEARN_MOST_DURATIONS + 1)] += gap->tickets[i];
+    uint32_t timed = gap->all_tickets - histogram[LEARN_MOST_DURATIONS + 1];
+    for (int32_t i = 0; i < vocabulary->duration_count; i++) {
+        float cost = vocabulary->durations[i].cost;
+        below += histogram[i];
+        enter(race, learn_gap_gain(gap, timed - below), cost, TEST_AT_LEAST, i + 1, false);
+        enter(race, learn_gap_gain(gap, below), cost, TEST_AT_MOST, i, false);
+    }
+}
+
+static void compare_votes(contest *race, const int32_t *values) {
+    const learn_gap *gap = race->gap;
+    uint32_t histogram[LEARN_MOST_VOTERS + 1] = {0}, above = 0;
+    for (int32_t i = 0; i < gap->probes.count; i++)
+        histogram[values[i]] += gap->tickets[i];
+    for (int32_t votes = LEARN_MOST_VOTERS; votes > 0; votes--) {
+        learn_node atom = {.measure = MEASURE_VOTES, .test = TEST_AT_LEAST, .bound = votes};
+        above += histogram[votes];
+        enter_both_ways(race, above, learn_test_cost(gap->space, &atom), TEST_AT_LEAST, votes);
+    }
+}
+
 /* A small distance has two opposites: a large one, and "none so near". */
 static void compare_sizes(contest *race, const int32_t *values) {
     const learn_gap *gap = race->gap;
@@ -157,12 +184,15 @@ learn_candidate learn_best_test(const learn_gap *gap, learn_node atom, const int
         return learn_judge(gap, atom, tickets);
     }
     contest race = {gap, {atom, false, -INFINITY}};
-    if (atom.measure == MEASURE_GRADE) {
-        compare_grades(&race, values);
+    if (atom.measure == MEASURE_GRADE || atom.measure == MEASURE_ELAPSED ||
+        atom.measure == MEASURE_VOTES) {
+        (atom.measure == MEASURE_GRADE     ? compare_grades
+         : atom.measure == MEASURE_ELAPSED ? compare_durations
+                                           : compare_votes)(&race, values);
         return winner(&race);
     }
     compare_sizes(&race, values);
-    if (atom.measure == MEASURE_RUN || atom.size)
+    if (atom.measure == MEASURE_RUN || atom.measure == MEASURE_KEYED || atom.size)
         return winner(&race);
     if (moduli >= MODULI_SMALL)
         compare_remainders(&race, values, 12, (const uint8_t[]){2, 3, 4, 6, 12, 0});

@@ -50,7 +50,7 @@ educe_status learn_gap_new(learn_space *space, const learn_evidence *evidence, l
     TRY(ALLOCATE(space->job, gap->tickets_at, (size_t)space->excerpt->size));
     gap->space = space;
     gap->evidence = evidence;
-
+    gap->unearned = learn_unearned_bits(evidence, &evidence->focused);
     gap->probes.at = gap->probe_room;
     list_bounds(gap);
     *out = TAKE(gap);
@@ -133,9 +133,8 @@ static void tabulate_class(learn_class_outcome *table, const ticket_dealer *deal
                            float total, bool picks_are_right) {
     for (uint32_t tickets = 0; tickets <= dealer->dealt; tickets++) {
         float weight = base + (float)(dealer->total * tickets / MAX(dealer->dealt, 1));
-        float bits = picks_are_right ? learn_error_bits(total - weight, total)
-                                     : learn_false_alarm_bits(weight, total);
-        table[tickets] = (learn_class_outcome){weight, bits};
+        float wrong = picks_are_right ? total - weight : weight;
+        table[tickets] = (learn_class_outcome){wrong, learn_error_bits(wrong, total)};
     }
 }
 
@@ -160,8 +159,8 @@ void learn_gap_open(learn_gap *gap, const uint64_t *without, const uint64_t *wit
     uint32_t doubt = data->samples;
     for (uint32_t tickets = 0; tickets <= data->dealt; tickets++) {
         double share = (double)(tickets + doubt) / MAX(data->dealt + 2 * doubt, 1);
-        gap->rewards[tickets] =
-            learn_rewards_for(&evidence->focused, base.mass + (float)(data->total * share));
+        gap->chances[tickets] = learn_chances_for(evidence, &evidence->focused,
+                                                  base.mass + (float)(data->total * share));
     }
     gap->space->work += 100 * TICKET_VALUES + 4 * (uint64_t)data->members;
 }

@@ -19,9 +19,9 @@ enum {
     LEARN_SHORTLIST_ROOM = 12
 };
 
-/* The probes' picks of one class: their weight with the rest of the rule, and the error bits. */
+/* The probes' picks of one class: the weight that the rule then gets wrong, and its error bits. */
 typedef struct {
-    float weight, error_bits;
+    float wrong, error_bits;
 } learn_class_outcome;
 
 typedef struct {
@@ -42,7 +42,8 @@ typedef struct {
     uint32_t tickets[LEARN_MAX_PROBES], all_tickets;
     uint32_t *tickets_at; /* by position */
     learn_class_outcome yes[TICKET_VALUES], no[TICKET_VALUES];
-    learn_rewards rewards[TICKET_VALUES];
+    learn_chances chances[TICKET_VALUES];
+    float unearned; /* see learn_unearned_bits */
 } learn_gap;
 
 MUST_USE educe_status learn_gap_new(learn_space *space, const learn_evidence *evidence,
@@ -56,9 +57,10 @@ void learn_gap_open(learn_gap *gap, const uint64_t *without, const uint64_t *wit
 static inline float learn_gap_gain(const learn_gap *gap, uint32_t tickets) {
     learn_class_outcome yes = gap->yes[tickets % TICKET_VALUES];
     learn_class_outcome no = gap->no[(tickets >> TICKET_BITS) % TICKET_VALUES];
-    return learn_gain_from(&gap->evidence->focused, yes.weight, no.weight,
-                           &gap->rewards[tickets >> 2 * TICKET_BITS],
-                           yes.error_bits + no.error_bits);
+    const learn_chances *chances = &gap->chances[tickets >> 2 * TICKET_BITS];
+    const learn_outcome *all = &gap->evidence->focused;
+    return learn_class_gain(chances->yes, yes.wrong, all->yes, yes.error_bits) +
+           learn_class_gain(chances->no, no.wrong, all->no, no.error_bits) - gap->unearned;
 }
 
 /* A filling, whose score is its gain less the price of its own cost. */

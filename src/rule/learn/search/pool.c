@@ -100,17 +100,21 @@ educe_status learn_rank_pool(const learn_search *search, vec_u32 *order) {
     return EDUCE_OK;
 }
 
+float learn_overlap_of(const learn_evidence *evidence, const uint64_t *a, const uint64_t *b) {
+    int either = 0, both = 0;
+    for (size_t i = 0; i < evidence->words; i++) {
+        either += __builtin_popcountll(a[i] | b[i]);
+        both += __builtin_popcountll(a[i] & b[i]);
+    }
+    return either ? (float)both / (float)either : 1;
+}
+
 educe_status learn_disagreement(learn_search *search, learn_id first, learn_id second,
                                 float *share) {
     const uint64_t *a, *b;
     TRY(learn_picks_of(search, first, &a));
     TRY(learn_picks_of(search, second, &b));
-    int either = 0, one = 0;
-    for (size_t i = 0; i < search->evidence.words; i++) {
-        either += __builtin_popcountll(a[i] | b[i]);
-        one += __builtin_popcountll(a[i] ^ b[i]);
-    }
-    *share = (float)one / (float)MAX(either, 1);
+    *share = 1 - learn_overlap_of(&search->evidence, a, b);
     return EDUCE_OK;
 }
 

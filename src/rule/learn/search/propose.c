@@ -31,6 +31,9 @@ enum {
     FAMILY_WINDOW,
     FAMILY_COUNT,
     FAMILY_COUNT_TO_STOP,
+    FAMILY_ELAPSED,
+    FAMILY_KEYED,
+    FAMILY_VOTES,
     FAMILY_DISTANCE, /* back, then ahead */
     FAMILY_SINCE = FAMILY_DISTANCE + 2,
     FAMILY_RUN = FAMILY_SINCE + 2 /* in steps of 1 to 3 */
@@ -54,6 +57,12 @@ unsigned learn_family_of(const learn_node *atom) {
         return FAMILY_WINDOW;
     case MEASURE_RUN:
         return FAMILY_RUN + (unsigned)atom->size - 1;
+    case MEASURE_ELAPSED:
+        return FAMILY_ELAPSED;
+    case MEASURE_KEYED:
+        return FAMILY_KEYED;
+    case MEASURE_VOTES:
+        return FAMILY_VOTES;
     case MEASURE_GRADE:
         break;
     }
@@ -288,10 +297,45 @@ static educe_status try_first_occurrence(proposer *search, learn_id event) {
                     MODULI_SMALL);
 }
 
+static educe_status try_times_and_keys(proposer *search, learn_event *event) {
+    const learn_vocabulary *vocabulary = search->space->vocabulary;
+    for (unsigned ahead = 0; ahead < 2; ahead++) {
+        if (vocabulary->duration_count)
+            TRY(try_measure(search, event, MEASURE_ELAPSED, ahead, 0, MODULI_NONE));
+        for (size_t view = 0;
+             view < vocabulary->view_count && !search->gap->evidence->whole_records; view++) {
+            /* Where the excerpt has gaps, only a window can be counted in. */
+            if (view && !search->space->excerpt->reach)
+                TRY(try_atom(search, event, learn_keyed(event->id, ahead, view, 0), MODULI_NONE));
+            for (size_t i = 0; i < LEARN_USUAL_WINDOWS && vocabulary->usual_windows[i]; i++)
+                TRY(try_atom(search, event,
+                             learn_keyed(event->id, ahead, view, vocabulary->usual_windows[i]),
+                             MODULI_NONE));
+        }
+    }
+    return EDUCE_OK;
+}
+
+/* The time since the line before, the rate of lines and the length of a record need no letter. */
+static educe_status try_bare_times(proposer *search) {
+    const learn_vocabulary *vocabulary = search->space->vocabulary;
+    TRY(try_times_and_keys(search, &(learn_event){.id = LEARN_TRUE}));
+    for (size_t i = 0;
+         i < vocabulary->letters.count && vocabulary->duration_count && has_records(search); i++) {
+        learn_letter_form form = vocabulary->letters.items[i].form;
+        learn_event edge = {.id = (learn_id)(LEARN_FIRST_LETTER + i)};
+        if (form >= LEARN_FIRST)
+            TRY(try_measure(search, &edge, MEASURE_ELAPSED, form == LEARN_LAST ? LOOK_AHEAD : 0, 0,
+                            MODULI_NONE));
+    }
+    return EDUCE_OK;
+}
+
 static educe_status try_top(proposer *search, learn_event *event) {
     static const int32_t windows[] = {4, 10, 30, 100};
     const learn_excerpt *excerpt = search->space->excerpt;
     TRY(learn_try_offsets(search->gap, event->id, &search->lists[FAMILY_OFFSET]));
+    TRY(try_times_and_keys(search, event));
     TRY(try_measure(search, event, MEASURE_COUNT, LOOK_HERE, 0, MODULI_ALL));
     TRY(try_measure(search, event, MEASURE_DISTANCE, 0, 0, MODULI_ALL));
     for (size_t i = 0; i < COUNT_OF(windows); i++) {
@@ -385,10 +429,15 @@ educe_status learn_propose(learn_gap *gap, learn_events *events, learn_proposal 
     TRY(pick(&search, TOP_EVENTS, &top));
     for (size_t i = 0; i < top.count; i++)
         TRY(try_top(&search, &events->all.items[top.items[i]]));
+    TRY(try_bare_times(&search));
     TRY(try_pairs(&search, &middle, &top));
     TRY(pick(&search, MIDDLE_EVENTS, &proposal->promising));
     for (size_t i = 0; i < proposal->promising.count; i++)
         proposal->promising.items[i] = events->all.items[proposal->promising.items[i]].id;
+    learn_candidate votes;
+    TRY(learn_propose_votes(gap, &proposal->promising, &votes));
+    if (votes.score > -INFINITY)
+        record(&search, NULL, &votes);
     return gather(&search, &proposal->candidates);
 }
 

@@ -32,10 +32,15 @@ void learn_proposal_release(learn_proposal *proposal);
 
 /* Atoms of one family differ only in their events and constants. */
 enum {
-    LEARN_FAMILIES = 15
+    LEARN_FAMILIES = 18
 };
 
 unsigned learn_family_of(const learn_node *atom);
+
+/* votes.c. The best "at least k of these" over some events, with a score of minus infinity if all
+ * are plain ands or ors. */
+MUST_USE educe_status learn_propose_votes(learn_gap *gap, const vec_u32 *events,
+                                          learn_candidate *best);
 
 /* Appends the best atoms that are one step from this one. */
 MUST_USE educe_status learn_refine(learn_gap *gap, learn_node atom, const vec_u32 *promising,

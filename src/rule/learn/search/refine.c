@@ -7,6 +7,8 @@ enum {
 
     DEEPEST = 12,
     NEARBY_CUTS = 8,
+    NEARBY_DURATIONS = 24,
+    ROUND_DURATION = 5, /* bits */
     FEWEST_QUALIFIERS = 6,
     NEGLIGIBLE = 100, /* a qualifier must move more than one in so many */
     MOST_COMPANIONS = 1500
@@ -58,6 +60,20 @@ static educe_status try_windows(refiner *search) {
     return EDUCE_OK;
 }
 
+/* The window may be another, and so may the key. A time to an event may stand for a window too. */
+static educe_status try_durations(refiner *search) {
+    const learn_vocabulary *vocabulary = search->space->vocabulary;
+    learn_node atom = search->atom;
+    int32_t now = atom.measure == MEASURE_ELAPSED ? atom.bound : atom.size;
+    for (int32_t size = 1; size <= vocabulary->duration_count; size++)
+        if (now ? abs(size - now) <= NEARBY_DURATIONS
+                : vocabulary->durations[size - 1].cost < ROUND_DURATION)
+            TRY(try_form(search, learn_keyed(atom.left, atom.look, (size_t)atom.view, size)));
+    for (size_t view = !now; view < vocabulary->view_count; view++)
+        TRY(try_form(search, learn_keyed(atom.left, atom.look, view, now)));
+    return EDUCE_OK;
+}
+
 /* A distance to an event may be standing in for a count of something since it, or for its end. */
 static educe_status try_second_events(refiner *search) {
     unsigned look = search->atom.look & (LOOK_AHEAD | LOOK_HERE);
@@ -82,7 +98,7 @@ static unsigned choices_of(const learn_node *atom) {
     if (atom->measure == MEASURE_RUN)
         return atom->size > 1 ? LOOK_ANY_FRAME : 0;
     if (atom->measure == MEASURE_DISTANCE || atom->measure == MEASURE_COUNT ||
-        atom->measure == MEASURE_SINCE)
+        atom->measure == MEASURE_SINCE || atom->measure == MEASURE_KEYED)
         return LOOK_HERE | (atom->right ? LOOK_RIGHT_HERE : 0);
     return 0;
 }
@@ -96,6 +112,8 @@ static educe_status change_form(refiner *search) {
         changed.look = (uint8_t)((atom.look & LOOK_AHEAD) | (flags & choices_of(&atom)));
         TRY(try_form(search, changed));
     }
+    if (atom.measure == MEASURE_ELAPSED || atom.measure == MEASURE_KEYED)
+        return try_durations(search);
     unsigned direction = atom.look & (LOOK_AHEAD | LOOK_HERE);
     if (atom.right) {
         TRY(try_form(search, learn_atom(MEASURE_COUNT, direction, 0, atom.right, atom.left)));
@@ -105,7 +123,7 @@ static educe_status change_form(refiner *search) {
     }
     if (atom.measure == MEASURE_DISTANCE || atom.measure == MEASURE_COUNT)
         TRY(try_second_events(search));
-    return atom.measure == MEASURE_RUN || atom.measure == MEASURE_GRADE ? EDUCE_OK
+    return atom.measure == MEASURE_RUN || atom.measure >= MEASURE_GRADE ? EDUCE_OK
                                                                         : try_windows(search);
 }
 
@@ -237,6 +255,9 @@ static educe_status adjust(refiner *search, learn_node inner) {
     if (inner.measure == MEASURE_GRADE) {
         lowest = inner.test == TEST_AT_LEAST;
         highest = (int32_t)search->space->vocabulary->scales.items[inner.size].cuts.count - !lowest;
+    } else if (inner.measure == MEASURE_ELAPSED) {
+        lowest = inner.test == TEST_AT_LEAST;
+        highest = search->space->vocabulary->duration_count - !lowest;
     } else if (inner.measure == MEASURE_OFFSET) {
         lowest = -highest;
     } else if (inner.measure == MEASURE_SINCE || inner.test == TEST_REMAINDER) {
@@ -295,7 +316,7 @@ educe_status learn_refine(learn_gap *gap, learn_node atom, const vec_u32 *promis
     if (learn_is_plain(&atom))
         return EDUCE_OK;
     TRY(change_form(&search));
-    if (atom.left)
+    if (atom.left > LEARN_TRUE)
         TRY(change_event(&search, &search.atom.left));
     if (atom.right)
         TRY(change_event(&search, &search.atom.right));
@@ -310,9 +331,11 @@ educe_status learn_vary_constant(learn_gap *gap, learn_site site, vec_u32 *rules
     if (atom.kind != EXPRESSION_ATOM || learn_is_yes_or_no(&atom) || atom.test > TEST_AT_MOST ||
         atom.bound == LEARN_ANYWHERE)
         return EDUCE_OK;
-    bool is_cut = atom.measure == MEASURE_GRADE;
-    int32_t count =
-        is_cut ? (int32_t)space->vocabulary->scales.items[atom.size].cuts.count : gap->bound_count;
+    bool is_cut = atom.measure == MEASURE_GRADE || atom.measure == MEASURE_ELAPSED;
+    int32_t count = !is_cut ? gap->bound_count
+                    : atom.measure == MEASURE_ELAPSED
+                        ? space->vocabulary->duration_count
+                        : (int32_t)space->vocabulary->scales.items[atom.size].cuts.count;
     for (int32_t i = !is_cut; i < count; i++) {
         int32_t bound = (is_cut ? i : gap->bounds[i]) + (atom.test == TEST_AT_LEAST);
         if (is_cut ? abs(bound - atom.bound) > NEARBY_CUTS

@@ -172,7 +172,8 @@ static educe_status fill_hole(learn_search *search, const learn_scored *parent, 
     TRY(find_bounds(search, context, &bounds));
     learn_gap_open(search->gap, bounds.without, bounds.with);
     float needed =
-        learn_outcome_gain(&search->evidence.focused, parent->tally.focused) + CHEAPEST_ATOM;
+        learn_outcome_gain(&search->evidence, &search->evidence.focused, parent->tally.focused) +
+        CHEAPEST_ATOM;
     if (!search->gap->probes.count || (!present && greatest_gain(search->gap) < needed))
         return EDUCE_OK;
     const learn_proposal *proposal;
@@ -269,7 +270,8 @@ static simple_sort simple_sort_of(const learn_search *search, const learn_scored
     if (node.kind == EXPRESSION_LETTER)
         return SIMPLE_LETTER;
     if (node.measure != MEASURE_GRADE ||
-        learn_outcome_gain(&search->evidence.whole, rule->tally.whole) < HOPELESS_GAIN)
+        learn_outcome_gain(&search->evidence, &search->evidence.whole, rule->tally.whole) <
+            HOPELESS_GAIN)
         return NOT_SIMPLE;
     return learn_is_parameter(&search->space, &node) ? SIMPLE_PARAMETER : SIMPLE_CUT;
 }
@@ -297,6 +299,7 @@ educe_status learn_search_run(learn_search *search, learn_effort effort) {
     AUTO_FREE learn_rules expanded = {0};
     effort.work += search->space.work;
     TRY(plant_seeds(search, effort));
+    TRY(learn_offer_lists(search));
     float best = -INFINITY;
     for (int round = 0, idle = 0; round < MOST_ROUNDS && search->space.work < effort.work;
          round++) {

@@ -27,6 +27,7 @@ typedef struct {
     /* Of the rules that pick the same part of the universe, the best. */
     learn_rules pool;
     map64 pool_places;
+    learn_scored settled; /* the answer, unless its rule is LEARN_FALSE */
 
     map64 pick_places; /* by expression */
     VEC(uint64_t *) picks;
@@ -51,6 +52,8 @@ MUST_USE educe_status learn_offer(learn_search *search, learn_id rule, learn_sco
 
 /* Places in the pool, best first. */
 MUST_USE educe_status learn_rank_pool(const learn_search *search, vec_u32 *order);
+/* Of the positions that either of two sets of picks holds, the share that both do. */
+float learn_overlap_of(const learn_evidence *evidence, const uint64_t *a, const uint64_t *b);
 /* Of the positions that either rule picks, the share that only one does. */
 MUST_USE educe_status learn_disagreement(learn_search *search, learn_id first, learn_id second,
                                          float *share);
@@ -76,7 +79,17 @@ MUST_USE educe_status learn_propose_whole(learn_search *search, const learn_prop
 /* Leaves what it finds in the pool. */
 MUST_USE educe_status learn_search_run(learn_search *search, learn_effort effort);
 
-/* choose.c. `pays` says whether the rule gains more than it costs. */
-MUST_USE educe_status learn_choose(learn_search *search, learn_scored *chosen, bool *pays);
+/* lists.c. Offers `or`s of letters that cover the yeses. */
+MUST_USE educe_status learn_offer_lists(learn_search *search);
+
+/* choose.c */
+
+typedef struct {
+    float lead;      /* the bits that a rule gains beyond its price */
+    float agreement; /* the F1 that it can expect, if one of the good rules is the truth */
+} learn_belief;
+
+MUST_USE educe_status learn_choose(learn_search *search, learn_scored *chosen,
+                                   learn_belief *belief);
 
 #endif

@@ -70,7 +70,7 @@ static educe_status note_words(learn_miner *miner, const joined_text *text, cons
     for (int32_t length = LONGEST_GRAM + 1; length <= longest; length++) {
         sequence_text word = stretch_of(text, at, length);
         if (map_get(counts, hash_bytes(word.bytes, word.size)) + 1 >= FEWEST_SPELLINGS)
-            TRY(learn_note(miner, MINED_SPELLING, (unsigned)length, word, false));
+            TRY(learn_note(miner, MINED_SPELLING, (unsigned)length, word, NULL));
     }
     return EDUCE_OK;
 }
@@ -89,7 +89,7 @@ static educe_status mine_strings(learn_miner *miner, const learn_column *column)
         int32_t left = excerpt->record_last[at] + 1 - at;
         for (int32_t length = 2; length <= MIN(longest, left); length++)
             TRY(learn_note(miner, MINED_GRAM, (unsigned)length, stretch_of(&text, at, length),
-                           false));
+                           NULL));
         if (has_words)
             TRY(note_words(miner, &text, &word_counts, at));
         TRY(learn_end_item(miner));
@@ -100,7 +100,7 @@ static educe_status mine_strings(learn_miner *miner, const learn_column *column)
 educe_status learn_mine_letters(learn_miner *miner, const learn_column *column) {
     TRY(learn_begin_track(miner, column, column->value_at));
     for (size_t i = 0; i < column->values.keys.count; i++) {
-        TRY(learn_note(miner, MINED_VALUE, 0, learn_value(column, i), false));
+        TRY(learn_note(miner, MINED_VALUE, 0, learn_value(column, i), NULL));
         TRY(learn_end_item(miner));
     }
     TRY(learn_mine_shapes(miner, column));

@@ -23,8 +23,8 @@ typedef struct {
 typedef struct {
     learn_miner *miner;
     sequence_text text;
-    learn_span key;
-    bool has_unicode;
+    learn_spans hidden;
+    bool only_words;
 } value_miner;
 
 static bool is_space(char c) {
@@ -35,9 +35,11 @@ static educe_status note(const value_miner *value, mined_kind kind, unsigned det
                          size_t end) {
     if (end - begin > (kind == MINED_VALUE ? LONGEST_VALUE : LONGEST_TEST))
         return EDUCE_OK;
-    bool is_key = begin < value->key.end && value->key.begin < end;
+    if (value->only_words && kind != MINED_WORD && kind != MINED_NAME && kind != MINED_NUMBER)
+        return EDUCE_OK;
     return learn_note(value->miner, kind, detail,
-                      (sequence_text){value->text.bytes + begin, end - begin}, is_key);
+                      (sequence_text){value->text.bytes + begin, end - begin},
+                      learn_find_overlap(value->hidden, begin, end));
 }
 
 static bool next_token(value_miner *value, size_t from, token *found) {
@@ -48,7 +50,6 @@ static bool next_token(value_miner *value, size_t from, token *found) {
     while (at < text.size) {
         uint32_t code;
         size_t size = seq_decode(text.bytes + at, text.size - at, &code);
-        value->has_unicode |= size > 1;
         if (!learn_is_word_character(code)) {
             if (at > from)
                 break;
@@ -145,7 +146,7 @@ static educe_status note_folded(const value_miner *value) {
     for (size_t i = 0; i < text.size; i++)
         lower[i] = (char)seq_lower((uint8_t)text.bytes[i]);
     return learn_note(value->miner, MINED_FOLDED, 0, (sequence_text){lower, text.size},
-                      value->key.end > 0);
+                      value->hidden.items);
 }
 
 typedef struct {
@@ -167,7 +168,9 @@ static column_style find_style(const learn_excerpt *excerpt, const learn_column 
                     (next_token(&value, first.end, &second) || first.kind == MINED_NAME);
     }
     bool is_prose = spaced * 10 > count;
-    bool lines = excerpt->unit == EDUCE_UNIT_LINE;
+    if (column->has_arrays)
+        return (column_style){.has_tokens = true};
+    bool lines = excerpt->unit == EDUCE_UNIT_LINE && !column->name;
     return (column_style){lines || is_prose || compound * 5 > count, is_prose,
                           !is_prose && count > FEW_VALUES && numbers * 2 < count};
 }
@@ -175,10 +178,10 @@ static column_style find_style(const learn_excerpt *excerpt, const learn_column 
 educe_status learn_mine_tokens(learn_miner *miner, const learn_column *column) {
     column_style style = find_style(miner->excerpt, column);
     TRY(learn_begin_track(miner, column, column->value_at));
-    value_miner value = {.miner = miner};
+    value_miner value = {.miner = miner, .only_words = column->has_arrays};
     for (size_t i = 0; i < column->values.keys.count; i++) {
         value.text = learn_value(column, i);
-        value.key = i < column->keys.count ? column->keys.items[i] : (learn_span){0};
+        value.hidden = learn_hidden_in(column, i);
         TRY(note(&value, MINED_VALUE, 0, 0, value.text.size));
         if (style.has_tokens)
             TRY(note_tokens(&value));
@@ -190,6 +193,8 @@ educe_status learn_mine_tokens(learn_miner *miner, const learn_column *column) {
         }
         TRY(learn_end_item(miner));
     }
-    miner->tracks.items[miner->tracks.count - 1].has_unicode = value.has_unicode;
-    return column->values.keys.count > FEW_VALUES ? learn_mine_shapes(miner, column) : EDUCE_OK;
+    miner->tracks.items[miner->tracks.count - 1].is_prose = style.is_prose;
+    return column->values.keys.count > FEW_VALUES && !column->has_arrays
+               ? learn_mine_shapes(miner, column)
+               : EDUCE_OK;
 }

@@ -21,12 +21,11 @@ void learn_miner_release(learn_miner *miner) {
 educe_status learn_begin_track(learn_miner *miner, const learn_column *column,
                                const uint32_t *item_at) {
     map_clear(&miner->numbers);
-    return VEC_PUSH(miner->job, miner->tracks,
-                    (mined_track){column, item_at, .has_unicode = false});
+    return VEC_PUSH(miner->job, miner->tracks, (mined_track){column, item_at, .is_prose = false});
 }
 
 educe_status learn_note(learn_miner *miner, mined_kind kind, unsigned detail, sequence_text text,
-                        bool is_key) {
+                        const learn_span *hidden) {
     uint32_t track_number = (uint32_t)miner->tracks.count - 1;
     mined_track *track = &miner->tracks.items[track_number];
     uint64_t key = hash_bytes(text.bytes, text.size) + (kind << 8 | detail);
@@ -38,10 +37,11 @@ educe_status learn_note(learn_miner *miner, mined_kind kind, unsigned detail, se
         TRY(map_put(miner->job, &miner->numbers, key, number));
         TRY(VEC_PUSH(miner->job, miner->tests,
                      (mined_test){text.bytes, (uint32_t)text.size, track_number, (uint8_t)kind,
-                                  (uint8_t)detail, false, 0}));
+                                  (uint8_t)detail, false, 0, 0}));
     }
     mined_test *test = &miner->tests.items[number];
-    test->is_key |= is_key;
+    test->is_key |= hidden && !hidden->is_time;
+    test->in_times += hidden ? 1 : -1;
     if (test->last_item == track->ends.count + 1)
         return EDUCE_OK;
     test->last_item = (uint32_t)track->ends.count + 1;

@@ -31,7 +31,8 @@ typedef struct {
     uint32_t size;
     uint32_t track;
     uint8_t kind, detail;
-    bool is_key;        /* somewhere it is part of the grouping key */
+    bool is_key;        /* somewhere it is part of the key, or of a barred field */
+    int32_t in_times;   /* how much more often it is part of a timestamp than not */
     uint32_t last_item; /* + 1 */
 } mined_test;
 
@@ -41,7 +42,7 @@ typedef struct {
     const uint32_t *item_at; /* NULL if the items are the positions */
     vec_u32 ends;            /* of each item's tests */
     vec_u32 tests;
-    bool has_unicode;
+    bool is_prose;
 } mined_track;
 
 typedef struct {
@@ -53,13 +54,38 @@ typedef struct {
     arena pool;
 } learn_miner;
 
+typedef struct {
+    const uint32_t *next, *end;
+} test_range;
+
+static inline test_range learn_tests_of(const mined_track *track, size_t item) {
+    return (test_range){track->tests.items + (item ? track->ends.items[item - 1] : 0),
+                        track->tests.items + track->ends.items[item]};
+}
+
+static inline test_range learn_tests_at(const mined_track *track, int32_t at) {
+    return learn_tests_of(track, track->item_at ? track->item_at[at] : (size_t)at);
+}
+
+typedef struct {
+    uint32_t test; /* of those with the same positions, the likeliest */
+    uint32_t count;
+    float prior, best_prior; /* 0 if it may not be used */
+    uint64_t signature;      /* of its positions */
+    uint64_t blocks;         /* of the excerpt, in which it occurs */
+} test_census;
+
+/* kind_tests.c. Gives part of the track's prior to the tests that pick a kind of line. */
+MUST_USE educe_status learn_favour_kinds(const learn_miner *miner, const mined_track *track,
+                                         test_census *census);
+
 void learn_miner_release(learn_miner *miner);
 
 MUST_USE educe_status learn_begin_track(learn_miner *miner, const learn_column *column,
                                         const uint32_t *item_at);
-/* Says that the current item passes a test. */
+/* Says that the current item passes a test. `hidden` is what the text overlaps there, or NULL. */
 MUST_USE educe_status learn_note(learn_miner *miner, mined_kind kind, unsigned detail,
-                                 sequence_text text, bool is_key);
+                                 sequence_text text, const learn_span *hidden);
 MUST_USE educe_status learn_end_item(learn_miner *miner);
 
 static inline sequence_text learn_value(const learn_column *column, size_t value) {

@@ -103,7 +103,8 @@ typedef struct {
 
 static educe_status start_scale(scale_miner *miner, learn_scale model, learn_scale **scale) {
     learn_vocabulary *vocabulary = miner->vocabulary;
-    TRY(ARENA_ALLOCATE(miner->job, &vocabulary->pool, model.grades, (size_t)miner->excerpt->size));
+    arena *pool = model.kind == SCALE_RANK ? &vocabulary->letter_pool : &vocabulary->scale_pool;
+    TRY(ARENA_ALLOCATE(miner->job, pool, model.grades, (size_t)miner->excerpt->size));
     TRY(VEC_PUSH(miner->job, vocabulary->scales, model));
     *scale = &vocabulary->scales.items[vocabulary->scales.count - 1];
     return EDUCE_OK;
@@ -138,12 +139,11 @@ static educe_status add_scale(scale_miner *miner, learn_scale model, size_t fewe
 
 /* Returns whether most values are numbers. */
 static bool read_numbers(scale_miner *miner, const learn_column *column) {
-    bool decimal_comma = sequence_has_decimal_comma(miner->excerpt->data, 0);
     size_t found = 0;
     for (size_t i = 0; i < miner->numbers.count; i++) {
         sequence_text text = learn_value(column, i);
         double *number = &miner->numbers.items[i];
-        if (!letter_parse_number(text.bytes, text.size, decimal_comma, number))
+        if (!letter_parse_number(text.bytes, text.size, column->decimal_comma, number))
             *number = NAN;
         found += !isnan(*number);
     }
@@ -165,7 +165,7 @@ static void read_lengths(scale_miner *miner, const learn_column *column) {
 typedef struct {
     sequence_text text;
     bool follows;
-    bool is_code; /* it comes with leading zeros, or is the grouping key */
+    bool is_code; /* it comes with leading zeros, or is hidden */
     uint32_t count;
     uint64_t residues; /* which values it has, modulo 61 */
 } number_context;
@@ -240,14 +240,14 @@ static sequence_text unit_after(sequence_text text, size_t begin, bool may_be_ap
 }
 
 static educe_status note_contexts(educe_job *job, context_list *contexts, sequence_text text,
-                                  learn_span key) {
+                                  learn_spans hidden) {
     for (size_t begin = 0, end; begin < text.size; begin = end + 1) {
         for (end = begin; end < text.size && seq_is_digit(text.bytes[end]);)
             end++;
         if (begin == end || (begin && is_letter(text.bytes[begin - 1])))
             continue;
         number_context seen = {name_before(text, begin),
-                               .is_code = begin < key.end && key.begin < end, .count = 1};
+                               .is_code = learn_find_overlap(hidden, begin, end), .count = 1};
         double value = number_at(text, begin, false, &seen.is_code);
         seen.residues = seen.is_code ? 0 : UINT64_C(1) << (uint64_t)value % 61;
         TRY(note_context(job, contexts, seen));
@@ -292,7 +292,7 @@ static educe_status mine_inside(scale_miner *miner, const learn_column *column) 
     size_t count = miner->numbers.count, scouted = 0, taken = 0;
     for (size_t i = 0; i < count; i += count / SCOUTED_VALUES + 1, scouted++)
         TRY(note_contexts(miner->job, &contexts, learn_value(column, i),
-                          i < column->keys.count ? column->keys.items[i] : (learn_span){0}));
+                          learn_hidden_in(column, i)));
     VEC_SORT(contexts.found, commonest_first);
     for (size_t i = 0; i < contexts.found.count && taken < MOST_CONTEXTS; i++) {
         number_context context = contexts.found.items[i];
@@ -310,7 +310,7 @@ static educe_status mine_inside(scale_miner *miner, const learn_column *column) 
 static educe_status mine_column(scale_miner *miner, const learn_column *column) {
     TRY(VEC_RESIZE(miner->job, miner->numbers, column->values.keys.count));
     if (read_numbers(miner, column))
-        return column->keys.count
+        return 2 * column->hidden.count > miner->numbers.count || column->has_unclear_numbers
                    ? EDUCE_OK
                    : add_scale(miner, (learn_scale){SCALE_NUMBER, column, .cost = 0}, 3);
     TRY(mine_inside(miner, column));
@@ -343,10 +343,22 @@ static void release_miner(scale_miner *miner) {
     free(miner->numbers.items);
 }
 
-educe_status learn_mine_scales(educe_job *job, const learn_excerpt *excerpt, learn_places labelled,
+educe_status learn_mine_scales(educe_job *job, const learn_excerpt *excerpt,
                                learn_vocabulary *vocabulary) {
     AUTO(release_miner) scale_miner miner = {job, excerpt, vocabulary, {0}};
-    for (size_t i = 0; i < excerpt->columns.count && !learn_unit_is_letter(excerpt->unit); i++)
-        TRY(mine_column(&miner, &excerpt->columns.items[i]));
+    for (size_t i = 0; i < excerpt->columns.count && !learn_unit_is_letter(excerpt->unit); i++) {
+        if (!excerpt->columns.items[i].has_arrays)
+            TRY(mine_column(&miner, &excerpt->columns.items[i]));
+        TRY(job_check(job));
+    }
+    return EDUCE_OK;
+}
+
+educe_status learn_mine_ranks(educe_job *job, const learn_excerpt *excerpt, learn_places labelled,
+                              learn_vocabulary *vocabulary) {
+    size_t count = vocabulary->scales.count;
+    if (count && vocabulary->scales.items[count - 1].kind == SCALE_RANK)
+        free(vocabulary->scales.items[--vocabulary->scales.count].cuts.items);
+    scale_miner miner = {job, excerpt, vocabulary, {0}};
     return labelled.count > 1 ? mine_ranks(&miner, labelled) : EDUCE_OK;
 }

@@ -103,7 +103,7 @@ educe_status learn_mine_shapes(learn_miner *miner, const learn_column *column) {
                 TRY(seq_check(miner->job, &judge.checkers[i], &judge.matcher,
                               learn_value(column, value), false, &holds));
             if (holds)
-                TRY(learn_note(miner, MINED_SHAPE, i, (sequence_text){"", 0}, false));
+                TRY(learn_note(miner, MINED_SHAPE, i, (sequence_text){"", 0}, NULL));
         }
         TRY(learn_end_item(miner));
     }

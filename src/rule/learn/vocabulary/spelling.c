@@ -34,11 +34,9 @@ static bool is_word_character_at(sequence_text text, size_t at) {
     return learn_is_word_character(code);
 }
 
-static void write_tokens(text_buffer *regex, mined_kind kind, sequence_text text,
-                         bool has_unicode) {
+static void write_tokens(text_buffer *regex, mined_kind kind, sequence_text text) {
     bool opens = kind != MINED_HEAD && is_word_character_at(text, 0);
     bool closes = kind != MINED_TAIL && is_word_character_at(text, text.size - 1);
-    text_add_string(regex, has_unicode && (opens || closes) ? "(*UCP)" : "");
     text_add_string(regex, opens ? "\\b" : kind == MINED_HEAD ? "^" : "");
     learn_escape(regex, text);
     text_add_string(regex, closes ? "\\b" : kind == MINED_TAIL ? "$" : "");
@@ -51,7 +49,7 @@ static void write_between(text_buffer *regex, const char *before, sequence_text 
     text_add_string(regex, after);
 }
 
-static void write_regex(text_buffer *regex, const mined_test *mined, bool has_unicode) {
+static void write_regex(text_buffer *regex, const mined_test *mined) {
     sequence_text text = {mined->text, mined->size};
     switch (mined->kind) {
     case MINED_FOLDED:
@@ -71,7 +69,7 @@ static void write_regex(text_buffer *regex, const mined_test *mined, bool has_un
         write_between(regex, "", text, "(\\s|$)");
         break;
     default:
-        write_tokens(regex, mined->kind, text, has_unicode);
+        write_tokens(regex, mined->kind, text);
     }
 }
 
@@ -91,7 +89,7 @@ educe_status learn_spell(const learn_miner *miner, const mined_test *mined, aren
         letter->form = LEARN_STARTS;
     else if (mined->kind != MINED_SHAPE && mined->kind != MINED_VALUE) {
         AUTO_FREE text_buffer regex = {0};
-        write_regex(&regex, mined, track->has_unicode);
+        write_regex(&regex, mined);
         TRY(text_finish(miner->job, &regex));
         if (mined->kind >= MINED_WORD)
             letter->core = (sequence_text){test->text, test->size};

@@ -1,8 +1,6 @@
 /* Prices the mined tests, and keeps the likely ones as letters. */
 #include "rule/learn/vocabulary/miner.h"
 
-#include "base/bits.h"
-
 #include <math.h>
 
 enum {
@@ -25,42 +23,28 @@ static const float SHARES[MINED_KINDS] = {
     [MINED_HEAD] = 0.3F,    [MINED_TAIL] = 0.2F,  [MINED_FIELD] = 0.4F,  [MINED_GRAM] = 1.2F,
     [MINED_SPELLING] = 0.6F};
 
-typedef struct {
-    uint32_t test; /* of those with the same positions, the likeliest */
-    uint32_t count, wanted;
-    float prior, best_prior;
-    uint64_t signature; /* of its positions */
-    uint64_t blocks;    /* of the excerpt, in which it occurs */
-} test_census;
-
 typedef VEC(test_census) census_list;
 
-typedef struct {
-    const uint32_t *next, *end;
-} test_range;
-
-static test_range tests_at(const mined_track *track, int32_t at) {
-    size_t item = track->item_at ? track->item_at[at] : (size_t)at;
-    return (test_range){track->tests.items + (item ? track->ends.items[item - 1] : 0),
-                        track->tests.items + track->ends.items[item]};
-}
+typedef struct learn_lexicon {
+    learn_miner miner;
+    census_list distinct; /* likeliest first */
+} learn_lexicon;
 
 static uint64_t signature_of(int32_t position) {
     return hash_u64((uint64_t)position + 1);
 }
 
-static void count_tests(const learn_miner *miner, const uint64_t *wanted, test_census *census) {
+static void count_tests(const learn_miner *miner, test_census *census) {
     int32_t size = miner->excerpt->size;
     for (size_t i = 0; i < miner->tracks.count; i++) {
         const mined_track *track = &miner->tracks.items[i];
         for (int32_t at = 0; track->tests.count && at < size; at++) {
             uint64_t signature = signature_of(at);
             uint64_t block = UINT64_C(1) << (int64_t)at * BLOCKS / size;
-            bool is_wanted = bits_get(wanted, (size_t)at);
-            for (test_range tests = tests_at(track, at); tests.next < tests.end; tests.next++) {
+            for (test_range tests = learn_tests_at(track, at); tests.next < tests.end;
+                 tests.next++) {
                 test_census *entry = &census[*tests.next];
                 entry->count++;
-                entry->wanted += is_wanted;
                 entry->signature += signature;
                 entry->blocks |= block;
             }
@@ -71,7 +55,8 @@ static void count_tests(const learn_miner *miner, const uint64_t *wanted, test_c
 static bool is_usable(const learn_miner *miner, const mined_test *test, uint32_t count) {
     bool may_be_single = test->kind == MINED_WORD ||
                          (test->kind == MINED_VALUE && learn_unit_is_letter(miner->excerpt->unit));
-    return !test->is_key && count > !may_be_single && count < (uint32_t)miner->excerpt->size;
+    return !test->is_key && test->in_times <= 0 && count > !may_be_single &&
+           count < (uint32_t)miner->excerpt->size;
 }
 
 /* Text is structured by its punctuation and its spaces. */
@@ -84,9 +69,14 @@ static bool is_delimiter(const learn_miner *miner, const mined_test *test) {
     return true;
 }
 
+static bool is_about_line(const learn_miner *miner, const mined_test *test) {
+    return miner->excerpt->unit == EDUCE_UNIT_LINE &&
+           !miner->tracks.items[test->track].column->name;
+}
+
 /* Tomorrow such a line will differ in some detail, so one of its words is the better test. */
 static bool is_whole_sentence(const learn_miner *miner, const mined_test *test) {
-    return test->kind == MINED_VALUE && miner->excerpt->unit == EDUCE_UNIT_LINE &&
+    return test->kind == MINED_VALUE && is_about_line(miner, test) &&
            memchr(test->text, ' ', test->size);
 }
 
@@ -120,7 +110,7 @@ static float share_of(const learn_miner *miner, const mined_test *test) {
     size_t values = miner->tracks.items[test->track].column->values.keys.count;
     bool is_category = values * 20 < (size_t)miner->excerpt->size && values < 200;
     bool is_part = test->kind > MINED_SHAPE && test->kind < MINED_GRAM;
-    bool is_shape_of_line = test->kind == MINED_SHAPE && miner->excerpt->unit == EDUCE_UNIT_LINE;
+    bool is_shape_of_line = test->kind == MINED_SHAPE && is_about_line(miner, test);
     return SHARES[test->kind] *
            ((is_category && is_part) || is_shape_of_line ? UNLIKELY_FACTOR : 1);
 }
@@ -194,17 +184,25 @@ static int likeliest_first(const void *a, const void *b) {
                                          : COMPARE(first->test, second->test);
 }
 
-static void keep_likely(const learn_miner *miner, census_list *distinct) {
-    VEC_SORT(*distinct, likeliest_first);
-    size_t kept = MIN(distinct->count, CHEAPEST_LETTERS), wanted = 0, words = 0;
-    for (size_t i = kept; i < distinct->count; i++) {
-        const test_census *entry = &distinct->items[i];
+static educe_status keep_likely(const learn_lexicon *lexicon, learn_places wanted,
+                                census_list *chosen) {
+    const learn_miner *miner = &lexicon->miner;
+    AUTO_FREE uint32_t *passed = NULL;
+    TRY(ALLOCATE(miner->job, passed, miner->tests.count));
+    for (const mined_track *track = miner->tracks.items;
+         track < miner->tracks.items + miner->tracks.count; track++)
+        for (int32_t i = 0; track->tests.count && i < wanted.count; i++)
+            for (test_range tests = learn_tests_at(track, wanted.at[i]); tests.next < tests.end;)
+                passed[*tests.next++]++;
+    for (size_t i = 0, by_yeses = 0, words = 0; i < lexicon->distinct.count; i++) {
+        const test_census *entry = &lexicon->distinct.items[i];
         uint8_t kind = miner->tests.items[entry->test].kind;
         bool is_word = kind == MINED_WORD || kind == MINED_VALUE || kind == MINED_GRAM;
-        if ((entry->wanted >= 2 && wanted++ < WANTED_LETTERS) || (is_word && words++ < RARE_WORDS))
-            distinct->items[kept++] = *entry;
+        if (i < CHEAPEST_LETTERS || (passed[entry->test] >= 2 && by_yeses++ < WANTED_LETTERS) ||
+            (is_word && words++ < RARE_WORDS))
+            TRY(VEC_PUSH(miner->job, *chosen, *entry));
     }
-    distinct->count = kept;
+    return EDUCE_OK;
 }
 
 educe_status learn_places_new(educe_job *job, arena *pool, int32_t count, learn_places *places) {
@@ -225,15 +223,16 @@ static educe_status make_letters(const learn_miner *miner, const census_list *ch
     for (size_t i = 0; i < chosen->count; i++) {
         const test_census *entry = &chosen->items[i];
         learn_letter letter = {.cost = -log2f(entry->prior), .signature = entry->signature};
-        TRY(learn_spell(miner, &miner->tests.items[entry->test], &vocabulary->pool, &letter));
-        TRY(learn_places_new(job, &vocabulary->pool, (int32_t)entry->count, &letter.places));
+        TRY(learn_spell(miner, &miner->tests.items[entry->test], &vocabulary->letter_pool,
+                        &letter));
+        TRY(learn_places_new(job, &vocabulary->letter_pool, (int32_t)entry->count, &letter.places));
         TRY(VEC_PUSH(job, vocabulary->letters, letter));
         cursors[entry->test] = letter.places.at;
     }
     for (size_t i = 0; i < miner->tracks.count; i++) {
         const mined_track *track = &miner->tracks.items[i];
         for (int32_t at = 0; track->tests.count && at < miner->excerpt->size; at++)
-            for (test_range tests = tests_at(track, at); tests.next < tests.end; tests.next++)
+            for (test_range tests = learn_tests_at(track, at); tests.next < tests.end; tests.next++)
                 if (cursors[*tests.next])
                     *cursors[*tests.next]++ = at;
     }
@@ -250,7 +249,7 @@ static educe_status add_endings(const learn_miner *miner, const census_list *cho
         learn_places starts = ending.places;
         ending.shift = miner->tests.items[chosen->items[i].test].detail - 1;
         ending.cost += 0.25F;
-        TRY(learn_places_new(miner->job, &vocabulary->pool, starts.count, &ending.places));
+        TRY(learn_places_new(miner->job, &vocabulary->letter_pool, starts.count, &ending.places));
         for (int32_t each = 0; each < starts.count; each++)
             ending.places.at[each] = starts.at[each] + ending.shift;
         TRY(VEC_PUSH(miner->job, vocabulary->letters, ending));
@@ -265,7 +264,7 @@ static educe_status add_edge(educe_job *job, const learn_excerpt *excerpt, learn
     int32_t count = 0;
     for (int32_t at = 0; at < excerpt->size; at++)
         count += edges[at] == at;
-    TRY(learn_places_new(job, &vocabulary->pool, count, &edge.places));
+    TRY(learn_places_new(job, &vocabulary->letter_pool, count, &edge.places));
     for (int32_t at = 0, *next = edge.places.at; at < excerpt->size; at++)
         if (edges[at] == at)
             *next++ = at;
@@ -300,34 +299,45 @@ static educe_status pair_opposites(educe_job *job, int32_t size, learn_vocabular
     return EDUCE_OK;
 }
 
-static educe_status mine_letters(educe_job *job, const learn_excerpt *excerpt,
-                                 const uint64_t *wanted, learn_vocabulary *vocabulary) {
-    AUTO(learn_miner_release) learn_miner miner = {.job = job, .excerpt = excerpt};
+educe_status learn_vocabulary_mine(educe_job *job, const learn_excerpt *excerpt,
+                                   learn_vocabulary *vocabulary) {
+    TRY(ALLOCATE(job, vocabulary->lexicon, 1));
+    learn_miner *miner = &vocabulary->lexicon->miner;
+    *miner = (learn_miner){.job = job, .excerpt = excerpt};
     for (size_t i = 0; i < excerpt->columns.count; i++)
         TRY(learn_unit_is_letter(excerpt->unit)
-                ? learn_mine_letters(&miner, &excerpt->columns.items[i])
-                : learn_mine_tokens(&miner, &excerpt->columns.items[i]));
+                ? learn_mine_letters(miner, &excerpt->columns.items[i])
+                : learn_mine_tokens(miner, &excerpt->columns.items[i]));
     AUTO_FREE test_census *census = NULL;
-    AUTO_FREE census_list chosen = {0};
-
-    TRY(ALLOCATE(job, census, miner.tests.count));
-    count_tests(&miner, wanted, census);
-    TRY(assign_priors(&miner, census));
-    TRY(merge_equals(&miner, census, &chosen));
-    keep_likely(&miner, &chosen);
-    TRY(make_letters(&miner, &chosen, vocabulary));
-    return excerpt->unit == EDUCE_UNIT_BASE ? EDUCE_OK : add_endings(&miner, &chosen, vocabulary);
+    TRY(ALLOCATE(job, census, miner->tests.count));
+    count_tests(miner, census);
+    TRY(assign_priors(miner, census));
+    for (size_t i = 0; i < miner->tracks.count; i++)
+        if (miner->tracks.items[i].is_prose)
+            TRY(learn_favour_kinds(miner, &miner->tracks.items[i], census));
+    TRY(merge_equals(miner, census, &vocabulary->lexicon->distinct));
+    VEC_SORT(vocabulary->lexicon->distinct, likeliest_first);
+    TRY(learn_mine_views(job, excerpt, vocabulary));
+    return learn_mine_scales(job, excerpt, vocabulary);
 }
 
-educe_status learn_vocabulary_mine(educe_job *job, const learn_excerpt *excerpt,
-                                   learn_places labelled, const uint64_t *wanted,
-                                   learn_vocabulary *vocabulary) {
-    TRY(mine_letters(job, excerpt, wanted, vocabulary));
+educe_status learn_vocabulary_choose(educe_job *job, learn_places labelled, learn_places wanted,
+                                     learn_vocabulary *vocabulary) {
+    learn_miner *miner = &vocabulary->lexicon->miner;
+    const learn_excerpt *excerpt = miner->excerpt;
+    AUTO_FREE census_list chosen = {0};
+    miner->job = job;
+    vocabulary->letters.count = 0;
+    arena_release(&vocabulary->letter_pool);
+    TRY(keep_likely(vocabulary->lexicon, wanted, &chosen));
+    TRY(make_letters(miner, &chosen, vocabulary));
+    if (excerpt->unit != EDUCE_UNIT_BASE)
+        TRY(add_endings(miner, &chosen, vocabulary));
     TRY(add_edge(job, excerpt, LEARN_FIRST, vocabulary));
     TRY(add_edge(job, excerpt, LEARN_LAST, vocabulary));
     VEC_SORT(vocabulary->letters, cheapest_first);
     TRY(pair_opposites(job, excerpt->size, vocabulary));
-    return learn_mine_scales(job, excerpt, labelled, vocabulary);
+    return learn_mine_ranks(job, excerpt, labelled, vocabulary);
 }
 
 void learn_vocabulary_release(learn_vocabulary *vocabulary) {
@@ -335,5 +345,11 @@ void learn_vocabulary_release(learn_vocabulary *vocabulary) {
         free(vocabulary->scales.items[i].cuts.items);
     free(vocabulary->scales.items);
     free(vocabulary->letters.items);
-    arena_release(&vocabulary->pool);
+    arena_release(&vocabulary->letter_pool);
+    arena_release(&vocabulary->scale_pool);
+    if (vocabulary->lexicon) {
+        learn_miner_release(&vocabulary->lexicon->miner);
+        free(vocabulary->lexicon->distinct.items);
+    }
+    free(vocabulary->lexicon);
 }

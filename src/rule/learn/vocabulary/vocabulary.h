@@ -58,17 +58,49 @@ typedef struct {
     uint16_t *grades;
 } learn_scale;
 
+enum {
+    LEARN_MOST_VIEWS = 5,
+    LEARN_USUAL_WINDOWS = 3
+};
+
+/* The positions, ordered so that those of one record with the same cell lie together.
+ */
+typedef struct {
+    const learn_column *column; /* NULL in the first view, whose groups are the records */
+    int32_t *position_at, *place_of;
+    int32_t *group_first, *group_last; /* places, by position */
+} learn_view;
+
+/* The durations that a rule may name, ascending. */
+typedef struct {
+    int64_t nanoseconds;
+    float cost;
+} learn_duration;
+
+enum {
+    LEARN_MOST_DURATIONS = 127
+};
+
 typedef struct {
     VEC(learn_letter) letters; /* cheapest first */
-    VEC(learn_scale) scales;
-    arena pool;
+    VEC(learn_scale) scales;   /* that of the ranks is the last */
+    learn_view views[LEARN_MOST_VIEWS];
+    size_t view_count;
+    learn_duration durations[LEARN_MOST_DURATIONS];
+    int32_t duration_count;                     /* 0 without a clock */
+    int32_t usual_windows[LEARN_USUAL_WINDOWS]; /* numbers of durations from 1, to try first */
+    arena letter_pool, scale_pool;
+    struct learn_lexicon *lexicon; /* all the tests, of which the letters are chosen */
 } learn_vocabulary;
 
-/* `labelled` are the labels' positions. `wanted` is a bit set of positions: a test that two of them
- * pass is kept, however rare. `vocabulary` starts as {0}, and is released even after a failure. */
+/* Does all the work that needs no labels. `vocabulary` starts as {0}, and is released even after a
+ * failure. */
 MUST_USE educe_status learn_vocabulary_mine(educe_job *job, const learn_excerpt *excerpt,
-                                            learn_places labelled, const uint64_t *wanted,
                                             learn_vocabulary *vocabulary);
+/* Chooses the letters and the parameters' cuts anew, for labels at the positions `labelled`. A test
+ * that two of `wanted` pass is kept, however rare. */
+MUST_USE educe_status learn_vocabulary_choose(educe_job *job, learn_places labelled,
+                                              learn_places wanted, learn_vocabulary *vocabulary);
 void learn_vocabulary_release(learn_vocabulary *vocabulary);
 
 /* Room for an event's positions, with the two ends in place. `pool` may be NULL, and then
@@ -76,8 +108,15 @@ void learn_vocabulary_release(learn_vocabulary *vocabulary);
 MUST_USE educe_status learn_places_new(educe_job *job, arena *pool, int32_t count,
                                        learn_places *places);
 
+/* views.c. Also sets the durations. */
+MUST_USE educe_status learn_mine_views(educe_job *job, const learn_excerpt *excerpt,
+                                       learn_vocabulary *vocabulary);
+
 /* scales.c */
 MUST_USE educe_status learn_mine_scales(educe_job *job, const learn_excerpt *excerpt,
-                                        learn_places labelled, learn_vocabulary *vocabulary);
+                                        learn_vocabulary *vocabulary);
+/* Adds or replaces the scale of the ranks. */
+MUST_USE educe_status learn_mine_ranks(educe_job *job, const learn_excerpt *excerpt,
+                                       learn_places labelled, learn_vocabulary *vocabulary);
 
 #endif
