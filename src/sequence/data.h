@@ -1,1 +1,0 @@
-#include "sequence/data/data.h"
