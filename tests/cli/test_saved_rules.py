@@ -72,6 +72,11 @@ class FittedPositions(CommandTest):
     def test_other_data_is_named(self):
         self.assertIn('"a.log"', self.notice("a.log", "error\nok\ndeploy\nerror\n"))
 
+    def test_a_pipe_is_checked_too(self):
+        for text, differs in (self.LOG, False), ("ok\nok\ndeploy\nerror\n", True):
+            done = self.run_educe("rule", "match", "a.rule", "-", stdin=text)
+            self.assertEqual((done.stdout, bool(done.stderr)), ("error\n", differs))
+
     def test_a_copy_an_archive_and_an_append_are_the_same_data(self):
         self.assertEqual(self.notice("b.log", self.LOG + "error\n"), "")
         self.assertEqual(self.notice("b.log.gz", gzip.compress(self.LOG.encode())), "")

@@ -224,6 +224,11 @@ class LiveInput(ValuesTest):
         self.expect(self.start(*rule, "-"), lines, "1 read\n")
         self.expect(self.start(*rule, self.write("a.log", lines), "--follow"), "", "1 read\n")
 
+    def test_a_fitted_rule_needs_only_the_lines_up_to_its_parameters(self):
+        process = self.start("x is /error/ and x > y and y + 1 is /ok/", "-", "-n", head="x; y = 2")
+        self.expect(process, "error\ndeploy\nok\nerror\n", "4:error\n")
+        self.expect(process, "error\n", "5:error\n")
+
     def test_a_fitted_rule_follows_its_file(self):
         log = self.write("a.log", "error\ndeploy\n")
         process = self.start(

@@ -94,13 +94,36 @@ static educe_status find_parameters(educe_job *job, const educe_rule *rule,
     return EDUCE_OK;
 }
 
-/* A followed file never ends, so its parameters are looked up in the file as it is now. */
-static educe_status open_snapshot(educe_job *job, const educe_data *followed, educe_data **out) {
-    const char *path = educe_data_file_name(followed, 0);
-    size_t count;
-    const sequence_setting *settings = sequence_settings(followed, &count);
-    TRY(educe_data_open(job, &path, 1, NULL, out));
-    return sequence_adopt(job, out, settings, count);
+/* How far past a parameter the formulas of the store look. */
+static int32_t farthest_past_parameter(const formula_store *store) {
+    int32_t farthest = 0;
+    for (size_t i = 0; i < store->nodes.count; i++) {
+        const formula *node = store->nodes.items[i];
+        farthest = MAX(farthest, term_is_parameter(node->left) ? node->left.offset : 0);
+        farthest = MAX(farthest, term_is_parameter(node->right) ? node->right.offset : 0);
+    }
+    return farthest;
+}
+
+/* Live input may never end, so its parameters are looked up in its first lines. `head` stays NULL
+ * if those might not do. */
+static educe_status open_head(educe_job *job, const educe_rule *rule, const match_query *query,
+                              educe_data **head) {
+    bool followed = sequence_is_followed(query->data);
+    uint64_t lines = 0, beyond = (uint64_t)farthest_past_parameter(&query->store);
+    for (size_t i = 0; i < rule->parameter_count; i++) {
+        const char *value = educe_rule_parameter_value(rule, i), *colon = strrchr(value, ':');
+        uint64_t line = strtoull(colon ? colon + 1 : value, NULL, 10);
+        lines = MAX(lines, MIN(line, UINT64_MAX - beyond) + beyond);
+    }
+    /* A row may take any number of lines. */
+    bool unknown = beyond && educe_data_get_unit(query->data) != EDUCE_UNIT_LINE;
+    TRY(sequence_open_head(job, query->data, unknown ? UINT64_MAX : lines, head));
+    if (followed && !*head)
+        return job_fail(job, EDUCE_BAD_INPUT,
+                        "--follow can place a parameter only among single lines or rows that are "
+                        "not grouped; a rule can say `with same` instead");
+    return EDUCE_OK;
 }
 
 static educe_status check_followed(educe_job *job, const educe_rule *rule, const educe_data *data) {
@@ -110,8 +133,6 @@ static educe_status check_followed(educe_job *job, const educe_rule *rule, const
         fault = "reads lines, rows or words";
     else if (rule->instance_count > 1)
         fault = "needs a rule with one instance variable";
-    else if (rule->parameter_count && sequence_is_rearranged(data))
-        fault = "cannot place a parameter in grouped data; the rule can say `with same` instead";
     return fault ? job_fail(job, EDUCE_BAD_INPUT, "--follow %s", fault) : EDUCE_OK;
 }
 
@@ -158,14 +179,15 @@ educe_status match_query_open(educe_job *job, const educe_rule *rule, educe_data
     stream_program_init(&query->program, store, query->data, chosen.max_states);
     TRY(rule_prepare(rule, educe_data_get_unit(query->data), store, &query->body));
     TRY(formula_check_tests(store, query->body, query->data));
-    AUTO(rule_data_release) educe_data *snapshot = NULL;
     if (sequence_is_followed(query->data))
         TRY(check_followed(job, rule, query->data));
-    if (sequence_is_followed(query->data) && rule->parameter_count)
-        TRY(open_snapshot(job, query->data, &snapshot));
-    parameter_places places = {.data = snapshot ? snapshot : query->data};
+    AUTO(rule_data_release) educe_data *head = NULL;
+    parameter_places places = {0};
     if (rule->parameter_count) {
         TRY(check_values(job, rule));
+        if (sequence_is_live(query->data))
+            TRY(open_head(job, rule, query, &head));
+        places.data = head ? head : query->data;
         TRY(find_parameters(job, rule, &places));
         TRY(rule_notice_other_data(job, rule, places.data));
     }
