@@ -210,9 +210,9 @@ class TidyTest(GrammarTest):
         self.write(
             "g", 'list = item | item list | item item | stuck\nitem = "a" | "b"\nstuck = stuck "c"'
         )
-        self.educe("grammar", "tidy", "g", "-o", "g")
+        self.educe("grammar", "tidy", "g", "-o", "tidy")
         self.assertEqual(
-            (self.folder / "g").read_text(), "%educe grammar 1\n\nlist = item+\nitem = [ab]\n"
+            (self.folder / "tidy").read_text(), "%educe grammar 1\n\nlist = item+\nitem = [ab]\n"
         )
 
 

@@ -1,26 +1,14 @@
 """Each export, in a real consumer, against `check` on members and on near misses."""
 
-import base64
 import json
-import os
 import random
 import re
-import shutil
-import subprocess
 import unittest
-from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import CommandTest
-
-try:
-    import lark
-except ImportError:
-    lark = None
-
-CONSUMERS = Path(__file__).parent / "consumers"
-ANTLR_RUNTIME = Path("/usr/share/java/antlr4-runtime.jar")
-LLGUIDANCE_PYTHON = os.environ.get("EDUCE_LLGUIDANCE_PYTHON")
+from consumers import drivers
+from consumers.grammar_mutator import antlr_grammar, complaints
+from harness import ROOT, CommandTest
 
 GRAMMARS = {
     "Json": r"""
@@ -58,10 +46,56 @@ GRAMMARS = {
         pair = " " NAME "=" NAME | " " NAME
         %token NAME = [a-z]+
     """,
+    "Queries": (ROOT / "tests" / "fuzz" / "afl" / "query.grammar").read_text(),
+    "Operators": r"""
+        %skip [ \n]+ | "#" [^\n]* "\n"
+        %apart [a-z0-9] [a-z0-9]
+        %apart [<.] [<=.0-9]
+        reset    = wait (";" wait)*
+        wait     = "let"i NAME "=" operator | "if" operator "then" wait ("else" wait)? | operator
+        operator = operator ("<" | "<=" | ".." | "or") operator | "-" operator | operator "!"
+                 | NAME | EOF | "null" | "(" operator ")"
+        %token NAME = [a-z]+ - ("if" | "then" | "else" | "or" | "let" | "goto")
+        %token EOF  = [0-9]{1,30} ("." [0-9]+)?
+    """,
+    "Settings": r"""
+        file  = (BLANKS? ("[" KEY "]" | KEY BLANKS? "=" TEXT? | ";" TEXT?)? BLANKS? "\n")*
+        %token KEY    = [a-z0-9]+
+        %token TEXT   = [^\n]+
+        %token BLANKS = [ \t]+
+    """,
     "Options": 'S = "a"? "b"? "c"? "d"? "e"? "f"? "g"? "h"? "i"? "j"? "k"? "l"? ("m" S)? "n"? "o"?',
     "Words": '%unit word\nS = NP ("sleeps" | "sees" NP)\nNP = "the" "old"* ("cat" | "cats") | "I"',
     "Bytes": r'%unit byte; S = "\x89P" [\x00-\x1f\xf0-\xff]* [^\x00-\x7f]',
 }
+
+
+def random_grammar(rng):
+    """Few letters, so that tokens overlap and run into each other."""
+
+    def expression(atoms, depth):
+        if depth == 0 or rng.random() < 0.3:
+            return rng.choice(atoms) + rng.choice(["", "", "", "?", "*", "+"])
+        parts = [expression(atoms, depth - 1) for _ in range(rng.randint(2, 3))]
+        return f"({rng.choice([' ', ' ', ' | ']).join(parts)}){rng.choice(['', '', '?', '*'])}"
+
+    letters = ['"a"', '"b"', "[ab]", '"1"', '"ab"', '"-"']
+    words = ['")"', '"a"', '"ba"', '"-"', '"--"', "T", "U"]
+    lines = rng.sample(
+        ['%skip " "', "%apart [ab1] [ab1]", "%apart [-] [-]", "%apart [1] [(]"], rng.randint(0, 4)
+    )
+    lines = [line + rng.choice(["", ' | "--" [ab]* ")"']) * ("skip" in line) for line in lines]
+    for name, calls in ("S", ["A", "B"]), ("A", ["B", '("(" S ")")']), ("B", []):
+        word = rng.choice(words)
+        recursion = rng.choice([word, f"{name} {word}", f"{word} {name}", f"{name} {word} {name}"])
+        lines.append(f"{name} = {expression(words + 2 * calls, 2)} | {recursion}")
+    lines.append(f'%token T = "b" {expression(letters, 2)}')
+    lines.append(rng.choice(['%token U = [ab]+ - ("a" | "ba")', '%token U = "1"+']))
+    return "\n".join(lines)
+
+
+RANDOM_GRAMMARS = {f"Random{seed}": random_grammar(random.Random(seed)) for seed in range(10, 34)}
+ALL_GRAMMARS = GRAMMARS | RANDOM_GRAMMARS
 
 
 def bounded_language(rules, longest):
@@ -97,7 +131,7 @@ def ebnf_as_own_text(ebnf):
 
 class ExportTest(CommandTest):
     def export(self, name, to):
-        return self.educe("grammar", "export", self.write(name, GRAMMARS[name]), "--to", to)
+        return self.educe("grammar", "export", self.write(name, ALL_GRAMMARS[name]), "--to", to)
 
     def generate(self, grammar, *options):
         lines = self.educe("grammar", "generate", grammar, "--format", "jsonl", *options)
@@ -110,12 +144,14 @@ class ExportTest(CommandTest):
 
     def cases(self, name):
         """From input to verdict: strings that cover the grammar, and each of them after an edit."""
-        self.write(name, GRAMMARS[name])
-        members = self.generate(name, "--cover", "-n", 60, "--max-length", 24)
+        self.write(name, ALL_GRAMMARS[name])
+        count, longest = (20, 8) if name in RANDOM_GRAMMARS else (60, 24)
+        members = self.generate(name, "--cover", "-n", count, "--max-length", longest)
         rng, inputs = random.Random(0), list(members)
         for member in members * 2:
             at, donor = rng.randint(0, len(member)), rng.choice(members)
             inputs.append(member[:at] + donor[: rng.randint(0, 1)] + member[at + 1 :])
+        inputs += self.generate(name, "--near-misses", "-n", count // 2, "--max-length", longest)
         cases = dict(zip(inputs, self.verdicts(name, inputs), strict=True))
         self.assertEqual(set(cases.values()), {True, False})
         return cases
@@ -124,56 +160,65 @@ class ExportTest(CommandTest):
         pairs = zip(cases.items(), verdicts, strict=True)
         self.assertEqual([case for case, verdict in pairs if case[1] != verdict], [])
 
-    @unittest.skipUnless(lark, "needs Lark")
+    @unittest.skipUnless(drivers.lark, "needs Lark")
     def test_lark(self):
-        def accepts(parser, text):
-            try:
-                parser.parse(text)
-            except lark.UnexpectedInput:
-                return False
-            return True
-
-        for name in GRAMMARS:
+        promised = set()
+        for name in ALL_GRAMMARS:
             with self.subTest(name):
-                parser, cases = lark.Lark(self.export(name, "lark")), self.cases(name)
-                self.assert_agrees(cases, [accepts(parser, text) for text in cases])
+                text, cases = self.export(name, "lark"), self.cases(name)
+                self.assert_agrees(cases, drivers.lark_verdicts(drivers.lark.Lark(text), cases))
+                if 'parser="lalr"' in text:
+                    promised.add(name)
+                    parser = drivers.lark.Lark(text, parser="lalr")
+                    self.assert_agrees(cases, drivers.lark_verdicts(parser, cases))
+        self.assertLessEqual({"Json", "Settings", "Queries", "Tags", "Words"}, promised)
 
-    @unittest.skipUnless(LLGUIDANCE_PYTHON, "needs EDUCE_LLGUIDANCE_PYTHON, which has llguidance")
-    def test_gbnf(self):
-        for name in sorted(GRAMMARS.keys() - {"Bytes"}):
+    @unittest.skipUnless(drivers.lark, "needs Lark")
+    def test_lark_gets_whole_tokens_and_the_grammars_names(self):
+        tree = drivers.lark.Lark(self.export("Json", "lark")).parse('{"a b": -1.5 }')
+        self.assertEqual(next(tree.find_data("member")).children[0], '"a b"')
+        for name in "Json", "Queries", "Operators":
+            self.assertIn("%ignore", self.export(name, "lark"))
+
+    @unittest.skipUnless(drivers.LLGUIDANCE_PYTHON, "needs EDUCE_LLGUIDANCE_PYTHON")
+    def test_llguidance(self):
+        for name in sorted(ALL_GRAMMARS.keys() - {"Bytes"}):
             with self.subTest(name):
                 cases = self.cases(name)
-                done = subprocess.run(
-                    [LLGUIDANCE_PYTHON, CONSUMERS / "llguidance_verdicts.py"],
-                    input=json.dumps({"gbnf": self.export(name, "gbnf"), "inputs": list(cases)}),
-                    capture_output=True,
-                    text=True,
-                )
-                self.assertEqual(done.returncode, 0, done.stderr)
-                self.assert_agrees(cases, json.loads(done.stdout))
+                gbnf = self.export(name, "gbnf")
+                self.assert_agrees(cases, drivers.llguidance_verdicts(gbnf, cases))
 
-    @unittest.skipUnless(shutil.which("antlr4") and shutil.which("javac"), "needs ANTLR and a JDK")
+    @unittest.skipUnless(drivers.LIBLLAMA, "needs EDUCE_LIBLLAMA")
+    def test_llama(self):
+        for name in sorted(ALL_GRAMMARS.keys() - {"Bytes"}):
+            with self.subTest(name):
+                cases = self.cases(name)
+                verdicts, _ = drivers.llama_verdicts(self.export(name, "gbnf"), cases)
+                self.assert_agrees(cases, verdicts)
+
+    @unittest.skipUnless(drivers.LIBLLAMA, "needs EDUCE_LIBLLAMA")
+    def test_llama_needs_no_more_stacks_for_deeper_nesting(self):
+        for name, text in (
+            ("Operators", "- a or (" * 30 + "1" + ") < b" * 30),
+            ("Queries", "select a + (" * 30 + "1" + ") from b" * 30 + ";"),
+        ):
+            verdicts, stacks = drivers.llama_verdicts(self.export(name, "gbnf"), [text])
+            self.assertEqual(verdicts, [True])
+            self.assertLess(stacks, 60)
+
+    @unittest.skipUnless(drivers.HAS_ANTLR, "needs ANTLR and a JDK")
     def test_antlr(self):
-        def run(*words, given=""):
-            done = subprocess.run(
-                words, cwd=self.folder, input=given, capture_output=True, text=True
-            )
-            self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-            return done.stdout
-
-        cases = {
-            (name, text): verdict for name in GRAMMARS for text, verdict in self.cases(name).items()
-        }
-        for name in GRAMMARS:
+        names = [*GRAMMARS, *list(RANDOM_GRAMMARS)[:12]]
+        cases = {(name, text): ok for name in names for text, ok in self.cases(name).items()}
+        for name in names:
             self.educe("grammar", "export", name, "--to", "antlr", "-o", f"{name}.g4")
-        run("antlr4", "-Werror", "-no-listener", *(f"{name}.g4" for name in GRAMMARS))
-        sources = [*self.folder.glob("*.java"), CONSUMERS / "AntlrVerdicts.java"]
-        run("javac", "-cp", ANTLR_RUNTIME, "-d", ".", *sources)
-        lines = "".join(
-            f"{name} {base64.b64encode(text.encode()).decode()}\n" for name, text in cases
-        )
-        answers = run("java", "-cp", f"{ANTLR_RUNTIME}:.", "AntlrVerdicts", given=lines)
-        self.assert_agrees(cases, [answer == "1" for answer in answers.split()])
+        drivers.antlr_build(self.folder)
+        self.assert_agrees(cases, drivers.antlr_verdicts(self.folder, cases)[0])
+
+    def test_antlr_gets_a_lexer_and_safe_names(self):
+        text = self.export("Operators", "antlr")
+        for part in "reset_ :", "wait_ :", "operator_ :", "EOF_2 :", "NULL_2 : 'null'", "-> skip":
+            self.assertIn(part, text)
 
     def test_ebnf(self):
         for name in GRAMMARS:
@@ -183,7 +228,7 @@ class ExportTest(CommandTest):
                 self.assert_agrees(cases, self.verdicts("again", cases))
 
     def test_fuzzer_json_has_the_same_short_strings(self):
-        for name, longest in (("Recursive", 4), ("Options", 3), ("Bytes", 3)):
+        for name, longest in (("Recursive", 4), ("Options", 3)):
             with self.subTest(name):
                 rules = json.loads(self.export(name, "fuzzer-json"))
                 expected = self.generate(name, "--all", "--max-length", longest)
@@ -201,6 +246,23 @@ class ExportTest(CommandTest):
             rules = json.loads(self.export(name, "fuzzer-json"))
             self.assertTrue(all(self.verdicts(name, [derive("<start>", 0) for _ in range(200)])))
 
+    def test_fuzzer_json_keeps_to_the_grammar_mutators_rules(self):
+        for name in sorted(ALL_GRAMMARS.keys() - {"Bytes"}):
+            with self.subTest(name):
+                self.assertEqual(complaints(json.loads(self.export(name, "fuzzer-json"))), [])
+        done = self.run_educe("grammar", "export", "Json", "--to", "fuzzer-json")
+        self.assertIn("only ASCII", done.stderr)
+
+    @unittest.skipUnless(drivers.HAS_ANTLR, "needs ANTLR and a JDK")
+    def test_the_grammar_mutators_parser_builds_and_agrees(self):
+        cases = {}
+        for name in "Json", "Keywords", "Recursive":
+            rules = json.loads(self.export(name, "fuzzer-json"))
+            self.write(f"{name}.g4", antlr_grammar(name, rules))
+            cases |= {(name, text): ok for text, ok in self.cases(name).items() if text.isascii()}
+        drivers.antlr_build(self.folder)
+        self.assert_agrees(cases, drivers.antlr_verdicts(self.folder, cases)[0])
+
     def test_diagrams_are_xml_and_keep_text_as_text(self):
         labels = set()
         for name in GRAMMARS:
@@ -215,6 +277,9 @@ class ExportTest(CommandTest):
             ('S = "a"* & "aa"*', "svg", "has conjunction"),
             ("%unit tree\nS -> f(S) | a", "antlr", "has trees"),
             (GRAMMARS["Bytes"], "gbnf", "bytes above 0x7f"),
+            (GRAMMARS["Bytes"], "fuzzer-json", "only ASCII"),
+            ('%apart [a] [a]\nS = "a" "a"', "gbnf", "language is empty"),
+            ('S = "a" S', "lark", "language is empty"),
             ('S = "a" S', "ebnf", "language is empty"),
             ('S = "a"', "yacc", "unknown format"),
         ):

@@ -1,35 +1,78 @@
-/* ANTLR 4. Its lexer takes the longest match whatever the parser expects, so here every token is
- * one letter: there is one for each kind of letter, and a class is a rule that lists its kinds. */
+/* ANTLR 4: a lexer that takes the longest match, and of equal ones the first, and a parser without
+ * left recursion. It has no actions or predicates, so it serves every target language. */
 #include "grammar/export/export.h"
-#include "grammar/form/kinds.h"
+#include "grammar/export/lexer/lexemes.h"
+#include "grammar/export/network/network.h"
+#include "grammar/lower/lower.h"
+#include "grammar/tidy/tidy.h"
 
-#define CLASS_PREFIX "chars"
+/* A rule becomes a method. These are words of ANTLR and of the languages that it writes, and the
+ * methods and fields that its parsers and contexts have already. */
+static const char reserved[] =
+    " abs abstract accept action alignas alignof all and and_eq antlr4 antlrcpp any append apply "
+    "arguments array as ascii asm assert associatedtype associativity async atn auto await base "
+    "bin bitand bitor bool boolean break buffer byte bytearray bytes callable cap case catch chan "
+    "channels char char16_t char32_t char8_t checked children chr class classmethod clone close "
+    "cmp co_await co_return co_yield coerce compile compl complex complex128 complex64 concept "
+    "const const_cast consteval constexpr constinit constructor consume continue convenience copy "
+    "covariant debugger decimal declare decltype def default defer deferred deinit del delattr "
+    "delegate delete depth description dict die dir divmod do double dynamic dynamic_cast echo "
+    "elif else elseif empty enddeclare endfor endforeach endif endswitch endwhile enum enumerate "
+    "equals errno error eval event except exception exec execfile exit explicit export exports "
+    "extends extension extern external factory fallthrough false file fileprivate filter final "
+    "finalize finally fixed float float32 float64 fn for foreach format fragment friend from "
+    "frozenset func function get getattr global globals go goto grammar guard hasattr hash help "
+    "hex hide id if imag implements implicit import in include include_once index indirect infix "
+    "init initialize inline inout input instanceof insteadof int int16 int32 int64 int8 interface "
+    "intern internal iota is isinstance isset issubclass iter lambda late lazy left len let lexer "
+    "library linux list locals lock long make map match max memoryview min mixin mode module "
+    "mutable mutating namespace native new next nil noexcept none nonlocal nonmutating not not_eq "
+    "notify null nullptr object oct on open operator optional options or or_eq ord out override "
+    "package panic params parent parser part pass payload permits postfix pow precedence precpred "
+    "prefix print println private property protected protocol public raise range raw_input "
+    "readonly real record recover reduce ref register reinterpret_cast reload repeat repr require "
+    "require_once required requires reset rethrow rethrows return returns reversed right round "
+    "rule rune sbyte sealed select self sempred set setattr short show signed size_t sizeof slice "
+    "sorted stackalloc start state static static_assert static_cast staticmethod std stderr stdin "
+    "stdout stop str strictfp string struct subscript sum super switch sync synchronized template "
+    "text this thread_local throw throws tokens trait transient true try tuple type typealias "
+    "typedef typeid typename typeof uint uint16 uint32 uint64 uint8 uintptr ulong unchecked "
+    "undefined unichr unicode union unix unowned unsafe unset unsigned use ushort using values "
+    "var vars virtual vocabulary void volatile wait wchar_t weak where while with xor xor_eq "
+    "xrange yield zip ";
 
-/* Words of ANTLR and of the languages that it writes. */
-static const char *const reserved[] = {
-    "abstract", "and",       "as",       "assert",       "boolean",  "break",      "byte",
-    "case",     "catch",     "channels", "char",         "children", "class",      "const",
-    "continue", "def",       "default",  "del",          "do",       "double",     "elif",
-    "else",     "enum",      "except",   "extends",      "false",    "final",      "finally",
-    "float",    "for",       "fragment", "from",         "func",     "function",   "global",
-    "goto",     "grammar",   "if",       "implements",   "import",   "in",         "instanceof",
-    "int",      "interface", "is",       "lambda",       "lexer",    "list",       "locals",
-    "long",     "map",       "mode",     "native",       "new",      "not",        "null",
-    "object",   "options",   "or",       "package",      "parser",   "parserRule", "pass",
-    "private",  "protected", "public",   "raise",        "range",    "return",     "returns",
-    "rule",     "self",      "set",      "short",        "state",    "static",     "str",
-    "strictfp", "super",     "switch",   "synchronized", "this",     "throw",      "throws",
-    "tokens",   "transient", "true",     "try",          "type",     "var",        "void",
-    "volatile", "while",     "with",     "yield",        NULL};
+/* A token becomes a constant. These are ANTLR's own, and macros of C++. */
+static const char *const reserved_tokens[] = {"ATN",
+                                              "BUFSIZ",
+                                              "DEFAULT_MODE",
+                                              "DEFAULT_TOKEN_CHANNEL",
+                                              "DOMAIN",
+                                              "EOF",
+                                              "HIDDEN",
+                                              "INFINITY",
+                                              "MAX_CHAR_VALUE",
+                                              "MIN_CHAR_VALUE",
+                                              "MORE",
+                                              "NAN",
+                                              "NULL",
+                                              "OVERFLOW",
+                                              "SKIP",
+                                              "TOUCHING",
+                                              "UNDERFLOW",
+                                              "UNEXPECTED",
+                                              "VOCABULARY",
+                                              NULL};
 
 static void respell(const char *name, text_buffer *respelled) {
     export_lower_case(name, respelled);
     if (respelled->failed)
         return;
-    bool clashes = strncmp(respelled->bytes, CLASS_PREFIX, strlen(CLASS_PREFIX)) == 0;
-    for (const char *const *word = reserved; *word; word++)
-        clashes |= strcmp(respelled->bytes, *word) == 0;
-    text_add_string(respelled, clashes ? "_" : "");
+    for (const char *at = reserved; (at = strstr(at + 1, respelled->bytes));) {
+        if (at[-1] == ' ' && at[respelled->size] == ' ') {
+            text_add_char(respelled, '_');
+            return;
+        }
+    }
 }
 
 static void add_letter(text_buffer *text, uint32_t letter, const char *special) {
@@ -43,84 +86,87 @@ static void add_letter(text_buffer *text, uint32_t letter, const char *special) 
                     letter);
 }
 
-static void add_token(text_buffer *text, uint32_t letter) {
+static void write_literal(const uint32_t *letters, size_t count, text_buffer *text) {
     text_add_char(text, '\'');
-    add_letter(text, letter, "'\\");
+    for (size_t i = 0; i < count; i++)
+        add_letter(text, letters[i], "'\\");
     text_add_char(text, '\'');
 }
 
-static void write_literal(grammar_printer *printer, const grammar_item *items, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        text_add_string(printer->text, i ? " " : "");
-        add_token(printer->text, items[i].value);
-    }
+/* So that only the printer's own sign of negation is a ^. */
+static void add_member(text_buffer *text, uint32_t letter) {
+    if (letter == '^' && text->size && text->bytes[text->size - 1] == '[')
+        text_add_string(text, "\\u005E");
+    else
+        add_letter(text, letter, "]\\-");
 }
 
-static void write_class(grammar_printer *printer, uint32_t class) {
-    text_format(printer->text, CLASS_PREFIX "%u", ((const uint32_t *)printer->user)[class]);
+static void write_class(const educe_grammar *grammar, uint32_t class, text_buffer *text) {
+    size_t start = text->size;
+    text_add_char(text, '[');
+    printer_foreign_ranges(grammar, class, add_member, text);
+    text_add_char(text, ']');
+    if (!text->failed && text->bytes[start + 1] == '^')
+        memcpy(text->bytes + start, "~[", 2);
 }
 
-static const printer_dialect antlr = {.empty = "",
-                                      .wrap_end = "\n",
-                                      .wrap_begin = "| ",
-                                      .splits_literals = true,
-                                      .literal = write_literal,
-                                      .class = write_class};
+static const pattern_dialect lexer_rules = {"(", " ", " | ", false, 80, write_literal, write_class};
 
-/* Numbers the classes in use from 1. */
-static educe_status find_classes(educe_job *job, const educe_grammar *grammar, uint32_t *numbers,
-                                 vec_u32 *used) {
-    for (size_t i = 0; i < grammar->rules.count; i++) {
-        for (size_t k = 0; k < grammar->rules.items[i].item_count; k++) {
-            grammar_item item = grammar->rules.items[i].items[k];
-            if (item.kind != ITEM_CLASS || numbers[item.value])
-                continue;
-            TRY(VEC_PUSH(job, *used, item.value));
-            numbers[item.value] = used->count;
-        }
-    }
+static void write_token(grammar_printer *printer, const grammar_item *items, size_t count) {
+    (void)count;
+    const lexeme *own = &((const lexed_grammar *)printer->user)->lexemes.items[items->value];
+    if (own->literal.count && !own->may_run)
+        write_literal(own->literal.items, own->literal.count, printer->text);
+    else
+        text_add_string(printer->text, own->name);
+}
+
+static const printer_dialect parser_rules = {
+    .empty = "", .wrap_end = "\n", .wrap_begin = "| ", .literal = write_token};
+
+static educe_status write_lexeme(lexed_grammar *words, const lexeme *own, text_buffer *text) {
+    text_format(text, "%s : ", own->name);
+    bool is_dropped = own->is_skip && words->drops_skips;
+    if (own->literal.count)
+        write_literal(own->literal.items, own->literal.count, text);
+    else
+        TRY(pattern_print(&words->patterns, own->pattern, is_dropped, text));
+    text_format(text, "%s%s ;\n", own->may_run ? "+" : "", is_dropped ? " -> skip" : "");
     return EDUCE_OK;
 }
 
-/* `numbers` gets 0 for a kind of one letter, which is written as that letter. */
-static void write_kinds(const letter_kinds *kinds, uint32_t *numbers, text_buffer *text) {
-    for (size_t i = 0; i < kinds->ranges.count; i++) {
-        kind_range range = kinds->ranges.items[i];
-        numbers[range.kind] += range.letters.last - range.letters.first + 1;
+/* Keywords come before the names that they would otherwise be. */
+static educe_status write_lexer(lexed_grammar *words, text_buffer *text) {
+    for (int keywords = 1; keywords >= 0; keywords--) {
+        text_add_char(text, '\n');
+        for (size_t i = 0; i < words->lexemes.count; i++)
+            if (words->lexemes.items[i].is_keyword == keywords)
+                TRY(write_lexeme(words, &words->lexemes.items[i], text));
     }
-    for (uint32_t kind = 0, named = 0; kind < kinds->examples.count; kind++) {
-        numbers[kind] = numbers[kind] > 1 ? ++named : 0;
-        if (!numbers[kind])
-            continue;
-        text_format(text, "KIND%u : [", named);
-        for (size_t i = 0; i < kinds->ranges.count; i++) {
-            grammar_range letters = kinds->ranges.items[i].letters;
-            if (kinds->ranges.items[i].kind != kind)
-                continue;
-            add_letter(text, letters.first, "]\\-");
-            text_add_string(text, letters.last > letters.first ? "-" : "");
-            if (letters.last > letters.first)
-                add_letter(text, letters.last, "]\\-");
-        }
-        text_add_string(text, "] ;\n");
+    text_add_string(text, "\n// No rule takes these, so that they are errors.\n");
+    if (words->touching != REGEX_NONE) {
+        text_add_string(text, "TOUCHING : ");
+        TRY(pattern_print(&words->patterns, words->touching, false, text));
+        text_add_string(text, " ;\n");
     }
-    text_add_string(text, "OTHER : . ;\n\n");
+    text_add_string(text, "UNEXPECTED : . ;\n");
+    return EDUCE_OK;
 }
 
-static void write_class_rule(grammar_class set, const letter_kinds *kinds, const uint32_t *numbers,
-                             text_buffer *text) {
-    const char *separator = " : ";
-    for (size_t kind = 0; kind < kinds->examples.count; kind++) {
-        if (!grammar_class_has(set, kinds->examples.items[kind]))
-            continue;
-        text_add_string(text, separator);
-        separator = " | ";
-        if (numbers[kind])
-            text_format(text, "KIND%u", numbers[kind]);
-        else
-            add_token(text, kinds->examples.items[kind]);
+/* ANTLR also objects to an option or a loop that can be empty. */
+static educe_status make_rules(educe_job *job, lexed_grammar *words, educe_grammar **rules) {
+    AUTO(export_network_release) export_network network = {0};
+    if (words->drops_skips) {
+        TRY(lexed_phrases(job, words, rules));
+    } else {
+        TRY(export_network_make(job, &words->form, &words->lexemes_of, words->lexemes.count,
+                                NO_GUESSES, &network));
+        TRY(export_network_rules(job, &network, rules));
     }
-    text_add_string(text, " ;\n");
+    TRY(grammar_remove_empty_strings(job, *rules));
+    TRY(grammar_remove_left_recursion(job, *rules));
+    AUTO(grammar_release) educe_grammar *untidy = TAKE(*rules);
+    return (words->drops_skips ? grammar_splice_groups : grammar_tidy_lightly)(job, untidy, rules);
 }
 
 static bool is_name(const char *name) {
@@ -128,36 +174,26 @@ static bool is_name(const char *name) {
     return *name > '9' && *name != '_' && !name[strspn(name, letters)];
 }
 
-educe_status export_antlr(educe_job *job, educe_grammar *grammar, const char *name,
+educe_status export_antlr(educe_job *job, const educe_grammar *grammar, const char *name,
                           text_buffer *text) {
-    static const char *const own_names[] = {"start", NULL};
     name = name ? name : "Grammar";
     if (!is_name(name))
         return job_fail(job, EDUCE_BAD_INPUT,
                         "an ANTLR grammar and its file are named by a letter and then letters, "
                         "digits or _, unlike \"%s\"",
                         name);
+    AUTO(lexed_release) lexed_grammar words = {0};
+    AUTO(grammar_release) educe_grammar *rules = NULL;
     AUTO(grammar_plan_release) grammar_plan plan = {0};
-    AUTO(letter_kinds_release) letter_kinds kinds = {0};
-    AUTO_FREE uint32_t *class_numbers = NULL;
-    AUTO_FREE uint32_t *kind_numbers = NULL;
-    AUTO_FREE vec_u32 classes = {0};
-    TRY(grammar_plan_make(job, grammar, (plan_naming){respell, .reserved = own_names}, &plan));
-    TRY(letter_kinds_find(job, (const educe_grammar *[]){grammar}, 1, &kinds));
-    TRY(ALLOCATE(job, class_numbers, grammar->classes.keys.count + 1));
-    TRY(ALLOCATE(job, kind_numbers, kinds.examples.count + 1));
-    TRY(find_classes(job, grammar, class_numbers, &classes));
-    text_format(
-        text, "// Exported by educe. Save it as %s.g4.%s\ngrammar %s;\n\nstart : %s EOF ;\n", name,
-        grammar->letters.unit == EDUCE_GRAMMAR_BYTE ? " Read the input as ISO-8859-1." : "", name,
-        plan.names[grammar->start]);
-    export_definitions(&(grammar_printer){&antlr, &plan, text, .user = class_numbers}, " : ",
+    TRY(lexed_make(job, grammar, &lexer_rules, reserved_tokens, &words));
+    TRY(make_rules(job, &words, &rules));
+    TRY(grammar_plan_make(job, rules, (plan_naming){.respell = respell}, &plan));
+    text_format(text, "// Exported by educe. Save it as %s.g4.%s\n", name,
+                grammar->letters.unit == EDUCE_GRAMMAR_BYTE ? " Read the input as ISO-8859-1."
+                                                            : "");
+    lexed_explain(&words, text);
+    text_format(text, "grammar %s;\n\nstart : %s EOF ;\n", name, plan.names[rules->start]);
+    export_definitions(&(grammar_printer){&parser_rules, &plan, text, .user = &words}, " : ",
                        " ;\n");
-    text_add_char(text, '\n');
-    write_kinds(&kinds, kind_numbers, text);
-    for (size_t i = 0; i < classes.count; i++) {
-        text_format(text, CLASS_PREFIX "%zu", i + 1);
-        write_class_rule(grammar_class_of(grammar, classes.items[i]), &kinds, kind_numbers, text);
-    }
-    return EDUCE_OK;
+    return write_lexer(&words, text);
 }

@@ -48,10 +48,12 @@ static const printer_dialect ebnf = {.empty = "\"\"",
                                      .literal = write_literal,
                                      .class = write_class};
 
-educe_status export_ebnf(educe_job *job, educe_grammar *grammar, const char *name,
+educe_status export_ebnf(educe_job *job, const educe_grammar *source, const char *name,
                          text_buffer *text) {
     (void)name;
+    AUTO(grammar_release) educe_grammar *grammar = NULL;
     AUTO(grammar_plan_release) grammar_plan plan = {0};
+    TRY(export_make_plain(job, source, &grammar));
     TRY(grammar_plan_make(job, grammar, (plan_naming){0}, &plan));
     text_format(text, "/* Exported by educe, in the W3C's notation.%s */\n",
                 grammar->letters.unit == EDUCE_GRAMMAR_BYTE ? " Each letter is a byte." : "");

@@ -1,24 +1,16 @@
-/* From any grammar to the plain one that other tools take, or to the reason why there is none. */
+/* From any grammar to one of letters that other tools take, or to the reason why there is none. */
 #include "grammar/export/export.h"
 
 #include "grammar/lens/render.h"
 #include "grammar/lower/lower.h"
 #include "grammar/tidy/tidy.h"
 
-typedef enum {
-    ANY_RECURSION,
-    NO_LEFT_RECURSION, /* nor loops over the empty string */
-    NO_EMPTY_STRINGS   /* nor those, but in the start */
-} consumer_needs;
-
 static const struct {
     const char *name;
     export_fn write;
-    consumer_needs needs;
-} formats[] = {
-    {"lark", export_lark, ANY_RECURSION},      {"gbnf", export_gbnf, NO_LEFT_RECURSION},
-    {"antlr", export_antlr, NO_EMPTY_STRINGS}, {"fuzzer-json", export_fuzzer_json, ANY_RECURSION},
-    {"ebnf", export_ebnf, ANY_RECURSION},      {"svg", NULL, ANY_RECURSION}};
+} formats[] = {{"lark", export_lark},   {"gbnf", export_gbnf},
+               {"antlr", export_antlr}, {"fuzzer-json", export_fuzzer_json},
+               {"ebnf", export_ebnf},   {"svg", NULL}};
 
 educe_status export_name_start(educe_job *job, educe_grammar *grammar, const char *name) {
     bool is_free = true;
@@ -84,6 +76,7 @@ static educe_status add_word(educe_job *job, educe_grammar *grammar, alphabet_sy
 /* Words become tokens of characters, with white space as the layout. */
 static educe_status spell_words(educe_job *job, educe_grammar *grammar) {
     static const grammar_range spaces[] = {{'\t', '\r'}, {' ', ' '}};
+    TRY(grammar_replace_exceptions(job, grammar));
     AUTO(alphabet_release) alphabet words = grammar->letters;
     grammar->letters = (alphabet){.unit = EDUCE_GRAMMAR_CHAR};
     uint32_t first_word = grammar->nonterminals.count;
@@ -118,9 +111,13 @@ static educe_status rewrite(educe_job *job, educe_grammar **grammar, rewriting s
     return step(job, before, grammar);
 }
 
+educe_status export_tidy(educe_job *job, educe_grammar **grammar) {
+    return rewrite(job, grammar, grammar_tidy_lightly);
+}
+
 /* Splitting a nonterminal can leave a part that is only the empty string, and needs no name. */
 static educe_status tidy_split(educe_job *job, educe_grammar **grammar) {
-    TRY(rewrite(job, grammar, grammar_tidy_lightly));
+    TRY(export_tidy(job, grammar));
     AUTO(grammar_index_release) grammar_index index = {0};
     TRY(grammar_index_rules(job, *grammar, &index));
     for (size_t i = 0; i < (*grammar)->rules.count; i++) {
@@ -131,23 +128,11 @@ static educe_status tidy_split(educe_job *job, educe_grammar **grammar) {
     return rewrite(job, grammar, educe_grammar_tidy);
 }
 
-static educe_status prepare(educe_job *job, educe_grammar **grammar, consumer_needs needs) {
-    if ((*grammar)->letters.unit == EDUCE_GRAMMAR_WORD) {
-        TRY(grammar_prefer_calls(job, *grammar));
-        TRY(grammar_replace_exceptions(job, *grammar));
-        TRY(spell_words(job, *grammar));
-    }
-    bool is_split = (*grammar)->layout.apart.count;
-    TRY(rewrite(job, grammar, grammar_make_plain));
-    TRY(is_split ? tidy_split(job, grammar) : rewrite(job, grammar, grammar_tidy_lightly));
-    if (!(*grammar)->rules.count)
-        return job_fail(job, EDUCE_BAD_INPUT, "the grammar's language is empty");
-    if (needs == ANY_RECURSION)
-        return EDUCE_OK;
-    if (needs == NO_EMPTY_STRINGS)
-        TRY(grammar_remove_empty_strings(job, *grammar));
-    TRY(grammar_remove_left_recursion(job, *grammar));
-    return rewrite(job, grammar, grammar_tidy_lightly);
+educe_status export_make_plain(educe_job *job, const educe_grammar *grammar, educe_grammar **out) {
+    TRY(grammar_make_plain(job, grammar, out));
+    TRY(grammar->layout.apart.count ? tidy_split(job, out) : export_tidy(job, out));
+    return (*out)->rules.count ? EDUCE_OK
+                               : job_fail(job, EDUCE_BAD_INPUT, "the grammar's language is empty");
 }
 
 educe_status educe_grammar_export(educe_job *job, const educe_grammar *grammar, const char *format,
@@ -163,12 +148,13 @@ educe_status educe_grammar_export(educe_job *job, const educe_grammar *grammar, 
     AUTO_FREE text_buffer text = {0};
     AUTO(grammar_release) educe_grammar *own = NULL;
     TRY(grammar_copy(job, grammar, &own));
+    TRY(grammar_prefer_calls(job, own));
     if (formats[chosen].write) {
         TRY(lens_refuse(job, grammar, format));
-        TRY(prepare(job, &own, formats[chosen].needs));
+        if (own->letters.unit == EDUCE_GRAMMAR_WORD)
+            TRY(spell_words(job, own));
         TRY(formats[chosen].write(job, own, name, &text));
     } else {
-        TRY(grammar_prefer_calls(job, own));
         TRY(export_railroad(job, own, &text));
     }
     TRY(text_finish(job, &text));

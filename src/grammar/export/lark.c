@@ -1,6 +1,16 @@
-/* For Lark's Earley parser, its default. The only terminals are literals and one-letter classes,
- * since Lark tries just the longest match of a pattern. */
+/* For Lark, with any of its parsers and lexers.
+ *
+ * Lark takes the first pattern that matches, or under Earley each that does. So a pattern looks
+ * ahead, and matches only where its word is the longest and touches nothing. */
 #include "grammar/export/export.h"
+#include "grammar/export/lalr.h"
+#include "grammar/export/lexer/lexemes.h"
+#include "grammar/export/network/network.h"
+
+#include <stdio.h>
+
+/* Begins the name of a helper, as no name in a grammar does. */
+#define HIDDEN "-"
 
 /* Lark multiplies out the groups and options of a rule. */
 enum {
@@ -20,28 +30,98 @@ static void add_letter(text_buffer *text, uint32_t letter, const char *special) 
                     letter);
 }
 
-static void write_literal(grammar_printer *printer, const grammar_item *items, size_t count) {
-    text_add_char(printer->text, '"');
+static void write_letters(const uint32_t *letters, size_t count, text_buffer *text) {
     for (size_t i = 0; i < count; i++)
-        add_letter(printer->text, items[i].value, "\\");
-    text_add_char(printer->text, '"');
+        add_letter(text, letters[i], "\\^$.|?*+()[]{}/");
 }
 
 static void add_member(text_buffer *text, uint32_t letter) {
     add_letter(text, letter, "\\[]^-/");
 }
 
-static void write_class(grammar_printer *printer, uint32_t class) {
-    text_add_string(printer->text, "/[");
-    printer_foreign_ranges(printer->plan->grammar, class, add_member, printer->text);
-    text_add_string(printer->text, "]/");
+static void write_class(const educe_grammar *grammar, uint32_t class, text_buffer *text) {
+    text_add_char(text, '[');
+    printer_foreign_ranges(grammar, class, add_member, text);
+    text_add_char(text, ']');
 }
 
-static const printer_dialect lark = {.empty = "",
-                                     .wrap_end = "\n",
-                                     .wrap_begin = "| ",
-                                     .literal = write_literal,
-                                     .class = write_class};
+static const pattern_dialect python = {"(?:", "", "|", true, 80, write_letters, write_class};
+
+/* A literal that can end anywhere needs no pattern. */
+static bool is_plain(const lexed_grammar *words, uint32_t number) {
+    const lexeme *own = &words->lexemes.items[number];
+    for (size_t i = 0; i < words->endings.count && own->literal.count; i++)
+        if (words->endings.items[i].lexeme == number &&
+            words->endings.items[i].not_before != REGEX_NONE)
+            return false;
+    return own->literal.count && !own->is_skip;
+}
+
+static void add_lexeme(const lexed_grammar *words, uint32_t number, text_buffer *text) {
+    const lexeme *own = &words->lexemes.items[number];
+    if (!is_plain(words, number)) {
+        text_add_string(text, own->name);
+        return;
+    }
+    text_add_char(text, '"');
+    for (size_t i = 0; i < own->literal.count; i++)
+        add_letter(text, own->literal.items[i], "\\");
+    text_add_char(text, '"');
+}
+
+static void write_token(grammar_printer *printer, const grammar_item *items, size_t count) {
+    (void)count;
+    add_lexeme(printer->user, items->value, printer->text);
+}
+
+static const printer_dialect lark = {
+    .empty = "", .wrap_end = "\n", .wrap_begin = "| ", .literal = write_token};
+
+static educe_status write_not_before(lexed_grammar *words, uint32_t pattern, text_buffer *text) {
+    if (pattern == REGEX_NONE)
+        return EDUCE_OK;
+    text_add_string(text, "(?!");
+    TRY(pattern_print(&words->patterns, pattern, false, text));
+    text_add_char(text, ')');
+    return EDUCE_OK;
+}
+
+static educe_status write_ending(lexed_grammar *words, lexeme_ending ending, text_buffer *text) {
+    const lexeme *own = &words->lexemes.items[ending.lexeme];
+    if (ending.words == own->pattern && own->keywords.count) {
+        for (size_t i = 0; i < own->keywords.count; i++) {
+            text_add_string(text, i ? "|" : "(?!(?:");
+            TRY(pattern_print(&words->patterns,
+                              words->lexemes.items[own->keywords.items[i]].pattern, false, text));
+        }
+        text_add_char(text, ')');
+        TRY(write_not_before(words, ending.not_before, text));
+        text_add_char(text, ')');
+    }
+    TRY(pattern_print(&words->patterns, ending.words, ending.not_before != REGEX_NONE, text));
+    text_add_string(text, own->may_run ? "+" : "");
+    return write_not_before(words, ending.not_before, text);
+}
+
+static educe_status write_lexemes(lexed_grammar *words, text_buffer *text) {
+    text_add_char(text, '\n');
+    for (uint32_t number = 0; number < words->lexemes.count; number++) {
+        const lexeme *own = &words->lexemes.items[number];
+        if (is_plain(words, number))
+            continue;
+        text_format(text, "%s: ", own->name);
+        for (size_t i = 0, written = 0; i < words->endings.count; i++) {
+            if (words->endings.items[i].lexeme != number)
+                continue;
+            text_add_char(text, written++ ? '|' : '/');
+            TRY(write_ending(words, words->endings.items[i], text));
+        }
+        text_add_string(text, "/\n");
+        if (own->is_skip && words->drops_skips)
+            text_format(text, "%%ignore %s\n", own->name);
+    }
+    return EDUCE_OK;
+}
 
 static size_t count_expansions(const grammar_plan *plan, uint32_t group);
 
@@ -82,7 +162,7 @@ static educe_status bound_expansions(educe_job *job, educe_grammar *grammar) {
                 continue;
             }
             uint32_t part = 0;
-            TRY(grammar_add_nonterminal(job, grammar, "part", 1, &part));
+            TRY(grammar_add_nonterminal(job, grammar, HIDDEN "more", 1, &part));
             TRY(grammar_add_sequence(job, grammar, part, &items[k], 1));
             items[k] = item_call(part, REPEAT_ONCE);
         }
@@ -91,16 +171,88 @@ static educe_status bound_expansions(educe_job *job, educe_grammar *grammar) {
     return EDUCE_OK;
 }
 
-educe_status export_lark(educe_job *job, educe_grammar *grammar, const char *name,
+/* Lark leaves a rule whose name begins with _ out of its trees. */
+static void respell(const char *name, text_buffer *respelled) {
+    if (*name == HIDDEN[0])
+        text_format(respelled, "_%s", name + 1);
+    else
+        export_lower_case(name, respelled);
+}
+
+/* Trees then have only the rules that the grammar names. */
+static educe_status hide_helpers(educe_job *job, educe_grammar *rules) {
+    AUTO(grammar_plan_release) grammar_plan plan = {0};
+    TRY(grammar_plan_make(job, rules, (plan_naming){0}, &plan));
+    for (size_t i = 0, hidden = 0; i < plan.order.count; i++) {
+        grammar_nonterminal *own = &rules->nonterminals.items[plan.order.items[i]];
+        char name[32];
+        if (own->name)
+            continue;
+        snprintf(name, sizeof name, HIDDEN "part%zu", ++hidden);
+        TRY(grammar_set_text(job, rules, &own->name, name));
+    }
+    return EDUCE_OK;
+}
+
+/* One way to write the rules. */
+typedef struct {
+    text_buffer text;
+    bool is_lalr;
+} draft;
+
+/* Replaces the draft, if that is the first or if this one is LALR(1). It frees the rules. */
+static educe_status try_rules(educe_job *job, const lexed_grammar *words, educe_grammar *taken,
+                              draft *best) {
+    AUTO(grammar_release) educe_grammar *rules = taken;
+    AUTO(grammar_plan_release) grammar_plan plan = {0};
+    TRY(export_name_start(job, rules, "start"));
+    TRY(bound_expansions(job, rules));
+    TRY(hide_helpers(job, rules));
+    TRY(grammar_plan_make(job, rules, (plan_naming){.respell = respell}, &plan));
+    TRY(plan_is_lalr(job, &plan, words->lexemes.count, &best->is_lalr));
+    if (best->text.size && !best->is_lalr)
+        return EDUCE_OK;
+    best->text.size = 0;
+    export_definitions(&(grammar_printer){&lark, &plan, &best->text, .user = words}, ": ", "\n");
+    return text_finish(job, &best->text);
+}
+
+/* The grammar's own rules give the best trees, then those of a network, and then its states. */
+static educe_status choose_rules(educe_job *job, lexed_grammar *words, draft *best) {
+    AUTO(export_network_release) export_network network = {0};
+    AUTO(grammar_release) educe_grammar *rules = NULL;
+    if (words->drops_skips) {
+        TRY(lexed_phrases(job, words, &rules));
+        TRY(try_rules(job, words, TAKE(rules), best));
+    }
+    if (best->is_lalr)
+        return EDUCE_OK;
+    TRY(export_network_make(job, &words->form, &words->lexemes_of, words->lexemes.count, NO_GUESSES,
+                            &network));
+    if (words->drops_skips && !network.is_deterministic)
+        return EDUCE_OK;
+    TRY(export_network_rules(job, &network, &rules));
+    TRY(export_tidy(job, &rules));
+    TRY(try_rules(job, words, TAKE(rules), best));
+    if (best->is_lalr || !network.is_deterministic)
+        return EDUCE_OK;
+    TRY(export_network_left_rules(job, &network, &rules));
+    return try_rules(job, words, TAKE(rules), best);
+}
+
+educe_status export_lark(educe_job *job, const educe_grammar *grammar, const char *name,
                          text_buffer *text) {
     (void)name;
-    AUTO(grammar_plan_release) grammar_plan plan = {0};
-    TRY(export_name_start(job, grammar, "start"));
-    TRY(bound_expansions(job, grammar));
-    TRY(grammar_plan_make(job, grammar, (plan_naming){.respell = export_lower_case}, &plan));
-    text_add_string(text, "// Exported by educe. Load it with lark.Lark(text).\n");
+    AUTO(lexed_release) lexed_grammar words = {0};
+    AUTO_FREE draft best = {0};
+    TRY(lexed_make(job, grammar, &python, (const char *[]){NULL}, &words));
+    TRY(choose_rules(job, &words, &best));
+    text_format(text, "// Exported by educe. Load it with lark.Lark(text%s).%s\n",
+                best.is_lalr ? ", parser=\"lalr\"" : "",
+                best.is_lalr ? "" : " It needs Earley's parser, the default.");
     if (grammar->letters.unit == EDUCE_GRAMMAR_BYTE)
         text_add_string(text, "// It is a grammar of bytes: decode the input as Latin-1.\n");
-    export_definitions(&(grammar_printer){&lark, &plan, .text = text}, ": ", "\n");
-    return EDUCE_OK;
+    lexed_explain(&words, text);
+    text_add(text, best.text.bytes, best.text.size);
+    return write_lexemes(&words, text);
 }

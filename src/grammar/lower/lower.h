@@ -41,6 +41,10 @@ MUST_USE educe_status grammar_make_plain(educe_job *job, const educe_grammar *gr
 MUST_USE educe_status grammar_remove_empty_strings(educe_job *job, educe_grammar *grammar);
 MUST_USE educe_status grammar_remove_left_recursion(educe_job *job, educe_grammar *grammar);
 
+/* Takes a plain grammar too. Writes direct left recursion as a loop, and takes the ambiguity out of
+ * operators: E = E "+" E | "-" E | "x" becomes E = B ("+" B)* with B = "-" B | "x". */
+MUST_USE educe_status grammar_loop_operators(educe_job *job, educe_grammar *grammar);
+
 /* From lambda terms to tuples, with new numbers. Its strings are normal forms as
  * lambda_name_variables spells them. */
 MUST_USE educe_status grammar_lower_lambda(educe_job *job, const educe_grammar *grammar,

@@ -27,7 +27,11 @@ if fresh.is_error():
 
 def accepts(text):
     matcher = fresh.deep_copy()
-    return matcher.consume_tokens(list(text.encode())) and matcher.is_accepting()
+    if matcher.try_consume_tokens(list(text.encode())) == len(text.encode()):
+        return matcher.is_accepting()
+    if matcher.is_error():
+        sys.exit(matcher.get_error())
+    return False
 
 
 print(json.dumps([accepts(text) for text in task["inputs"]]))

@@ -1,0 +1,63 @@
+/* A grammar for tools whose lexer takes the longest match, whatever the parser expects.
+ *
+ * Such a lexer gives each word one type, while terminals may overlap. So its types, the lexemes,
+ * are the sets of words that belong to just the same terminals. If no terminal had to be cut, the
+ * lexer drops the skips. Otherwise the layout is spelled out in the phrases. */
+#ifndef GRAMMAR_EXPORT_LEXER_LEXEMES_H
+#define GRAMMAR_EXPORT_LEXER_LEXEMES_H
+
+#include "grammar/export/lexer/pattern.h"
+#include "grammar/form/graph.h"
+
+/* Some words of a lexeme, and what must not come next: it would make a longer word, or touch. */
+typedef struct {
+    uint32_t lexeme;
+    uint32_t words, not_before; /* patterns; the second may be REGEX_NONE */
+} lexeme_ending;
+
+typedef struct {
+    const char *name; /* in capitals, and distinct */
+    uint32_t pattern; /* of its words and its keywords */
+    vec_u32 keywords; /* lexemes that the pattern has too, since that makes it simple */
+    vec_u32 literal;  /* its letters, if it is one word */
+    bool is_keyword;  /* one word, or one sequence of classes */
+    bool is_skip;
+    bool may_run; /* several in a row may be read as one */
+} lexeme;
+
+typedef struct {
+    token_form form;
+    pattern_printer patterns;
+    bool drops_skips;
+    text_buffer reason; /* if a terminal is cut: a quoted text that a lexer would misread */
+    VEC(lexeme) lexemes;
+    digraph lexemes_of; /* by terminal */
+    VEC(lexeme_ending) endings;
+    uint32_t touching; /* the pattern of a word and a letter that touches it, or REGEX_NONE */
+    interner names;
+} lexed_grammar;
+
+/* `reserved` lists names that no lexeme may have, up to a NULL. */
+MUST_USE educe_status lexed_make(educe_job *job, const educe_grammar *grammar,
+                                 const pattern_dialect *dialect, const char *const *reserved,
+                                 lexed_grammar *words);
+void lexed_release(lexed_grammar *words);
+
+/* The phrases with lexemes for tokens, if the lexer drops the skips. */
+MUST_USE educe_status lexed_phrases(educe_job *job, const lexed_grammar *words,
+                                    educe_grammar **out);
+
+/* Adds a comment that says why the skips are not dropped, if they are not. */
+void lexed_explain(const lexed_grammar *words, text_buffer *text);
+
+/* Between its parts. */
+
+/* `all` reads the words, and labels each with its lexeme plus one. `fits` becomes false if there is
+ * no pattern for something. */
+MUST_USE educe_status lexed_find_endings(educe_job *job, lexed_grammar *words, const fsm *all,
+                                         bool *fits);
+/* `given` may be NULL. */
+MUST_USE educe_status lexed_name(educe_job *job, lexed_grammar *words, lexeme *named,
+                                 const fsm *own, const char *given);
+
+#endif
