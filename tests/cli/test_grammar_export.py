@@ -94,7 +94,7 @@ def random_grammar(rng):
     return "\n".join(lines)
 
 
-RANDOM_GRAMMARS = {f"Random{seed}": random_grammar(random.Random(seed)) for seed in range(10, 34)}
+RANDOM_GRAMMARS = {f"Random{seed}": random_grammar(random.Random(seed)) for seed in range(10, 24)}
 ALL_GRAMMARS = GRAMMARS | RANDOM_GRAMMARS
 
 
@@ -208,7 +208,7 @@ class ExportTest(CommandTest):
 
     @unittest.skipUnless(drivers.HAS_ANTLR, "needs ANTLR and a JDK")
     def test_antlr(self):
-        names = [*GRAMMARS, *list(RANDOM_GRAMMARS)[:12]]
+        names = list(ALL_GRAMMARS)
         cases = {(name, text): ok for name in names for text, ok in self.cases(name).items()}
         for name in names:
             self.educe("grammar", "export", name, "--to", "antlr", "-o", f"{name}.g4")

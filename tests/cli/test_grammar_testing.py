@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import unittest
+import zlib
 from pathlib import Path
 
 from harness import EDUCE, ROOT, CommandTest
@@ -23,6 +24,14 @@ OTHER_KINDS = {
     "trees": ("%unit tree\nS -> f(S, S) | g(S) | a", ["f(g(a),a)", "g(f(a,f(a,a)))"]),
     "tuples": ('S(x y) <- A(x, y)\nA("a" x, W y) <- A(x, y)\nA("a", W)\nW = [b-z]', ["aabc", "az"]),
     "conjunction": ('S = [a-c]* "c" & W*\nW = [a-c] [a-c]', ["abac", "bc", "cccbac"]),
+    "indentation": (
+        '%indent\n%skip " "\nS = (N NEWLINE | N ":" NEWLINE INDENT S DEDENT)+\n%token N = [a-z]+',
+        ["a:\n  b\n  cd:\n    e\n", "f\ng:\n h\n"],
+    ),
+    "echoes": (
+        'S = "<" <t> N </t> ">" S* "</" same(t) ">"\n%token N = [a-z]+',
+        ["<a><bb></bb></a>", "<c><d></d><e></e></c>"],
+    ),
     "flat": ('S = [a-z]+ "@" [a-z]+', ["ann@home", "bob@work", "cy@sea"]),
 }
 
@@ -87,7 +96,7 @@ class InputsTest(CommandTest):
         mix = self.generate(QUERIES, "--fuzz", "--like", SEEDS, "-n", 400)
         self.assertTrue(100 < self.accepted(QUERIES, mix) < 300)
         self.assertEqual(len(set(mix)), 400)
-        self.assertTrue(any(re.search("case|join|union", text) and "price" in text for text in mix))
+        self.assertLessEqual({"between", "union", "price"}, set(re.findall(r"\w+", " ".join(mix))))
         again = "--fuzz", "--like", SEEDS, "-n", 400, "--threads", 1
         self.assertEqual(mix, self.generate(QUERIES, *again))
         self.assertNotEqual(mix, self.generate(QUERIES, *again, "--seed", 1))
@@ -106,6 +115,20 @@ class InputsTest(CommandTest):
                 )
         self.write("terms", "%unit lambda\nS = NP (\\x. walks x)\nNP = \\p. p john | \\p. all p")
         self.assertEqual(self.accepted("terms", self.generate("terms", "--near-misses")), 0)
+
+    def test_edits_inside_a_span_keep_its_length_and_checksum(self):
+        self.write("g", "%unit byte; S = (u8(length d) <d> [a-c]{4} </d> u32be(crc32 d))+")
+        mix = [text.encode("latin-1") for text in self.generate("g", "--fuzz", "-n", 300)]
+        sound = [
+            data[1 : 1 + data[0]]
+            for data in filter(None, mix)
+            if data[1 + data[0] :][:4] == zlib.crc32(data[1 : 1 + data[0]]).to_bytes(4, "big")
+        ]
+        self.assertGreater(sum(not re.fullmatch(b"[a-c]{4}", data) for data in sound), 5)
+
+    def test_a_cover_may_be_long(self):
+        self.write("g", 'S = "a" | "(" S ")" | L{30}\nL = "x"{1000}')
+        self.assertTrue(any("x" * 30_000 in text for text in self.generate("g", "--cover")))
 
     def test_options_that_do_not_go_together(self):
         for words in (["--fuzz", "--near-misses"], ["--cover", "--like", SEEDS], ["--like"]):

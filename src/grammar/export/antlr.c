@@ -86,10 +86,13 @@ static void add_letter(text_buffer *text, uint32_t letter, const char *special) 
                     letter);
 }
 
+/* ANTLR reads \u{...} only at the start of a literal. */
 static void write_literal(const uint32_t *letters, size_t count, text_buffer *text) {
     text_add_char(text, '\'');
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        text_add_string(text, i && letters[i] > UINT16_MAX ? "' '" : "");
         add_letter(text, letters[i], "'\\");
+    }
     text_add_char(text, '\'');
 }
 
@@ -115,7 +118,10 @@ static const pattern_dialect lexer_rules = {"(", " ", " | ", false, 80, write_li
 static void write_token(grammar_printer *printer, const grammar_item *items, size_t count) {
     (void)count;
     const lexeme *own = &((const lexed_grammar *)printer->user)->lexemes.items[items->value];
-    if (own->literal.count && !own->may_run)
+    bool is_literal = own->literal.count && !own->may_run;
+    for (size_t i = 0; i < own->literal.count; i++)
+        is_literal &= own->literal.items[i] <= UINT16_MAX;
+    if (is_literal)
         write_literal(own->literal.items, own->literal.count, printer->text);
     else
         text_add_string(printer->text, own->name);

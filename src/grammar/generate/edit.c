@@ -39,7 +39,7 @@ educe_status editor_init(educe_job *job, editor *work, const educe_grammar *gram
         const grammar_rule *rule = &grammar->rules.items[i];
         for (size_t at = 0, size; at < rule->item_count; at += MAX(size, 1)) {
             size = plan_literal_size(grammar, rule, at);
-            if (size)
+            if (size && !item_is_mark(rule->items[at]))
                 TRY(add_literal(job, work, &grammar->letters, rule->items + at, size));
         }
     }

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "grammar/generate/edit.h"
 #include "grammar/generate/splice.h"
+#include "grammar/lens/render.h"
 #include "grammar/parse/parser.h"
 
 enum {
@@ -32,6 +33,9 @@ struct educe_mutator {
     /* The string in hand: */
     vec_u32 string;
     const alphabet *letters;
+    bool is_core; /* its lenses are still to be applied */
+    lens_renderer renderer;
+    vec_u32 unedited;
     text_buffer text;
 };
 
@@ -52,6 +56,8 @@ void educe_mutator_free(educe_mutator *mutator) {
     interner_release(&mutator->seen);
     free(mutator->numbers.items);
     free(mutator->string.items);
+    lens_renderer_release(&mutator->renderer);
+    free(mutator->unedited.items);
     free(mutator->text.bytes);
     free(mutator);
 }
@@ -65,6 +71,7 @@ static educe_status take_text(educe_job *job, mixer *work, const alphabet *lette
                               educe_string text) {
     work->string.count = 0;
     work->letters = letters;
+    work->is_core = false;
     educe_status status =
         alphabet_look_up(job, letters, text.bytes, text.size, &work->string, NULL);
     return status == EDUCE_BAD_INPUT ? take_text(job, work, &as_bytes, text) : status;
@@ -156,11 +163,32 @@ static educe_status generate(educe_job *job, mixer *work) {
         TRY(grammar_sampler_next(job, work->sampler, &string));
     work->string.count = 0;
     work->letters = &work->grammar->letters;
+    work->is_core = false;
     return VEC_APPEND(job, work->string, string.tokens, string.count);
+}
+
+/* Applies the lenses, if the core has a text. */
+static educe_status render(educe_job *job, mixer *work) {
+    bool fits = false;
+    if (work->is_core)
+        TRY(lens_render(job, &work->renderer, work->letters, work->string.items, work->string.count,
+                        &fits));
+    if (!fits)
+        return EDUCE_OK;
+    work->is_core = false;
+    work->string.count = 0;
+    return VEC_APPEND(job, work->string, work->renderer.letters.items,
+                      work->renderer.letters.count);
+}
+
+static educe_status render_or_generate(educe_job *job, mixer *work) {
+    TRY(render(job, work));
+    return work->is_core ? generate(job, work) : EDUCE_OK;
 }
 
 static educe_status splice(educe_job *job, mixer *work, size_t string, splice_style style) {
     work->letters = &work->grammar->letters;
+    work->is_core = grammar_has_lenses(work->grammar);
     return splicer_vary(job, &work->parts, &work->random, string, style, &work->string);
 }
 
@@ -184,7 +212,8 @@ static educe_status imitate(educe_job *job, mixer *work, educe_string *text, boo
         splice_style style = {LIKE_RATE, attempt < ATTEMPTS / 2 || attempt >= ATTEMPTS,
                               work->max_length};
         TRY(splice(job, work, below(work, work->samples), style));
-        if (work->string.count > work->max_length)
+        TRY(render(job, work));
+        if (work->is_core || work->string.count > work->max_length)
             continue;
         bool is_new = false;
         TRY(give_text(job, work, text));
@@ -205,15 +234,26 @@ educe_status mixer_member(educe_job *job, mixer *work, educe_string *text) {
     return give_text(job, work, text);
 }
 
-/* Words, trees and terms are edited as the text that writes them. */
+/* Words, trees and terms are edited as the text that writes them. A core is edited as it is, so
+ * that lengths and checksums come out right, unless that leaves it without a text. */
 static educe_status edit(educe_job *job, mixer *work, bool by_word) {
     if (!unit_is_text(work->letters->unit)) {
         educe_string text;
         TRY(give_text(job, work, &text));
         TRY(take_text(job, work, &as_characters, text));
     }
-    return (by_word ? editor_change_word : editor_change_letter)(job, &work->edits, &work->random,
-                                                                 &work->string);
+    work->unedited.count = 0;
+    if (work->is_core)
+        TRY(VEC_APPEND(job, work->unedited, work->string.items, work->string.count));
+    TRY((by_word ? editor_change_word : editor_change_letter)(job, &work->edits, &work->random,
+                                                              &work->string));
+    TRY(render(job, work));
+    if (!work->is_core)
+        return EDUCE_OK;
+    work->string.count = 0;
+    TRY(VEC_APPEND(job, work->string, work->unedited.items, work->unedited.count));
+    TRY(render_or_generate(job, work));
+    return edit(job, work, by_word);
 }
 
 /* The length of a text, as the grammar counts it. What it cannot read has none. */
@@ -264,7 +304,9 @@ static educe_status generate_and_splice(educe_job *job, mixer *work, size_t max_
     if (work->generated < MOST_GENERATED && work->parts.all.tokens.count < MOST_STORED)
         TRY(splicer_add(job, &work->parts, in_hand(work)));
     work->generated += work->parts.roots.count - string;
-    if (is_covering || below(work, 2) || work->parts.roots.count == work->samples)
+    /* Only a splice has a core. */
+    bool stays = !grammar_has_lenses(work->grammar) && below(work, 2);
+    if (is_covering || stays || work->parts.roots.count == work->samples)
         return EDUCE_OK;
     return splice_lightly(job, work,
                           work->samples + below(work, work->parts.roots.count - work->samples),
@@ -275,7 +317,7 @@ static educe_status generate_and_splice(educe_job *job, mixer *work, size_t max_
 static educe_status edit_some(educe_job *job, mixer *work) {
     size_t draw = below(work, 10);
     if (draw < 4)
-        return EDUCE_OK;
+        return render_or_generate(job, work);
     if (draw >= 7 && below(work, 2))
         TRY(edit(job, work, false));
     return edit(job, work, draw < 7);
@@ -289,7 +331,7 @@ educe_status mixer_fuzz(educe_job *job, mixer *work, educe_string *text) {
         else
             TRY(generate_and_splice(job, work, work->max_length));
         if (work->has_covered)
-            TRY(edit_some(job, work));
+            TRY(edit_some(job, work)); /* what covers is never a core */
         bool is_new = false, too_long = false;
         TRY(give_text(job, work, text));
         TRY(is_too_long(job, work, *text, &too_long));

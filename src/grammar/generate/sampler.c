@@ -29,6 +29,7 @@ struct grammar_sampler {
     grammar_parser *parser; /* only for conjunction */
     vec_u32 string;
     lens_renderer renderer;
+    size_t longest, usual_longest; /* for covering, and for random strings */
     uint32_t scale;
     uint32_t remembered[REMEMBERED]; /* hashes of recent strings */
     interner reserve;                /* the shortest strings */
@@ -78,7 +79,8 @@ educe_status grammar_sampler_new(educe_job *job, const educe_grammar *grammar, u
                         least);
     if (least > LONGEST)
         return job_fail(job, EDUCE_LIMIT, "the grammar's strings have over %d letters", LONGEST);
-    work->max_length = MIN(MIN(max_length, USUAL_MAX_LENGTH + 8 * least), LONGEST);
+    sampler->longest = MIN(max_length, LONGEST);
+    sampler->usual_longest = MIN(sampler->longest, USUAL_MAX_LENGTH + 8 * least);
     grammar_sampler_restart(sampler, seed);
     TRY(grammar_copy(job, grammar, &sampler->source));
     TRY(VEC_RESERVE(job, work->tokens, 1));
@@ -237,6 +239,7 @@ static bool remember(grammar_sampler *sampler, token_string string) {
 educe_status grammar_sampler_next(educe_job *job, grammar_sampler *sampler, token_string *string) {
     rng *random = &sampler->work.random;
     sampler->work.notes_rules = false;
+    sampler->work.max_length = sampler->usual_longest;
     sampler->work.is_tight = rng_below(random, 2);
     TRY(job_check(job));
     for (size_t i = 0; i < DRAWS; i++) {
@@ -318,6 +321,7 @@ educe_status grammar_sampler_cover(educe_job *job, grammar_sampler *sampler, tok
     if (!sampler->covered)
         TRY(find_goals(job, sampler));
     sampler->work.notes_rules = true;
+    sampler->work.max_length = sampler->longest;
     sampler->work.is_tight = false;
     *found = false;
     while (sampler->goals.count && !*found) {

@@ -36,7 +36,7 @@ void splicer_release(splicer *work);
 /* How many parts the string has. */
 size_t splicer_parts(const splicer *work, size_t string);
 
-/* Replaces `out` by a variant of that string. */
+/* Replaces `out` by a variant of that string, or under lenses by the core of one. */
 MUST_USE educe_status splicer_vary(educe_job *job, splicer *work, rng *random, size_t string,
                                    splice_style style, vec_u32 *out);
 

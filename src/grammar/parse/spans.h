@@ -13,7 +13,7 @@ typedef struct {
 /* In preorder, and the first is the whole string. Gaps and tuples have no spans, nor has the inside
  * of a token that is only part of the string. */
 typedef struct {
-    vec_u32 tokens; /* what the spans refer to */
+    vec_u32 tokens; /* the string; under lenses, its core */
     VEC(parse_span) spans;
 } parse_outline;
 

@@ -6,6 +6,8 @@ No package has it. Its build turns the rules into C, and into a grammar for ANTL
 import graphlib
 import re
 
+ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
+
 
 def left_corners(rules):
     empty = set()
@@ -53,7 +55,7 @@ def antlr_grammar(name, rules):
     """A parser rule for each name and a token for each text, with which it reads its seeds."""
 
     def written(part):
-        return f"node_{part[1:-1]}" if part in rules else f"'\\u{ord(part):04X}'"
+        return f"node_{part[1:-1]}" if part in rules else f"'{part.translate(ESCAPES)}'"
 
     lines = [f"grammar {name};", "start : node_start EOF ;", "OTHER : . ;"]
     for head, alternatives in rules.items():
