@@ -6,8 +6,8 @@ typedef struct {
 } word_bounds;
 
 typedef struct value_worker {
-    vec_u64 rows;
     vec_u64 wanted;
+    vec_u64 rows;            /* of the wanted positions alone */
     VEC(word_bounds) bounds; /* of each node */
 } value_worker;
 
@@ -100,13 +100,13 @@ static educe_status fill_column(educe_job *job, const value_table *table, value_
     if (column->as_number)
         TRY(sequence_block_numbers(job, block, column->column, wanted, &numbers));
     TRY(sequence_block_field(job, block, column->column, wanted, &texts));
+    uint64_t *cell = worker->rows.items + column->word;
     for (size_t word = 0; word < bits_words(block->count); word++)
-        for (uint64_t bits = wanted[word]; bits; bits &= bits - 1) {
+        for (uint64_t bits = wanted[word]; bits; bits &= bits - 1, cell += table->width) {
             size_t i = 64 * word + (size_t)__builtin_ctzll(bits);
             bool is_number = numbers && !__builtin_isnan(numbers[i].value);
-            value_write(worker->rows.items + i * table->width + column->word,
-                        is_number ? value_of_number(numbers[i])
-                                  : value_of_text(texts[i], table->seed));
+            value_write(cell, is_number ? value_of_number(numbers[i])
+                                        : value_of_text(texts[i], table->seed));
         }
     return EDUCE_OK;
 }
@@ -125,10 +125,23 @@ educe_status value_table_examine(educe_job *job, value_table *table, unsigned wo
 
 educe_status value_table_commit(educe_job *job, value_table *table, unsigned worker,
                                 const sequence_block *block) {
-    uint64_t *rows = table->workers.items[worker].rows.items;
-    for (size_t i = 0; i < block->count && table->timed; i++)
-        rows[i * table->width + table->time_word] = (uint64_t)block->times[i];
-    return tape_append(job, &table->rows, rows, block->count * table->width);
+    const value_worker *own = &table->workers.items[worker];
+    size_t width = table->width;
+    TRY(tape_reserve(job, &table->rows, block->count * width));
+    uint64_t *rows = tape_at(&table->rows, table->rows.end);
+    const uint64_t *filled = own->rows.items;
+    for (size_t word = 0; word < bits_words(block->count); word++)
+        for (uint64_t bits = own->wanted.items[word]; bits; bits &= bits - 1, filled += width) {
+            size_t i = 64 * word + (size_t)__builtin_ctzll(bits);
+            for (size_t each = 0; each < width; each++)
+                rows[i * width + each] = filled[each];
+            if (table->timed)
+                rows[i * width + table->time_word] = (uint64_t)block->times[i];
+        }
+    for (size_t i = 0; i < block->count && table->timed && table->all_times; i++)
+        rows[i * width + table->time_word] = (uint64_t)block->times[i];
+    table->rows.end += (int64_t)(block->count * width);
+    return EDUCE_OK;
 }
 
 void value_table_drop(value_table *table, uint64_t ordinal) {
