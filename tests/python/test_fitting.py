@@ -3,9 +3,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-import numpy
-
 import educe
+import numpy
 from educe.answers import Answers
 from educe.exact import learn_exact
 from educe.fitting import choose

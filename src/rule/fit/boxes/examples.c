@@ -143,23 +143,15 @@ static bool next_is_before(const viewer *v, layout_cut cut) {
     return v->next < v->end && v->space->problem->layout.steps.items[*v->next].from < cut.position;
 }
 
-static educe_status join_maps(educe_job *job, monoid *m, uint32_t first, uint32_t then,
-                              uint32_t *map) {
-    placement joined = {first == MONOID_IDENTITY ? then : first, 0};
-    if (first != MONOID_IDENTITY && then != MONOID_IDENTITY)
-        TRY(monoid_join(job, m, (placement){first, 0}, (placement){then, 0}, &joined));
-    *map = joined.map;
-    return EDUCE_OK;
-}
-
 static uint32_t quiet_map(const monoid *m, uint32_t element) {
     return monoid_placements(m, element).items[0].map;
 }
 
-static educe_status extend(educe_job *job, monoid *m, bool quiet, uint32_t factor,
-                           uint32_t *product) {
-    return quiet ? join_maps(job, m, *product, quiet_map(m, factor), product)
-                 : monoid_multiply(job, m, *product, factor, product);
+static inline educe_status extend(educe_job *job, box_space *space, bool quiet, uint32_t factor,
+                                  uint32_t *product) {
+    return quiet ? products_join(job, &space->products, *product, quiet_map(space->m, factor),
+                                 product)
+                 : products_multiply(job, &space->products, *product, factor, product);
 }
 
 /* A stretch as the example sees it: its element, or if `quiet` only its map without parameters. */
@@ -172,13 +164,13 @@ static educe_status view_stretch(educe_job *job, viewer *v, layout_cut from, lay
     for (; next_is_before(v, to); v->next++) {
         TRY(products_between(job, &space->products, from, layout_cut_at_step(layout, *v->next),
                              &factor));
-        TRY(extend(job, space->m, quiet, factor, product));
+        TRY(extend(job, space, quiet, factor, product));
         TRY(view_element(job, v, &factor));
-        TRY(extend(job, space->m, quiet, factor, product));
+        TRY(extend(job, space, quiet, factor, product));
         from = layout_cut_at_step(layout, *v->next + 1);
     }
     TRY(products_between(job, &space->products, from, to, &factor));
-    return extend(job, space->m, quiet, factor, product);
+    return extend(job, space, quiet, factor, product);
 }
 
 /* The words of a class, and the example's own placements in each cell. */
@@ -259,12 +251,27 @@ static educe_status add_class(educe_job *job, box_space *space, box *b, const ui
     return VEC_PUSH(job, b->classes, weights);
 }
 
-static educe_status add_example(educe_job *job, box_space *space, box *b, uint32_t number) {
+/* Blames the cells in which the example still has a step, and returns whether there are any. */
+static bool blame_cells(const viewer *v, box *b) {
+    bool any = false;
+    for (size_t i = 0; i < b->cell_count; i++) {
+        bool is_open = cell_size(&b->cells[i]) > 1 && has_own_step_in(v, &b->cells[i]);
+        b->cell_blame[i] += is_open;
+        any |= is_open;
+    }
+    return any;
+}
+
+/* `split` is the parent's cell that was split, or NULL. An example that lies in other cells will
+ * hardly settle through that, so it is spared a look. */
+static educe_status add_example(educe_job *job, box_space *space, box *b, const cell *split,
+                                uint32_t number) {
     const fit_example *example = &space->problem->examples.items[number];
     const uint32_t *own = space->own_steps.items;
     viewer v = {space, example, 0, own + space->own_spans[number].first,
                 own + space->own_spans[number].end};
-    if (!read_gauges(&v, b))
+    if (!read_gauges(&v, b) || (split && !space->machine->gauges.count &&
+                                !has_own_step_in(&v, split) && blame_cells(&v, b)))
         return VEC_PUSH(job, b->unsettled, number);
     outline seen;
     bool picked, settles = true;
@@ -319,12 +326,12 @@ static educe_status split_words(educe_job *job, box_space *space, const cell_spl
     if (split->both || *own != PLAIN)
         return EDUCE_OK;
     if (split->cell)
-        TRY(join_maps(job, space->m, own[-1], split->quiet_before, &own[-1]));
+        TRY(products_join(job, &space->products, own[-1], split->quiet_before, &own[-1]));
     else
         own[-1] = monoid_map(space->m, split->quiet_before)[own[-1]];
     return own + 2 == words + width
                ? futures_preimage(job, space->future, split->quiet_after, own[1], &own[1])
-               : join_maps(job, space->m, split->quiet_after, own[1], &own[1]);
+               : products_join(job, &space->products, split->quiet_after, own[1], &own[1]);
 }
 
 static educe_status inherit_classes(educe_job *job, box_space *space, const box *parent,
@@ -352,9 +359,10 @@ educe_status box_fill(educe_job *job, box_space *space, const box *parent, size_
     map_clear(&space->class_numbers);
     if (parent)
         TRY(inherit_classes(job, space, parent, (cell_split){.cell = split}, child));
+    const cell *was_split = parent && split < parent->cell_count ? &parent->cells[split] : NULL;
     size_t count = parent ? parent->unsettled.count : space->problem->examples.count;
     for (uint32_t i = 0; i < count; i++) {
-        TRY(add_example(job, space, child, parent ? parent->unsettled.items[i] : i));
+        TRY(add_example(job, space, child, was_split, parent ? parent->unsettled.items[i] : i));
         TRY(job_check(job));
     }
     return EDUCE_OK;

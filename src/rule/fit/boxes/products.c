@@ -28,6 +28,8 @@ educe_status products_init(educe_job *job, fit_problem *problem, stretch_product
     size_t count = fit_step_count(&problem->layout);
     *made = (stretch_products){problem, .group_count = (count + GROUP - 1) / GROUP};
     unsigned levels = 64 - (unsigned)__builtin_clzll(made->group_count);
+    TRY(ALLOCATE(job, made->times, TABULATED));
+    TRY(ALLOCATE(job, made->joins, TABULATED));
     TRY(ALLOCATE(job, made->heads, count));
     TRY(ALLOCATE(job, made->tails, count));
     TRY(ALLOCATE(job, made->table, levels * made->group_count));
@@ -44,6 +46,8 @@ educe_status products_init(educe_job *job, fit_problem *problem, stretch_product
 }
 
 void products_release(stretch_products *p) {
+    free(p->times);
+    free(p->joins);
     free(p->heads);
     free(p->tails);
     free(p->table);
@@ -51,9 +55,9 @@ void products_release(stretch_products *p) {
     free(p->part_elements.items);
 }
 
-static educe_status append(educe_job *job, stretch_products *p, uint32_t factor,
-                           uint32_t *element) {
-    return monoid_multiply(job, &p->problem->cursor.m, *element, factor, element);
+static inline educe_status append(educe_job *job, stretch_products *p, uint32_t factor,
+                                  uint32_t *element) {
+    return products_multiply(job, p, *element, factor, element);
 }
 
 static educe_status append_steps(educe_job *job, stretch_products *p, size_t first, size_t end,
