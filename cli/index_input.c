@@ -32,3 +32,20 @@ int index_input_open(educe_job *job, const educe_rule *rule, educe_data *data, b
                            : educe_index_build(job, rule, data, &options, index));
     return 0;
 }
+
+static const char *learn_index_path;
+
+struct poptOption learn_index_options[] = {
+    {"index", 0, POPT_ARG_STRING, &learn_index_path, 0,
+     "an index from `educe rule index --for-learn`, which spares reading the data", "INDEX"},
+    POPT_TABLEEND};
+
+bool learn_index_is_given(void) {
+    return learn_index_path;
+}
+
+int learn_index_input_open(educe_job *job, educe_data *data, educe_learn_index **index) {
+    if (learn_index_path)
+        CHECK(job, educe_learn_index_open(job, data, learn_index_path, index));
+    return 0;
+}

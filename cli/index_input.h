@@ -20,4 +20,10 @@ int index_input_read_options(bool for_asking, educe_index_options *options);
 int index_input_open(educe_job *job, const educe_rule *rule, educe_data *data, bool for_asking,
                      educe_index **index);
 
+/* --index, for the commands that take the index of `rule index --for-learn`. */
+extern struct poptOption learn_index_options[];
+bool learn_index_is_given(void);
+/* Leaves `*index` NULL if none is given. Returns 0, or EXIT_TROUBLE after a message. */
+int learn_index_input_open(educe_job *job, educe_data *data, educe_learn_index **index);
+
 #endif

@@ -1,7 +1,5 @@
 #include "label_input.h"
 
-#include "output_guard.h"
-
 #include <string.h>
 #include <strings.h>
 
@@ -64,13 +62,6 @@ int label_input_read_lists(educe_job *job, educe_labels **labels) {
     CHECK(job, add_files(job, *labels, yes_files, "yes", options));
     CHECK(job, add_files(job, *labels, no_files, "no", options));
     return EXIT_FOUND;
-}
-
-int label_input_guard(const char *output) {
-    return output_guard(output, arguments_of(yes_files)) ||
-                   output_guard(output, arguments_of(no_files))
-               ? EXIT_TROUBLE
-               : EXIT_FOUND;
 }
 
 static size_t count_standard_inputs(arguments paths) {

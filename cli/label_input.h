@@ -23,7 +23,4 @@ int label_input_read(educe_job *job, arguments *given, educe_labels **labels);
 int label_input_read_options(educe_label_options *options);
 int label_input_read_lists(educe_job *job, educe_labels **labels);
 
-/* output_guard for the files that the options name. */
-int label_input_guard(const char *output);
-
 #endif

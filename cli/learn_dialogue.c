@@ -1,6 +1,7 @@
 #include "learn_dialogue.h"
 
 #include "data_input.h"
+#include "index_input.h"
 #include "label_input.h"
 #include "output_guard.h"
 #include "terminal.h"
@@ -198,19 +199,21 @@ static int read_labels(const session *s, educe_labels **labels) {
 }
 
 int learn_dialogue_run(educe_job *job, arguments given, const char *search,
-                       const educe_learn_options *options, educe_data **data, educe_labels **labels,
-                       educe_learned **learned) {
+                       const educe_learn_options *options, educe_data **data,
+                       educe_learn_index **index, educe_labels **labels, educe_learned **learned) {
     AUTO(release_session) session s = {.job = job};
     educe_label_options how;
     if (choose_path(&s, &given) || label_input_read_options(&how) ||
-        data_input_open(job, given, data))
+        data_input_open(job, given, data) || learn_index_input_open(job, *data, index))
         return EXIT_TROUBLE;
     CHECK(job, educe_answers_open(job, s.path, &how, *data, &s.answers));
     if (read_labels(&s, labels))
         return EXIT_TROUBLE;
     s.is_terminal = tcgetattr(STDIN_FILENO, &s.usual) == 0;
     take_single_keys(&s, true);
-    CHECK(job, educe_dialogue_new(job, *data, *labels, options, &s.dialogue));
+    educe_learn_options indexed = *options;
+    indexed.index = *index;
+    CHECK(job, educe_dialogue_new(job, *data, *labels, &indexed, &s.dialogue));
     terminal_say("Each answer is saved in %s at once.", s.path);
     if ((search && search_for(&s, search)) || converse(&s))
         return EXIT_TROUBLE;

@@ -8,7 +8,7 @@
  * message. The caller frees the three results either way. `*learned` stays NULL if there is no
  * label. */
 int learn_dialogue_run(educe_job *job, arguments given, const char *search,
-                       const educe_learn_options *options, educe_data **data, educe_labels **labels,
-                       educe_learned **learned);
+                       const educe_learn_options *options, educe_data **data,
+                       educe_learn_index **index, educe_labels **labels, educe_learned **learned);
 
 #endif

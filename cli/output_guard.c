@@ -180,10 +180,3 @@ int output_guard_check(const char *output) {
 int output_guard_check_update(const char *argument) {
     return check(argument, NULL) || check_writable(argument) ? EXIT_TROUBLE : 0;
 }
-
-int output_guard(const char *output, arguments inputs) {
-    for (size_t i = 0; output && i < inputs.count; i++)
-        if (educe_would_replace(output, inputs.items[i]))
-            return refuse(output);
-    return 0;
-}

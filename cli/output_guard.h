@@ -22,6 +22,4 @@ int output_guard_check(const char *output);
  * `given`, and must be no other input. */
 int output_guard_check_update(const char *argument);
 
-int output_guard(const char *output, arguments inputs);
-
 #endif

@@ -12,7 +12,7 @@ enum {
 };
 
 static const char *const LOGICS[] = {"first-order", "mso", "quantifier-free", "existential"};
-static const char *logic_name = "first-order", *column, *output, *index_path;
+static const char *logic_name = "first-order", *column, *output;
 static int rank = UNSET, parameters = UNSET, arity = 1, as_json;
 
 static struct poptOption options[] = {
@@ -25,10 +25,9 @@ static struct poptOption options[] = {
      "at most L parameters (default: 0; quantifier-free 2; existential 32)", "L"},
     {"arity", 'k', POPT_ARG_INT, &arity, 0, "each label is a tuple of K positions", "K"},
     {"column", 0, POPT_ARG_STRING, &column, 0, "the column that holds a row's letter", "NAME"},
-    {"index", 0, POPT_ARG_STRING, &index_path, 0,
-     "an index from `educe rule index --for-learn`, which spares reading the data", "INDEX"},
     {"output", 'o', POPT_ARG_STRING, &output, 0, "save the rule", "RULE"},
     {"json", 0, POPT_ARG_NONE, &as_json, 0, "print one JSON object", NULL},
+    {NULL, 0, POPT_ARG_INCLUDE_TABLE, learn_index_options, 0, NULL, NULL},
     LABEL_INPUT_OPTIONS,
     DATA_INPUT_OPTIONS,
     POPT_TABLEEND};
@@ -87,10 +86,8 @@ static int run(educe_job *job, arguments given) {
     AUTO(auto_educe_learn_index) educe_learn_index *index = NULL;
     educe_exact_options chosen = {0};
     if (read_options(&chosen) || label_input_read(job, &given, &labels) ||
-        data_input_open(job, given, &data))
+        data_input_open(job, given, &data) || learn_index_input_open(job, data, &index))
         return EXIT_TROUBLE;
-    if (index_path)
-        CHECK(job, educe_learn_index_open(job, data, index_path, &index));
     chosen.index = index;
     educe_exact_result result;
     CHECK(job, educe_rule_exact(job, data, labels, &chosen, &result));

@@ -1,5 +1,6 @@
 #include "data_input.h"
 #include "fit_output.h"
+#include "index_input.h"
 #include "label_input.h"
 #include "learn_dialogue.h"
 #include "output_guard.h"
@@ -29,6 +30,7 @@ static struct poptOption options[] = {
     {"json", 0, POPT_ARG_NONE, &as_json, 0, "print one JSON object", NULL},
     {"no-validation", 0, POPT_ARG_NONE, &skip_validation, 0, "skip the cross-validation", NULL},
     {NULL, 0, POPT_ARG_INCLUDE_TABLE, report_options, 0, NULL, NULL},
+    {NULL, 0, POPT_ARG_INCLUDE_TABLE, learn_index_options, 0, NULL, NULL},
     LABEL_INPUT_OPTIONS,
     DATA_INPUT_OPTIONS,
     POPT_TABLEEND};
@@ -137,6 +139,7 @@ typedef struct {
     educe_learn_options options;
     char *ignore;
     educe_data *data;
+    educe_learn_index *index;
     educe_labels *labels;
     educe_learned *learned;
 } workpiece;
@@ -144,6 +147,7 @@ typedef struct {
 static void release_workpiece(workpiece *work) {
     educe_learned_free(work->learned);
     educe_labels_free(work->labels);
+    educe_learn_index_free(work->index);
     educe_data_free(work->data);
     free(work->ignore);
 }
@@ -190,14 +194,18 @@ static int learn(educe_job *job, arguments given, workpiece *work) {
         return report_error("--search goes with --interactive");
     if ((normal || examples_path) && has_label_options(label_input_options))
         return report_error("--%s takes no labels", normal ? "normal" : "examples");
+    if ((normal || examples_path) && learn_index_is_given())
+        return report_error("--index goes with labels, or with --interactive");
     if (examples_path)
         return learn_extraction(job, given, work);
     if (interactive)
-        return learn_dialogue_run(job, given, search, &work->options, &work->data, &work->labels,
-                                  &work->learned);
+        return learn_dialogue_run(job, given, search, &work->options, &work->data, &work->index,
+                                  &work->labels, &work->learned);
     if ((!normal && label_input_read(job, &given, &work->labels)) ||
-        data_input_open(job, given, &work->data))
+        data_input_open(job, given, &work->data) ||
+        learn_index_input_open(job, work->data, &work->index))
         return EXIT_TROUBLE;
+    work->options.index = work->index;
     CHECK(job,
           normal ? educe_rule_learn_normal(job, work->data, &work->options, &work->learned)
                  : educe_rule_learn(job, work->data, work->labels, &work->options, &work->learned));

@@ -4,6 +4,7 @@
 
 #include <educe/data.h>
 #include <educe/labels.h>
+#include <educe/learn_index.h>
 #include <educe/rule.h>
 
 #ifdef __cplusplus
@@ -13,6 +14,8 @@ extern "C" {
 typedef struct educe_learn_options {
     bool skip_validation; /* saves about half of the work; the rule is the same */
     const char *ignore;   /* fields that the rule must not use, separated by commas */
+    /* Of the data, or NULL. Learning from labels and the dialogue then make no pass over it. */
+    const educe_learn_index *index;
 } educe_learn_options;
 
 /* How a rule treats labels. */

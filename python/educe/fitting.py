@@ -42,7 +42,7 @@ def _overruled(label: Any, arity: int) -> Overruled:
 
 
 @dataclass(frozen=True)
-class Question:
+class FitQuestion:
     """An unlabelled position, and how many of a spread of the best fits pick it."""
 
     position: Position
@@ -132,7 +132,7 @@ class Index:
             )
         return Fit(result, self._text, self._data, labels)
 
-    def ask(self, labels: LabelsLike = ()) -> Question | None:
+    def ask(self, labels: LabelsLike = ()) -> FitQuestion | None:
         """The position whose label would narrow the parameters most, or None if the best fits
         agree everywhere."""
         labels = as_labels(labels)
@@ -142,7 +142,7 @@ class Index:
             return None
         text = decode(ffi.unpack(found.about.text, found.about.size))
         position = position_of(string(found.about.position))
-        return Question(position, text, found.yes_votes, found.votes)
+        return FitQuestion(position, text, found.yes_votes, found.votes)
 
 
 def _fit_options(ties: Ties | None) -> Options:

@@ -11,6 +11,7 @@ from ._native import FilePath, Job, Options, Progress, c_string, encode, ffi, li
 from .data import Data, DataLike, Labels, LabelsLike, Position, as_data, as_labels, position_of
 from .errors import InputError
 from .fitting import Overruled
+from .learn_index import LearnIndex, data_and_index
 from .rules import Rule
 
 _REASONS = {
@@ -118,13 +119,15 @@ class LearnedRules:
         return written(lib.educe_learned_write_report, self._handle)
 
 
-def _options(validate: bool, ignore: str | Iterable[str] = ()) -> Options:
+def _options(validate: bool, ignore: str | Iterable[str] = (), index: object = None) -> Options:
     names = ignore if isinstance(ignore, str) else ",".join(ignore)
-    return Options("educe_learn_options", skip_validation=not validate, ignore=names or None)
+    return Options(
+        "educe_learn_options", skip_validation=not validate, ignore=names or None, index=index
+    )
 
 
 def learn_rule(
-    data: DataLike,
+    data: DataLike | LearnIndex,
     labels: LabelsLike,
     *,
     validate: bool = True,
@@ -133,7 +136,8 @@ def learn_rule(
     progress: Progress | None = None,
 ) -> LearnedRules:
     """Searches for a short rule that explains the labels, and tests none of the fields `ignore`."""
-    data, labels, options = as_data(data), as_labels(labels), _options(validate, ignore)
+    data, index = data_and_index(data)
+    labels, options = as_labels(labels), _options(validate, ignore, index)
     with data._lock, Job(threads, progress) as job:
         learned = job.create(
             "educe_learned", lib.educe_rule_learn, data._handle, labels._handle, options.pointer
@@ -207,15 +211,16 @@ class Dialogue:
 
     def __init__(
         self,
-        data: DataLike,
+        data: DataLike | LearnIndex,
         labels: Mapping[Any, Any] | None = None,
         *,
         answers: FilePath | None = None,
         ignore: str | Iterable[str] = (),
         threads: int = 0,
     ):
-        self._data, self._given, self._threads = as_data(data), dict(labels or {}), threads
-        options, data = _options(True, ignore), self._data
+        data, index = data_and_index(data)
+        self._data, self._given, self._threads = data, dict(labels or {}), threads
+        options = _options(True, ignore, index)
         with data._lock, Job(threads) as job:
             where = c_string(answers), ffi.NULL, data._handle
             self._answers = job.create(
@@ -224,7 +229,7 @@ class Dialogue:
             known = self._labels(job)
             start = data._handle, known._handle, options.pointer
             self._handle = job.create(
-                "educe_dialogue", lib.educe_dialogue_new, *start, borrows=data
+                "educe_dialogue", lib.educe_dialogue_new, *start, borrows=(data, index)
             )
 
     @property

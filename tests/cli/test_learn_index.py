@@ -1,5 +1,6 @@
 """The index that belongs to no rule."""
 
+import itertools
 import random
 import unittest
 
@@ -41,6 +42,38 @@ class ExactTest(CommandTest):
         self.educe("rule", "index", "--for-learn", "a.fa")
         words = "rule exact a.fa labels.tsv -q 3 --index a.fa.educe-learn-index".split()
         self.assertIn("all of the data is read", self.run_educe(*words).stderr)
+
+
+class LearnTest(CommandTest):
+    """On more lines than an excerpt holds."""
+
+    def learns(self, lines, truth, *options):
+        rng = random.Random(1)
+        self.write("a.log", "".join(f"{line}\n" for line in lines))
+        errors = [n for n, line in enumerate(lines) if "ERROR" in line]
+        labelled = rng.sample(errors, 90) + rng.sample(range(len(lines)), 30)
+        self.write("labels.tsv", "".join(f"{n + 1}\t{int(truth[n])}\n" for n in labelled))
+        self.educe("rule", "index", "--for-learn", "a.log", "-o", "i", *options)
+        words = ["a.log", "labels.tsv", "--index", "i", "--no-validation", *options]
+        self.educe("rule", "learn", *words, "-o", "a.rule")
+        picked = self.educe("rule", "match", "a.rule", "a.log", "--positions").split()
+        self.assertEqual(len(picked), sum(truth), (self.folder / "a.rule").read_text())
+        self.assertTrue(all(truth[int(n) - 1] for n in picked))
+
+    def test_a_count_is_exact_across_what_is_left_out(self):
+        lines = random.Random(2).choices(["INFO toggle", "ERROR disk", "INFO ok"], k=150_000)
+        counts = itertools.accumulate("toggle" in line for line in lines)
+        self.learns(lines, [n % 2 == 1 and "ERROR" in line for n, line in zip(counts, lines)])
+
+    def test_the_nearest_rare_line_is_found_however_far(self):
+        lines = random.Random(3).choices(["ERROR disk", "INFO ok"], [1, 5], k=150_000)
+        truth, inside = [], False
+        for n in range(len(lines)):
+            if n % 7001 == 3000:
+                inside = not inside
+                lines[n] = "INFO freeze" if inside else "INFO thaw"
+            truth.append(inside and "ERROR" in lines[n])
+        self.learns(lines, truth)
 
 
 class FileTest(CommandTest):

@@ -5,10 +5,6 @@ from pathlib import Path
 
 import educe
 import numpy
-from educe.answers import Answers
-from educe.exact import learn_exact
-from educe.fitting import choose
-from educe.learn_index import LearnIndex, write_learn_index
 
 LOG = b"ok\nerror\n" * 50
 ONSET = educe.Rule("rule(x; y) = x is /error/ and x >= y")
@@ -29,7 +25,7 @@ class FittingTest(unittest.TestCase):
 
     def test_asking_finds_a_threshold_and_keeps_the_answers(self):
         index, path = educe.Index(ONSET, LOG, for_asking=True), self.folder / "answers.csv"
-        answers = Answers(LOG, path)
+        answers = educe.Answers(LOG, path)
         while question := index.ask(answers.labels):
             self.assertEqual(question.text, "error")
             answers.add(question.position, question.position >= 62)
@@ -40,20 +36,27 @@ class FittingTest(unittest.TestCase):
 
     def test_the_best_candidate_comes_first(self):
         rules = [educe.Rule("rule(x) = x is /error/"), ONSET]
-        fits = choose(rules, LOG, {2: False, 4: True})
+        fits = educe.choose(rules, LOG, {2: False, 4: True})
         self.assertEqual(
             [(fit.errors, list(fit.parameters)) for fit in fits], [(0, ["y"]), (1, [])]
         )
-        self.assertRaises(educe.InputError, choose, rules, LOG, {999: True})
+        self.assertRaises(educe.InputError, educe.choose, rules, LOG, {999: True})
 
     def test_exact_learning_finds_a_rule_or_a_proof(self):
         data, labels = educe.Data(b"aabaa", unit="char"), {1: False, 2: False, 4: True}
-        write_learn_index(data, self.folder / "index")
-        for source in data, LearnIndex(data, self.folder / "index"):
-            found = learn_exact(source, labels, rank=1)
+        educe.write_learn_index(data, self.folder / "index")
+        for source in data, educe.LearnIndex(data, self.folder / "index"):
+            found = educe.learn_exact(source, labels, rank=1)
             self.assertEqual({1, 2, 4} & set(found.rule.match(data)), {4})
-            self.assertIsNone(learn_exact(source, labels, rank=0))
-        self.assertEqual(learn_exact(data, labels, logic="quantifier-free").errors, 0)
+            self.assertIsNone(educe.learn_exact(source, labels, rank=0))
+        self.assertEqual(educe.learn_exact(data, labels, logic="quantifier-free").errors, 0)
+
+    def test_learning_takes_an_index_in_place_of_the_data(self):
+        educe.write_learn_index(LOG, self.folder / "index")
+        index = educe.LearnIndex(LOG, self.folder / "index")
+        labels = {n: n % 2 == 0 for n in range(1, 30, 3)}
+        self.assertEqual(educe.learn_rule(index, labels).rule.count(LOG), 50)
+        self.assertIsNotNone(educe.Dialogue(index, labels).question)
 
 
 if __name__ == "__main__":

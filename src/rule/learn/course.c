@@ -23,6 +23,7 @@ educe_status learn_course_prepare(educe_job *job, const label_set *labels, learn
     for (uint32_t i = 0; i < sample.count; i++)
         TRY(VEC_PUSH(job, examples, i));
     course->excerpt.ignore = course->options.ignore;
+    course->excerpt.index = course->options.index;
     TRY(learn_excerpt_load(job, course->data, &sample, &examples, &course->excerpt));
     return learn_vocabulary_mine(job, &course->excerpt, &course->vocabulary);
 }

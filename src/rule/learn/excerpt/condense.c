@@ -2,12 +2,14 @@
  *
  * Windows are kept around the labels and around a sample of the data. Between two windows only the
  * first and the last line with each word are kept, the rarest words first. So from inside a window
- * the nearest occurrence of a word is still the true one, even if it is a million lines away. */
+ * the nearest occurrence of a word is still the true one, even if it is a million lines away. An
+ * index knows those lines without a pass, and also how many lie between them. */
 #include "rule/learn/excerpt/excerpt.h"
 
 #include "base/bits.h"
 #include "base/map.h"
 #include "base/random.h"
+#include "rule/learn/index/far.h"
 
 enum {
     MOST_TEXTS = 500000,
@@ -18,6 +20,11 @@ enum {
     SIZE_PROBES = 256,
     SHORTEST_REACH = 32,
     SAMPLE_WINDOWS = 256,
+    /* With an index, reading the excerpt is most of the work, and each window costs lines for every
+     * word. So the room and the sample are smaller, by these factors. */
+    INDEXED_TEXT_SHRINKING = 8,
+    INDEXED_LETTER_SHRINKING = 2,
+    INDEXED_SAMPLE_SHRINKING = 4,
     MOST_WORDS = 1 << 20,
     MOST_SIGHTINGS = 1 << 23,
     FEWEST_OCCURRENCES = 2
@@ -55,20 +62,20 @@ static int compare_stretches(const void *a, const void *b) {
     return COMPARE(((const learn_stretch *)a)->begin, ((const learn_stretch *)b)->begin);
 }
 
-static uint64_t rank_in_region(const learn_region *region, uint64_t index) {
-    const learn_stretch *stretch = region->stretches.items;
+static uint64_t rank_in_region(const learn_region *seen, uint64_t index) {
+    const learn_stretch *stretch = seen->stretches.items;
     for (; index >= stretch->end - stretch->begin; stretch++)
         index -= stretch->end - stretch->begin;
     return stretch->begin + index;
 }
 
 /* Three quarters of the sample come from the labelled region. */
-static educe_status choose_sample(educe_job *job, const learn_excerpt *excerpt, uint64_t length,
-                                  stretch_list *sample) {
+static educe_status choose_sample(educe_job *job, const learn_excerpt *excerpt, uint64_t windows,
+                                  uint64_t length, stretch_list *sample) {
     uint64_t total = sequence_count(excerpt->data);
     rng random = {0};
     for (int whole = 0; whole < 2; whole++) {
-        uint64_t count = whole ? SAMPLE_WINDOWS / 4 : SAMPLE_WINDOWS * 3 / 4;
+        uint64_t count = whole ? windows / 4 : windows * 3 / 4;
         uint64_t size = whole ? total : excerpt->seen.size;
         for (uint64_t i = 0; i < count; i++) {
             uint64_t index = i * size / count + rng_below(&random, size / count);
@@ -262,15 +269,21 @@ educe_status learn_choose_positions(educe_job *job, educe_data *data, const labe
                                     const vec_u32 *examples, learn_excerpt *excerpt) {
     uint64_t room;
     TRY(find_room(job, data, &room));
+    bool has_words = !learn_unit_is_letter(excerpt->unit);
+    uint64_t sample_windows = SAMPLE_WINDOWS;
+    if (excerpt->index) {
+        sample_windows /= INDEXED_SAMPLE_SHRINKING;
+        room = MIN(room, MAX(room / (has_words ? INDEXED_TEXT_SHRINKING : INDEXED_LETTER_SHRINKING),
+                             examples->count * 4 * SHORTEST_REACH));
+    }
     if (sequence_count(data) <= room)
         return keep_stretch(job, (learn_stretch){0, sequence_count(data)}, &excerpt->ordinals);
 
-    bool has_words = !learn_unit_is_letter(excerpt->unit);
     uint64_t for_windows = has_words ? room * 2 / 3 : room * 3 / 2;
-    uint64_t sample_length = MAX(room / 8 / SAMPLE_WINDOWS, 1);
-    excerpt->reach = (int32_t)MAX(for_windows / (examples->count + SAMPLE_WINDOWS) / 2, 1);
+    uint64_t sample_length = MAX(room / 8 / sample_windows, 1);
+    excerpt->reach = (int32_t)MAX(for_windows / (examples->count + sample_windows) / 2, 1);
     AUTO_FREE stretch_list sample = {0}, windows = {0};
-    TRY(choose_sample(job, excerpt, sample_length, &sample));
+    TRY(choose_sample(job, excerpt, sample_windows, sample_length, &sample));
     for (size_t i = 0; i < sample.count; i++)
         TRY(add_window(job, excerpt, sample.items[i], &windows));
     for (size_t i = 0; i < examples->count; i++) {
@@ -280,7 +293,10 @@ educe_status learn_choose_positions(educe_job *job, educe_data *data, const labe
     merge_windows(&windows);
     for (size_t i = 0; i < windows.count; i++)
         TRY(keep_stretch(job, windows.items[i], &excerpt->ordinals));
-    if (has_words)
+    if (excerpt->index)
+        TRY(learn_index_sightings(job, excerpt->index, windows.items, windows.count, room / 2,
+                                  &excerpt->ordinals));
+    else if (has_words)
         TRY(keep_rare_words(job, data, &windows, room / 2, &excerpt->ordinals));
     VEC_SORT(excerpt->ordinals, compare_u64);
     return mark_sample(job, &sample, excerpt);

@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 #include "rule/learn/excerpt/columns.h"
+#include "rule/learn/index/index.h"
 #include "sequence/letters/characters.h"
 
 enum {
@@ -146,6 +147,19 @@ static educe_status load_times(educe_job *job, educe_data *data, learn_excerpt *
     return EDUCE_OK;
 }
 
+static educe_status look_up_times(educe_job *job, learn_excerpt *excerpt, size_t *column) {
+    bool has_clock;
+    TRY(learn_index_clock(job, excerpt->index, &has_clock, column));
+    if (!has_clock)
+        return EDUCE_OK;
+    TRY(ALLOCATE(job, excerpt->times, (size_t)excerpt->size));
+    for (int32_t at = 0; at < excerpt->size; at++)
+        TRY(learn_index_time(job, excerpt->index,
+                             sequence_place_of(excerpt->data, excerpt->ordinals.items[at]),
+                             &excerpt->times[at]));
+    return EDUCE_OK;
+}
+
 static educe_status list_places(educe_job *job, const learn_excerpt *excerpt, vec_u64 *places) {
     TRY(VEC_RESIZE(job, *places, (size_t)excerpt->size));
     for (size_t i = 0; i < places->count; i++)
@@ -162,7 +176,8 @@ static educe_status load_values(educe_job *job, educe_data *data, const label_se
     AUTO_FREE vec_u64 places = {0};
     AUTO_FREE vec_u64 hidden = {0};
     size_t clock;
-    TRY(load_times(job, data, excerpt, &clock));
+    TRY(excerpt->index ? look_up_times(job, excerpt, &clock)
+                       : load_times(job, data, excerpt, &clock));
     TRY(VEC_APPEND(job, hidden, labels->hidden_columns.items, labels->hidden_columns.count));
     TRY(VEC_PUSH(job, hidden, clock));
     TRY(learn_list_columns(job, data, &hidden, excerpt->ignore, &loader.columns));
@@ -205,11 +220,23 @@ static educe_status find_record_starts(educe_job *job, educe_data *data, learn_e
     return EDUCE_OK;
 }
 
+static educe_status look_up_record_starts(educe_job *job, learn_excerpt *excerpt) {
+    uint64_t first, end = 0;
+    for (int32_t at = 0; at < excerpt->size; at++) {
+        bool starts = excerpt->ordinals.items[at] >= end;
+        if (starts)
+            TRY(learn_index_record(job, excerpt->index, excerpt->ordinals.items[at], &first, &end));
+        excerpt->record_first[at] = starts ? at : excerpt->record_first[at - 1];
+    }
+    return EDUCE_OK;
+}
+
 static educe_status find_records(educe_job *job, educe_data *data, learn_excerpt *excerpt) {
     TRY(ALLOCATE(job, excerpt->record_first, (size_t)excerpt->size));
     TRY(ALLOCATE(job, excerpt->record_last, (size_t)excerpt->size));
     if (sequence_has_records(data))
-        TRY(find_record_starts(job, data, excerpt));
+        TRY(excerpt->index ? look_up_record_starts(job, excerpt)
+                           : find_record_starts(job, data, excerpt));
     for (int32_t at = excerpt->size - 1, last = at; at >= 0; at--) {
         excerpt->record_last[at] = last;
         if (excerpt->record_first[at] == at)
@@ -220,6 +247,8 @@ static educe_status find_records(educe_job *job, educe_data *data, learn_excerpt
 
 educe_status learn_excerpt_load(educe_job *job, educe_data *data, const label_set *labels,
                                 const vec_u32 *examples, learn_excerpt *excerpt) {
+    if (excerpt->index)
+        TRY(learn_index_check(job, excerpt->index, data));
     excerpt->data = data;
     excerpt->unit = educe_data_get_unit(data);
     TRY(learn_region_find(job, data, labels, examples, &excerpt->seen));

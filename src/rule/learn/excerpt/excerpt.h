@@ -7,6 +7,8 @@
 #include "labels/labels.h"
 #include "sequence/reader.h"
 
+#include <educe/learn_index.h>
+
 enum {
     LEARN_FAR = 1 << 29,           /* beyond every position; as a measurement, "there is none" */
     LEARN_ANYWHERE = LEARN_FAR - 1 /* the greatest measurement */
@@ -64,7 +66,8 @@ typedef struct {
 } learn_region;
 
 typedef struct {
-    const char *ignore; /* as in educe_learn_options; the caller sets it */
+    const char *ignore; /* these two as in educe_learn_options; the caller sets them */
+    const educe_learn_index *index;
     const educe_data *data;
     educe_unit unit;
     int32_t size;

@@ -1,5 +1,7 @@
 #include "rule/learn/expression/measure.h"
 
+#include "rule/learn/index/far.h"
+
 enum {
     MAX_PLACES_HELD = 1 << 22
 };
@@ -132,8 +134,8 @@ static void measure_since(learn_space *space, const learn_node *atom, learn_plac
         values[i] = (values[i] < LEARN_FAR) & (values[i] <= to_stop[i]);
 }
 
-static void measure_count(learn_space *space, const learn_node *atom, learn_places events,
-                          learn_places stops, learn_places probes, int32_t *values) {
+static educe_status measure_count(learn_space *space, const learn_node *atom, learn_places events,
+                                  learn_places stops, learn_places probes, int32_t *values) {
     const learn_excerpt *excerpt = space->excerpt;
     int32_t *low = space->scratch[LOW], *high = space->scratch[HIGH];
     int32_t *to_stop = space->scratch[OTHER], *ranks = space->scratch[RANKS];
@@ -155,6 +157,11 @@ static void measure_count(learn_space *space, const learn_node *atom, learn_plac
         for (int32_t i = 0; i < probes.count; i++)
             values[i] =
                 atom->right && to_stop[i] <= MIN(window, LEARN_ANYWHERE) ? values[i] : LEARN_FAR;
+    if (!excerpt->index || !excerpt->reach || atom->size || around)
+        return EDUCE_OK;
+    return learn_index_complete_counts(
+        excerpt->index, space,
+        (excerpt_counts){atom, events, probes, atom->right ? to_stop : NULL, values});
 }
 
 /* The events at positions that leave the remainder `frame`. */
@@ -196,6 +203,9 @@ static inline __attribute__((always_inline)) void measure_run(learn_space *space
             values[i] = MAX(values[i], length & -counts);
         }
     }
+    /* A longer run may end only because the excerpt does, whose windows differ in size. */
+    for (int32_t i = 0; excerpt->reach && i < probes.count; i++)
+        values[i] = MIN(values[i], excerpt->reach * 3 / 4 / step);
 }
 
 static void measure_grade(const learn_scale *scale, learn_places probes, int32_t *values) {
@@ -246,8 +256,7 @@ educe_status learn_measure_at(learn_space *space, const learn_node *atom, learn_
         break;
     case MEASURE_COUNT:
     case MEASURE_AROUND:
-        measure_count(space, atom, events, stops, probes, values);
-        break;
+        return measure_count(space, atom, events, stops, probes, values);
     case MEASURE_RUN:
         if (atom->size == 1)
             measure_run(space, events, 1, any_frame, probes, values);
