@@ -31,8 +31,11 @@ educe_status file_read_all(educe_job *job, const char *path, size_t limit, text_
     if (fd < 0)
         return job_fail_errno(job, "open", name);
     struct stat info;
-    if (!piped && fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && (uint64_t)info.st_size > limit)
+    uint64_t size =
+        !piped && fstat(fd, &info) == 0 && S_ISREG(info.st_mode) ? (uint64_t)info.st_size : 0;
+    if (size > limit)
         return fail_too_large(job, name, limit);
+    text_room(text, size);
     char buffer[1 << 16];
     for (size_t total = 0; !text->failed;) {
         TRY(job_check(job));

@@ -170,6 +170,15 @@ static educe_status read_column(label_collector *collector, const label_source *
     return EDUCE_OK;
 }
 
+/* So that too many labels are refused before they have filled the memory. */
+static bool has_too_many_lines(const text_buffer *text) {
+    size_t count = 0;
+    label_lines lines = label_lines_of(text);
+    for (sequence_text line; text->size / 2 > EDUCE_MAX_LABELS && label_next_line(&lines, &line);)
+        count++;
+    return count > EDUCE_MAX_LABELS + 1;
+}
+
 educe_status labels_find_format(label_collector *collector, const label_source *source,
                                 educe_label_format *format) {
     const char *bytes = source->text.bytes;
@@ -179,6 +188,9 @@ educe_status labels_find_format(label_collector *collector, const label_source *
         return labels_fail(collector, "the labels are compressed; unpack them first");
     if (!strncmp(bytes, "PK\3\4", 4))
         return labels_fail(collector, "this is a workbook or a zip archive; save it as CSV");
+    if (has_too_many_lines(&source->text))
+        return job_fail_at(collector->job, EDUCE_LIMIT, source->name, 0, 0,
+                           "there are more than %d labels", EDUCE_MAX_LABELS);
     *format = source->options.format;
     if (*format == EDUCE_LABELS_AUTO)
         TRY(labels_find_interval_format(collector, source, format));

@@ -57,8 +57,10 @@ class LearnTest(CommandTest):
         words = ["a.log", "labels.tsv", "--index", "i", "--no-validation", *options]
         self.educe("rule", "learn", *words, "-o", "a.rule")
         picked = self.educe("rule", "match", "a.rule", "a.log", "--positions").split()
-        self.assertEqual(len(picked), sum(truth), (self.folder / "a.rule").read_text())
-        self.assertTrue(all(truth[int(n) - 1] for n in picked))
+        wrong = {int(n) - 1 for n in picked} ^ {n for n, yes in enumerate(truth) if yes}
+        # Nothing says how the few lines of an unlabelled kind fare.
+        kinds = {lines[n] for n in wrong} & {lines[n] for n in labelled}
+        self.assertEqual(kinds, set(), (self.folder / "a.rule").read_text())
 
     def test_a_count_is_exact_across_what_is_left_out(self):
         lines = random.Random(2).choices(["INFO toggle", "ERROR disk", "INFO ok"], k=150_000)

@@ -40,7 +40,9 @@ class Limits(CommandTest):
     def test_labels(self):
         data = self.write("a.gz", gzip.compress(b"a" * (1 << 24), 1) * 4)
         labels = self.write("labels", "1-60000000\t1\n")
-        self.refused_rule("50000000", "rule(x) = true", "fit", data, labels, "--unit", "byte")
+        words = [data, labels, "--unit", "byte"]
+        self.refused("50000000", "rule", "exact", *words, "--logic", "quantifier-free")
+        self.refused_rule("512 MiB", "rule(x; y) = x < y + 5000", "fit", *words)
 
     def test_rule_text(self):
         self.refused_rule("deep", "rule(x) = " + "(" * 100_000 + "true" + ")" * 100_000)
