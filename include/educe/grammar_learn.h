@@ -1,5 +1,6 @@
 /* Learning a grammar from samples, and perhaps from an oracle or a teacher. All learners but `auto`
- * are those of Yoshinaka's "General Perspective on Distributionally Learnable Classes". */
+ * and `nesting` are those of Yoshinaka's "General Perspective on Distributionally Learnable
+ * Classes". */
 #ifndef EDUCE_GRAMMAR_LEARN_H
 #define EDUCE_GRAMMAR_LEARN_H
 
@@ -13,8 +14,8 @@ extern "C" {
 
 /* What the pointers refer to must outlive the learner; the two names are copied. */
 typedef struct educe_grammar_learn_options {
-    /* auto (the default), substitutable, substitutable-dual, substitutable-merged, primal, dual,
-     * combined, congruential, context-deterministic or combined-teacher. */
+    /* auto (the default), nesting, substitutable, substitutable-dual, substitutable-merged, primal,
+     * dual, combined, congruential, context-deterministic or combined-teacher. */
     const char *learner;
     /* regular, cfg (the default), cfg:binary, kl:K,L, mcfg:Q[,P], pmcfg:Q[,R], conjunctive,
      * tree:R, ptree:R[,C], acg[:N[,O]], a string formalism followed by /K,L, or A+B. */

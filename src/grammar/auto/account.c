@@ -81,12 +81,13 @@ static educe_status list_short_samples(educe_job *job, contest_entry *best, size
     return auto_list_unexplained(job, best->grammar, &shortest);
 }
 
-static educe_status add_header(educe_job *job, size_t count, contest_entry *best) {
+static educe_status add_header(educe_job *job, const contest_task *task, contest_entry *best) {
+    size_t count = task->samples.count;
     AUTO_FREE text_buffer header = {0};
     size_t missed = best->unexplained.count, listed;
     TRY(list_short_samples(job, best, &listed));
-    text_format(&header, "Learned by the auto learner from %zu sample%s.", count,
-                count == 1 ? "" : "s");
+    text_format(&header, "Learned by the %s learner from %zu sample%s.",
+                task->oracle ? "auto" : "nesting", count, count == 1 ? "" : "s");
     if (best->recall.trials)
         text_format(&header,
                     "\nIt accepted %" PRIu64 " of %" PRIu64 " samples before it learned from them.",
@@ -132,7 +133,7 @@ educe_status auto_account(educe_job *job, const educe_samples *samples, const co
     result->check_queries = best->check_queries;
     if (task->oracle)
         TRY(find_smallest_missed(job, task, outcome, result));
-    TRY(add_header(job, task->samples.count, best));
+    TRY(add_header(job, task, best));
     TRY(add_last_step(job, task, outcome, result->samples_covered));
     result->failed = entry_has_failed(best);
     result->grammar = TAKE(best->grammar);

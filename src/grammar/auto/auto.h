@@ -36,8 +36,9 @@ typedef struct {
     double seconds;
 } auto_spent;
 
-/* Fills the result's grammar, figures and history. The oracle must accept the samples.
- * With EDUCE_LIMIT or EDUCE_CANCELLED the result may hold the best grammar so far. */
+/* Fills the result's grammar, figures and history. The oracle must accept the samples. Without one,
+ * the `nesting` learner runs. With EDUCE_LIMIT or EDUCE_CANCELLED the result may hold the best
+ * grammar so far. */
 MUST_USE educe_status auto_learn(educe_job *job, const educe_samples *samples, educe_oracle *oracle,
                                  const educe_grammar_learn_options *options, auto_spent spent,
                                  educe_grammar_result *result);

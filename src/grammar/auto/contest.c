@@ -6,13 +6,12 @@
 
 #include "base/grace.h"
 #include "grammar/auto/categories/method.h"
+#include "grammar/auto/core/reserve.h"
 #include "grammar/auto/core/word.h"
 #include "grammar/auto/table/method.h"
 #include "grammar/auto/turn.h"
 
 enum {
-    RESERVE_EVERY = 5,
-    MAX_RESERVE = 100,       /* samples, which tell a recall of 0.9 to within 0.03 */
     PROBE_BYTES = 256 << 10, /* of samples, which each draft has to parse */
     FEW_BYTES = 8 << 10,     /* of samples, which suit the table however they are divided */
     /* In its first turn the table needs less than this for nearly every small language. */
@@ -47,27 +46,15 @@ void contest_outcome_release(contest_outcome *outcome) {
     free(outcome->history.items);
 }
 
-/* One at random from each of so many runs of samples, so that all sizes are among them. */
-static educe_status pick_evenly(contest *c, size_t count, rng *random, string_list *picked) {
-    const string_list *all = &c->task.samples;
-    for (size_t run = 0; run < count; run++) {
-        size_t from = run * all->count / count, to = (run + 1) * all->count / count;
-        TRY(VEC_PUSH(c->job, *picked, all->items[from + rng_below(random, to - from)]));
-    }
-    return EDUCE_OK;
-}
-
 static educe_status divide_samples(contest *c, const string_list *given) {
     string_list *samples = &c->task.samples;
-    rng random = {c->task.seed};
     TRY(VEC_APPEND(c->job, *samples, given->items, given->count));
     strings_sort_distinct(samples);
     size_t runs = 1 + strings_bytes(samples) / PROBE_BYTES;
-    TRY(pick_evenly(c, MIN(samples->count / RESERVE_EVERY, (size_t)MAX_RESERVE), &random,
-                    &c->reserve));
+    TRY(reserve_pick(c->job, samples, c->task.seed, &c->reserve));
     /* Long samples are probes even beyond those bytes, or coverage would mean little. */
     size_t probes = MAX(samples->count / runs, MIN(samples->count, (size_t)MAX_RESERVE / 2));
-    return pick_evenly(c, probes, &random, &c->probes);
+    return strings_pick_evenly(c->job, samples, probes, c->task.seed + 1, &c->probes);
 }
 
 static double deadline_for(const contest *c, double share) {

@@ -4,6 +4,7 @@
 #include "grammar/auto/turn.h"
 
 #include "base/grace.h"
+#include "grammar/auto/core/reserve.h"
 #include "grammar/auto/saved.h"
 #include "grammar/tidy/present.h"
 
@@ -131,11 +132,7 @@ static educe_status learn_without_reserve(turn *t) {
     AUTO(grammar_release) educe_grammar *grammar = NULL;
     AUTO_FREE string_list taught = {0};
     const string_list *corpus = &t->asking.corpus, *reserve = &t->plan->reserve;
-    for (size_t i = 0, held = 0; i < corpus->count; i++)
-        if (held < reserve->count && !compare_strings(&corpus->items[i], &reserve->items[held]))
-            held++;
-        else
-            TRY(VEC_PUSH(t->job, taught, corpus->items[i]));
+    TRY(reserve_leave_out(t->job, corpus, reserve, &taught));
     begin_stage(t, BEFORE_RESERVE);
     TRY(t->plan->method->learn(t->state, &taught));
     TRY(present_grammar(t->asking.job, t, &grammar));

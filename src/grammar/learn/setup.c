@@ -13,6 +13,7 @@ static const uint64_t DEFAULT_MAX_BYTES = UINT64_C(4) << 30;
 
 static const learner_kind LEARNERS[] = {
     {"auto", NULL, 0, false},
+    {"nesting", NULL, 0, false},
     {"substitutable", &method_substitutable, BY_KERNELS, false},
     {"substitutable-dual", &method_substitutable, BY_CONTEXTS, false},
     {"substitutable-merged", &method_merged, BOTH_SIDES, false},
@@ -36,11 +37,12 @@ static educe_status find_learner(educe_job *job, const char *name, const learner
     if (nearest >= 0)
         return job_fail(job, EDUCE_BAD_INPUT, "unknown learner '%s'; did you mean '%s'?", name,
                         names[nearest]);
-    return job_fail(job, EDUCE_BAD_INPUT,
-                    "unknown learner '%s'; there are auto, substitutable, substitutable-dual, "
-                    "substitutable-merged, primal, dual, combined, congruential, "
-                    "context-deterministic and combined-teacher",
-                    name);
+    return job_fail(
+        job, EDUCE_BAD_INPUT,
+        "unknown learner '%s'; there are auto, nesting, substitutable, substitutable-dual, "
+        "substitutable-merged, primal, dual, combined, congruential, "
+        "context-deterministic and combined-teacher",
+        name);
 }
 
 static const char *conflict_for_auto(const educe_grammar_learn_options *options) {
@@ -58,11 +60,14 @@ static const char *conflict_for_auto(const educe_grammar_learn_options *options)
 /* What is wrong with the options for this learner, or NULL. */
 static const char *conflict(const learner_kind *kind, const educe_grammar_learn_options *options) {
     int sources = !!options->oracle + !!options->teacher + !!options->teacher_rule;
-    bool asks = !kind->method || kind->method->asks;
+    bool asks = kind->method ? kind->method->asks : strcmp(kind->name, "auto") == 0;
     if (sources > 1)
         return "takes an oracle or a teacher, but not both";
     if (asks && !sources)
-        return "needs an oracle or a teacher; the substitutable learners need only samples";
+        return "needs an oracle or a teacher; nesting and the substitutable learners need only "
+               "samples";
+    if (!kind->method && !asks && (sources || options->start || options->negatives))
+        return "takes nothing but samples; with an oracle, use auto";
     if (!kind->method)
         return conflict_for_auto(options);
     if (options->start || options->negatives)
