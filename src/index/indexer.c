@@ -103,6 +103,7 @@ static educe_status keep_leaves(educe_job *job, indexer *ix, const segment *earl
     for (uint32_t leaf = 0; leaf < end - first; leaf++) {
         uint32_t number, element;
         forest_node node;
+        TRY(job_check(job));
         TRY(forest_leaf(job, &tree, leaf, &number));
         TRY(forest_get(job, &tree, number, &node));
         TRY(segment_element(job, earlier, &ix->m, &imported, node.element, &element));

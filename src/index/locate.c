@@ -44,6 +44,7 @@ static educe_status narrow(educe_job *job, descent *d, uint32_t kept, side kept_
     map_clear(&d->narrowed);
     for (size_t i = 0; i < mine.count; i++) {
         placement own = mine.items[i], joined;
+        TRY(job_check(job));
         for (size_t j = 0; j < theirs.count && own.placed & d->variable; j++) {
             if (own.placed & theirs.items[j].placed ||
                 (own.placed | theirs.items[j].placed) & ~d->allowed)

@@ -129,7 +129,8 @@ educe_status monoid_multiply(educe_job *job, monoid *m, uint32_t left, uint32_t 
     placements firsts = monoid_placements(m, left), seconds = monoid_placements(m, right);
     if (firsts.count * seconds.count > MONOID_MAX_BYTES)
         return fail_budget(job, m);
-    for (size_t i = 0; i < firsts.count; i++)
+    for (size_t i = 0; i < firsts.count; i++) {
+        TRY(check_budget(job, m));
         for (size_t j = 0; j < seconds.count; j++) {
             variable_set first = firsts.items[i].placed, second = seconds.items[j].placed;
             if (first & second || ((first | second) & m->lone && (first | second) != m->lone))
@@ -138,6 +139,7 @@ educe_status monoid_multiply(educe_job *job, monoid *m, uint32_t left, uint32_t 
             TRY(monoid_join(job, m, firsts.items[i], seconds.items[j], &joined));
             TRY(VEC_PUSH(job, m->new_element, pack(joined)));
         }
+    }
     TRY(monoid_finish_element(job, m, product));
     return map_put(job, &m->products, map_pair(left, right), *product);
 }

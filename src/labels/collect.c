@@ -98,6 +98,7 @@ static educe_status add_places(label_collector *collector, uint64_t begin, uint6
         while (++place < end && sequence_ordinal_at_place(data, place) == first + length)
             length++;
         TRY(add_range(collector, first, length));
+        TRY(job_check(collector->job));
     }
     return EDUCE_OK;
 }

@@ -113,6 +113,7 @@ static educe_status collect_examples(educe_job *job, fit_problem *problem, vec_u
         const uint64_t *ordinals = fit_example_ordinals(problem, &example);
         TRY(VEC_APPEND(job, *cuts, ordinals, labels->arity));
         TRY(cut_at_gauges(job, problem, ordinals, cuts));
+        TRY(job_check(job));
         for (size_t k = 0; k < labels->arity; k++) {
             example.opens = MIN(example.opens, fit_position(index, ordinals[k]));
             example.closes = MAX(example.closes, fit_position(index, ordinals[k]));

@@ -4,7 +4,8 @@
 #include "rule/fit/sweep.h"
 
 enum {
-    PIECE_BITS = 12 /* letters in a piece, so that there are few different ones */
+    PIECE_BITS = 12, /* letters in a piece, so that there are few different ones */
+    FEW_NODES = 16   /* in a layer: a whole run then takes milliseconds */
 };
 
 #define NO_WAY (INT64_MAX / 2)
@@ -122,6 +123,8 @@ static educe_status multiply(educe_job *job, sweep *s, piece *pieces, size_t cou
     for (size_t i = 0; i < count; i++) {
         TRY(cross_piece(job, s, pieces[i], yes, number));
         TRY(extend_table(job, s, *number, &table));
+        if (table.start.count > FEW_NODES)
+            TRY(job_check(job));
     }
     return finish_table(job, s, &table, number);
 }

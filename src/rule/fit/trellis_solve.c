@@ -24,7 +24,7 @@ static bool is_best(const trellis *t, const step_edges *edges, const trellis_edg
     return t->on_best_path.items[to] && cost_through(t, edges, edge) == t->costs.items[to];
 }
 
-static void find_costs(trellis *t, size_t step_count) {
+static educe_status find_costs(educe_job *job, trellis *t, size_t step_count) {
     int64_t *costs = t->costs.items;
     for (size_t node = 0; node < t->node_count; node++)
         costs[node] = node < t->steps.items[1].first_node ? 0 : INT64_MAX;
@@ -34,7 +34,9 @@ static void find_costs(trellis *t, size_t step_count) {
             int64_t cost = cost_through(t, &edges, edge);
             costs[edges.to_layer + edge->to] = MIN(costs[edges.to_layer + edge->to], cost);
         }
+        TRY(job_check(job));
     }
+    return EDUCE_OK;
 }
 
 educe_status trellis_solve(educe_job *job, trellis *t) {
@@ -44,7 +46,7 @@ educe_status trellis_solve(educe_job *job, trellis *t) {
     TRY(VEC_RESERVE(job, t->costs, t->node_count));
     t->on_best_path.count = 0;
     TRY(VEC_RESIZE(job, t->on_best_path, t->node_count));
-    find_costs(t, step_count);
+    TRY(find_costs(job, t, step_count));
 
     t->least_cost = INT64_MAX;
     for (size_t node = last_layer; node < t->node_count; node++)
@@ -52,6 +54,7 @@ educe_status trellis_solve(educe_job *job, trellis *t) {
     for (size_t node = last_layer; node < t->node_count; node++)
         t->on_best_path.items[node] = t->costs.items[node] == t->least_cost;
     for (size_t step = step_count; step-- > 0;) {
+        TRY(job_check(job));
         step_edges edges = edges_of(t, step);
         for (const trellis_edge *edge = edges.first; edge < edges.end; edge++)
             if (is_best(t, &edges, edge)) {
