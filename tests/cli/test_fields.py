@@ -85,6 +85,8 @@ class Members(DataTest):
         log = self.write("a.log", text), "--data-format=logfmt"
         self.assertEqual(self.positions("x.user is 'al' and x.ms = 5", *log), ["2"])
         self.assertEqual(self.positions("x.msg is 'a \"b\" user=al'", *log), ["1"])
+        unclosed = self.write("b.logfmt", 'a="b\\\nc="longer than eight\\\\" a=\n')
+        self.assertEqual(self.positions("x.a is /^b.$/ or x.c is /t.$/", unclosed), ["1", "2"])
         self.assertIn("--data-format", self.error("x.user is 'al'", "a.log"))
 
     def test_captures(self):

@@ -103,11 +103,15 @@ static inline uint64_t seq_first_bytes(size_t count) {
     return seq_load_eight(ONES_THEN_ZEROS + 8 - MIN(count, 8));
 }
 
-/* Eight bytes less '0' each, with the first in the lowest byte. */
-static inline uint64_t seq_load_digits(const void *bytes) {
+/* With the first byte lowest, on any machine. */
+static inline uint64_t seq_load_in_order(const void *bytes) {
     uint64_t eight = seq_load_eight(bytes);
-    return (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(eight) : eight) ^
-           0x3030303030303030U;
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(eight) : eight;
+}
+
+/* The same less '0' in each byte. */
+static inline uint64_t seq_load_digits(const void *bytes) {
+    return seq_load_in_order(bytes) ^ 0x3030303030303030U;
 }
 
 /* Its lowest bit lies in the first of eight bytes that is no digit. It is 0 if all are. */

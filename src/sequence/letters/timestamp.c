@@ -348,12 +348,12 @@ static bool read_zone_name(cursor *text, int *minutes) {
     cursor after = *text;
     accept(&after, ' ');
     size_t size = 0;
-    while (size < sizeof ZONES->name && is_letter(peek(&after, size)))
+    while (size < sizeof ZONES->name && peek(&after, size) >= 'A' && peek(&after, size) <= 'Z')
         size++;
     for (size_t i = 0; i < COUNT_OF(ZONES) && size && size < sizeof ZONES->name; i++)
         if (*after.at == *ZONES[i].name && !ZONES[i].name[size] &&
             memcmp(after.at, ZONES[i].name, size) == 0 &&
-            (!ZONES[i].minutes || ends_word(&after, size))) {
+            (ends_word(&after, size) || (!ZONES[i].minutes && peek(&after, size) == '-'))) {
             text->at = after.at + size;
             *minutes = ZONES[i].minutes;
             return true;

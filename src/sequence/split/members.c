@@ -71,7 +71,9 @@ static educe_status add_path(educe_job *job, seq_members *members, uint32_t pare
     size_t above = *member ? members->paths.keys.items[parent].size + 1 : 0;
     sequence_text key = {(const char *)members->paths.keys.items[*member].bytes + above,
                          path.size - above};
-    members->all.items[members->all.count++] = (seq_member){key, .parent = parent};
+    members->all.items[members->all.count++] =
+        (seq_member){key, seq_load_some(key.bytes, key.size),
+                     key.size > 8 ? seq_load_eight(key.bytes + key.size - 8) : 0, .parent = parent};
     assign_slots(members, *member);
     if (members->all.count > MOST_MEMBERS || members->paths.pool.bytes > MOST_PATH_BYTES)
         return job_fail(job, EDUCE_LIMIT,

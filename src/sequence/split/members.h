@@ -31,7 +31,8 @@ enum {
 };
 
 typedef struct {
-    sequence_text key; /* the last step of its path */
+    sequence_text key;   /* the last step of its path */
+    uint64_t head, tail; /* its first eight bytes, and the last eight if it has more */
     uint32_t parent;
     uint32_t slot, also;  /* 0 if it is not wanted */
     bool seen, has_value; /* on some line; and was not an object or null there */
@@ -107,7 +108,9 @@ static inline educe_status seq_members_find(educe_job *job, seq_members *members
         &members->recent[((head + parent) * 0x9e3779b97f4a7c15U + tail * 0xbf58476d1ce4e5b9U) >>
                          (64 - SEQ_RECENT_BITS)];
     const seq_member *guess = &members->all.items[ *member = *recent];
-    if (*member && !escaped && guess->parent == parent && seq_text_equal(key, guess->key))
+    bool alike = (guess->head == head) & (guess->tail == tail) & (guess->key.size == key.size) &
+                 (guess->parent == parent);
+    if (alike && *member && !escaped && (key.size <= 16 || seq_text_equal(key, guess->key)))
         return EDUCE_OK;
     TRY(seq_members_look_up(job, members, parent, key, member));
     *recent = *member;

@@ -8,6 +8,7 @@
 
 enum {
     BILLION = 1000000000,
+    LONGEST_ADDITION = 8, /* bytes that tell whether a zone, a year or PM follows a time */
     ALL_ORDERS = (1 << SEQ_DATE_ORDERS) - 1,
     /* A step back by more than half a year or a day is a step into the next one. A straggler from
      * before the turn seems to lie nearly a whole one ahead. */
@@ -55,8 +56,30 @@ static bool parse_seconds(sequence_text text, seq_timestamp *stamp) {
     return true;
 }
 
+/* The start of the last line that had a timestamp, as far as that depends on it. */
+typedef struct {
+    sequence_text start;
+    seq_timestamp stamp;
+} last_search;
+
+/* In a busy log, most lines start with the same second as the one before. */
+static seq_timestamp search_line(sequence_text line, unsigned forms, last_search *last) {
+    if (last->start.size && line.size >= last->start.size &&
+        !memcmp(line.bytes, last->start.bytes, last->start.size))
+        return last->stamp;
+    sequence_text found;
+    last->start.size = 0;
+    if (!seq_timestamp_find(line, forms, &last->stamp, &found))
+        return (seq_timestamp){0};
+    size_t size = (size_t)(found.bytes - line.bytes) + found.size + LONGEST_ADDITION;
+    if (size <= line.size && last->stamp.form != SEQ_DATE_ONLY)
+        last->start = (sequence_text){line.bytes, size};
+    return last->stamp;
+}
+
 static educe_status read_stamp(educe_job *job, const seq_clock *clock, seq_piece *piece,
-                               size_t item, sequence_text text, seq_timestamp *stamp) {
+                               size_t item, sequence_text text, last_search *last,
+                               seq_timestamp *stamp) {
     if (text.size && seq_timestamp_parse(text, clock->counts, stamp))
         return EDUCE_OK;
     *stamp = (seq_timestamp){0};
@@ -67,9 +90,8 @@ static educe_status read_stamp(educe_job *job, const seq_clock *clock, seq_piece
                  SEQ_EXCERPT(text), name_of(clock));
         return seq_piece_blame_item(job, piece, item);
     }
-    if (!stamp->form && clock->forms &&
-        !seq_timestamp_find(seq_piece_item(piece, item), clock->forms, stamp, &text))
-        *stamp = (seq_timestamp){0};
+    if (!stamp->form && clock->forms)
+        *stamp = search_line(seq_piece_item(piece, item), clock->forms, last);
     return EDUCE_OK;
 }
 
@@ -81,11 +103,12 @@ educe_status seq_clock_read_as_written(educe_job *job, const seq_clock *clock, s
     if (clock->plan.key)
         TRY(seq_keys_find(job, &clock->plan, piece, wanted, &stamps->keys));
     const sequence_text *texts = clock->plan.key ? stamps->keys.texts.all.items : NULL;
+    last_search last = {0};
     for (size_t w = 0; w < bits_words(piece->count); w++)
         for (uint64_t rest = (wanted ? wanted[w] : UINT64_MAX) & bits_low(piece->count - w * 64);
              rest; rest &= rest - 1) {
             size_t item = w * 64 + (size_t)__builtin_ctzll(rest);
-            TRY(read_stamp(job, clock, piece, item, texts ? texts[item] : (sequence_text){0},
+            TRY(read_stamp(job, clock, piece, item, texts ? texts[item] : (sequence_text){0}, &last,
                            &stamps->all.items[item]));
         }
     return EDUCE_OK;
