@@ -41,7 +41,7 @@ MUST_USE educe_status sequence_read_plain(educe_job *job, sequence_reader *reade
 MUST_USE educe_status sequence_read_group_key(educe_job *job, sequence_reader *reader,
                                               text_buffer *key);
 
-/* Where the first capture of sequence_group_pattern lies in the text that sequence_read_plain
+/* Where the first capture of a `group_by` regex lies in the text that sequence_read_plain
  * gives. Both are 0 if there is none. */
 MUST_USE educe_status sequence_read_key(educe_job *job, sequence_reader *reader, size_t *begin,
                                         size_t *end);

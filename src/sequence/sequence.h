@@ -53,17 +53,11 @@ uint64_t sequence_ordinal_at_rank(const educe_data *data, uint64_t rank);
  * the first line that has it; on a pipe, the error may come only at the end of a scan. */
 MUST_USE educe_status sequence_find_column(educe_job *job, educe_data *data, const char *name,
                                            size_t *column);
-/* The first column of `group_by`, or SEQUENCE_NO_COLUMN. */
-size_t sequence_group_column(const educe_data *data);
-/* The first regex of `group_by` without its slashes, or NULL. */
-const char *sequence_group_pattern(const educe_data *data);
 /* The column that holds the data's own labels, or SEQUENCE_NO_COLUMN. Traces have one: "1" or "0"
  * at the first position of each record, and empty elsewhere. */
 size_t sequence_label_column(const educe_data *data);
 /* A file's header as it stands there, without its line end; empty if it has none. */
 sequence_text sequence_header(const educe_data *data, size_t file);
 char sequence_separator(const educe_data *data, size_t file);
-/* For letter_parse_number. */
-bool sequence_has_decimal_comma(const educe_data *data, size_t file);
 
 #endif

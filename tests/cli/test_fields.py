@@ -5,6 +5,7 @@ import os
 import select
 import signal
 import subprocess
+import time
 import unittest
 
 from harness import EDUCE
@@ -25,14 +26,16 @@ XES = """<?xml version="1.0" encoding="UTF-8"?>
   <trace>
     <string key="concept:name" value="one"/>
     <event>
-      <string key="concept:name" value="Check &amp; &quot;sign&quot;"><int key="cost" value="9"/></string>
+      <string key="concept:name" value="Check &amp; &quot;sign&quot;">
+        <int key="cost" value="9"/></string>
       <date key="due" value="2030-01-01T00:00:00Z"/>
       <date key="time:timestamp" value="2024-01-01T10:00:00.000+01:00"/>
     </event>
     <event>
       <string key="concept:name" value="Pay"/><float key="cost" value="1.250"/>
       <date key="time:timestamp" value="2024-01-01T09:30:00Z"/>
-      <list key="by"><values><string key="p" value="al"/><string key="p" value="bo"/></values></list>
+      <list key="by"><values>
+        <string key="p" value="al"/><string key="p" value="bo"/></values></list>
     </event>
   </trace>
   <trace/>
@@ -119,6 +122,10 @@ class Members(DataTest):
                 self.assertEqual(self.positions(formula, log), expected.split(), formula)
         piped = self.positions("x = last", "-", "--data-format=xes", stdin=XES.encode("utf-8"))
         self.assertEqual(piped, ["2", "4"])
+        fit = "rule", "fit", "-e", "rule(x; y) = x.\"concept:name\" is 'Pay' and x > y", "a.xes"
+        labels = self.write("labels.tsv", "2\t0\n3\t1\n")
+        self.educe("rule", "index", *fit[2:], "-o", "a.index")
+        self.assertEqual(self.educe(*fit, labels, "--index", "a.index"), self.educe(*fit, labels))
         self.assertIn("cut short", self.error("true", self.write("b.xes", XES[:-9])))
         self.assertIn("not XES", self.error("true", self.write("c.xes", "<html/>")))
 
@@ -202,6 +209,13 @@ class Live(DataTest):
                     self.expect(n + bool(start))
                 self.process.send_signal(signal.SIGINT)
                 self.assertNotEqual(self.process.wait(60), 0)
+
+    def test_the_clock_is_found_after_a_banner(self):
+        self.start("some /a/ within 1s before x", "-")
+        self.process.stdin.write(b"starting\n")
+        time.sleep(0.2)  # so that the banner comes alone
+        self.process.stdin.write(b"1700000000 a\n1700000005 a\n1700000006 b\n")
+        self.expect(4)
 
     def test_following_survives_rotation_and_truncation(self):
         self.start("x.step is 'hit'", "--follow", self.write("a.csv", "n,step\n1,hit\n2,h"))

@@ -250,7 +250,7 @@ class Appends(DataTest):
     RULE = "rule(x; y) = x.kg > 100 and x > y"
 
     def check(self, name, first, added, *options, pack=bytes):
-        """A fit through the old index gives what a fresh one does, before and after it is renewed."""
+        """A fit through the old index gives what a fresh one does, also once it is renewed."""
         self.write(name, pack(first))
         labels = self.write("labels.tsv", "100\t0\n30000\t1\n")
         self.educe("rule", "index", "-e", self.RULE, name, *options, "-o", "a.index")

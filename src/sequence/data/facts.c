@@ -57,20 +57,6 @@ uint64_t sequence_count(const educe_data *data) {
     return data->count;
 }
 
-size_t sequence_group_column(const educe_data *data) {
-    for (size_t i = 0; i < data->group.parts.count; i++)
-        if (!data->group.parts.items[i].regex.code)
-            return data->group.parts.items[i].column;
-    return SEQUENCE_NO_COLUMN;
-}
-
-const char *sequence_group_pattern(const educe_data *data) {
-    for (size_t i = 0; i < data->group.parts.count; i++)
-        if (data->group.parts.items[i].regex.code)
-            return data->group.parts.items[i].regex.text;
-    return NULL;
-}
-
 size_t sequence_label_column(const educe_data *data) {
     return data->format == EDUCE_DATA_TRACE ? data->files->layout.width : SEQUENCE_NO_COLUMN;
 }
@@ -81,8 +67,4 @@ sequence_text sequence_header(const educe_data *data, size_t file) {
 
 char sequence_separator(const educe_data *data, size_t file) {
     return (char)data->files[file].layout.separator;
-}
-
-bool sequence_has_decimal_comma(const educe_data *data, size_t file) {
-    return data->files[file].layout.separator == ';';
 }

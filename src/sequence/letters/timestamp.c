@@ -74,7 +74,8 @@ static int read_name(cursor *text, const char *const *names, int count) {
     while (is_letter(peek(text, size)))
         size++;
     for (int i = 0; i < count && size >= 3; i++)
-        if (seq_lower((uint8_t)*text->at) == *names[i] && !strncasecmp(text->at, names[i], size)) {
+        if (seq_lower((uint8_t)*text->at) == (uint8_t)*names[i] &&
+            !strncasecmp(text->at, names[i], size)) {
             text->at += size;
             accept(text, '.');
             return i + 1;

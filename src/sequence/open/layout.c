@@ -73,7 +73,8 @@ static educe_status find_newline(educe_job *job, seq_head *head, educe_unit unit
     const char *cr = text.size ? memchr(text.bytes, '\r', text.size - 1) : NULL;
     if (!cr || cr[1] == '\n' || memchr(text.bytes, '\n', (size_t)(cr - text.bytes)))
         return EDUCE_OK;
-    TRY(seq_head_read(job, head, NEWLINE_HEAD));
+    if (!head->paused)
+        TRY(seq_head_read(job, head, NEWLINE_HEAD));
     text = seq_head_rest(head);
     size_t returns = 0, feeds = 0;
     for (size_t i = 0; i < text.size; i++) {

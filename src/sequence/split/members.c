@@ -22,7 +22,7 @@ size_t seq_unescape(sequence_text text, uint8_t *to) {
     size_t size = 0;
     for (size_t at = 0; at < text.size;) {
         const char *letter = text.bytes[at] == '\\' && at + 1 < text.size
-                                 ? memchr(LETTERS, text.bytes[at + 1], strlen(LETTERS))
+                                 ? memchr(LETTERS, text.bytes[at + 1], sizeof LETTERS - 1)
                                  : NULL;
         uint32_t code, low;
         if (letter) {

@@ -5,6 +5,7 @@
 
 enum {
     ROWS_TRIED = 32,
+    LONGEST_BANNER = 64 << 10,
     VOTES = 64,      /* lines whose first timestamps choose the form that is searched for */
     MOST_COLUMNS = 4 /* of one time: a day, a month, a year and a time of day */
 };
@@ -181,6 +182,23 @@ static educe_status fail_no_time(educe_job *job, const seq_expectation *expectat
                     data->unit == EDUCE_UNIT_ROW ? "clear column of times" : "timestamps");
 }
 
+/* A live log may start with a banner. No window means anything before the first time, so that is
+ * worth waiting for. */
+static educe_status find_place(educe_job *job, seq_clock *clock, seq_survey_end *end) {
+    educe_data *data = clock->data;
+    AUTO_FREE uint8_t *start = NULL;
+    for (size_t seen = 0;;) {
+        TRY(seq_survey(job, data, look_for_place, clock, end));
+        if (*end != SEQ_SURVEY_SAW_PART || data->file_count > 1 || !sequence_is_live(data) ||
+            seen == LONGEST_BANNER)
+            return EDUCE_OK;
+        if (!start)
+            TRY(ALLOCATE(job, start, LONGEST_BANNER));
+        TRY(seq_source_peek(job, &data->files->source, seen + 1, start, LONGEST_BANNER, &seen,
+                            &(bool){false}));
+    }
+}
+
 static void clock_release(seq_clock **clock) {
     seq_clock_free(*clock);
 }
@@ -196,7 +214,7 @@ educe_status seq_clock_find(educe_job *job, educe_data *data, bool *exists) {
     clock->order = data->date_order;
     seq_survey_end end = SEQ_SURVEY_SAW_ALL;
     if (!data->time.text && seq_has_items(&data->files->layout))
-        TRY(seq_survey(job, data, look_for_place, clock, &end));
+        TRY(find_place(job, clock, &end));
     if (data->time.text || clock->found.text) {
         TRY(seq_key_plan_init(job, data, data->time.text ? &data->time : &clock->found, ' ',
                               &clock->plan));
