@@ -21,7 +21,7 @@ def fit(bench: Bench, rule: str, *words: str | Path) -> Command:
     return [bench.educe, "rule", "fit", "--threads", 1, "-e", rule, *words]
 
 
-def labels(bench: Bench, count: int, arity: int, size: int, holds: Callable[..., bool]) -> Path:
+def labels(bench: Bench, count: int, arity: int, size: int, holds: Callable[..., object]) -> Path:
     rng = random.Random(count)
     drawn = sorted({tuple(rng.randint(1, size) for _ in range(arity)) for _ in range(count)})
     rows = ([*each, int(holds(*each) != (rng.random() < 0.1))] for each in drawn)
@@ -31,7 +31,7 @@ def labels(bench: Bench, count: int, arity: int, size: int, holds: Callable[...,
 def on_letters(bench: Bench) -> None:
     data = bench.write("letters", letters(b"abc", MEGABYTE))
 
-    def seconds(rule: str, count: int, arity: int, holds: Callable[..., bool]) -> float:
+    def seconds(rule: str, count: int, arity: int, holds: Callable[..., object]) -> float:
         marked = labels(bench, bench.size(count, count // 50), arity, MEGABYTE, holds)
         return bench.time(fit(bench, rule, "--unit", "byte", data, marked)).seconds
 

@@ -122,12 +122,30 @@ educe_status labels_add_span(label_collector *collector, const label_span *span)
     return add_places(collector, begin, end);
 }
 
+/* 2.000 is 2 from a data frame, and 2000 from many a spreadsheet. */
+static educe_status check_point(label_collector *collector, sequence_text written,
+                                label_span span) {
+    uint64_t ordinal, *number = span.is_range ? &span.high : &span.low;
+    if (written.size < 4 || memcmp(written.bytes + written.size - 4, ".000", 4) != 0 ||
+        *number > 999)
+        return EDUCE_OK;
+    *number *= 1000;
+    educe_status status =
+        sequence_resolve(collector->job, collector->reader, span.prefix, *number, &ordinal);
+    if (status != EDUCE_OK)
+        return status == EDUCE_BAD_INPUT ? EDUCE_OK : status;
+    return labels_fail(collector,
+                       "'%.*s' may have a decimal or a thousands point; write it without",
+                       SEQ_EXCERPT(written));
+}
+
 educe_status labels_add_written(label_collector *collector, const sequence_text *positions) {
     for (size_t i = 0;; i++) {
         label_span span;
         if (!label_parse_span(positions[i], &span))
             return labels_fail(collector, "'%.*s' is not a position, such as 17, chr1:17 or 10-20",
                                SEQ_EXCERPT(positions[i]));
+        TRY(check_point(collector, positions[i], span));
         if (collector->request.arity == 1)
             return labels_add_span(collector, &span);
         if (span.is_range)

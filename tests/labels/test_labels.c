@@ -158,6 +158,10 @@ static void test_errors_name_their_line(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_error(*state, (label_case){.labels = cases[i][0], .named_classes = true},
                      cases[i][1]);
+    char many_lines[2001] = {0};
+    memset(many_lines, '\n', 2000);
+    expect_error(*state, (label_case){many_lines, .labels = "2.000;1\n"}, "thousands point");
+    expect(*state, (label_case){many_lines, .labels = "3.000;1.000\n"}, "2+");
     expect_error(*state, (label_case){.labels = "1\t1\n2\t2\n"}, "labels:2: '2' is not a label");
     expect_error(*state, (label_case){.labels = "1-2 3 1\n", .arity = 2}, "cannot hold a range");
     expect_error(*state, (label_case){"", .labels = "1\t1\n"}, "the data is empty");
