@@ -1,7 +1,7 @@
 """Learning on the index that belongs to no rule
 
 Whole commands on one thread. The log repeats a block of 20 MB, in which an error is a yes between a
-`freeze` and the next `thaw`, thousands of lines away. The 100 labels are spread over all of the file.
+`freeze` and the next `thaw`, thousands of lines away. The 100 labels lie all over the file.
 """
 
 from __future__ import annotations

@@ -27,7 +27,8 @@ static gauge any_distance(term_pair pair) {
 
 static const formula *read_gauge(extractor *e, gauge wanted) {
     size_t number = 0;
-    while (number < e->gauges->count && memcmp(&e->gauges->items[number], &wanted, sizeof wanted))
+    while (number < e->gauges->count &&
+           memcmp(&e->gauges->items[number], &wanted, sizeof wanted) != 0)
         number++;
     size_t variable = e->request.first_variable + number;
     if (variable >= FORMULA_MAX_PARAMETERS)

@@ -5,6 +5,9 @@
 enum {
     /* Terms that occur fewer times are mostly names and identifiers, of which there is no end. */
     FEW_OCCURRENCES = 16,
+    /* On the search's clock, whose unit is about a nanosecond. */
+    RANK_WORK = 150,
+    PROBE_WORK = 5,
     LOOKS_PER_LINE = 8 /* at the index, for each line of room: terms share their lines */
 };
 
@@ -118,7 +121,7 @@ typedef struct {
     uint64_t positions, events;
 } omitted;
 
-static educe_status count_omitted(const educe_learn_index *index, const learn_space *space,
+static educe_status count_omitted(const educe_learn_index *index, learn_space *space,
                                   const index_term *term, learn_places events, excerpt_cut cut,
                                   omitted *last) {
     uint64_t positions = cut.ordinal - (uint64_t)cut.position, rank;
@@ -127,6 +130,7 @@ static educe_status count_omitted(const educe_learn_index *index, const learn_sp
         return EDUCE_OK;
     }
     postings all = learn_index_postings(index);
+    space->work += RANK_WORK;
     TRY(postings_rank(space->job, &all, &term->list, cut.ordinal, &rank));
     int32_t held = 0;
     for (int32_t high = events.count; held < high;) {
@@ -140,13 +144,14 @@ static educe_status count_omitted(const educe_learn_index *index, const learn_sp
     return EDUCE_OK;
 }
 
-educe_status learn_index_complete_counts(const educe_learn_index *index, const learn_space *space,
+educe_status learn_index_complete_counts(const educe_learn_index *index, learn_space *space,
                                          excerpt_counts counts) {
     const learn_excerpt *excerpt = space->excerpt;
     const uint64_t *ordinals = excerpt->ordinals.items;
     bool ahead = counts.atom->look & LOOK_AHEAD;
     const index_term *term;
     TRY(find_term(index, space, counts.atom->left, &term));
+    space->work += PROBE_WORK * (uint64_t)counts.probes.count;
     omitted near = {0}, far = {0};
     uint64_t first = 0, end = 0;
     for (int32_t i = 0; i < counts.probes.count; i++) {

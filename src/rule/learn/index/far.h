@@ -22,6 +22,6 @@ typedef struct {
 /* Adds the events that the excerpt leaves out. Where the event is no term, and positions are left
  * out, the count is not known and becomes LEARN_FAR. */
 MUST_USE educe_status learn_index_complete_counts(const educe_learn_index *index,
-                                                  const learn_space *space, excerpt_counts counts);
+                                                  learn_space *space, excerpt_counts counts);
 
 #endif
