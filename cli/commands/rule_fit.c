@@ -104,8 +104,8 @@ static int run(educe_job *job, arguments given) {
     overruled_store store = {.file = fit_output.json ? tmpfile() : NULL};
     if (store.file)
         chosen = (educe_fit_options){chosen.ties, 1, store_overruled, &store};
-    /* A report needs them all. */
-    chosen.most_overruled = report_path ? 0 : chosen.most_overruled;
+    if (report_path && educe_rule_instance_count(rule) > 1)
+        chosen.most_overruled = 0; /* a report marks the tuples that the fit lists */
     CHECK(job, educe_fit(job, index, labels, &chosen, &fit));
     if (fit_output_save(job, fit, rule))
         return EXIT_TROUBLE;

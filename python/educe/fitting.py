@@ -55,9 +55,10 @@ class Fit:
     """The best fit. `rule` carries the values, and `ranges` has the first and last position that
     each parameter takes in any equally good fit."""
 
-    def __init__(self, handle: Any, text: str, data: Data, labels: Labels):
-        self._handle, self._data, self._labels = handle, data, labels
-        self.rule = Rule(text)
+    def __init__(self, handle: Any, index: Index, labels: Labels, ties: Ties | None):
+        self._handle, self._index, self._labels, self._ties = handle, index, labels, ties
+        self._data = index._data
+        self.rule = Rule(index._text)
         with Job() as job:
             job.call(lib.educe_fit_apply, handle, self.rule._handle)
         self.errors: int = handle.errors
@@ -72,14 +73,21 @@ class Fit:
             self.parameters[string(each.name)] = value
             self.ranges[string(each.name)] = first, last
 
+    def _list_all(self) -> None:
+        if self._handle.overruled_count < self.errors:
+            self._handle = self._index._fit(self._labels, _fit_options(self._ties, 0))
+
     @property
     def overruled(self) -> list[Overruled]:
+        self._list_all()
         return [
             _overruled(self._handle.overruled[i], self._handle.arity) for i in range(self.errors)
         ]
 
     def save_report(self, path: FilePath) -> None:
         """Writes the page of --report."""
+        if self._handle.arity > 1:
+            self._list_all()
         handles = self._handle, self.rule._handle, self._data._handle, self._labels._handle
         with self._data._lock, Job() as job:
             job.call(lib.educe_fit_save_report, *handles, c_string(path))
@@ -125,12 +133,12 @@ class Index:
     def fit(self, labels: LabelsLike, *, ties: Ties | None = None) -> Fit:
         """The parameters with the least weight of wrong labels."""
         labels = as_labels(labels)
-        options = _fit_options(ties)
+        return Fit(self._fit(labels, _fit_options(ties)), self, labels, ties)
+
+    def _fit(self, labels: Labels, options: Options) -> Any:
+        arguments = self._handle, labels._handle, options.pointer
         with self._data._lock, Job(self._threads) as job:
-            result = job.create(
-                "educe_fit_result", lib.educe_fit, self._handle, labels._handle, options.pointer
-            )
-        return Fit(result, self._text, self._data, labels)
+            return job.create("educe_fit_result", lib.educe_fit, *arguments)
 
     def ask(self, labels: LabelsLike = ()) -> FitQuestion | None:
         """The position whose label would narrow the parameters most, or None if the best fits
@@ -145,8 +153,10 @@ class Index:
         return FitQuestion(position, text, found.yes_votes, found.votes)
 
 
-def _fit_options(ties: Ties | None) -> Options:
-    return Options("educe_fit_options", ties=ties and constant("EDUCE_TIES_", ties))
+def _fit_options(ties: Ties | None, most_overruled: int = 100_000) -> Options:
+    """Ranges of labels can make millions of errors, which are listed only when they are read."""
+    chosen = ties and constant("EDUCE_TIES_", ties)
+    return Options("educe_fit_options", ties=chosen, most_overruled=most_overruled)
 
 
 def choose(
@@ -169,7 +179,7 @@ def choose(
             job.call(lib.educe_choose, *arguments, results, order)
         finally:
             owned = [ffi.gc(result, lib.educe_fit_result_free) for result in results]
-    return [Fit(owned[i], indexes[i]._text, indexes[i]._data, labels) for i in order]
+    return [Fit(owned[i], indexes[i], labels, ties) for i in order]
 
 
 def fit(

@@ -4,13 +4,12 @@
 #define BASE_SPOOL_H
 
 #include "base/memory.h"
+#include "base/spill.h"
 
 typedef struct {
     vec_u8 pending;
     uint64_t size;
-    int fd;
-    bool spilled;
-    void *mapping;
+    spill_file file;
     size_t memory_bytes; /* may be set at the start, to keep more than the usual in memory */
 } spool;
 

@@ -239,8 +239,12 @@ static educe_status fill_part(educe_job *job, educe_index *index, const pairing 
 
 static educe_status load_machine(educe_job *job, educe_index *index, const educe_rule *rule) {
     const char *path = index->files[0].path;
-    if (rule && rule->settings.count)
-        TRY(rule_check_data(job, rule, index->data));
+    AUTO(rule_data_release) educe_data *reopened = NULL;
+    if (rule)
+        TRY(rule_reopen_data(job, rule, NULL, &(educe_data *){index->data}, &reopened));
+    if (reopened)
+        return job_fail(job, EDUCE_BAD_INPUT,
+                        "the data was opened without the options on the rule's `data` line");
     TRY(machine_load(job, index->files[0].sections.items, &index->machine));
     if (rule && strcmp(rule->canonical, index->machine.rule->canonical) != 0)
         return job_fail_at(job, EDUCE_STALE, path, 0, 0,
@@ -250,7 +254,7 @@ static educe_status load_machine(educe_job *job, educe_index *index, const educe
         return job_fail_at(job, EDUCE_STALE, path, 0, 0,
                            "the index was built with other options, such as the unit or the "
                            "grouping; give the same ones, or build it again");
-    return compile_letters(job, index);
+    return EDUCE_OK;
 }
 
 /* A file without an index is expected only if every index has found its file. */
@@ -277,17 +281,21 @@ static educe_status report_gaps(educe_job *job, const educe_index *index, const 
 }
 
 /* Format 1 dates from when words, lines and cells were read and tested differently. */
-static bool is_outdated(const educe_index *index, const index_file *file) {
-    if (file->version > 1)
-        return false;
+static educe_status is_outdated(educe_job *job, const educe_index *index, const index_file *file,
+                                bool *outdated) {
     educe_unit unit = educe_data_get_unit(index->data);
-    bool outdated = sequence_is_rearranged(index->data) ||
-                    (unit != EDUCE_UNIT_BYTE && unit != EDUCE_UNIT_CHAR && unit != EDUCE_UNIT_BASE);
-    const window_program *windows = &index->letters.windows;
-    for (size_t i = 0; i < windows->test_count; i++)
-        outdated |=
-            windows->tests[i].kind == LETTER_REGEX || windows->tests[i].kind == LETTER_NUMBER;
-    return outdated;
+    *outdated = file->version == 1 &&
+                (sequence_is_rearranged(index->data) ||
+                 (unit != EDUCE_UNIT_BYTE && unit != EDUCE_UNIT_CHAR && unit != EDUCE_UNIT_BASE));
+    if (file->version > 1 || *outdated)
+        return EDUCE_OK;
+    const formula_list *letters = &index->machine.compiled.letters;
+    AUTO(window_program_release) window_program windows = {0};
+    TRY(window_compile(job, letters->items, letters->count, &windows));
+    for (size_t i = 0; i < windows.test_count; i++)
+        *outdated |=
+            windows.tests[i].kind == LETTER_REGEX || windows.tests[i].kind == LETTER_NUMBER;
+    return EDUCE_OK;
 }
 
 /* Only its rule and its options are of use. */
@@ -313,9 +321,12 @@ educe_status educe_index_open(educe_job *job, const educe_rule *rule, educe_data
     for (size_t file = 0; file < count; file++)
         TRY(open_file(job, paths[file], &index->files[file]));
     TRY(load_machine(job, index, rule));
-    for (size_t file = 0; file < count; file++)
-        if (is_outdated(index, &index->files[file]))
+    for (size_t file = 0; file < count; file++) {
+        bool outdated;
+        TRY(is_outdated(job, index, &index->files[file], &outdated));
+        if (outdated)
             return rebuild(job, index, &index->files[file], out);
+    }
     AUTO_FREE offer_list offers = {0};
     for (size_t file = 0; file < count; file++)
         TRY(collect_offers(job, index, &index->files[file], &offers));
@@ -325,6 +336,8 @@ educe_status educe_index_open(educe_job *job, const educe_rule *rule, educe_data
     for (size_t part = 0; part < index->part_count; part++)
         TRY(pair_part(job, data, part, &offers, &pairs[part]));
     TRY(report_gaps(job, index, &offers, pairs));
+    /* Only now, since the maps know the data's fields and number styles without a pass. */
+    TRY(compile_letters(job, index));
     if (index_keeps_planes(index) && count > 1)
         job_notice(job, "this rule looks across files, so they are scanned again; one index for "
                         "all of them avoids that");
@@ -338,7 +351,9 @@ educe_status educe_index_open(educe_job *job, const educe_rule *rule, educe_data
 static educe_status offer_old_index(educe_job *job, educe_index *index, const char *path,
                                     offer_list *offers) {
     TRY(open_file(job, path, index->files));
-    if (is_outdated(index, index->files))
+    bool outdated;
+    TRY(is_outdated(job, index, index->files, &outdated));
+    if (outdated)
         return EDUCE_OK;
     TRY(index_file_verify(job, index->files));
     return collect_offers(job, index, index->files, offers);

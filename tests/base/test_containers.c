@@ -33,7 +33,7 @@ static void a_spool_keeps_what_it_spills(void **state) {
         assert_ok(job, spool_append(job, &store, &i, sizeof i));
     void *view;
     assert_ok(job, spool_view(job, &store, &view));
-    assert_true(store.spilled);
+    assert_true(store.file.in_use);
     for (uint64_t i = 0; i < 1500000; i += 999)
         assert_int_equal(((uint64_t *)view)[i], i);
 }

@@ -34,6 +34,11 @@ class FittingTest(unittest.TestCase):
         answers.undo()
         self.assertEqual(path.read_text().count(","), len(answers))
 
+    def test_many_errors_are_listed_when_they_are_read(self):
+        data = educe.Data(b"a" * 300_000, unit="byte")
+        fit = educe.fit(educe.Rule("rule(x) = false"), data, {"1-100005": True})
+        self.assertEqual((fit.errors, fit.overruled[-1].position), (100_005, 100_005))
+
     def test_the_best_candidate_comes_first(self):
         rules = [educe.Rule("rule(x) = x is /error/"), ONSET]
         fits = educe.choose(rules, LOG, {2: False, 4: True})
