@@ -46,9 +46,8 @@ static struct poptOption options[] = {
     {"json", 0, POPT_ARG_NONE, &as_json, 0, "print the outcome as JSON", NULL},
     {NULL, 0, POPT_ARG_INCLUDE_TABLE, report_options, 0, NULL, NULL},
     {"learner", 0, POPT_ARG_STRING, &learner, 0,
-     "auto (default), nesting, substitutable, substitutable-dual, substitutable-merged, primal, "
-     "dual, "
-     "combined, congruential, context-deterministic or combined-teacher",
+     "auto (default), nesting, substitutable, substitutable-dual, substitutable-merged, local, "
+     "primal, dual, combined, congruential, context-deterministic or combined-teacher",
      "L"},
     {"start", 0, POPT_ARG_STRING, &start_path, 0, "for auto: continue from this grammar",
      "GRAMMAR"},

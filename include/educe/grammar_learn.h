@@ -14,8 +14,8 @@ extern "C" {
 
 /* What the pointers refer to must outlive the learner; the two names are copied. */
 typedef struct educe_grammar_learn_options {
-    /* auto (the default), nesting, substitutable, substitutable-dual, substitutable-merged, primal,
-     * dual, combined, congruential, context-deterministic or combined-teacher. */
+    /* auto (the default), nesting, substitutable, substitutable-dual, substitutable-merged, local,
+     * primal, dual, combined, congruential, context-deterministic or combined-teacher. */
     const char *learner;
     /* regular, cfg (the default), cfg:binary, kl:K,L, mcfg:Q[,P], pmcfg:Q[,R], conjunctive,
      * tree:R, ptree:R[,C], acg[:N[,O]], a string formalism followed by /K,L, or A+B. */

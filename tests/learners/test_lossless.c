@@ -52,7 +52,7 @@ static void comparing_tries_every_variation(void **state) {
         {"L [a-z]", "L [a-y]"},
         {"L \"x\"*", "L \"x\"+"},
         {"L (\"xy\" L)*", "L (\"xy\" L)?"},
-        {"L{20} \"x\"", "L{20} \"y\""}};
+        {"L{40} \"x\"", "L{40} \"y\""}};
     educe_job *job = *state;
     for (size_t i = 0; i < 2 * COUNT_OF(endings); i++) {
         AUTO(grammar_release) educe_grammar *first = NULL, *second = NULL;

@@ -4,7 +4,9 @@
 #include "grammar/parse/parser.h"
 #include "grammar/text/types.h"
 
-static const double GRACE_SECONDS = 1;
+/* For each of pruning and parsing, and half as long for tidying: Ctrl-C is obeyed within a second.
+ */
+static const double GRACE_SECONDS = 0.3;
 
 /* The start symbol may be recursive, so other members go beside it, under a new one. */
 static educe_status add_new_start(educe_job *job, educe_grammar *grammar) {

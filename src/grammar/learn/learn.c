@@ -168,8 +168,9 @@ educe_status educe_grammar_learn(educe_job *job, const educe_samples *samples,
     educe_grammar_learn_options chosen = options ? *options : (educe_grammar_learn_options){0};
     if (samples)
         TRY(samples_report_skipped(job, samples));
+    auto_choice choice = {0};
     if (auto_must_choose(&chosen))
-        TRY(auto_choose(job, samples, &chosen));
+        TRY(auto_choose(job, samples, &chosen, &choice));
     AUTO(setup_release) educe_grammar_learner *learner = NULL;
     TRY(setup_new(job, &chosen, NULL, &learner));
     const learning *run = &learner->run;
@@ -179,7 +180,13 @@ educe_status educe_grammar_learn(educe_job *job, const educe_samples *samples,
         return job_fail(job, EDUCE_BAD_INPUT, "there are no samples to learn from");
     samples = any ? samples : learner->samples;
     TRY(setup_read_samples(job, learner, samples));
-    return conclude(job, learner, samples, false, out);
+    learner->run.report.seconds = choice.seconds;
+    TRY(conclude(job, learner, samples, false, out));
+    if (choice.trials && (*out)->end == EDUCE_LEARNING_FINISHED && !(*out)->recall_trials) {
+        (*out)->recall_accepted = choice.accepted;
+        (*out)->recall_trials = choice.trials;
+    }
+    return EDUCE_OK;
 }
 
 educe_status educe_grammar_learner_new(educe_job *job, const educe_grammar_learn_options *options,

@@ -17,6 +17,7 @@ static const learner_kind LEARNERS[] = {
     {"substitutable", &method_substitutable, BY_KERNELS, false},
     {"substitutable-dual", &method_substitutable, BY_CONTEXTS, false},
     {"substitutable-merged", &method_merged, BOTH_SIDES, false},
+    {"local", &method_local, BOTH_SIDES, false},
     {"primal", &method_observing, BY_KERNELS, false},
     {"dual", &method_observing, BY_CONTEXTS, false},
     {"combined", &method_observing, BOTH_SIDES, false},
@@ -40,7 +41,7 @@ static educe_status find_learner(educe_job *job, const char *name, const learner
     return job_fail(
         job, EDUCE_BAD_INPUT,
         "unknown learner '%s'; there are auto, nesting, substitutable, substitutable-dual, "
-        "substitutable-merged, primal, dual, combined, congruential, "
+        "substitutable-merged, local, primal, dual, combined, congruential, "
         "context-deterministic and combined-teacher",
         name);
 }
@@ -180,7 +181,9 @@ educe_status setup_new(educe_job *job, const educe_grammar_learn_options *given,
         return job_fail(job, EDUCE_BAD_INPUT, "the %s learner %s", kind->name, problem);
     AUTO(setup_release) educe_grammar_learner *learner = NULL;
     TRY(ALLOCATE(job, learner, 1));
-    const char *formalism = options.formalism ? options.formalism : "cfg";
+    const char *formalism = options.formalism               ? options.formalism
+                            : kind->method == &method_local ? "regular/1,0"
+                                                            : "cfg";
     TRY(DUPLICATE(job, learner->formalism, formalism, strlen(formalism)));
     options.learner = kind->name;
     options.formalism = learner->formalism;

@@ -1,14 +1,21 @@
-/* First every value that the object splits into becomes a node, and every split an edge. Then the
+/* First every value that the object splits into becomes a node, and every split an edge; of
+ * tuples, only those that the draft derives, if they are few (ascent.h). Then the
  * nodes are settled from the smallest up. The nonterminals that yield a node's value are its kind,
  * and few kinds occur, so the rules that fit a function and its arguments' kinds are looked for
  * once. Splits with an empty or an equal argument link nodes of one size, which are settled again
  * until nothing changes. */
 #include "grammar/learners/derivation.h"
 
+#include "grammar/learners/ascent.h"
+
 /* A new rule outweighs any number of chosen ones. Between new rules, one that yields less is more
  * widely useful, and one with tokens of its own saves a nonterminal. */
 static const double CHOSEN_COST = 1e-3, NEW_UNIT_COST = 300, NEW_RULE_COST = 1000;
 static const double CONSTANT_BONUS = 2;
+
+/* Going up is given about the time that going down would take. The signature counts the ways to
+ * place borders, and several functions split a tuple at the same ones. */
+static const double STEPS_PER_SPLIT = 16;
 
 typedef struct {
     uint32_t value, size;
@@ -102,6 +109,31 @@ static educe_status add_edge(educe_job *job, void *user, uint32_t function,
     return EDUCE_OK;
 }
 
+/* `finished` is false if nothing was done. */
+static educe_status ascend(educe_job *job, deriver *parser, token_string object, bool *finished) {
+    AUTO_FREE vec_u32 splits = {0};
+    AUTO_FREE vec_u64 by_node = {0};
+    double max_steps = STEPS_PER_SPLIT * signature_split_cost(parser->grammar->sig, object.count);
+    TRY(ascent_find_splits(job, parser->grammar, parser->usable.items, object, max_steps, &splits,
+                           finished));
+    for (size_t at = 0; *finished && at < splits.count;
+         at += 2 + arity_of(parser, splits.items[at + 1])) {
+        uint32_t number;
+        TRY(node_for(job, parser, splits.items[at], &number));
+        TRY(VEC_PUSH(job, by_node, map_pair(number, (uint32_t)at)));
+    }
+    VEC_SORT(by_node, compare_u64);
+    for (size_t i = 0; i < by_node.count; i++) {
+        uint32_t number = (uint32_t)(by_node.items[i] >> 32);
+        const uint32_t *split = splits.items + (uint32_t)by_node.items[i];
+        if (!i || by_node.items[i - 1] >> 32 != number)
+            parser->nodes.items[number].first_edge = (uint32_t)parser->edges.count;
+        TRY(add_edge(job, parser, split[1], split + 2));
+        parser->nodes.items[number].edge_end = (uint32_t)parser->edges.count;
+    }
+    return EDUCE_OK;
+}
+
 /* The whole values become the first nodes. */
 static educe_status decompose(educe_job *job, deriver *parser, token_string object) {
     signature *sig = parser->grammar->sig;
@@ -110,12 +142,15 @@ static educe_status decompose(educe_job *job, deriver *parser, token_string obje
     TRY(signature_whole_values(job, sig, object, &parser->wholes));
     for (size_t i = 0; i < parser->wholes.count; i++)
         TRY(node_for(job, parser, parser->wholes.items[i], &(uint32_t){0}));
-    for (size_t i = 0; i < parser->nodes.count; i++) {
+    bool ascended = false;
+    if (signature_traits_of(sig).tuples)
+        TRY(ascend(job, parser, object, &ascended));
+    for (size_t i = 0; !ascended && i < parser->nodes.count; i++) {
         parser->nodes.items[i].first_edge = (uint32_t)parser->edges.count;
         TRY(signature_split(job, sig, parser->nodes.items[i].value, parser->usable.items, add_edge,
                             parser));
         parser->nodes.items[i].edge_end = (uint32_t)parser->edges.count;
-        if (i % 256 == 255)
+        if (i % 16 == 15)
             TRY(job_progress(job, "parsing", i, 0));
     }
     VEC_SORT(parser->order, compare_u64);

@@ -74,6 +74,20 @@ educe_status draft_keep_chosen(educe_job *job, draft *grammar) {
     return EDUCE_OK;
 }
 
+educe_status draft_find_users(educe_job *job, const draft *grammar, digraph *users) {
+    for (uint32_t rule = 0; rule < grammar->rules.count; rule++) {
+        const uint32_t *children = draft_children(grammar, rule);
+        for (size_t i = 0; i < grammar->rules.items[rule].arity; i++) {
+            size_t first = 0;
+            while (children[first] != children[i])
+                first++;
+            if (first == i)
+                TRY(digraph_add(job, users, children[i], rule));
+        }
+    }
+    return digraph_finish(job, users, grammar->shapes.count);
+}
+
 static educe_status lower_nonterminal(educe_job *job, const draft *grammar, uint32_t nonterminal,
                                       map64 *numbers, educe_grammar *lowered, uint32_t *number) {
     *number = map_get(numbers, nonterminal);

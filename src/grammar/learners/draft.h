@@ -4,6 +4,7 @@
 #define GRAMMAR_LEARNERS_DRAFT_H
 
 #include "base/map.h"
+#include "grammar/form/graph.h"
 #include "grammar/signatures/signature.h"
 
 #define DRAFT_NONE UINT32_MAX
@@ -47,6 +48,9 @@ MUST_USE educe_status draft_add_unit(educe_job *job, draft *grammar, uint32_t he
 
 /* Drops the rules that are not chosen. */
 MUST_USE educe_status draft_keep_chosen(educe_job *job, draft *grammar);
+
+/* Fills an empty graph, from each nonterminal to the rules that have it as a child. */
+MUST_USE educe_status draft_find_users(educe_job *job, const draft *grammar, digraph *users);
 
 /* Pass DRAFT_NONE as the first child of a constant. */
 static inline uint32_t draft_last_rule(const draft *grammar, uint32_t function,

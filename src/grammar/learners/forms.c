@@ -6,16 +6,10 @@
 #define UNBOUND UINT32_MAX
 
 enum {
-    MAX_DEPTH = 1500,      /* of matching, which recurses once for each variable that it binds */
-    MAX_COMPARED = 200,    /* nonterminals; with more, none is known to lie within another */
-    MAX_VERDICTS = 1 << 20 /* then they are forgotten */
-};
-
-enum {
-    VERDICT_NO,
-    VERDICT_YES,
-    VERDICT_PENDING,
-    VERDICT_UNSETTLED /* it leaned on a pending one */
+    MAX_DEPTH = 1500,       /* of matching, which recurses once for each variable that it binds */
+    MAX_COMPARED = 200,     /* nonterminals; with more, none is known to lie within another */
+    MAX_VERDICTS = 1 << 17, /* then they are forgotten, to stay within the cache */
+    STEPS_PER_VERDICT = 2
 };
 
 typedef struct {
@@ -187,7 +181,7 @@ static educe_status match_from(educe_job *job, const matching *match, size_t at,
     *derives = false;
     if (++match->grammar->effort > match->grammar->max_effort)
         return EDUCE_OK;
-    if (match->grammar->effort % (1 << 16) == 0)
+    if (++match->grammar->matches % (1 << 14) == 0)
         TRY(job_progress(job, "proving rules redundant", match->grammar->effort, 0));
     for (; at < match->pattern.symbols.count; at++) {
         uint32_t symbol = match->pattern.symbols.tokens[at];
@@ -252,21 +246,16 @@ static educe_status nonterminal_derives(educe_job *job, const matching *outer, u
     for (size_t j = 0; j < dimension_of(grammar, nonterminal); j++)
         key = hash_u64(key + map_pair(spans[j].from, spans[j].to));
     uint32_t verdict = map_get(&grammar->verdicts, key);
-    *derives = verdict == VERDICT_YES;
-    grammar->cycles += verdict == VERDICT_PENDING;
-    if (verdict < VERDICT_UNSETTLED)
+    *derives = verdict == true;
+    if (verdict != MAP_NONE)
         return EDUCE_OK;
-    TRY(map_put(job, &grammar->verdicts, key, VERDICT_PENDING));
-    size_t cycles = grammar->cycles;
+    /* Empty components may lead back here. A shortest derivation never does. */
+    TRY(map_put(job, &grammar->verdicts, key, false));
+    grammar->effort += STEPS_PER_VERDICT;
     const vec_u64 *rules = &grammar->rules;
     for (; !*derives && rule < rules->count && rules->items[rule] >> 32 == nonterminal; rule++)
         TRY(match_form(job, *outer, (uint32_t)rules->items[rule], spans, derives));
-    /* Empty components make a cycle of nearly every call, and then a miss is cheaper than doubt. */
-    bool settled = cycles == grammar->cycles || grammar->has_empty;
-    return map_put(job, &grammar->verdicts, key,
-                   *derives  ? VERDICT_YES
-                   : settled ? VERDICT_NO
-                             : VERDICT_UNSETTLED);
+    return *derives ? map_put(job, &grammar->verdicts, key, true) : EDUCE_OK;
 }
 
 static matching begin_matching(form_grammar *grammar, uint32_t text, form_span *spans) {
@@ -312,7 +301,8 @@ static educe_status find_inclusions(educe_job *job, form_grammar *grammar, const
     AUTO_FREE vec_u64 pairs = {0};
     for (size_t i = 0; heads->count <= MAX_COMPARED && i < heads->count * heads->count; i++) {
         uint32_t inner = heads->items[i / heads->count], outer = heads->items[i % heads->count];
-        if (inner == outer || dimension_of(grammar, inner) != dimension_of(grammar, outer))
+        if (map_get(&grammar->within, map_pair(inner, outer)) == 1 ||
+            dimension_of(grammar, inner) != dimension_of(grammar, outer))
             continue;
         TRY(VEC_PUSH(job, pairs, map_pair(inner, outer)));
         TRY(map_put(job, &grammar->within, map_pair(inner, outer), 1));
@@ -341,19 +331,64 @@ static bool has_empty_component(token_string symbols) {
     return false;
 }
 
-educe_status form_grammar_settle(educe_job *job, form_grammar *grammar) {
-    AUTO_FREE vec_u32 heads = {0};
+static educe_status index_rules(educe_job *job, form_grammar *grammar, vec_u32 *heads) {
     vec_u64_sort_unique(&grammar->rules);
     map_clear(&grammar->first_rules);
-    map_clear(&grammar->within);
+    heads->count = 0;
     for (uint32_t i = 0; i < grammar->rules.count; i++) {
         uint32_t head = (uint32_t)(grammar->rules.items[i] >> 32);
-        grammar->has_empty |=
-            has_empty_component(view_of(grammar, (uint32_t)grammar->rules.items[i]).symbols);
-        if (heads.count && heads.items[heads.count - 1] == head)
+        if (heads->count && heads->items[heads->count - 1] == head)
             continue;
-        TRY(VEC_PUSH(job, heads, head));
+        TRY(VEC_PUSH(job, *heads, head));
         TRY(map_put(job, &grammar->first_rules, head, i));
     }
+    return EDUCE_OK;
+}
+
+static bool is_unit(const form_grammar *grammar, form_view form) {
+    if (form.arguments.count != 1)
+        return false;
+    size_t dimension = dimension_of(grammar, form.arguments.tokens[0]);
+    bool plain = form.symbols.count == 2 * dimension - 1;
+    for (size_t i = 0; plain && i < form.symbols.count; i++)
+        plain = form.symbols.tokens[i] == (i % 2 ? SYMBOL_COMMA : symbol_variable(0, i / 2));
+    return plain;
+}
+
+/* Gives the head the other rules of all that it reaches by unit rules, which lie within it. */
+static educe_status add_reached_rules(educe_job *job, form_grammar *grammar, uint32_t head,
+                                      vec_u64 *added) {
+    const vec_u64 *rules = &grammar->rules;
+    AUTO_FREE vec_u32 reached = {0};
+    TRY(VEC_PUSH(job, reached, head));
+    TRY(map_put(job, &grammar->within, map_pair(head, head), 1));
+    for (size_t i = 0; i < reached.count && grammar->effort <= grammar->max_effort; i++) {
+        for (size_t rule = map_get(&grammar->first_rules, reached.items[i]);
+             rule < rules->count && rules->items[rule] >> 32 == reached.items[i]; rule++) {
+            form_view form = view_of(grammar, (uint32_t)rules->items[rule]);
+            grammar->effort += STEPS_PER_VERDICT;
+            grammar->has_empty |= has_empty_component(form.symbols);
+            if (!is_unit(grammar, form)) {
+                TRY(VEC_PUSH(job, *added, map_pair(head, (uint32_t)rules->items[rule])));
+            } else if (map_get(&grammar->within, map_pair(*form.arguments.tokens, head)) != 1) {
+                TRY(map_put(job, &grammar->within, map_pair(*form.arguments.tokens, head), 1));
+                TRY(VEC_PUSH(job, reached, *form.arguments.tokens));
+            }
+        }
+    }
+    return job_check(job);
+}
+
+educe_status form_grammar_settle(educe_job *job, form_grammar *grammar) {
+    AUTO_FREE vec_u32 heads = {0};
+    AUTO_FREE vec_u64 direct = {0};
+    map_clear(&grammar->within);
+    TRY(index_rules(job, grammar, &heads));
+    for (size_t i = 0; i < heads.count; i++)
+        TRY(add_reached_rules(job, grammar, heads.items[i], &direct));
+    grammar->rules.count = 0;
+    TRY(VEC_APPEND(job, grammar->rules, direct.items, direct.count));
+    TRY(index_rules(job, grammar, &heads));
+    grammar->epoch++;
     return find_inclusions(job, grammar, &heads);
 }

@@ -25,7 +25,7 @@ typedef struct {
 
     map64 verdicts;
     uint64_t epoch; /* of the verdicts */
-    size_t depth, cycles;
+    size_t depth, matches;
     VEC(form_span) bindings;
     vec_u32 pattern, arguments, offsets, renamed, symbols, built;
 } form_grammar;
@@ -44,7 +44,7 @@ MUST_USE educe_status form_of_rule(educe_job *job, form_grammar *grammar, uint32
 size_t form_size(const form_grammar *grammar, uint32_t form);
 bool form_has_arguments(const form_grammar *grammar, uint32_t form);
 
-/* Call it after changing `rules`. */
+/* Call it after changing `rules`. It replaces those that only name another nonterminal. */
 MUST_USE educe_status form_grammar_settle(educe_job *job, form_grammar *grammar);
 
 /* Yes is a proof, and no is not. */

@@ -32,7 +32,7 @@ typedef struct {
     bool taught; /* it asks equivalence queries */
 } learner_kind;
 
-extern const learner_method method_substitutable, method_merged, method_observing;
+extern const learner_method method_substitutable, method_merged, method_local, method_observing;
 
 struct learning {
     educe_grammar_learn_options options;

@@ -4,7 +4,11 @@
  * A large sample would have hundreds of millions of rules. There they are taken only from the
  * samples that the rules so far miss, shortest first, and only as far as one derivation needs them.
  * If nearly every long sample is missed, they share too little to learn from, and the rest are kept
- * as they are. */
+ * as they are.
+ *
+ * The local learner is the coarsest of the kind: each sort is one class. As regular/K,0 it derives
+ * the strings whose stretches of K + 1 letters all occur in samples (García and Vidal). That suits
+ * samples in which much happens in any order, so that few share a whole context. */
 #include "grammar/learners/classes.h"
 
 enum {
@@ -33,7 +37,9 @@ typedef struct {
 static educe_status nonterminal_of(educe_job *job, merger *state, uint32_t value,
                                    uint32_t *nonterminal) {
     const signature *sig = state->run->sig;
-    uint64_t key = classes_key(&state->classes, sig, value);
+    uint64_t key = state->run->kind->method == &method_local
+                       ? signature_value_sort(sig, value)
+                       : classes_key(&state->classes, sig, value);
     *nonterminal = map_get(&state->nonterminals, key);
     if (*nonterminal != MAP_NONE)
         return EDUCE_OK;
@@ -199,4 +205,25 @@ static educe_status advance(educe_job *job, learning *run) {
                : EDUCE_OK;
 }
 
+/* Its rules are as few as the stretches, and each is needed for its own. */
+static educe_status advance_locally(educe_job *job, learning *run) {
+    learning_forget(run);
+    TRY(memory_allocate(job, &run->state, 1, sizeof(merger)));
+    merger *state = run->state;
+    state->run = run;
+    TRY(hypothesis_new(job, run->sig, &run->letters, &run->guess));
+    run->pruned = true;
+    for (size_t i = 0; i < learning_object_count(run); i++) {
+        uint32_t rule = (uint32_t)run->guess->grammar.rules.count;
+        TRY(learning_check_splits(job, run, learning_object(run, i)));
+        TRY(add_rules(job, state, learning_object(run, i)));
+        while (rule < run->guess->grammar.rules.count)
+            hypothesis_choose(run->guess, rule++, true);
+        run->covered += run->weights.items[i];
+        TRY(job_progress(job, "making rules", i, learning_object_count(run)));
+    }
+    return EDUCE_OK;
+}
+
+const learner_method method_local = {advance_locally, bytes, release, .asks = false};
 const learner_method method_merged = {advance, bytes, release, .asks = false};

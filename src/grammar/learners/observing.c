@@ -10,6 +10,7 @@
  *
  * The teacher learners sift instead of filling the table where they can (sifter.h), and go on with
  * the large table if there are too many classes for that. */
+#include "grammar/form/analysis.h"
 #include "grammar/learners/construction.h"
 #include "grammar/learners/eager.h"
 #include "grammar/learners/equivalence.h"
@@ -121,12 +122,11 @@ static size_t shortest_unfinished(const learning *run, const observer *state) {
 
 /* Missed objects give their nonterminals in turn, shortest first. After them come the other
  * samples, except for the teacher learners, which take only from counterexamples. */
-static educe_status take_instalment(educe_job *job, learning *run, observer *state, size_t missed) {
+static educe_status take_instalment(educe_job *job, learning *run, observer *state) {
     size_t naming = state->table.naming_count;
     growth_request request = {
         .naming = true, .allowance = MAX(FIRST_INSTALMENT, naming / 2), .partly = true};
     bool fitted;
-    TRY(VEC_PUSH(job, state->unfinished, (uint32_t)missed));
     while (state->unfinished.count && state->table.naming_count == naming) {
         size_t shortest = shortest_unfinished(run, state);
         request.from = state->unfinished.items[shortest];
@@ -158,7 +158,10 @@ static educe_status grow_from_one(educe_job *job, learning *run, observer *state
     TRY(update_presumption(job, run, state));
     TRY(growth_shrink(job, &state->table, learning_object(run, missed), &shrunk));
     state->presented = learning_object_count(run);
-    return shrunk ? EDUCE_OK : take_instalment(job, run, state, missed);
+    if (shrunk)
+        return EDUCE_OK;
+    TRY(VEC_PUSH(job, state->unfinished, (uint32_t)missed));
+    return take_instalment(job, run, state);
 }
 
 /* A learner within its class soon stops being surprised by longer samples. */
@@ -289,6 +292,26 @@ static educe_status check(educe_job *job, learning *run, observer *state, bool *
                                        interned_tokens(&state->negatives.objects, 0));
 }
 
+/* A finite language suggests that the instalments stopped as soon as the samples were memorised,
+ * where Algorithms 2 and 4 would have taken the rest. */
+static educe_status look_for_recursion(educe_job *job, learning *run, observer *state, bool *done) {
+    if (run->kind->taught || !state->unfinished.count || state->table.naming_count > MAX_BORROWING)
+        return EDUCE_OK;
+    AUTO(grammar_release) educe_grammar *chosen = NULL;
+    AUTO(digraph_components_release) digraph_components cycles = {0};
+    TRY(draft_lower(job, &run->guess->grammar, &run->letters, true, &chosen));
+    TRY(grammar_find_cycles(job, chosen, &cycles));
+    for (size_t i = 0; i < cycles.members.count; i++)
+        if (cycles.cyclic[i])
+            return EDUCE_OK;
+    size_t before = table_size(run, state);
+    TRY(take_instalment(job, run, state));
+    *done = table_size(run, state) == before;
+    if (!*done)
+        run->report.equivalence = EDUCE_EQUIVALENCE_UNCHECKED;
+    return EDUCE_OK;
+}
+
 static educe_status improve(educe_job *job, learning *run, observer *state, bool *done) {
     TRY(rebuild(job, run, state));
     bool progress = false;
@@ -303,7 +326,9 @@ static educe_status improve(educe_job *job, learning *run, observer *state, bool
     if (missed < state->presented)
         return learn_missed(job, run, state, missed);
     *done = !checks_itself(run, state);
-    return *done ? EDUCE_OK : check(job, run, state, done);
+    if (!*done)
+        TRY(check(job, run, state, done));
+    return *done ? look_for_recursion(job, run, state, done) : EDUCE_OK;
 }
 
 /* Classes of contexts cannot be sifted where a function has several arguments. */

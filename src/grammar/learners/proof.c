@@ -9,7 +9,6 @@
  * Otherwise the rules behind a new bound of the start symbol are chosen, or those of a nonterminal
  * whose bounds keep coming, and the proof begins again. When its effort is spent, all rules stay.
  */
-#include "grammar/form/graph.h"
 #include "grammar/learners/forms.h"
 #include "grammar/learners/hypothesis.h"
 
@@ -20,7 +19,7 @@ enum {
     MAX_BOUNDS = 64,   /* of a nonterminal; enough for five optional parts, as in nested brackets */
     MAX_PUMPS = 6,     /* bounds inside bounds of one nonterminal; a pair has only four sides */
     MAX_SIZE = 4000,   /* of a form, and the depth of flattening */
-    EFFORT = 20000000, /* about a second */
+    EFFORT = 10000000, /* about a second */
     EFFORT_PER_RULE = 64, /* as long as making the rule took, a few times over */
     STEPS_PER_RESULT = 8  /* what making and storing one costs, in steps of matching */
 };
@@ -370,27 +369,13 @@ static educe_status try_proof(educe_job *job, proof *work) {
     return EDUCE_OK;
 }
 
-static educe_status find_users(educe_job *job, proof *work) {
-    for (uint32_t rule = 0; rule < work->source->rules.count; rule++) {
-        const uint32_t *children = draft_children(work->source, rule);
-        for (size_t i = 0; i < work->source->rules.items[rule].arity; i++) {
-            size_t first = 0;
-            while (children[first] != children[i])
-                first++;
-            if (first == i)
-                TRY(digraph_add(job, &work->users, children[i], rule));
-        }
-    }
-    return digraph_finish(job, &work->users, work->source->shapes.count);
-}
-
 educe_status hypothesis_prove_choice(educe_job *job, hypothesis *guess) {
     const draft *source = &guess->grammar;
     AUTO(proof_release) proof work = {.guess = guess, .source = source};
     work.chosen.source = source;
     work.chosen.max_effort = EFFORT + (uint64_t)EFFORT_PER_RULE * source->rules.count;
     work.hopeless = signature_traits_of(source->sig).partial; /* an intersection has no form */
-    TRY(find_users(job, &work));
+    TRY(draft_find_users(job, source, &work.users));
     TRY(VEC_RESIZE(job, work.owners, source->shapes.count));
     TRY(VEC_RESERVE(job, work.origins, 1));
     /* One repair often makes others needless, so at first there is one in a round. */

@@ -1,7 +1,6 @@
 /* The rules between classes. A function of the names of classes of values is sifted to find the
  * left side. The name of a class of contexts, around a function, is sifted to find the right side.
  */
-#include "grammar/form/graph.h"
 #include "grammar/learners/sifter.h"
 
 enum {

@@ -132,9 +132,6 @@ MUST_USE educe_status signature_offer(educe_job *job, signature *sig, signature_
 MUST_USE educe_status template_match(educe_job *job, signature *sig,
                                      const function_template *pattern, uint32_t number,
                                      uint32_t value, split_visit visit, void *user);
-MUST_USE educe_status template_apply(educe_job *job, signature *sig,
-                                     const function_template *pattern, const uint32_t *arguments,
-                                     uint32_t *value);
 
 /* trees.c */
 uint32_t tree_token_rank(const signature *sig, uint32_t token);

@@ -48,6 +48,7 @@ signature_traits signature_traits_of(const signature *sig) {
         traits.partial |= part->intersection;
         traits.restricted_contexts |= part->copies > 1 && !part->kind->trees;
         traits.restricted_values |= part->copies > 1 && part->kind->trees;
+        traits.tuples |= part->dimension > 1;
         traits.regular &= part->kind->suffixes;
     }
     return traits;

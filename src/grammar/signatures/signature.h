@@ -79,6 +79,7 @@ typedef struct {
     bool restricted_contexts; /* decomposing gives only some of the contexts (section 7) */
     bool restricted_values;   /* kernels come from a subset, as in Definition 6 */
     bool regular;
+    bool tuples;       /* some values have several components */
     bool unambiguous;  /* an object has one derivation, if signature_end_in_empty was called */
     bool free_letters; /* each letter of an object is a value, and all those are of one sort */
 } signature_traits;
@@ -168,6 +169,12 @@ MUST_USE educe_status signature_split(educe_job *job, signature *sig, uint32_t v
 /* `value` is SIGNATURE_NONE where the function is undefined. */
 MUST_USE educe_status signature_apply(educe_job *job, signature *sig, uint32_t function,
                                       const uint32_t *arguments, uint32_t *value);
+
+/* The same, but `value` is also SIGNATURE_NONE unless its components occur in the object in order.
+ */
+MUST_USE educe_status signature_apply_within(educe_job *job, signature *sig, uint32_t function,
+                                             const uint32_t *arguments, token_string object,
+                                             uint32_t *value);
 
 /* The object lasts until the signature is next used. */
 MUST_USE educe_status signature_plug(educe_job *job, signature *sig, uint32_t context,

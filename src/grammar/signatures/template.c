@@ -39,8 +39,32 @@ static void look_up_tuples(const signature *sig, const uint32_t *values, size_t 
         tuples[i] = symbols_of(&sig->values, values[i]);
 }
 
-educe_status template_apply(educe_job *job, signature *sig, const function_template *pattern,
-                            const uint32_t *arguments, uint32_t *value) {
+static bool occurs_at(const signature *sig, token_string part, const uint32_t *place) {
+    for (size_t i = 0; i < part.count; i++)
+        if (part.tokens[i] != place[i] &&
+            (!sig->with_binders ||
+             signature_letter(sig, part.tokens[i]) != signature_letter(sig, place[i])))
+            return false;
+    return true;
+}
+
+static bool occurs_in(const signature *sig, token_string tuple, size_t dimension,
+                      token_string object) {
+    for (size_t j = 0, at = 0; j < dimension; j++) {
+        token_string part = symbols_component(tuple, (uint32_t)j);
+        while (at + part.count <= object.count && !occurs_at(sig, part, object.tokens + at))
+            at++;
+        at += part.count;
+        if (at > object.count)
+            return false;
+    }
+    return true;
+}
+
+/* `object` may be NULL. */
+static educe_status apply(educe_job *job, signature *sig, const function_template *pattern,
+                          const uint32_t *arguments, const token_string *object, uint32_t *value) {
+    *value = SIGNATURE_NONE;
     if (pattern->intersection) {
         *value = arguments[0] == arguments[1] ? arguments[0] : SIGNATURE_NONE;
         return EDUCE_OK;
@@ -48,13 +72,22 @@ educe_status template_apply(educe_job *job, signature *sig, const function_templ
     token_string tuples[SIGNATURE_MAX_ARITY];
     look_up_tuples(sig, arguments, pattern->type.arity, tuples);
     TRY(fill(job, sig, pattern->type.shape, pattern->body, tuples, &sig->composed));
+    token_string filled = {sig->composed.items + 1, sig->composed.count - 1};
+    if (object && !occurs_in(sig, filled, signature_dimension(sig, pattern->type.shape), *object))
+        return EDUCE_OK;
     TRY(signature_refine(job, sig, &sig->composed));
     return signature_add_value(job, sig, tokens_of(&sig->composed), value);
 }
 
 educe_status signature_apply(educe_job *job, signature *sig, uint32_t function,
                              const uint32_t *arguments, uint32_t *value) {
-    return template_apply(job, sig, &sig->functions.items[function], arguments, value);
+    return apply(job, sig, &sig->functions.items[function], arguments, NULL, value);
+}
+
+educe_status signature_apply_within(educe_job *job, signature *sig, uint32_t function,
+                                    const uint32_t *arguments, token_string object,
+                                    uint32_t *value) {
+    return apply(job, sig, &sig->functions.items[function], arguments, &object, value);
 }
 
 educe_status signature_plug(educe_job *job, signature *sig, uint32_t context, uint32_t value,
@@ -133,7 +166,7 @@ static educe_status report_match(educe_job *job, const matcher *match) {
     /* The body's binders matched any binders, so which variable each has is still to be checked. */
     uint32_t rebuilt = match->value;
     if (match->sig->with_binders && match->pattern->type.constants)
-        TRY(template_apply(job, match->sig, match->pattern, arguments, &rebuilt));
+        TRY(apply(job, match->sig, match->pattern, arguments, NULL, &rebuilt));
     return rebuilt == match->value ? match->visit(job, match->user, match->number, arguments)
                                    : EDUCE_OK;
 }
