@@ -2,23 +2,26 @@
  * docs/learn-grammar.md tells how its two methods work. The files, in the order in which to read
  * them:
  *
- *   auto, contest, turn          which method runs, and how its grammar is measured
- *   core/                        what a method is and gets; letters and words
- *   names, finish                from a hypothesis to a grammar
+ *   auto, account                from the options to a contest, and from its winner to the result
+ *   contest, turn, entry         which method runs, how it is measured, and which grammar wins
+ *   core/                        what a method is and gets: the oracle, budgets and the reserve
+ *   missed, finish               what the winner lacks
  *   saved                        continuing from a large grammar
  *   choose                       without an oracle
  *
+ * tidy/present.h names the rules, whichever method made them.
+ *
  * table/, which works on letters:
- *   method, learner              its state and its evidence
+ *   method, learner              its lessons, its state and its evidence
  *   layout, atoms, prior         white space and comments, and guesses that save queries
  *   model, chart, derivation     the hypothesis, a table of slots by rules, and its parser
  *   keywords                     what is found out from the samples at the start
  *   shrink, place, explain       from a valid word that is missed to a new rule
  *   gaps, tokens, generalise     from a rule's literal text to white space, classes and slots
- *   table, neighbours            which rule fits which slot
+ *   table                        which rule fits which slot
  *   generate, repair             the self-test
  *   explore, mutate              beyond the samples
- *   revise, simplify             second thoughts, and readability
+ *   simplify                     readability
  *   search, resume, publish      the order of all these, a saved grammar, and the result
  *
  * categories/, which works on tokens, has its guide in learner.h. It builds on survey/ and corpus/.

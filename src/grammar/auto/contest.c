@@ -20,6 +20,8 @@ enum {
     TABLE_QUERIES = 20000
 };
 
+/* The first ends the contest. From the second on, the categories keep the table from a turn. */
+static const double CONVINCING = 0.97, RESPECTABLE = 0.8;
 /* Shares of the time that is left, for a turn that another may follow. */
 static const double BRIEF_SHARE = 0.3, MAIN_SHARE = 0.9;
 /* Of the whole time, for the last check of all samples. */
@@ -31,7 +33,8 @@ typedef struct {
     contest_task task;
     string_list reserve, probes;
     contest_outcome *outcome;
-    uint64_t table_queries; /* of its first turn, which its second repeats for free */
+    const auto_method *leader; /* whose entry is the best so far */
+    uint64_t table_queries;    /* of its first turn, which its second repeats for free */
     bool table_is_done;
 } contest;
 
@@ -75,7 +78,7 @@ static educe_status note_history(contest *c, const contest_outcome *turn, uint64
 }
 
 /* The job may be cancelled by now. A grammar that cannot be compared in time loses. */
-static educe_status keep_the_better(contest *c, contest_outcome *turn) {
+static educe_status keep_the_better(contest *c, const auto_method *method, contest_outcome *turn) {
     grace_period grace;
     bool beats = false;
     grace_begin(&grace, c->job, job_check(c->job) == EDUCE_OK ? 60 * GRACE_SECONDS : GRACE_SECONDS);
@@ -84,6 +87,7 @@ static educe_status keep_the_better(contest *c, contest_outcome *turn) {
         contest_entry beaten = c->outcome->best;
         c->outcome->best = turn->best;
         turn->best = beaten;
+        c->leader = method;
     }
     return EDUCE_OK;
 }
@@ -107,12 +111,14 @@ static educe_status run(contest *c, const auto_method *method, bool has_rival, a
     if (turn.gave_up || (is_capped && turn.best.end == EDUCE_LEARNING_OUT_OF_QUERIES))
         turn.best.end = EDUCE_LEARNING_OUTSIDE_CLASS;
     TRY(note_history(c, &turn, asked_before));
-    TRY(keep_the_better(c, &turn));
+    TRY(keep_the_better(c, method, &turn));
     return status;
 }
 
 static bool is_settled(const contest *c) {
-    return entry_is_convincing(&c->outcome->best) || c->outcome->queries >= c->task.queries;
+    const contest_entry *best = &c->outcome->best;
+    return (entry_reaches(best, CONVINCING) && best->end == EDUCE_LEARNING_FINISHED) ||
+           c->outcome->queries >= c->task.queries;
 }
 
 static educe_status compete(contest *c) {
@@ -127,11 +133,15 @@ static educe_status compete(contest *c) {
     double share = c->table_is_done ? 1 : MAIN_SHARE;
     TRY(run(c, &categories_method, !c->table_is_done,
             (allowance){UINT64_MAX, deadline_for(c, share)}));
+    /* The table gets no second turn once it is beaten, and no first against a good grammar. */
     bool is_usable = best->grammar && !entry_has_failed(best);
-    if (c->table_is_done || is_settled(c) || (is_usable && c->task.start))
+    bool is_beaten = is_usable && c->leader != &table_method &&
+                     (c->table_queries || entry_reaches(best, RESPECTABLE));
+    if (c->table_is_done || is_settled(c) || is_beaten || (is_usable && c->task.start))
         return EDUCE_OK;
-    return run(c, &table_method, false,
-               (allowance){is_usable ? TABLE_QUERIES : 2 * TABLE_QUERIES, deadline_for(c, 1)});
+    bool has_rival = is_usable && c->leader != &table_method;
+    uint64_t most = has_rival ? BRIEF_QUERIES : is_usable ? TABLE_QUERIES : 2 * TABLE_QUERIES;
+    return run(c, &table_method, has_rival, (allowance){most, deadline_for(c, 1)});
 }
 
 educe_status contest_run(educe_job *job, const contest_task *task, contest_outcome *outcome) {

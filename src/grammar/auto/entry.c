@@ -9,11 +9,10 @@ enum {
     /* A few samples in reserve tell little, since each may show a feature of its own. So they are
      * joined by this many imagined ones: accepted ones when a grammar is judged alone, and valid
      * strings of the rival when two are compared. */
-    IMAGINED_SAMPLES = 5
+    IMAGINED_SAMPLES = 5,
+    TELLING_RESERVE = 10
 };
 
-#define CONVINCING_PRECISION 0.97
-#define CONVINCING_RECALL 0.8
 #define FAILING 0.5
 
 void contest_entry_release(contest_entry *entry) {
@@ -100,11 +99,11 @@ static double recall_with_imagined(const contest_entry *entry, double share_of_t
            ((double)entry->recall.trials + IMAGINED_SAMPLES);
 }
 
-bool entry_is_convincing(const contest_entry *entry) {
-    return entry->grammar && entry->end == EDUCE_LEARNING_FINISHED &&
-           tally_share(entry->precision, 0) * tally_share(entry->coverage, 0) >=
-               CONVINCING_PRECISION &&
-           recall_with_imagined(entry, 1) >= CONVINCING_RECALL;
+bool entry_reaches(const contest_entry *entry, double quality) {
+    bool tells_recall = entry->recall.trials >= TELLING_RESERVE;
+    return entry->grammar && !entry_has_failed(entry) &&
+           tally_share(entry->precision, 0) * tally_share(entry->coverage, 0) >= quality &&
+           (!tells_recall || recall_with_imagined(entry, 1) >= quality);
 }
 
 bool entry_has_failed(const contest_entry *entry) {

@@ -43,8 +43,8 @@ MUST_USE educe_status entry_measure(inquiry *asking, contest_entry *entry, size_
 MUST_USE educe_status entry_list_generated(educe_job *job, const contest_entry *entry, bool valid,
                                            string_list *strings);
 
-/* Whether another method has nothing to gain. */
-bool entry_is_convincing(const contest_entry *entry);
+/* Whether both precision times coverage and, if the reserve can tell, recall are so high. */
+bool entry_reaches(const contest_entry *entry, double quality);
 
 /* Whether it is wrong more often than right, in recall, precision or coverage. */
 bool entry_has_failed(const contest_entry *entry);

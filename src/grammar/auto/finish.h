@@ -1,4 +1,4 @@
-/* The last steps from a hypothesis to the grammar that the user gets. */
+/* Adds to a learned grammar what its rules lack. */
 #ifndef GRAMMAR_AUTO_FINISH_H
 #define GRAMMAR_AUTO_FINISH_H
 

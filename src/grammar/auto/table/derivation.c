@@ -91,12 +91,3 @@ bool auto_derive(learner *l, word w, derivation *tree) {
     }
     return false;
 }
-
-bool auto_derive_unshunned(learner *l, word w, derivation *tree) {
-    if (!auto_derive(l, w, tree))
-        return false;
-    for (size_t i = 0; i < tree->count; i++)
-        if (tree->parts[i].slot != NO_SLOT && l->model->rules[tree->parts[i].filler].shunned)
-            return false;
-    return true;
-}

@@ -22,9 +22,6 @@ typedef struct {
  * long. */
 bool auto_derive(learner *l, word w, derivation *tree);
 
-/* The same, but false also if the derivation uses a shunned rule. */
-bool auto_derive_unshunned(learner *l, word w, derivation *tree);
-
 /* The gap before a part. */
 gap *auto_gap_before(model *grammar, derived part);
 

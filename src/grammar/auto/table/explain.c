@@ -7,7 +7,6 @@
 #include "grammar/auto/table/generalise.h"
 #include "grammar/auto/table/generate.h"
 #include "grammar/auto/table/keywords.h"
-#include "grammar/auto/table/neighbours.h"
 #include "grammar/auto/table/place.h"
 #include "grammar/auto/table/prior.h"
 #include "grammar/auto/table/repair.h"
@@ -182,9 +181,7 @@ static bool is_worth_trying(learner *l, word w, const trials *made, placement at
                  (made->tried[i].owner == NO_RULE) == (at.owner == NO_RULE) &&
                  made->tried[i].filler == at.filler;
     return at.price < made->price_limit && alike < 2 &&
-           auto_ask_at(l, auto_placement_site(l->model, at), word_part(w, at.from, at.to)) &&
-           (at.owner != NO_RULE ||
-            auto_fits_any_neighbour(l, at.slot, word_part(w, at.from, at.to)));
+           auto_ask_at(l, auto_placement_site(l->model, at), word_part(w, at.from, at.to));
 }
 
 static void run_trial(learner *l, word w, trials *made, placement at) {
@@ -196,7 +193,7 @@ static void run_trial(learner *l, word w, trials *made, placement at) {
     l->in_trial = false;
     if (succeeded) {
         made->repairs[made->count] = l->own_repairs;
-        if (!l->own_repairs && !l->thorough && made->passed[made->count].is_orthodox)
+        if (!l->own_repairs && made->passed[made->count].is_orthodox)
             made->price_limit = MIN(made->price_limit, at.price + CLEAR_LEAD);
         auto_save(l, COPY_FIRST_TRIAL + made->count++);
     }
@@ -324,19 +321,6 @@ bool auto_cover(learner *l, word w) {
         }
     }
     return !trail.count && !auto_stopped(l);
-}
-
-static void keep_parsed(learner *l, word_list *words) {
-    size_t kept = 0;
-    for (size_t i = 0; i < words->count; i++)
-        if (auto_parses(l, words->items[i]))
-            words->items[kept++] = words->items[i];
-    words->count = kept;
-}
-
-void auto_forget_missed(learner *l) {
-    keep_parsed(l, &l->positives);
-    keep_parsed(l, &l->kernels);
 }
 
 void auto_recover(learner *l) {

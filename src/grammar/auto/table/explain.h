@@ -13,9 +13,6 @@ void auto_settle(learner *l);
 /* Shrinks and explains until the word is parsed. False if that was given up. */
 bool auto_cover(learner *l, word w);
 
-/* Takes the words that are not parsed out of the evidence. */
-void auto_forget_missed(learner *l);
-
 /* Covers the evidence that is not parsed, shortest first. */
 void auto_recover(learner *l);
 

@@ -9,8 +9,6 @@ enum {
     MAX_ANALOGIES = 400,
     MAX_MIXED_SIZE = 40,
     VISITS_PER_CELL = 6,
-    CROSSES_PER_QUERY = 60,
-    MAX_CROSSED_ATOMS = 12
 };
 
 static const char *const numeric_escapes[] = {"x41", "u0041", "U00000041", "u{41}"};
@@ -314,53 +312,5 @@ void auto_explore_cells(learner *l, size_t failure_limit) {
             failures = 0;
         else
             failures += l->inquiry->queries > queries;
-    }
-}
-
-typedef struct {
-    word text;
-    atom_list atoms;
-    size_t first, end;
-} parent;
-
-static void parent_release(parent *chosen) {
-    free(chosen->atoms.items);
-}
-
-/* A random span of a random valid word without doubt. */
-static bool choose_parent(learner *l, parent *chosen) {
-    chosen->text = l->positives.items[rng_below(&l->random, l->positives.count)];
-    auto_atoms(l, chosen->text, &chosen->atoms);
-    if (!chosen->atoms.count)
-        return false;
-    chosen->first = rng_below(&l->random, chosen->atoms.count);
-    size_t most = MIN(chosen->atoms.count - chosen->first, MAX_CROSSED_ATOMS);
-    chosen->end = chosen->first + 1 + rng_below(&l->random, 1 + rng_below(&l->random, most));
-    return true;
-}
-
-void auto_explore_crosses(learner *l, size_t failure_limit) {
-    AUTO(parent_release) parent host = {0}, donor = {0};
-    size_t failures = 0;
-    for (size_t tries = 0; failures < failure_limit && tries < CROSSES_PER_QUERY * failure_limit &&
-                           l->positives.count && auto_may_grow(l);
-         tries++) {
-        if (!choose_parent(l, &host) || !choose_parent(l, &donor))
-            continue;
-        site where = {host.text, host.atoms.items[host.first].from,
-                      host.atoms.items[host.end - 1].to, true, true};
-        word graft = word_part(donor.text, donor.atoms.items[donor.first].from,
-                               donor.atoms.items[donor.end - 1].to);
-        if (rng_below(&l->random, 3) == 0)
-            where.to = where.from;
-        word_room room;
-        word w = auto_plug(l->model, &room, where, graft);
-        uint64_t queries = l->inquiry->queries;
-        if (w.size <= SHORT_WORD && auto_is_missed(l, w, PATIENCE_NONE)) {
-            if (auto_cover(l, auto_keep(l, w)))
-                failures = tries = 0;
-        } else {
-            failures += l->inquiry->queries > queries;
-        }
     }
 }

@@ -11,7 +11,4 @@ void auto_explore_examples(learner *l);
  * in a row have found nothing. */
 void auto_explore_cells(learner *l, size_t failure_limit);
 
-/* Crosses valid words with each other, until so many queries in a row have found nothing. */
-void auto_explore_crosses(learner *l, size_t failure_limit);
-
 #endif

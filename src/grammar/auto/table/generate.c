@@ -104,7 +104,7 @@ static size_t choose_filler(learner *l, size_t s, uint64_t parent, size_t size) 
     size_t best = NO_RULE, best_cost = SIZE_MAX;
     RULES_EACH (r, &l->model->slots[s].allowed) {
         bool is_leaf = !count_slots(&l->model->rules[r]);
-        if ((!size && !is_leaf) || l->model->rules[r].shunned)
+        if (!size && !is_leaf)
             continue;
         uint64_t key = cell_key(l->model, s, r);
         size_t cost = auto_count(&l->uses, key) / 4 +
@@ -186,7 +186,7 @@ bool auto_choose_cell(learner *l, word_request *request) {
         RULES_EACH (r, &l->model->slots[s].allowed) {
             size_t cost =
                 64 * auto_count(&l->uses, cell_key(l->model, s, r)) + rng_below(&l->random, 64);
-            if (cost < least && !l->model->rules[r].shunned) {
+            if (cost < least) {
                 least = cost;
                 request->slot = s;
                 request->filler = r;

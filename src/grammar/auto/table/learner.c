@@ -73,7 +73,7 @@ static size_t count_rules(const model *grammar) {
 }
 
 bool auto_is_churning(const learner *l) {
-    return l->heeds_churn && l->has_churned && !l->in_trial && !l->in_revision;
+    return l->heeds_churn && l->has_churned && !l->in_trial;
 }
 
 static bool has_effort_left(learner *l, allowance limit) {
@@ -99,7 +99,7 @@ bool auto_may_grow(learner *l) {
 }
 
 void auto_checkpoint(learner *l) {
-    if (auto_stopped(l) || l->in_revision)
+    if (auto_stopped(l))
         return;
     auto_save(l, COPY_CHECKPOINT);
     size_t rules = count_rules(l->model);

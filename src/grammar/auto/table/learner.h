@@ -29,7 +29,6 @@ typedef enum {
     COPY_CHECKPOINT,
     COPY_START,
     COPY_BEST,
-    COPY_REVISION,
     COPY_EDIT,
     COPY_BEFORE_TRIALS,
     COPY_FIRST_TRIAL,
@@ -75,12 +74,10 @@ typedef struct {
     /* Its style. */
     bool cautious; /* only the cells that like slots lead one to expect are filled */
     bool linear;   /* slots reach to the end of their brackets, as the states of an automaton do */
-    bool thorough; /* no placement is taken without trying its rivals */
-    bool shuns;    /* rules may be shunned; see repair.c */
     bool heeds_churn; /* growth ends when auto_is_churning */
 
     /* Whether the model is only being tried out. */
-    bool in_revision, in_trial;
+    bool in_trial;
     size_t own_repairs; /* of words that use a rule which the trial has added */
 
     keyword_list keywords;

@@ -84,10 +84,7 @@ typedef struct {
     bool alive, is_token;
     bool spelled;  /* its letters were tried as tokens */
     bool explored; /* its variations were tried */
-    bool revised;  /* another explanation was looked for */
     bool needed;   /* an attempt to do without it failed */
-    bool shunned;  /* see shun_troublemaker in repair.c */
-    uint8_t bans;
     uint32_t serial;
     site site;
     token_shape token;

@@ -1,6 +1,6 @@
-/* Slots that allow the same rules become one nonterminal, which names the largest such sets within
- * it in place of their rules. One that is its own operand becomes operands with operators between
- * them. Rules that have no gaps, all the way down, become tokens. */
+/* Slots that allow the same rules become one nonterminal. One that is its own operand becomes
+ * operands with operators between them. Rules that have no gaps, all the way down, become tokens.
+ */
 #include "grammar/auto/table/publish.h"
 
 #include "grammar/auto/table/publisher.h"
@@ -156,31 +156,8 @@ static educe_status add_alternative(translation *state, uint32_t head, size_t r)
     return finish_sequence(state, head);
 }
 
-/* The slot with the most rules, all among these, that has some of the wanted ones. */
-static size_t largest_row_within(const model *source, const rule_set *among, const rule_set *wanted,
-                                 size_t below) {
-    size_t best = NO_SLOT, best_count = 1;
-    for (size_t s = 0; s < source->slot_count; s++) {
-        const slot *row = &source->slots[s];
-        size_t count = rules_count(rules_and(row->allowed, *wanted));
-        if (row->alive && count > best_count && rules_count(row->allowed) < below &&
-            rules_within(&row->allowed, among)) {
-            best = s;
-            best_count = count;
-        }
-    }
-    return best;
-}
-
-/* Gives the head the rules, by way of other slots with fewer than `below` where they fit. */
-static educe_status add_alternatives(translation *state, uint32_t head, rule_set rules,
-                                     size_t below) {
-    rule_set left = rules;
-    for (size_t s; (s = largest_row_within(state->source, &rules, &left, below)) != NO_SLOT;) {
-        TRY(add_call(state, head, state->of_slot[s]));
-        left = rules_minus(left, state->source->slots[s].allowed);
-    }
-    RULES_EACH (r, &left)
+static educe_status add_alternatives(translation *state, uint32_t head, rule_set rules) {
+    RULES_EACH (r, &rules)
         TRY(add_alternative(state, head, r));
     return EDUCE_OK;
 }
@@ -209,10 +186,10 @@ static educe_status add_slot(translation *state, size_t s) {
     uint32_t head = state->of_slot[s], operand, tail;
     bool lexical = is_lexical_head(state, head);
     if (!rules_count(continuations))
-        return add_alternatives(state, head, *allowed, rules_count(*allowed));
+        return add_alternatives(state, head, *allowed);
     TRY(auto_publish_nonterminal(&state->out, NULL, lexical, &operand));
     TRY(auto_publish_nonterminal(&state->out, NULL, lexical, &tail));
-    TRY(add_alternatives(state, operand, rules_minus(*allowed, continuations), MAX_RULES));
+    TRY(add_alternatives(state, operand, rules_minus(*allowed, continuations)));
     RULES_EACH (r, &continuations) {
         TRY(add_items(state, &state->source->rules[r], 1, lexical));
         grammar_item *last = &state->items.items[state->items.count - 1];

@@ -17,7 +17,6 @@ enum {
     MAX_HOISTED_DEPTH = 2,
     MAX_SUSPECTS = 12,
     MOST_LOSSES_COUNTED = 40,
-    BANS_OF_A_TROUBLEMAKER = 3,
     KIN_ACCEPTED = 2 /* so many valid words end the search for faults like one just found */
 };
 
@@ -307,24 +306,6 @@ static void look_for_kin(learner *l, word w, derived banned) {
     }
 }
 
-/* Some rules cannot be made right, such as a number that ends in a point and swallows a name after
- * it. If the newest rule of a fault is blamed again and again and no sample needs it, it is
- * shunned: it still parses, so that it is not learned anew, but is never generated and is dropped
- * at last. */
-static bool shun_troublemaker(learner *l, const derivation *tree) {
-    rule *newest = NULL;
-    for (size_t i = 0; i < tree->count; i++) {
-        rule *used =
-            tree->parts[i].slot == NO_SLOT ? NULL : &l->model->rules[tree->parts[i].filler];
-        if (used && !used->is_token && (!newest || used->serial > newest->serial))
-            newest = used;
-    }
-    if (!l->shuns || l->in_trial || !newest || ++newest->bans % BANS_OF_A_TROUBLEMAKER)
-        return false;
-    newest->shunned = auto_is_beyond_samples(l, newest - l->model->rules);
-    return newest->shunned;
-}
-
 static bool uses_trial_rule(const learner *l, const derivation *tree) {
     for (size_t i = 0; i < tree->count; i++)
         if (tree->parts[i].slot != NO_SLOT && l->model->rules[tree->parts[i].filler].serial >=
@@ -350,8 +331,6 @@ static void ban_cell(learner *l, word w, const derivation *tree) {
     derived banned = suspects[best];
     l->own_repairs +=
         least > 0 && uses_trial_rule(l, tree); /* one that loses evidence counts double */
-    if (least > 0 && shun_troublemaker(l, tree))
-        return;
     auto_set_cell(l->model, banned.slot, banned.filler, CELL_REFUSED);
     auto_changed(l);
     if (!l->in_trial)
@@ -368,12 +347,11 @@ static void note_fault(learner *l, word w) {
 
 bool auto_repair(learner *l, word w) {
     derivation tree;
-    if (!auto_derive_unshunned(l, w, &tree))
+    if (!auto_derive(l, w, &tree))
         return false;
     w = reduce(l, w);
     note_fault(l, w);
-    for (size_t i = 0;
-         i < MAX_DERIVATIONS && auto_derive_unshunned(l, w, &tree) && !auto_stopped(l); i++) {
+    for (size_t i = 0; i < MAX_DERIVATIONS && auto_derive(l, w, &tree) && !auto_stopped(l); i++) {
         l->repairs++;
         l->own_repairs += uses_trial_rule(l, &tree);
         if (!repair_token(l, w, &tree) && !repair_touching(l, w, &tree) &&

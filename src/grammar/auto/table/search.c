@@ -11,7 +11,6 @@
 #include "grammar/auto/table/mutate.h"
 #include "grammar/auto/table/prior.h"
 #include "grammar/auto/table/repair.h"
-#include "grammar/auto/table/revise.h"
 #include "grammar/auto/table/simplify.h"
 #include "grammar/auto/table/table.h"
 
@@ -26,12 +25,10 @@ enum {
     SMALL_TEST = 3, /* in rules with slots */
     LARGE_TEST = 18,
     EXPLANATIONS_UNTESTED = 3,
-    REPAIRS_BEFORE_REVISION = 12,
     LEAST_FAILURES = 15, /* in a row, which end a random exploration */
     MOST_FAILURES = 200,
     MAX_RESTART_QUERIES = 7000,
     SAMPLE_ATTEMPTS = 2,
-    CHEAP_QUERIES = 1400,
     BLIND_QUERIES = 2000,
     BLIND_FAILURES = 600,
     LARGE_VOCABULARY = 36 /* in keywords and marks */
@@ -41,8 +38,6 @@ typedef enum {
     STYLE_CAUTIOUS,
     STYLE_BARE, /* white space is learned as any other letters are */
     STYLE_LINEAR,
-    STYLE_EAGER,
-    STYLE_THOROUGH,
     STYLES
 } search_style;
 
@@ -111,37 +106,16 @@ void auto_reject(learner *l, word w) {
 static void learn_samples(learner *l) {
     uint64_t before = l->inquiry->queries;
     l->curiosity_ends = 0;
-    l->shuns = l->model->layout.common != 0;
     cover_samples(l);
-    for (size_t r = 0; r < l->model->rule_count; r++)
-        if (l->model->rules[r].alive && l->model->rules[r].shunned)
-            l->model->rules[r].shunned = auto_is_beyond_samples(l, r);
     /* A real language has no end of features that the samples do not show. */
     l->curiosity_ends = l->inquiry->queries +
                         MIN(2 * (l->inquiry->queries - before), (uint64_t)MAX_CURIOSITY) +
                         MIN_CURIOSITY;
     test_and_repair(l, LEAST_STREAK, SMALL_TEST + 1);
     cover_samples(l);
-    if (auto_may_grow(l) && l->repairs >= REPAIRS_BEFORE_REVISION)
-        auto_revise(l);
     l->cautious = false;
     auto_recover(l);
     auto_settle(l);
-}
-
-/* What only they explained is given up, unless a sample needs it. */
-static bool drop_shunned_rules(learner *l) {
-    bool any = false;
-    for (size_t r = 0; r < l->model->rule_count; r++)
-        if (l->model->rules[r].alive && l->model->rules[r].shunned) {
-            auto_withdraw_rule(l->model, r);
-            any = true;
-        }
-    l->shuns = false;
-    auto_clean(l);
-    if (any)
-        auto_forget_missed(l);
-    return any;
 }
 
 static void explore_and_test(learner *l) {
@@ -156,24 +130,22 @@ static void explore_and_test(learner *l) {
         size_t failure_limit =
             LEAST_FAILURES + MIN(l->explanations / 2 + l->repairs, (size_t)MOST_FAILURES);
         auto_explore_cells(l, failure_limit);
-        auto_explore_crosses(l, failure_limit);
         cover_samples(l);
         is_tested = l->explanations == explanations || round + 2 >= MAX_ROUNDS;
         if (is_tested)
             auto_stabilise(l);
     }
-    if ((drop_shunned_rules(l) || !is_tested) && !auto_is_churning(l)) {
+    auto_clean(l);
+    if (!is_tested && !auto_is_churning(l)) {
         cover_samples(l);
         auto_stabilise(l);
     }
 }
 
-/* It would double the cost of a language that was cheap to learn, and those seldom hide anything.
- */
 static void search_blindly(learner *l) {
     size_t explanations = l->explanations;
     l->curiosity_ends = l->inquiry->queries + BLIND_QUERIES;
-    if (l->inquiry->queries < CHEAP_QUERIES || l->curiosity_ends > l->inquiry->growth.queries)
+    if (l->curiosity_ends > l->inquiry->growth.queries)
         return;
     auto_explore_mutants(l, BLIND_FAILURES);
     if (l->explanations != explanations)
@@ -199,14 +171,14 @@ static void begin_afresh(learner *l, size_t style) {
     auto_forget_evidence(l);
     auto_note_samples(l);
     l->linear = style == STYLE_LINEAR;
-    l->cautious = style != STYLE_EAGER;
-    l->thorough = style == STYLE_EAGER || style == STYLE_THOROUGH;
+    l->cautious = true;
 }
 
 /* A large language costs too much to be begun again, and most of its churn is in the language. */
 static bool may_begin_again(const learner *l) {
     return l->inquiry->end == EDUCE_LEARNING_FINISHED &&
-           l->inquiry->queries < MIN(l->inquiry->growth.queries / 2, (uint64_t)MAX_RESTART_QUERIES);
+           l->inquiry->queries <
+               MIN(l->inquiry->growth.queries * 2 / 3, (uint64_t)MAX_RESTART_QUERIES);
 }
 
 void auto_carry_on(learner *l) {

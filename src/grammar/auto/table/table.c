@@ -4,8 +4,6 @@
  * slot once, and the reverse, and a surprise there has the whole line asked. */
 #include "grammar/auto/table/table.h"
 
-#include "grammar/auto/table/derivation.h"
-#include "grammar/auto/table/neighbours.h"
 #include "grammar/auto/table/prior.h"
 #include "grammar/auto/table/tokens.h"
 
@@ -139,7 +137,6 @@ static bool ask_cell(learner *l, size_t s, size_t r, size_t queries) {
             fits = l->model->rules[r].is_token && i != 1 ? auto_ask(l, query)
                                                          : auto_ask_and_note(l, query);
     }
-    fits = fits && auto_fits_any_neighbour(l, s, site_text(l->model->rules[r].site));
     auto_set_cell(l->model, s, r, fits ? CELL_ALLOWED : CELL_REFUSED);
     if (fits)
         auto_changed(l);
@@ -287,10 +284,8 @@ void auto_clean(learner *l) {
 }
 
 bool auto_avoids_faults(learner *l) {
-    derivation tree;
     for (size_t i = 0; i < l->faults.count; i++)
-        if (auto_parses(l, l->faults.items[i]) &&
-            auto_derive_unshunned(l, l->faults.items[i], &tree))
+        if (auto_parses(l, l->faults.items[i]))
             return false;
     return true;
 }
@@ -329,17 +324,6 @@ void auto_prune(learner *l) {
     while (suspects-- > 0 && !auto_stopped(l))
         if (l->model->rules[order[suspects]].alive)
             try_without_rule(l, order[suspects]);
-}
-
-bool auto_is_beyond_samples(learner *l, size_t number) {
-    bool is_needed = false;
-    for (size_t i = 0; i < l->samples.count && !is_needed; i++) {
-        auto_chart_mute(l->chart, number);
-        is_needed = !auto_parses(l, l->samples.items[i]);
-        auto_chart_mute(l->chart, NO_RULE);
-        is_needed = is_needed && auto_parses(l, l->samples.items[i]);
-    }
-    return !is_needed;
 }
 
 double auto_reuse_cost(word literal) {

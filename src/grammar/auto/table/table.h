@@ -27,9 +27,6 @@ void auto_prune(learner *l);
 /* Whether the model parses none of the words that it was repaired for. */
 bool auto_avoids_faults(learner *l);
 
-/* Whether the samples that are parsed would be so without the rule. */
-bool auto_is_beyond_samples(learner *l, size_t number);
-
 /* How long a description the model needs, in rough units of one symbol. */
 double auto_model_size(const learner *l);
 
