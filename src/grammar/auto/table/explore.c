@@ -116,7 +116,7 @@ static size_t count_siblings(const model *grammar, const rule *owner, size_t ind
 
 /* The letter that most often shares a class with this one, or itself. */
 static uint8_t usual_partner(uint8_t letter) {
-    const char *pairs = ",;+-*/&|", *found = letter ? strchr(pairs, letter) : NULL;
+    const char *pairs = ",;+-*/&| \t", *found = letter ? strchr(pairs, letter) : NULL;
     return found ? pairs[(found - pairs) ^ 1] : other_case(letter);
 }
 

@@ -12,6 +12,8 @@ enum {
     /* Few queries may come with much parsing, so that counts against the budget too. */
     EFFORT_PER_QUERY = 50000,
     LEAST_EFFORT_QUERIES = 10000,
+    /* A search that parses so much keeps adding special cases. Good ones need a third of it. */
+    BLOATED_EFFORT = 150000000,
     /* In repairs. */
     CHURN_ALLOWED = 40,
     CHURN_PER_RULE = 6,
@@ -105,11 +107,13 @@ void auto_checkpoint(learner *l) {
     size_t rules = count_rules(l->model);
     l->has_churned |= l->repairs + CHURN_OF_EXPLANATION * l->explanations >
                       CHURN_ALLOWED + CHURN_PER_RULE * rules;
+    l->has_churned |= l->effort - l->effort_before_search > BLOATED_EFFORT;
     auto_check(l, inquiry_note_step(l->inquiry, l->samples_covered, rules));
 }
 
 void auto_forget_evidence(learner *l) {
     l->search_number++;
+    l->effort_before_search = l->effort;
     l->positives.count = l->negatives.count = l->faults.count = l->kernels.count = 0;
     l->repairs = l->explanations = l->samples_covered = 0;
     l->has_churned = false;

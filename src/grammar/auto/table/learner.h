@@ -64,6 +64,7 @@ typedef struct {
 
     /* How the present search has gone. */
     uint32_t search_number;
+    uint64_t effort_before_search;
     map64 attempts;       /* at explaining a word */
     map64 failed_samples; /* how often covering one was given up */
     map64 uses;           /* see generate.c */
@@ -90,7 +91,8 @@ static inline bool auto_stopped(const learner *l) {
     return l->status != EDUCE_OK;
 }
 
-/* Whether this search has repaired and relearned much more than the size of its model warrants. */
+/* Whether this search has repaired and relearned much more than the size of its model warrants,
+ * or has bloated it. */
 bool auto_is_churning(const learner *l);
 
 /* These note in the inquiry's `end` if a budget is the reason for a no. */
