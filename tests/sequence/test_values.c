@@ -113,7 +113,7 @@ static educe_status want_some(educe_job *job, void *context, unsigned worker,
     timed_log *log = context;
     rng random = {log->seed + block->count};
     for (size_t w = 0; w < bits_words(block->count); w++)
-        log->wanted[worker][w] = rng_next(&random) & rng_next(&random) & rng_next(&random);
+        log->wanted[worker][w] = hash_u64(rng_next(&random)) & rng_next(&random);
     return sequence_block_read_times(job, block, log->wanted[worker]);
 }
 
