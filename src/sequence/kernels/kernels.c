@@ -6,8 +6,7 @@
 #include <immintrin.h>
 #endif
 
-/* A sweep ORs the bytes together for their top bits. A byte XOR this, less one, has that bit only
- * if it had it before or is ESC. */
+/* A signed byte XOR this is below 1 only if it is ESC or outside ASCII. */
 enum {
     ESCAPE = 0x1b
 };
@@ -278,21 +277,21 @@ TARGET_AVX2 INLINED __m256i sift_32(const uint8_t *bytes, const seq_sieve *sieve
 TARGET_AVX2 INLINED void sweep_loop_avx2(seq_sweep *sweep, bool marks, int probes) {
     sweep_state state = sweep_begin(sweep);
     seq_probe marked = {sweep->marked, 0};
-    __m256i seen = _mm256_setzero_si256();
+    __m256i least = _mm256_set1_epi8(1);
 #pragma GCC unroll 2
     for (size_t w = 0; w < state.sweep.words; w++) {
         const uint8_t *bytes = state.sweep.bytes + w * 64;
         if (marks) {
             __m256i low = load_32(bytes), high = load_32(bytes + 32);
-            seen |= low | high | probe_avx2(low, (seq_probe){ESCAPE, 0}) |
-                    probe_avx2(high, (seq_probe){ESCAPE, 0});
+            __m256i escape = _mm256_set1_epi8(ESCAPE);
+            least = _mm256_min_epi8(least, _mm256_min_epi8(low ^ escape, high ^ escape));
             sweep_mark(&state, w, top_bits(probe_avx2(low, marked), probe_avx2(high, marked)));
         }
         if (probes)
             state.sweep.starts[w] = top_bits(sift_32(bytes, &state.sieve, probes),
                                              sift_32(bytes + 32, &state.sieve, probes));
     }
-    sweep->wide = _mm256_movemask_epi8(seen);
+    sweep->wide = _mm256_movemask_epi8(_mm256_cmpgt_epi8(_mm256_set1_epi8(1), least));
 }
 
 TARGET_AVX2 static inline uint64_t nonzero_avx2(const uint64_t *words) {
@@ -366,7 +365,7 @@ TARGET_AVX512 INLINED __m512i counting_from(int first) {
 /* Shuffling two words is cheaper than loading across cache lines for each probe. */
 TARGET_AVX512 INLINED void sweep_loop_avx512(seq_sweep *sweep, bool marks, int probes) {
     sweep_state state = sweep_begin(sweep);
-    __m512i marked = _mm512_set1_epi8((char)sweep->marked), seen = _mm512_setzero_si512();
+    __m512i marked = _mm512_set1_epi8((char)sweep->marked), least = _mm512_set1_epi8(1);
     __m512i heeded = _mm512_set1_epi8((char)~state.sieve.ignored);
     __m512i next = _mm512_loadu_si512(sweep->bytes);
 #pragma GCC unroll 4
@@ -374,7 +373,7 @@ TARGET_AVX512 INLINED void sweep_loop_avx512(seq_sweep *sweep, bool marks, int p
         __m512i word = next, misses = word ^ _mm512_set1_epi8((char)state.sieve.values[0]);
         next = _mm512_loadu_si512(state.sweep.bytes + w * 64 + 64);
         if (marks) {
-            seen |= word | _mm512_add_epi8(word ^ _mm512_set1_epi8(ESCAPE), _mm512_set1_epi8(-1));
+            least = _mm512_min_epi8(least, word ^ _mm512_set1_epi8(ESCAPE));
             sweep_mark(&state, w, _mm512_cmpeq_epi8_mask(word, marked));
         }
 #pragma GCC unroll 4
@@ -386,7 +385,7 @@ TARGET_AVX512 INLINED void sweep_loop_avx512(seq_sweep *sweep, bool marks, int p
         if (probes)
             state.sweep.starts[w] = _mm512_testn_epi8_mask(misses, heeded);
     }
-    sweep->wide = _mm512_movepi8_mask(seen);
+    sweep->wide = _mm512_cmplt_epi8_mask(least, _mm512_set1_epi8(1));
 }
 
 TARGET_AVX512 static inline uint64_t nonzero_avx512(const uint64_t *words) {

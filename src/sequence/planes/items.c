@@ -7,6 +7,8 @@
 #include "sequence/planes/tests.h"
 #include "sequence/split/splitters.h"
 
+#include <math.h>
+
 enum {
     LINES_PER_SEARCH = 48 /* listing that many costs what finding one does */
 };
@@ -175,17 +177,38 @@ static educe_status parse_numbers(const column_run *run) {
                             evaluator->texts.all.items, NULL, &evaluator->numbers);
 }
 
-static void compare_numbers(const column_run *run, const seq_checker *checker, uint64_t *plane) {
-    const letter_number *numbers = run->evaluator->numbers.items, bound = checker->numbers[0];
-    letter_comparison comparison = checker->test.comparison;
+INLINED void compare_as(const column_run *run, letter_comparison comparison, double bound,
+                        uint64_t *plane) {
+    const letter_number *numbers = run->evaluator->numbers.items;
     for (size_t w = 0; w < run->words; w++) {
         uint64_t bits = 0;
-        for (size_t item = MIN(run->piece->count, w * 64 + 64); item-- > w * 64;)
-            bits = bits * 2 + (checker->number_count > 1
-                                   ? seq_check_number(checker, numbers[item])
-                                   : seq_number_passes(comparison, numbers[item], bound));
-        plane[w] = bits;
+        for (size_t item = MIN(run->piece->count, w * 64 + 64); item-- > w * 64;) {
+            double value = numbers[item].value;
+            bits = bits * 2 + (comparison == LETTER_LESS      ? value < bound
+                               : comparison == LETTER_GREATER ? value > bound
+                                                              : value == bound);
+        }
+        plane[w] |= bits;
     }
+}
+
+/* Doubles decide unless there are several numbers, or a large one. */
+static void compare_numbers(const column_run *run, const seq_checker *checker, uint64_t *plane) {
+    double bound = checker->numbers->value;
+    memset(plane, 0, run->words * sizeof *plane);
+    if (checker->number_count > 1 || fabs(bound) >= 0x1p53) {
+        for (size_t item = 0; item < run->piece->count; item++)
+            plane[item / 64] |=
+                (uint64_t)seq_check_number(checker, run->evaluator->numbers.items[item])
+                << item % 64;
+        return;
+    }
+    if (checker->test.comparison & LETTER_LESS)
+        compare_as(run, LETTER_LESS, bound, plane);
+    if (checker->test.comparison & LETTER_EQUAL)
+        compare_as(run, LETTER_EQUAL, bound, plane);
+    if (checker->test.comparison & LETTER_GREATER)
+        compare_as(run, LETTER_GREATER, bound, plane);
 }
 
 static educe_status check_single_characters(const column_run *run) {

@@ -96,20 +96,41 @@ static seq_member_request request_for(const seq_piece *piece, size_t item) {
                                 .row = row_of(&piece->fields, item)};
 }
 
+static void clear_rows(const seq_fields *fields, size_t w, uint64_t items) {
+    size_t size = row_size(fields);
+    seq_span *rows = row_of(fields, w * 64);
+    if (items == UINT64_MAX)
+        memset(rows, 0, 64 * size * sizeof *rows);
+    else
+        for (; items; items &= items - 1)
+            for (size_t slot = 1; slot < size; slot++)
+                rows[(size_t)__builtin_ctzll(items) * size + slot].kind = SEQ_MISSING;
+}
+
 /* Those of `wanted` among the 64 items of a word. */
 static educe_status read_word_of_items(educe_job *job, seq_piece *piece, size_t w,
                                        uint64_t wanted) {
     seq_fields *fields = &piece->fields;
+    uint64_t unread = wanted & ~fields->read.items[w] & bits_low(piece->count - w * 64),
+             others = unread;
+    clear_rows(fields, w, unread);
+    if (unread && piece->layout->members == SEQ_JSON) {
+        seq_line_batch batch = {piece->bytes, piece->begins.items + w * 64,
+                                piece->ends.items + w * 64, row_of(fields, w * 64)};
+        others = seq_json_read_usual(job->kernels, &fields->members, batch, unread);
+        clear_rows(fields, w, others);
+    }
     seq_member_reader *read_members = member_reader(job, piece);
-    bool has_captures = piece->layout->columns->captures.count;
-    uint64_t unread = wanted & ~fields->read.items[w] & bits_low(piece->count - w * 64);
-    for (uint64_t rest = unread; rest; rest &= rest - 1) {
-        size_t item = w * 64 + (size_t)__builtin_ctzll(rest);
+    for (; others && read_members; others &= others - 1) {
+        size_t item = w * 64 + (size_t)__builtin_ctzll(others);
         seq_member_request line = request_for(piece, item);
-        for (size_t slot = fields->members.wanted.count; slot; slot--)
-            line.row[slot].kind = SEQ_MISSING;
-        if ((read_members && read_members(job, &fields->members, &line) != EDUCE_OK) ||
-            (has_captures && read_captures(job, piece, item, line.row) != EDUCE_OK))
+        if (read_members(job, &fields->members, &line) != EDUCE_OK)
+            return seq_piece_blame_item(job, piece, item);
+    }
+    for (uint64_t rest = piece->layout->columns->captures.count ? unread : 0; rest;
+         rest &= rest - 1) {
+        size_t item = w * 64 + (size_t)__builtin_ctzll(rest);
+        if (read_captures(job, piece, item, row_of(fields, item)) != EDUCE_OK)
             return seq_piece_blame_item(job, piece, item);
     }
     fields->read.items[w] |= unread;
@@ -126,15 +147,19 @@ static educe_status read_items(educe_job *job, seq_piece *piece, const uint64_t 
     return EDUCE_OK;
 }
 
+static void empty_cells(const seq_piece *piece, seq_cells *cells) {
+    memcpy(cells->begins.items, piece->begins.items, piece->count * sizeof(uint32_t));
+    memcpy(cells->ends.items, piece->begins.items, piece->count * sizeof(uint32_t));
+}
+
 static educe_status find_field_cells(educe_job *job, seq_piece *piece, size_t column,
                                      const uint64_t *wanted, seq_cells *cells) {
     const seq_fields *fields = &piece->fields;
     uint32_t slot;
     TRY(find_slot(job, piece, column, &slot));
     TRY(read_items(job, piece, wanted));
+    empty_cells(piece, cells);
     uint32_t *restrict begins = cells->begins.items, *restrict ends = cells->ends.items;
-    memcpy(begins, piece->begins.items, piece->count * sizeof *begins);
-    memcpy(ends, piece->begins.items, piece->count * sizeof *ends);
     const seq_span *spans = fields->rows.items + slot;
     for (size_t w = 0, size = row_size(fields); w < bits_words(piece->count); w++)
         for (uint64_t rest = fields->read.items[w] & (wanted ? wanted[w] : UINT64_MAX); rest;
@@ -153,16 +178,30 @@ static educe_status find_field_cells(educe_job *job, seq_piece *piece, size_t co
     return EDUCE_OK;
 }
 
-static void find_table_cells(const seq_piece *piece, size_t cell, seq_cells *cells) {
-    uint32_t *restrict begins = cells->begins.items, *restrict ends = cells->ends.items;
-    for (size_t item = 0, count = piece->count; item < count; item++) {
-        bool quoted;
-        sequence_text text = seq_piece_cell(piece, item, cell, &quoted);
-        begins[item] = (uint32_t)((const uint8_t *)text.bytes - piece->bytes);
-        ends[item] = begins[item] + (uint32_t)text.size;
-        if (piece->escapes && quoted &&
-            (memchr(text.bytes, '"', text.size) || memchr(text.bytes, '\r', text.size)))
-            bits_set(cells->irregular.items, item);
+INLINED void find_table_cell(const seq_piece *piece, size_t item, size_t cell,
+                             uint32_t *restrict begins, uint32_t *restrict ends,
+                             uint64_t *restrict irregular) {
+    bool quoted;
+    sequence_text text = seq_piece_cell(piece, item, cell, &quoted);
+    begins[item] = (uint32_t)((const uint8_t *)text.bytes - piece->bytes);
+    ends[item] = begins[item] + (uint32_t)text.size;
+    if (quoted && piece->escapes && seq_text_has_any(text, "\"\r"))
+        bits_set(irregular, item);
+}
+
+static void find_table_cells(const seq_piece *piece, size_t cell, const uint64_t *wanted,
+                             seq_cells *cells) {
+    uint32_t *begins = cells->begins.items, *ends = cells->ends.items;
+    if (wanted) {
+        empty_cells(piece, cells);
+        for (size_t w = 0; w < bits_words(piece->count); w++)
+            for (uint64_t rest = wanted[w] & bits_low(piece->count - w * 64); rest;
+                 rest &= rest - 1)
+                find_table_cell(piece, w * 64 + (size_t)__builtin_ctzll(rest), cell, begins, ends,
+                                cells->irregular.items);
+    } else {
+        for (size_t item = 0, count = piece->count; item < count; item++)
+            find_table_cell(piece, item, cell, begins, ends, cells->irregular.items);
     }
     bool coloured = piece->wide && memchr(piece->bytes, SEQ_ESCAPE, piece->size);
     if (coloured || (piece->layout->shape == SEQ_TRACE && cell == piece->layout->width))
@@ -184,7 +223,7 @@ educe_status seq_cells_find(educe_job *job, seq_piece *piece, size_t column, con
     TRY(VEC_RESERVE(job, cells->ends, piece->count));
     if (is_field(piece, column))
         return find_field_cells(job, piece, column, wanted, cells);
-    find_table_cells(piece, piece->layout->cell_of_column[column], cells);
+    find_table_cells(piece, piece->layout->cell_of_column[column], wanted, cells);
     return EDUCE_OK;
 }
 

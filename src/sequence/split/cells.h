@@ -1,6 +1,6 @@
 /* The values of a column in a piece, whether it is a table's, a member or a capture. The piece is
  * a plain one (see seq_piece_plain), and SEQUENCE_NO_COLUMN stands for whole items. `wanted` has a
- * bit for each item or is NULL; the others may seem to lack a field. */
+ * bit for each item or is NULL; the others may seem empty. */
 #ifndef SEQUENCE_SPLIT_CELLS_H
 #define SEQUENCE_SPLIT_CELLS_H
 

@@ -9,6 +9,7 @@
 
 enum {
     DEEPEST = 1000,
+    FEW_MISFITS = 3, /* in a batch; each is tried twice */
     LONGEST_TEMPLATE = 64 << 10,
     MISFITS_PER_TEMPLATE = 16, /* once there are enough: making one costs about what a parse does */
     HAS_VALUE = 1 << 30        /* beside a fresh member's number */
@@ -252,6 +253,25 @@ INLINED educe_status read_line(json_reader *reader, json_kernels kernels) {
     return parse(reader);
 }
 
+INLINED uint64_t read_usual(const seq_members *members, seq_line_batch batch, uint64_t lines,
+                            json_kernels kernels) {
+    const seq_blank *first = members->templates->blanks.items;
+    size_t row_size = members->wanted.count + 1;
+    uint64_t misfits = 0;
+    for (; lines; lines &= lines - 1) {
+        size_t i = (size_t)__builtin_ctzll(lines);
+        const seq_blank *blank = first;
+        const uint8_t *end = fill_blanks(&blank, batch.base + batch.begins[i], batch.base,
+                                         batch.rows + i * row_size, kernels);
+        if (__builtin_expect(end == batch.base + batch.ends[i] && blank->type == NOTHING, 1))
+            continue;
+        if (__builtin_popcountll(misfits) == FEW_MISFITS)
+            break;
+        misfits |= lines & -lines;
+    }
+    return misfits | lines;
+}
+
 static const uint8_t *read_value_portable(json_reader *reader, uint32_t member, const uint8_t *at) {
     return read_value(reader, member, at, JSON_PORTABLE);
 }
@@ -275,7 +295,24 @@ TARGET_AVX2 static educe_status read_avx2(educe_job *job, seq_members *members,
                           .read_value = read_value_avx2};
     return read_line(&reader, JSON_AVX2);
 }
+
+TARGET_AVX2 static uint64_t read_usual_avx2(const seq_members *members, seq_line_batch batch,
+                                            uint64_t lines) {
+    return read_usual(members, batch, lines, JSON_AVX2);
+}
 #endif
+
+uint64_t seq_json_read_usual(cpu_kernels kernels, const seq_members *members, seq_line_batch batch,
+                             uint64_t lines) {
+    if (!members->template_count || members->discovers)
+        return lines;
+#if CPU_X86
+    if (kernels != KERNELS_PORTABLE)
+        return read_usual_avx2(members, batch, lines);
+#endif
+    (void)kernels;
+    return read_usual(members, batch, lines, JSON_PORTABLE);
+}
 
 seq_member_reader *seq_json_reader(cpu_kernels kernels) {
 #if CPU_X86

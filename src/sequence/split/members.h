@@ -88,6 +88,18 @@ typedef educe_status seq_member_reader(educe_job *job, seq_members *members,
 seq_member_reader *seq_json_reader(cpu_kernels kernels);
 MUST_USE seq_member_reader seq_read_logfmt;
 
+/* Up to 64 lines, each like the one of a request. */
+typedef struct {
+    const uint8_t *base;
+    const uint32_t *begins, *ends;
+    seq_span *rows; /* one after the other */
+} seq_line_batch;
+
+/* Reads those of the lines, a bit for each, that fit the first template, which is quicker than one
+ * at a time. Returns the others, whose rows it may have spoiled. */
+uint64_t seq_json_read_usual(cpu_kernels kernels, const seq_members *members, seq_line_batch batch,
+                             uint64_t lines);
+
 /* Undoes the escapes of a string, which never lengthens it. Returns the new size. */
 size_t seq_unescape(sequence_text text, uint8_t *to);
 

@@ -239,8 +239,8 @@ static inline sequence_text seq_header_name(const seq_piece *piece, size_t index
 }
 
 /* A cell as it stands, less its padding and outer quotes. One that the row lacks is empty. */
-static inline sequence_text seq_piece_cell(const seq_piece *piece, size_t item, size_t column,
-                                           bool *was_quoted) {
+INLINED sequence_text seq_piece_cell(const seq_piece *piece, size_t item, size_t column,
+                                     bool *was_quoted) {
     seq_row row = piece->rows.items[item];
     const uint32_t *separators = piece->separators.items;
     size_t end = column < row.count ? separators[row.first + column] : piece->ends.items[item];
