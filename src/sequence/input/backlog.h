@@ -4,12 +4,12 @@
 #define SEQUENCE_INPUT_BACKLOG_H
 
 #include "base/memory.h"
+#include "base/spill.h"
 
 typedef struct {
     uint64_t size, forgotten;
     vec_u8 recent; /* the last bytes */
-    bool spilled;
-    int fd;
+    spill_file file;
     uint64_t file_origin; /* the offset of the file's first byte */
 } seq_backlog;
 
