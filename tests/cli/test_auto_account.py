@@ -5,7 +5,7 @@ import random
 import sys
 import unittest
 
-from harness import CommandTest
+from harness import ROOT, CommandTest
 
 SERVER = """
 import json, os, re, sys
@@ -87,6 +87,15 @@ class Account(CommandTest):
         outcome, _ = self.learn(f"os.abort() if text == '[,]' or text == '' else {LISTS}")
         self.assertGreater(outcome["crashes"], 0)
         self.assertIn(f"The oracle had {outcome['crashes']} crash", self.saved())
+
+    def test_a_huge_sample_is_learned_from_excerpts(self):
+        rng = random.Random(0)
+        rows = [f"[{rng.randrange(999)}, [{rng.randrange(9)}]]" for _ in range(40_000)]
+        rows[23_456] = "[-1.5]"
+        self.write("s/huge.json", "[" + ",\n".join(rows) + "]")
+        server = f"--oracle-server={sys.executable} {ROOT / 'examples/parser/json_oracle.py'}"
+        outcome = self.educe_json("grammar", "learn", "s", server, "-o", "g.grammar")
+        self.assertEqual((outcome["samples_covered"], outcome["recall"]), (1, 1))
 
     def test_a_thousand_samples_cost_little_more_than_a_hundred(self):
         self.write_lists(100)

@@ -4,6 +4,7 @@
  *
  *   auto, account                from the options to a contest, and from its winner to the result
  *   contest, turn, entry         which method runs, how it is measured, and which grammar wins
+ *   excerpts                     small samples in place of huge ones
  *   core/                        what a method is and gets: the oracle, budgets and the reserve
  *   missed, finish               what the winner lacks
  *   saved                        continuing from a large grammar

@@ -8,6 +8,7 @@
 #include "grammar/auto/categories/method.h"
 #include "grammar/auto/core/reserve.h"
 #include "grammar/auto/core/word.h"
+#include "grammar/auto/excerpts.h"
 #include "grammar/auto/table/method.h"
 #include "grammar/auto/turn.h"
 
@@ -26,20 +27,24 @@ static const double CONVINCING = 0.97, RESPECTABLE = 0.8;
 static const double BRIEF_SHARE = 0.3, MAIN_SHARE = 0.9;
 /* Of the whole time, for the last check of all samples. */
 static const double CHECK_SHARE = 0.04;
-static const double GRACE_SECONDS = 1;
+static const double GRACE_SECONDS = 0.5;
 
 typedef struct {
     educe_job *job;
     contest_task task;
+    string_list given; /* the distinct samples, for which the task has excerpts if they are huge */
+    arena excerpts;
     string_list reserve, probes;
     contest_outcome *outcome;
     const auto_method *leader; /* whose entry is the best so far */
     uint64_t table_queries;    /* of its first turn, which its second repeats for free */
-    bool table_is_done;
+    bool has_excerpts, table_is_done;
 } contest;
 
 static void contest_release(contest *c) {
     free(c->task.samples.items);
+    free(c->given.items);
+    arena_release(&c->excerpts);
     free(c->reserve.items);
     free(c->probes.items);
 }
@@ -51,7 +56,16 @@ void contest_outcome_release(contest_outcome *outcome) {
 
 static educe_status divide_samples(contest *c, const string_list *given) {
     string_list *samples = &c->task.samples;
-    TRY(VEC_APPEND(c->job, *samples, given->items, given->count));
+    TRY(VEC_APPEND(c->job, c->given, given->items, given->count));
+    strings_sort_distinct(&c->given);
+    AUTO(inquiry_release)
+    inquiry asking = {.job = c->job,
+                      .oracle = c->task.oracle,
+                      .corpus = c->given,
+                      .growth = {c->task.queries / 4}};
+    TRY(auto_take_excerpts(&asking, &c->excerpts, samples));
+    c->outcome->queries = asking.queries;
+    c->has_excerpts = asking.queries > 0;
     strings_sort_distinct(samples);
     size_t runs = 1 + strings_bytes(samples) / PROBE_BYTES;
     TRY(reserve_pick(c->job, samples, c->task.seed, &c->reserve));
@@ -79,10 +93,15 @@ static educe_status note_history(contest *c, const contest_outcome *turn, uint64
 
 /* The job may be cancelled by now. A grammar that cannot be compared in time loses. */
 static educe_status keep_the_better(contest *c, const auto_method *method, contest_outcome *turn) {
-    grace_period grace;
     bool beats = false;
-    grace_begin(&grace, c->job, job_check(c->job) == EDUCE_OK ? 60 * GRACE_SECONDS : GRACE_SECONDS);
-    TRY(grace_outcome(c->job, entry_beats(&grace.job, &turn->best, &c->outcome->best, &beats)));
+    educe_status status = entry_beats(c->job, &turn->best, &c->outcome->best, &beats);
+    if (status == EDUCE_CANCELLED) {
+        grace_period grace;
+        grace_begin(&grace, c->job, GRACE_SECONDS);
+        status =
+            grace_outcome(c->job, entry_beats(&grace.job, &turn->best, &c->outcome->best, &beats));
+    }
+    TRY(status);
     if (beats) {
         contest_entry beaten = c->outcome->best;
         c->outcome->best = turn->best;
@@ -150,12 +169,12 @@ educe_status contest_run(educe_job *job, const contest_task *task, contest_outco
     TRY(divide_samples(&c, &task->samples));
     educe_status status = compete(&c);
     contest_entry *best = &outcome->best;
-    if (!best->grammar || best->coverage.trials == c.task.samples.count)
+    if (!best->grammar || (best->coverage.trials == c.task.samples.count && !c.has_excerpts))
         return status;
     if (status == EDUCE_OK)
-        return entry_check_samples(job, best, &c.task.samples);
+        return entry_check_samples(job, best, &c.given);
     grace_period grace;
     grace_begin(&grace, job, GRACE_SECONDS);
-    TRY(grace_outcome(job, entry_check_samples(&grace.job, best, &c.task.samples)));
+    TRY(grace_outcome(job, entry_check_samples(&grace.job, best, &c.given)));
     return status;
 }

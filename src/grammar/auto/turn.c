@@ -187,6 +187,11 @@ static educe_status salvage(turn *t, bool may_ask) {
         return EDUCE_OK;
     grace_begin(&grace, t->job, GRACE_SECONDS);
     TRY(grace_outcome(t->job, draft_entry(&grace.job, t, &draft)));
+    /* An untidy grammar is better than none. */
+    if (!draft.grammar) {
+        grace_begin(&grace, t->job, GRACE_SECONDS);
+        TRY(grace_outcome(t->job, t->plan->method->publish(&grace.job, t->state, &draft.grammar)));
+    }
     swap_entries(t->entry, &draft);
     t->asking.job = t->job;
     return may_ask && t->entry->grammar ? measure(t, t->entry, FIRST_MEASURED) : EDUCE_OK;

@@ -8,7 +8,7 @@
 MUST_USE educe_status finish_grammar(educe_job *job, learning *run, educe_grammar **out);
 
 /* After learning was stopped, and even if the job is cancelled: the last hypothesis, made as
- * readable as a second or two allow, and beside it the samples that it is not seen to derive. */
+ * readable as part of a second allow, and beside it the samples that it is not seen to derive. */
 MUST_USE educe_status finish_early(educe_job *job, learning *run, const educe_samples *samples,
                                    educe_grammar **out);
 
