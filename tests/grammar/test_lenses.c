@@ -26,7 +26,7 @@ static const char blocks[] =
     "%token STRING = '\"' [a-z#(]+ '\"' | '\"\"\"' [a-z\\n ]+ '\"\"\"'";
 static const char lists[] = "%indent spaced comment '#' long \"'\" hang '-'\n"
                             "list = ('-' INDENT (list | TEXT NEWLINE) DEDENT)+\n"
-                            "%token TEXT = [a-z] [a-z#']* | \"'\" [a-z \\n]+ \"'\"";
+                            "%token TEXT = [a-z] [a-z#']* | \"'\" [a-z ]+ \"'\"";
 
 static educe_verdict verdict_on(educe_job *job, const char *text, const char *input, size_t size) {
     AUTO(grammar_release) educe_grammar *grammar = grammar_from(job, text);

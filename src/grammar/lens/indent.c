@@ -4,6 +4,8 @@
 
 #include "base/bits.h"
 
+#include <ctype.h>
+
 enum {
     TAB_WIDTH = 8,
     ASCII = 128,
@@ -57,6 +59,13 @@ static bool is_in_brackets(const line_finder *finder) {
     return depth && finder->coder->brackets.items[depth - 1].joins;
 }
 
+/* Of a quote or a bracket. In brackets no blank need part them from a comma or the like. */
+static bool may_open(const line_finder *finder) {
+    uint32_t before = finder->at ? finder->text[finder->at - 1] : ' ';
+    return is_word_start(finder) ||
+           (is_in_brackets(finder) && before < ASCII && ispunct((int)before));
+}
+
 /* Where signs also occur in bare text, what spans lines must end one, lest it pair by accident. */
 static bool may_span_lines_to(const line_finder *finder, size_t end) {
     if (!finder->indent->spaced || is_in_brackets(finder))
@@ -103,8 +112,7 @@ static educe_status follow_bracket(line_finder *finder, const char *pair) {
     uint32_t letter = finder->text[finder->at];
     if (letter == (uint8_t)pair[0])
         return VEC_PUSH(finder->job, coder->brackets,
-                        (open_bracket){(uint8_t)pair[1], coder->line_ends.count,
-                                       is_word_start(finder) || is_in_brackets(finder)});
+                        (open_bracket){(uint8_t)pair[1], coder->line_ends.count, may_open(finder)});
     if (letter != (uint8_t)pair[1] || !coder->brackets.count ||
         coder->brackets.items[coder->brackets.count - 1].closer != letter)
         return EDUCE_OK;
@@ -144,14 +152,16 @@ static educe_status follow_signs(line_finder *finder) {
         } else if (size && skip_sign(finder, sign->role, size)) {
             return EDUCE_OK;
         } else if ((sign->role == SIGN_QUOTE || sign->role == SIGN_LONG_QUOTE) &&
-                   size > quote_size && (is_word_start(finder) || is_in_brackets(finder))) {
+                   size > quote_size && may_open(finder)) {
             size_t found = quote_end(finder, i, size);
             end = found ? found : end;
             quote_size = found ? size : quote_size;
         }
     }
-    for (; finder->at < end; finder->at++)
-        put(finder, finder->text[finder->at], finder->at);
+    for (; finder->at < end; finder->at++) {
+        uint32_t letter = finder->text[finder->at];
+        put(finder, letter == '\n' && finder->indent->spaced ? JOINED : letter, finder->at);
+    }
     return EDUCE_OK;
 }
 

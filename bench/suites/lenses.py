@@ -1,0 +1,76 @@
+"""Learning formats with lengths and counts
+
+The method is that for real files, with
+`--unit byte`. WAV, GIF and ar files are as Debian ships them. The others hold the values of the
+JSON files of Debian's `npm` and `json-schema-test-suite`, written by each format's own library.
+The parsers are those of `bench/auto/lensed/parsers.py`, and need Debian's `python3-msgpack`,
+`python3-cbor2`, `python3-bson`, `python3-pil` and `python3-arpy`. In the
+environment, FORMATS may name some of the formats.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import random
+import statistics
+from pathlib import Path
+
+from auto.scoring import MAX_FILE_BYTES, MAX_SAMPLES, MAX_TESTS, Scorer, server_judge
+from harness import ROOT, Bench
+from suites._formats import unpack
+
+PYTHON = "/usr/bin/python3"
+PARSERS = ROOT / "bench" / "auto" / "lensed" / "parsers.py"
+JSON_FILES = ("npm json-schema-test-suite", "*.json")
+HALVES = {
+    "tuned on": {
+        "msgpack": JSON_FILES,
+        "wav": ("lbreakout2-data tuxpaint-data xboard", "*.wav"),
+        "gif": ("apache2-data wordpress", "*.gif"),
+    },
+    "kept aside": {"cbor": JSON_FILES, "bson": JSON_FILES, "ar": ("mingw-w64-i686-dev", "*.a")},
+}
+
+
+def read_inputs(bench: Bench, name: str, packages: str, pattern: str) -> list[str]:
+    """The distinct inputs in a fixed shuffle, with U+00bb for the byte bb."""
+    paths: list[Path] = [
+        path
+        for package in packages.split()
+        for path in unpack(package).rglob(pattern)
+        if path.is_file() and 0 < path.stat().st_size <= MAX_FILE_BYTES
+    ]
+    if pattern == "*.json":
+        texts = map(json.loads, bench.output([PYTHON, PARSERS, name, *paths]).splitlines())
+    else:
+        texts = (path.read_bytes().decode("latin-1") for path in paths)
+    inputs = sorted({text for text in texts if text})
+    random.Random(0).shuffle(inputs)
+    return inputs
+
+
+def score_format(bench: Bench, name: str, inputs: list[str]) -> float:
+    server = f"{PYTHON} {PARSERS} {name}"
+    with server_judge(server) as truth:
+        valid = [text for text in inputs if truth([text])[0]]
+        valid = valid[: bench.size(MAX_SAMPLES + MAX_TESTS, 10)]
+        cut = len(valid) * MAX_SAMPLES // (MAX_SAMPLES + MAX_TESTS)
+        options = ["--unit=byte", f"--oracle-server={server}", "--max-seconds=120"]
+        scorer = Scorer(bench.educe, bench.scratch, bench.size(500, 20))
+        score = scorer.score(valid[:cut], valid[cut:], truth, *options)
+    bench.figure(f"F1, {name}", score.f1, detail=str(score))
+    return score.f1
+
+
+def run(bench: Bench) -> None:
+    bench.need("apt-get", PYTHON)
+    wanted = os.environ.get("FORMATS", "wav" if bench.quick else "")
+    for half, formats in HALVES.items():
+        f1 = [
+            score_format(bench, name, read_inputs(bench, name, *files))
+            for name, files in formats.items()
+            if name in (wanted or name).split()
+        ]
+        if f1:
+            bench.figure(f"Mean F1, formats {half}", statistics.mean(f1), at_least=0.8)
