@@ -24,9 +24,20 @@ for line in sys.stdin:
         print(0, flush=True)
 """
 
-# All are learned with an F1 of 0.99 or more, in so many queries.
+# All are learned with an F1 of 0.98 or more, in so many queries.
 QUERIES = {
-    "arithmetic": 2500,
+    "arithmetic": 2400,
+    "bibtex": 2300,
+    "csv": 2100,
+    "dot": 1900,
+    "ini": 2100,
+    "latex": 2000,
+    "markup": 2700,
+    "nginx": 2100,
+    "prolog": 2700,
+    "scheme": 2100,
+    "smiles": 3300,
+    "squeezed": 2100,
 }
 
 
@@ -50,7 +61,7 @@ class Pins(CommandTest):
         for name, queries in QUERIES.items():
             with self.subTest(name):
                 score = self.scorer.score_teacher(LANGUAGES / f"{name}.grammar")
-                self.assert_pinned(score, 0.99, queries)
+                self.assert_pinned(score, 0.98, queries)
 
     def test_json_files_of_cmake(self):
         server = f"{sys.executable} {self.folder / self.write('server.py', JSON_SERVER)}"

@@ -130,16 +130,18 @@ static educe_status measure_and_repair(turn *t) {
 
 static educe_status learn_without_reserve(turn *t) {
     AUTO(grammar_release) educe_grammar *grammar = NULL;
-    AUTO_FREE string_list taught = {0};
+    AUTO_FREE string_list taught = {0}, unseen = {0};
     const string_list *corpus = &t->asking.corpus, *reserve = &t->plan->reserve;
     TRY(reserve_leave_out(t->job, corpus, reserve, &taught));
     begin_stage(t, BEFORE_RESERVE);
     TRY(t->plan->method->learn(t->state, &taught));
     TRY(present_grammar(t->asking.job, t, &grammar));
-    tally recall = {0, reserve->count};
-    if (grammar)
-        TRY(tally_accepted(t->asking.job, grammar, reserve, &recall, NULL));
-    t->recall = recall;
+    tally recall = {0};
+    if (grammar) {
+        TRY(reserve_find_unseen(t->job, grammar, &taught, reserve, &unseen));
+        TRY(tally_accepted(t->asking.job, grammar, &unseen, &recall, NULL));
+    }
+    t->recall = (tally){recall.accepted, reserve->count};
     return EDUCE_OK;
 }
 

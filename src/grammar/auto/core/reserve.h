@@ -3,6 +3,7 @@
 #define GRAMMAR_AUTO_CORE_RESERVE_H
 
 #include "grammar/auto/core/inquiry.h"
+#include "grammar/form/grammar.h"
 
 enum {
     MAX_RESERVE = 100 /* samples, which tell a recall of 0.9 to within 0.03 */
@@ -18,5 +19,11 @@ MUST_USE educe_status reserve_pick(educe_job *job, const string_list *all, uint6
                                    string_list *reserve);
 MUST_USE educe_status reserve_leave_out(educe_job *job, const string_list *all,
                                         const string_list *reserve, string_list *others);
+
+/* A survey of all samples may have put keywords into the grammar that only the reserve has. This
+ * appends the samples of the reserve that have none of those, and so may count as accepted. */
+MUST_USE educe_status reserve_find_unseen(educe_job *job, const educe_grammar *grammar,
+                                          const string_list *taught, const string_list *reserve,
+                                          string_list *unseen);
 
 #endif
