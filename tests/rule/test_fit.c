@@ -113,6 +113,22 @@ static void long_words_descend_deep_forests(void **state) {
     }
 }
 
+/* Their cells settle by tables. */
+static void parameters_that_matter_by_letter_or_phase(void **state) {
+    static const char *const rules[] = {
+        "rule(u, v; y, z) = (u - y) mod 2 = 0 and v > z",
+        "rule(u, v; y, z) = (u is 'a' <-> y is 'a') and (v > z or z is 'c')",
+        "rule(u, v; y, z) = (u - y) mod 3 = 1 <-> (v - z) mod 2 = 0 and y < z",
+        "rule(u, v; y, z) = (v - y) mod 2 = 0 and y is 'b' or u < z < v and y > z"};
+    rng random = {9};
+    for (int trial = 0; trial < 200; trial++) {
+        AUTO(fit_case_release) fit_case c;
+        fit_case_draw(*state, &random, trial % 5 ? CASE_BYTES : CASE_GROUPED, 24,
+                      strdup(rules[trial % 4]), 3, &c);
+        check_case(*state, &random, &c);
+    }
+}
+
 static char *far_rule(rng *random, unsigned instances, unsigned parameters, bool grouped) {
     static const char *const ATOMS[] = {"(%s - %s) mod %u = 3",
                                         "(%2$s - 1 - %1$s) mod %3$u != 1",
@@ -245,7 +261,7 @@ int main(void) {
         JOB_TEST(many_records),     JOB_TEST(interleaved_groups),
         JOB_TEST(tuples),           JOB_TEST(long_words_descend_deep_forests),
         JOB_TEST(plain_thresholds), JOB_TEST(large_distances_and_remainders),
-        JOB_TEST(ranges_as_runs),
+        JOB_TEST(ranges_as_runs),   JOB_TEST(parameters_that_matter_by_letter_or_phase),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

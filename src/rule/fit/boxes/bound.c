@@ -45,7 +45,10 @@ static educe_status try_cell(trial *t, size_t number, uint32_t *states) {
         int64_t cost = b->certain;
         for (size_t i = 0; i < count; i++) {
             const uint32_t *word = b->words.items + i * width + 2 * number + 1;
-            uint32_t state = (word[0] == PLAIN ? plain : monoid_map(m, word[0]))[states[i]];
+            uint32_t state =
+                (word[0] == PLAIN
+                     ? plain
+                     : monoid_map(m, box_own_map(t->space, word[0], choice)))[states[i]];
             if (!last)
                 states[count + i] = monoid_map(m, word[1])[state];
             else if (futures_accept(t->space->future, word[1], state))

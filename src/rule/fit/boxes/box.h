@@ -15,14 +15,22 @@ typedef struct {
     uint32_t first, end;
 } span32;
 
-/* A class has these words: its state before the first cell; then for each cell its own map there,
- * or PLAIN if it sees the cell as the data has it, and the map up to the next cell; but after the
- * last cell, its future. */
+/* A class has these words: its state before the first cell; then for each cell what it does there,
+ * and the map up to the next cell; but after the last cell, its future. In a cell it does what the
+ * data does (PLAIN), or has one map of its own, or one for each of the data's placements (TABLE and
+ * a number in `tables`). The last is for a parameter whose place matters only by a letter or a
+ * remainder, and whose cell would otherwise be halved in vain. */
 enum {
     MOST_WORDS = 2 * MONOID_MAX_VARIABLES + 1
 };
 
 #define PLAIN UINT32_MAX
+#define TABLE (UINT32_C(1) << 31)
+
+typedef struct {
+    uint32_t example;
+    variable_set open; /* the variables of the cells that keep it unsettled; all for a gauge */
+} unsettled_example;
 
 typedef struct {
     int64_t yes, no;
@@ -38,7 +46,7 @@ typedef struct {
     int64_t certain; /* the weight of those that are wrong throughout */
     vec_u32 words;
     VEC(class_weights) classes;
-    vec_u32 unsettled;
+    VEC(unsettled_example) unsettled;
 
     /* How many unsettled examples each cell and each dial keeps from settling. */
     uint32_t cell_blame[MONOID_MAX_VARIABLES], dial_blame[MONOID_MAX_VARIABLES];
@@ -65,10 +73,12 @@ typedef struct {
     span32 *own_spans; /* by example */
     interner views;    /* numbering `view_elements` */
     vec_u32 view_elements;
+    interner tables;
     uint8_t dial_of[MONOID_MAX_VARIABLES]; /* by gauge: the first of that parameter and modulus */
 
-    map64 class_numbers;     /* by the hash of their words, for the box being filled */
-    vec_u32 states;          /* for box_bound */
+    map64 class_numbers; /* by the hash of their words, for the box being filled */
+    vec_u32 states;      /* scratch */
+    vec_u32 choices; /* for each placement of half a cell, its number among those of the whole */
     wrong_labels *overruled; /* if not NULL, gets the examples that are wrong throughout a box */
 } box_space;
 
@@ -85,6 +95,12 @@ static inline const cell *box_cell_of(const box *b, variable_set variable) {
     while (!(c->variables & variable))
         c++;
     return c;
+}
+
+/* For the word of a cell that is not PLAIN, and the number of one of the cell's placements. */
+static inline uint32_t box_own_map(const box_space *space, uint32_t word, size_t choice) {
+    return word & TABLE ? ((const uint32_t *)space->tables.keys.items[word - TABLE].bytes)[choice]
+                        : word;
 }
 
 /* The placements of an element that hold exactly these variables. */

@@ -3,7 +3,8 @@
 #include "rule/fit/boxes/box.h"
 
 enum {
-    MOST_STATES = 16 /* that are followed at once to see whether a verdict is certain */
+    MOST_STATES = 16, /* that are followed at once to see whether a verdict is certain */
+    MOST_CHOICES = 16 /* in a table */
 };
 
 static educe_status add_own_step(educe_job *job, box_space *space, uint64_t ordinal) {
@@ -177,6 +178,7 @@ static educe_status view_stretch(educe_job *job, viewer *v, layout_cut from, lay
 typedef struct {
     uint32_t words[MOST_WORDS];
     placements choices[MONOID_MAX_VARIABLES];
+    const uint32_t *own_steps[MONOID_MAX_VARIABLES]; /* the first from each cell on */
 } outline;
 
 static educe_status view_box(educe_job *job, viewer *v, const box *b, outline *seen) {
@@ -188,6 +190,7 @@ static educe_status view_box(educe_job *job, viewer *v, const box *b, outline *s
         TRY(view_stretch(job, v, at, c->from, true, &seen->words[2 * i]));
         uint32_t element = c->element;
         bool plain = !next_is_before(v, c->to);
+        seen->own_steps[i] = v->next;
         if (!plain)
             TRY(view_stretch(job, v, c->from, c->to, false, &element));
         seen->choices[i] = placements_of(space->m, element, c->variables);
@@ -251,30 +254,113 @@ static educe_status add_class(educe_job *job, box_space *space, box *b, const ui
     return VEC_PUSH(job, b->classes, weights);
 }
 
-/* Blames the cells in which the example still has a step, and returns whether there are any. */
-static bool blame_cells(const viewer *v, box *b) {
-    bool any = false;
-    for (size_t i = 0; i < b->cell_count; i++) {
-        bool is_open = cell_size(&b->cells[i]) > 1 && has_own_step_in(v, &b->cells[i]);
-        b->cell_blame[i] += is_open;
-        any |= is_open;
-    }
-    return any;
+/* The map or the element of a stretch as the data has it, and as the example does. */
+typedef struct {
+    uint32_t plain, own;
+} two_views;
+
+/* The start of a cell with one variable: without that, and in each way of placing it. */
+typedef struct {
+    two_views quiet, placed[MOST_CHOICES];
+    size_t count;
+    bool fails; /* the data's map does not tell the example's */
+} correspondence;
+
+static educe_status join_views(educe_job *job, box_space *space, two_views first, two_views then,
+                               two_views *joined) {
+    TRY(products_join(job, &space->products, first.plain, then.plain, &joined->plain));
+    return products_join(job, &space->products, first.own, then.own, &joined->own);
 }
 
-/* `split` is the parent's cell that was split, or NULL. An example that lies in other cells will
- * hardly settle through that, so it is spared a look. */
-static educe_status add_example(educe_job *job, box_space *space, box *b, const cell *split,
-                                uint32_t number) {
+static void correspond(correspondence *c, two_views pair) {
+    size_t i = 0;
+    while (i < c->count && c->placed[i].plain != pair.plain)
+        i++;
+    c->fails |= i == MOST_CHOICES || (i < c->count && c->placed[i].own != pair.own);
+    if (i == c->count && !c->fails)
+        c->placed[c->count++] = pair;
+}
+
+/* The two elements are equal, or else those of one position, so their placements pair off. */
+static educe_status extend_correspondence(educe_job *job, box_space *space, variable_set variable,
+                                          two_views elements, correspondence *c) {
+    const monoid *m = space->m;
+    two_views quiet = {quiet_map(m, elements.plain), quiet_map(m, elements.own)}, pair;
+    placements plain = placements_of(m, elements.plain, variable);
+    placements own = placements_of(m, elements.own, variable);
+    size_t earlier = c->count;
+    c->count = 0;
+    for (size_t i = 0; i < earlier; i++) {
+        TRY(join_views(job, space, c->placed[i], quiet, &pair));
+        correspond(c, pair);
+    }
+    for (size_t i = 0; i < MIN(plain.count, own.count); i++) {
+        TRY(join_views(job, space, c->quiet, (two_views){plain.items[i].map, own.items[i].map},
+                       &pair));
+        correspond(c, pair);
+    }
+    return join_views(job, space, c->quiet, quiet, &c->quiet);
+}
+
+static size_t choice_with_map(placements choices, uint32_t map) {
+    size_t choice = 0;
+    while (choice + 1 < choices.count && choices.items[choice].map != map)
+        choice++;
+    return choice;
+}
+
+static educe_status intern_table(educe_job *job, box_space *space, const uint32_t *maps,
+                                 size_t count, uint32_t *word) {
+    TRY(intern(job, &space->tables, maps, count * sizeof *maps, word));
+    *word |= TABLE;
+    return EDUCE_OK;
+}
+
+/* Makes `word` a table if the data's placement in the cell tells the example's own. `v` stands at
+ * its first step in the cell, where it has `own_count` placements. */
+static educe_status tabulate(educe_job *job, viewer v, const cell *in, size_t own_count,
+                             uint32_t *word) {
+    box_space *space = v.space;
+    const fit_layout *layout = &space->problem->layout;
+    placements choices = placements_of(space->m, in->element, in->variables);
+    if (in->variables & (in->variables - 1) || own_count > choices.count)
+        return EDUCE_OK;
+    correspondence c = {.quiet = {MONOID_IDENTITY, MONOID_IDENTITY}};
+    for (layout_cut from = in->from; !c.fails; from = layout_cut_at_step(layout, *v.next++ + 1)) {
+        bool more = next_is_before(&v, in->to);
+        uint32_t gap, own;
+        TRY(products_between(job, &space->products, from,
+                             more ? layout_cut_at_step(layout, *v.next) : in->to, &gap));
+        TRY(extend_correspondence(job, space, in->variables, (two_views){gap, gap}, &c));
+        if (!more)
+            break;
+        TRY(view_element(job, &v, &own));
+        TRY(extend_correspondence(job, space, in->variables,
+                                  (two_views){layout->steps.items[*v.next].element, own}, &c));
+    }
+    if (c.fails || c.count != choices.count)
+        return EDUCE_OK;
+    uint32_t maps[MOST_CHOICES] = {0};
+    for (size_t i = 0; i < c.count; i++)
+        maps[choice_with_map(choices, c.placed[i].plain)] = c.placed[i].own;
+    return intern_table(job, space, maps, c.count, word);
+}
+
+static educe_status leave_unsettled(educe_job *job, box *b, uint32_t number, variable_set open) {
+    for (size_t i = 0; i < b->cell_count; i++)
+        b->cell_blame[i] += (b->cells[i].variables & open) != 0;
+    return VEC_PUSH(job, b->unsettled, (unsettled_example){number, open});
+}
+
+static educe_status add_example(educe_job *job, box_space *space, box *b, uint32_t number) {
     const fit_example *example = &space->problem->examples.items[number];
     const uint32_t *own = space->own_steps.items;
     viewer v = {space, example, 0, own + space->own_spans[number].first,
                 own + space->own_spans[number].end};
-    if (!read_gauges(&v, b) || (split && !space->machine->gauges.count &&
-                                !has_own_step_in(&v, split) && blame_cells(&v, b)))
-        return VEC_PUSH(job, b->unsettled, number);
+    if (!read_gauges(&v, b))
+        return VEC_PUSH(job, b->unsettled, (unsettled_example){number, UINT32_MAX});
     outline seen;
-    bool picked, settles = true;
+    bool picked;
     TRY(view_box(job, &v, b, &seen));
     if (find_verdict(space, b, &seen, &picked)) {
         b->certain += picked == example->yes ? 0 : example->weight;
@@ -282,15 +368,19 @@ static educe_status add_example(educe_job *job, box_space *space, box *b, const 
                    ? EDUCE_OK
                    : VEC_PUSH(job, *space->overruled, wrong_example(example));
     }
+    variable_set open = 0;
     for (size_t i = 0; i < b->cell_count; i++) {
-        bool is_open = seen.words[2 * i + 1] != PLAIN && seen.choices[i].count > 1;
-        b->cell_blame[i] += is_open;
-        settles &= !is_open;
+        uint32_t *word = &seen.words[2 * i + 1];
+        if (*word == PLAIN || seen.choices[i].count == 1)
+            continue;
+        v.next = seen.own_steps[i];
+        TRY(tabulate(job, v, &b->cells[i], seen.choices[i].count, word));
+        open |= *word & TABLE ? 0 : b->cells[i].variables;
     }
     class_weights weights = {example->yes ? example->weight : 0,
                              example->yes ? 0 : example->weight};
-    return settles ? add_class(job, space, b, seen.words, weights)
-                   : VEC_PUSH(job, b->unsettled, number);
+    return open ? leave_unsettled(job, b, number, open)
+                : add_class(job, space, b, seen.words, weights);
 }
 
 /* What became of a cell that was split: two cells, or one and a half without parameters. */
@@ -298,6 +388,7 @@ typedef struct {
     size_t cell;
     bool both;
     uint32_t quiet_before, quiet_after; /* maps */
+    size_t choice_count;                /* of the half, in space->choices */
 } cell_split;
 
 static educe_status describe_split(educe_job *job, box_space *space, const box *parent,
@@ -311,6 +402,18 @@ static educe_status describe_split(educe_job *job, box_space *space, const box *
     TRY(products_between(job, &space->products, part->to, whole->to, &after));
     split->quiet_before = quiet_map(space->m, before);
     split->quiet_after = quiet_map(space->m, after);
+    if (!space->tables.keys.count)
+        return EDUCE_OK;
+    placements of_whole = placements_of(space->m, whole->element, whole->variables);
+    placements of_part = placements_of(space->m, part->element, part->variables);
+    split->choice_count = of_part.count;
+    TRY(VEC_RESERVE(job, space->choices, of_part.count));
+    for (size_t i = 0; i < of_part.count; i++) {
+        uint32_t map;
+        TRY(products_join(job, &space->products, split->quiet_before, of_part.items[i].map, &map));
+        TRY(products_join(job, &space->products, map, split->quiet_after, &map));
+        space->choices.items[i] = (uint32_t)choice_with_map(of_whole, map);
+    }
     return EDUCE_OK;
 }
 
@@ -322,6 +425,12 @@ static educe_status split_words(educe_job *job, box_space *space, const cell_spl
         memmove(own + 3, own + 1, (width - 2 * split->cell - 2) * sizeof *words);
         own[1] = MONOID_IDENTITY;
         own[2] = *own == PLAIN ? PLAIN : MONOID_IDENTITY;
+    }
+    if (*own != PLAIN && *own & TABLE) {
+        TRY(VEC_RESERVE(job, space->states, split->choice_count));
+        for (size_t i = 0; i < split->choice_count; i++)
+            space->states.items[i] = box_own_map(space, *own, space->choices.items[i]);
+        return intern_table(job, space, space->states.items, split->choice_count, own);
     }
     if (split->both || *own != PLAIN)
         return EDUCE_OK;
@@ -359,10 +468,15 @@ educe_status box_fill(educe_job *job, box_space *space, const box *parent, size_
     map_clear(&space->class_numbers);
     if (parent)
         TRY(inherit_classes(job, space, parent, (cell_split){.cell = split}, child));
-    const cell *was_split = parent && split < parent->cell_count ? &parent->cells[split] : NULL;
+    variable_set moved = parent && split < parent->cell_count ? parent->cells[split].variables : 0;
     size_t count = parent ? parent->unsettled.count : space->problem->examples.count;
     for (uint32_t i = 0; i < count; i++) {
-        TRY(add_example(job, space, child, was_split, parent ? parent->unsettled.items[i] : i));
+        unsettled_example next =
+            parent ? parent->unsettled.items[i] : (unsettled_example){i, UINT32_MAX};
+        /* One that other cells keep open is spared a look. */
+        TRY(next.open == UINT32_MAX || next.open & moved
+                ? add_example(job, space, child, next.example)
+                : leave_unsettled(job, child, next.example, next.open));
         TRY(job_check(job));
     }
     return EDUCE_OK;

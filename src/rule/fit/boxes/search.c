@@ -39,8 +39,10 @@ static void searcher_release(searcher *s) {
     free(space->own_spans);
     interner_release(&space->views);
     free(space->view_elements.items);
+    interner_release(&space->tables);
     map_release(&space->class_numbers);
     free(space->states.items);
+    free(space->choices.items);
 }
 
 static variable_set variable_bit(const searcher *s, size_t variable) {
