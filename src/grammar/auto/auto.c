@@ -2,6 +2,7 @@
 #include "grammar/auto/auto.h"
 
 #include "grammar/auto/account.h"
+#include "grammar/auto/lenses/lenses.h"
 #include "grammar/nesting/nesting.h"
 
 #include <inttypes.h>
@@ -81,7 +82,7 @@ educe_status auto_learn(educe_job *job, const educe_samples *samples, educe_orac
     /* The usual budget is for learning, however many samples there were to check. */
     uint64_t checks = spent.queries + task.negatives.count;
     task.queries -= MIN(checks, task.queries / (options->max_queries ? 1 : 10));
-    educe_status status = (oracle ? contest_run : nesting_learn)(job, &task, &outcome);
+    educe_status status = (oracle ? lenses_run : nesting_learn)(job, &task, &outcome);
     if (status == EDUCE_OK && task.negatives.count && outcome.best.grammar)
         status = report_negatives(job, &task.negatives, outcome.best.grammar);
     if (status != EDUCE_OK && status != EDUCE_LIMIT && status != EDUCE_CANCELLED)
