@@ -119,7 +119,7 @@ static void find_frames(category_learner *l, vec_contexts *frames) {
         span w = span_of(&l->witnesses.items[i]);
         for (size_t at = 1; at < w.size && frames->count < limit; at++) {
             bool is_frame = weight_is_negative(kind_of(&l->lex, w.at[at])->weight) &&
-                            !tally_up(l->p, &seen, production_of(START, span_to(w, at)).tokens);
+                            !tally_up(l->p, &seen, span_tokens(span_to(w, at)));
             context frame = context_of(span_to(w, at), span_from(w, at));
             for (size_t k = 0; k < FRAME_PROBES && is_frame; k++)
                 is_frame = learner_ask(
@@ -144,10 +144,6 @@ static void choose_wrapper(category_learner *l, const vec_u32 *uses) {
     for (size_t i = 0; i < MIN(order.count, WRAPPER_TOKENS); i++)
         PUSH(l->p, candidates, context_of(NOTHING, ONE((symbol)order.items[i])));
     answers_choose_wrapper(&l->oracle, &candidates, &l->witnesses);
-}
-
-static int compare_phrases(const void *a, const void *b) {
-    return span_compare(span_of(a), span_of(b));
 }
 
 void cover_pairs(category_learner *l) {
@@ -182,7 +178,7 @@ void cover_pairs(category_learner *l) {
     size_t deferred = 0;
     for (size_t i = 0; i < l->deferred.count; i++) {
         span witness = span_of(&l->deferred.items[i]);
-        if (scopes_token_in(l, witness)) {
+        if (rules_scope_of(&l->g, witness)) {
             l->deferred.items[deferred++] = l->deferred.items[i];
         } else {
             add_witness(l, witness);
@@ -220,8 +216,8 @@ static bool explain(void *user, span witness) {
         return true;
     rules_add(&l->g, production_of(START, witness));
     production rule = settle_rule(l, production_of(START, witness));
-    lists_find(l, rule);
-    if (l->witnesses.count >= l->next_revision && !l->is_refined)
+    lists_find(l, rule, true);
+    if (l->witnesses.count >= l->next_revision)
         invent_revise(l, false);
     return true;
 }
@@ -236,6 +232,21 @@ void cover_lessons(category_learner *l) {
         cover_string(l, learner_document(l, l->lessons.items[i], &room));
         prober_note(l->p, inquiry_note_step(l->p->asking, i + 1, l->g.rules.count));
     }
+}
+
+void cover_list_parsed(category_learner *l, vec_u32 *parsed) {
+    for (size_t i = 0; i < l->witnesses.count; i++)
+        if (learner_derives(l, START, span_of(&l->witnesses.items[i])))
+            PUSH(l->p, *parsed, i);
+}
+
+size_t cover_count_lost(category_learner *l, const vec_u32 *parsed, uint64_t tokens, size_t limit) {
+    size_t lost = 0;
+    for (size_t i = 0; i < parsed->count && lost < limit; i++) {
+        span witness = span_of(&l->witnesses.items[parsed->items[i]]);
+        lost += !(tokens & ~span_tokens(witness)) && !learner_derives(l, START, witness);
+    }
+    return lost;
 }
 
 /* They are explained as they are if no new rules are allowed, so that a repair loses nothing. */

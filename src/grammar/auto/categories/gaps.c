@@ -23,9 +23,8 @@ typedef struct {
 static byteset like_letters(size_t letter) {
     if (is_digit(letter) || (!is_wordy(letter) && letter < FOREIGN_LETTER))
         return byteset_family(letter);
-    byteset letters = byteset_minus(byteset_where(is_wordy), byteset_family('0'));
-    byteset_add(&letters, FOREIGN_LETTER);
-    return letters;
+    return letter < FOREIGN_LETTER ? byteset_minus(byteset_where(is_wordy), byteset_family('0'))
+                                   : byteset_of(FOREIGN_LETTER);
 }
 
 static bool must_be_apart(const category_learner *l, word left, word right) {
@@ -90,7 +89,8 @@ static void find_edges(category_learner *l, byteset *known, bool is_end) {
     }
 }
 
-/* By mark: the marks that may follow it, within a token or as the start of a comment. */
+/* By mark: the marks that may follow it, within a token or as the start of a comment. Double
+ * brackets are also two single ones. */
 static void find_compounds(const category_learner *l, byteset *following) {
     const lexicon *lex = &l->lex;
     for (size_t i = 0; i < lex->kinds.count + lex->scanned->region_count; i++) {
@@ -101,7 +101,9 @@ static void find_compounds(const category_learner *l, byteset *following) {
              r++)
             is_used = span_has(body_of(&l->g.rules.items[r]), i);
         for (size_t at = 1; at < text.size && is_used; at++)
-            if (is_punctuation(text.at[at - 1]) && is_punctuation(text.at[at]))
+            if (is_punctuation(text.at[at - 1]) && is_punctuation(text.at[at]) &&
+                (!is_kind || mirrored(text.at[at - 1]) == text.at[at - 1] ||
+                 text.at[at - 1] != text.at[at]))
                 byteset_add(&following[text.at[at - 1]], text.at[at]);
     }
 }
@@ -112,7 +114,17 @@ static void part_compounds(category_learner *l) {
     byteset compounds[FOREIGN_LETTER] = {0}, clashes[FOREIGN_LETTER] = {0}, openers = {0};
     byteset wordy = byteset_or(like_letters('a'), like_letters('0'));
     size_t count = rules_category_count(&l->g);
+    for (const vec_forms *forms = l->spelled.of_kind.items;
+         forms < l->spelled.of_kind.items + l->spelled.of_kind.count; forms++)
+        for (const form *each = forms->items; each < forms->items + forms->count; each++)
+            if (each->count && byteset_has(&each->runs[each->count - 1].letters, FOREIGN_LETTER))
+                byteset_add(&wordy, FOREIGN_LETTER);
     set_apart(l, wordy, wordy);
+    for (const quoted_form *quoted = l->spelled.quoted.items;
+         quoted < l->spelled.quoted.items + l->spelled.quoted.count; quoted++)
+        if (quoted->kind->doubles)
+            set_apart(l, byteset_of_word(quoted->kind->close),
+                      byteset_of_word(quoted->kind->close));
     if (!SET_SIZE(l->p, edges, 2 * count) || prober_failed(l->p))
         return;
     find_edges(l, edges.items, false);
@@ -138,8 +150,11 @@ static void part_compounds(category_learner *l) {
 
 static word draw_token(category_learner *l, symbol kind) {
     const vec_forms *forms = &l->spelled.of_kind.items[kind];
-    if (!forms->count)
-        return kind_text(&l->lex, kind);
+    if (!forms->count) {
+        write_kind(&(query_writer){.lex = &l->lex, .names = rng_below(l->trees.random, UINT16_MAX)},
+                   kind);
+        return prober_keep_query(l->p);
+    }
     form_draw(&l->spelled, &forms->items[rng_below(l->trees.random, forms->count)]);
     return prober_keep_query(l->p);
 }
@@ -216,6 +231,16 @@ static bool cure_gap(spelled *string, size_t at) {
            (takes_blank_before ? set_texts_apart(l, left, gap) : set_texts_apart(l, gap, right));
 }
 
+/* A kind that the corpus lacks is not worth a fault. */
+static bool drop_guess(category_learner *l, symbol kind) {
+    if (kind_of(&l->lex, kind)->uses)
+        return false;
+    for (size_t r = 0; r < l->g.rules.count; r++)
+        l->g.rules.items[r].is_off = span_has(body_of(&l->g.rules.items[r]), kind);
+    rules_trim(&l->g);
+    return true;
+}
+
 /* Says whether anything was cured. After a repair all derivations are void. */
 static bool cure(spelled *string) {
     size_t size = string->tokens.size;
@@ -223,7 +248,15 @@ static bool cure(spelled *string) {
         return repair_tree(string->l, &string->derivation);
     size_t blamed = first_failure(2 * size, is_valid_changed, string);
     size_t at = blamed % size;
-    return blamed > size && cure_gap(string, at);
+    span tokens = span_of(&string->tokens);
+    if (blamed > size)
+        return cure_gap(string, at) || drop_guess(string->l, tokens.at[at - 1]) ||
+               drop_guess(string->l, tokens.at[at]);
+    context around = context_of(span_to(tokens, at), span_from(tokens, at + 1));
+    token_sort sort = kind_of(&string->l->lex, tokens.at[at])->sort;
+    return blamed < size &&
+           ((sort != SORT_TEXT && refine_strict_place(string->l, tokens.at[at], &around)) ||
+            drop_guess(string->l, tokens.at[at]));
 }
 
 /* Returns how many strings were invalid. */

@@ -16,7 +16,8 @@ enum {
     LIKE_PLACES = 3,
     MOST_ROWS = MOST_PHRASES + 4,
     FIRST_CELLS = 4, /* a place that shares one phrase and takes none of so many more is skipped */
-    WORTHWHILE = 4,  /* symbols that an invention must save, until the last revision */
+    RIVAL_BLOCKS = 3,
+    WORTHWHILE = 4, /* symbols that an invention must save, until the last revision */
     WITNESSES_PER_REVISION = 25,
     BRIEF_TEST = 60,
     USUAL_TEST = 300,
@@ -437,7 +438,8 @@ bool invent_adopt(category_learner *l, symbol name, const vec_phrases *bodies,
     return false;
 }
 
-static bool try_block(inventory *work, const block *found, size_t saving) {
+/* The size of the grammar with the block as a category, or SIZE_MAX. */
+static size_t try_block(inventory *work, const block *found) {
     category_learner *l = work->l;
     phrase bodies[MOST_PHRASES];
     opening_place places[MOST_ROWS + 1];
@@ -445,35 +447,49 @@ static bool try_block(inventory *work, const block *found, size_t saving) {
         bodies[i] = phrase_of(phrase_at(work, found->phrases[i]));
     for (size_t i = 0; i < found->place_count; i++)
         places[i] = place_at(work, found->places[i]);
-    size_t size = rules_size(&l->g);
     symbol name = learner_new_category(l);
-    tally_up(l->p, &l->rejected_blocks, found->hash);
-    if (!invent_adopt(l, name, &(vec_phrases){bodies, found->phrase_count, 0}, places,
-                      found->place_count))
-        return false;
-    if (rules_category(&l->g, name)->has_home && rules_size(&l->g) + saving < size) {
-        return true;
-    }
-    rules_restore(&l->g, &work->rules);
-    return false;
+    bool is_adopted = invent_adopt(l, name, &(vec_phrases){bodies, found->phrase_count, 0}, places,
+                                   found->place_count);
+    return is_adopted && rules_category(&l->g, name)->has_home ? rules_size(&l->g) : SIZE_MAX;
 }
 
+/* The score only guesses what a block saves, so a few that pay are compared. */
 static bool invent(category_learner *l, double least_score, size_t saving) {
     AUTO(inventory_release) inventory work = {.l = l};
+    AUTO_FREE vec_productions best = {0};
+    size_t before = rules_size(&l->g), least = before, paying = 0;
+    uint64_t winner = 0;
     find_blocks(&work);
-    for (size_t i = 0; i < MIN(work.blocks.count, 2 * SEEDS) && prober_may_grow(l->p); i++)
-        if (work.blocks.items[i].score >= least_score &&
-            try_block(&work, &work.blocks.items[i], saving))
-            return true;
-    return false;
+    for (size_t i = 0;
+         i < MIN(work.blocks.count, 2 * SEEDS) && paying < RIVAL_BLOCKS && prober_may_grow(l->p);
+         i++) {
+        const block *found = &work.blocks.items[i];
+        if (found->score < least_score)
+            break;
+        size_t size = try_block(&work, found);
+        if (size >= before - MIN(saving, before)) {
+            tally_up(l->p, &l->rejected_blocks, found->hash);
+        } else if (paying++, size < least) {
+            rules_save(&l->g, &best);
+            least = size;
+            winner = found->hash;
+            least_score = MAX(least_score, found->score / 2);
+        }
+        rules_restore(&l->g, &work.rules);
+    }
+    if (paying) {
+        rules_restore(&l->g, &best);
+        tally_up(l->p, &l->rejected_blocks, winner);
+    }
+    return paying > 0;
 }
 
-static bool find_lists(category_learner *l) {
+static bool find_lists(category_learner *l, bool needs_two) {
     AUTO_FREE vec_productions rules = {0};
     bool has_found = false;
     rules_save(&l->g, &rules);
     for (size_t i = 0; i < rules.count && prober_may_grow(l->p); i++)
-        has_found |= lists_find(l, rules.items[i]);
+        has_found |= lists_find(l, rules.items[i], needs_two);
     return has_found;
 }
 
@@ -483,10 +499,10 @@ static bool invent_anything(category_learner *l, bool is_last) {
         ATTEMPTS = 2,
         LAST_ATTEMPTS = 6
     };
-    bool has_found = invent(l, CONVINCING, WORTHWHILE) || find_lists(l);
+    bool has_found = invent(l, CONVINCING, WORTHWHILE) || find_lists(l, true);
     for (size_t i = 0; i < (is_last ? LAST_ATTEMPTS : ATTEMPTS) && !has_found; i++)
         has_found = invent(l, 0, is_last ? 0 : WORTHWHILE);
-    return has_found;
+    return has_found || (is_last && find_lists(l, false));
 }
 
 void invent_revise(category_learner *l, bool is_last) {
@@ -494,6 +510,8 @@ void invent_revise(category_learner *l, bool is_last) {
         return;
     l->is_revising = true;
     map_clear(&l->refuted);
+    if (is_last)
+        map_clear(&l->habits);
     settle_all(l, is_last);
     while (prober_may_grow(l->p) && invent_anything(l, is_last)) {
         settle_all(l, is_last);

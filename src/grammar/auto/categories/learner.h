@@ -8,6 +8,7 @@
  *   trial.c    whether a rule holds
  *   settle.c   moves a rule to the category where it is smallest, and widens its parts
  *   invent.c   new categories; lists.c for those that repeat
+ *   simplify.c takes out parts, and rebuilds what they explained from the rest
  *   repair.c   tests random strings, and takes back what an invalid one rests on
  *   scopes.c   tokens such as `break`, which are valid only inside certain phrases
  *   refine.c   from speakers to all their peers, and the line ends that may stand between tokens
@@ -30,6 +31,12 @@ enum {
 typedef struct {
     byteset left, right;
 } letter_pair;
+
+/* A place that has refused a spelling of the kind. */
+typedef struct {
+    symbol kind;
+    context around;
+} strict_place;
 
 typedef struct {
     prober *p;
@@ -62,15 +69,18 @@ typedef struct {
 
     /* What has been tried in vain: for good, and since the last repair. */
     map64 banned, refuted;
+    map64 habits;                               /* see trial_is_hopeless */
     map64 cells, barren_seeds, rejected_blocks; /* see invent.c */
 
     symbol scoped[MOST_SCOPED];
+    bool needs_enclosing[MOST_SCOPED]; /* it is invalid at the top, unlike Lua's `...` */
     size_t scoped_count;
     vec_phrases deferred; /* witnesses with those */
     symbol breaks;        /* the category of line ends that are gaps, or NO_SYMBOL */
     bool skips_line_ends; /* nearly all gaps may have one */
 
-    /* How gaps are spelled. */
+    /* How tokens and gaps are spelled. */
+    VEC(strict_place) strict;
     VEC(letter_pair) apart;
     bool pads_comments; /* a comment needs a blank beside it */
     bool glues_start, glues_end, may_end_in_comment;
@@ -99,6 +109,10 @@ void cover_pairs(category_learner *l);
 void cover_lessons(category_learner *l);
 void cover_witnesses(category_learner *l);
 void cover_string(category_learner *l, span string);
+/* The numbers of the witnesses that parse, and how many of them no longer do, up to a limit. Only
+ * those are tried that have all these tokens. */
+void cover_list_parsed(category_learner *l, vec_u32 *parsed);
+size_t cover_count_lost(category_learner *l, const vec_u32 *parsed, uint64_t tokens, size_t limit);
 
 /* A rule on trial. */
 typedef struct {
@@ -110,6 +124,12 @@ typedef struct {
 } claim;
 
 bool trial_holds(category_learner *l, claim rule);
+/* Whether two lists in the rule can trade any number of items. A narrower rule says as much, and
+ * parses in linear time instead of cubic. */
+bool trial_is_ambiguous(category_learner *l, const production *rule);
+/* Whether trials with this look have often failed and never passed. */
+bool trial_is_hopeless(const category_learner *l, uint64_t look);
+bool trial_note(category_learner *l, uint64_t look, bool has_passed);
 uint64_t trial_slots(span body);
 /* A few of each that show all the variety there is. */
 const vec_phrases *trial_fillers(category_learner *l, symbol name);
@@ -136,9 +156,14 @@ typedef struct {
  * Changes nothing and says false if there is none. */
 bool invent_adopt(category_learner *l, symbol name, const vec_phrases *bodies,
                   const opening_place *places, size_t count);
-bool lists_find(category_learner *l, production rule);
+bool lists_find(category_learner *l, production rule, bool needs_two);
 /* Invents categories for as long as they pay, and tests the result. */
 void invent_revise(category_learner *l, bool is_last);
+
+/* Says whether the grammar has become smaller. */
+bool simplify(category_learner *l);
+/* Drops each rule without which its own random strings and the witnesses still parse. */
+void simplify_drop_redundant(category_learner *l);
 
 /* Tests until about so many strings in a row are valid. Returns the number of faults. */
 size_t repair_test(category_learner *l, size_t count);
@@ -148,7 +173,6 @@ bool repair_tree(category_learner *l, tree *t);
 void repair_forbid(category_learner *l, span string);
 
 void scopes_find(category_learner *l);
-symbol scopes_token_in(const category_learner *l, span string);
 /* Tries to explain a witness by a scoped rule. */
 bool scopes_explain(category_learner *l, span witness);
 /* Makes `finished` from the rules. */
@@ -157,6 +181,8 @@ void scopes_copy_categories(category_learner *l);
 void refine_peers(category_learner *l);
 void refine_line_ends(category_learner *l);
 void refine_spellings(category_learner *l);
+/* Finds the forms of the kind again, with one more host. Says no if it has had enough. */
+bool refine_strict_place(category_learner *l, symbol kind, const context *around);
 
 /* Tests strings of `finished` with random spellings and gaps, and estimates the precision. */
 void gaps_find(category_learner *l);

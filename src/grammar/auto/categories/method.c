@@ -6,11 +6,11 @@
 #include "grammar/parse/parser.h"
 
 enum {
-    LAST_REVISIONS = 3,
+    LAST_REVISIONS = 2,
     FIRST_REVISION = 40, /* witnesses */
     FINAL_TEST = 600,
     SAMPLES_CHECKED = 60,
-    LONGEST_CHECKED = 20000
+    LONGEST_CHECKED = 4000
 };
 
 /* A spaced reading that promises so much is tried first, and one that achieves so much is kept. */
@@ -32,6 +32,7 @@ typedef struct {
     attempt attempts[2]; /* by reading */
     attempt *best;
     vec_u32 lessons;
+    vec_words forbidden; /* the user's negative examples */
 } categories;
 
 static void learner_release(category_learner *l) {
@@ -42,13 +43,13 @@ static void learner_release(category_learner *l) {
     rules_release(&l->g);
     chart_free(&l->short_forms);
     recogniser_release(&l->long_forms);
-    map64 *maps[] = {&l->trees.uses, &l->explained, &l->kills,        &l->banned,
-                     &l->refuted,    &l->cells,     &l->barren_seeds, &l->rejected_blocks};
+    map64 *maps[] = {&l->trees.uses, &l->habits, &l->explained,    &l->kills,          &l->banned,
+                     &l->refuted,    &l->cells,  &l->barren_seeds, &l->rejected_blocks};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_release(maps[i]);
     void *arrays[] = {l->lessons.items,      l->witnesses.items,     l->negatives.items,
                       l->hard_fillers.items, l->hard_contexts.items, l->deferred.items,
-                      l->apart.items};
+                      l->apart.items,        l->strict.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
 }
@@ -62,6 +63,7 @@ static void release(void *state) {
     scanner_release(&self->scanned);
     prober_release(&self->p);
     free(self->lessons.items);
+    free(self->forbidden.items);
     free(self);
 }
 
@@ -99,7 +101,27 @@ static void choose_lessons(const categories *self, category_learner *l) {
             PUSH(l->p, l->lessons, self->lessons.items[i]);
 }
 
-static void find_rules(category_learner *l) {
+/* Also for drafts, which are all that there is if the user stops the search. */
+static void publish_attempt(categories *self, attempt *own) {
+    category_learner *l = &own->learner;
+    educe_grammar *grammar = NULL;
+    if (!l->is_refined && !prober_failed(l->p))
+        forms_assume(&l->spelled, &l->lex);
+    bool is_published = !prober_failed(l->p) && l->g.rules.count &&
+                        prober_note(l->p, categories_publish(l->p->job, l, &grammar));
+    if (!l->is_refined) {
+        spellings_release(&l->spelled);
+        l->spelled = (spellings){0};
+    }
+    if (!is_published)
+        return;
+    educe_grammar_free(own->grammar);
+    own->grammar = grammar;
+    self->best = self->best ? self->best : own;
+}
+
+static void find_rules(categories *self, attempt *own) {
+    category_learner *l = &own->learner;
     lexicon_finish(&l->lex);
     if (prober_failed(l->p))
         return;
@@ -107,15 +129,19 @@ static void find_rules(category_learner *l) {
     invent_revise(l, false);
     for (size_t i = 0; i < l->deferred.count; i++)
         cover_string(l, span_of(&l->deferred.items[i]));
+    publish_attempt(self, own);
     cover_lessons(l);
+    publish_attempt(self, own);
     for (size_t i = 0, size = 0;
          i < LAST_REVISIONS && size != rules_size(&l->g) && prober_may_grow(l->p); i++) {
         size = rules_size(&l->g);
         invent_revise(l, true);
+        simplify(l);
         cover_lessons(l);
     }
     refine_peers(l);
     refine_line_ends(l);
+    simplify_drop_redundant(l);
     repair_test(l, FINAL_TEST);
 }
 
@@ -137,34 +163,41 @@ static educe_status measure(categories *self, attempt *own) {
     return EDUCE_OK;
 }
 
+static void forbid(category_learner *l, word text) {
+    AUTO_FREE vec_symbols kinds = {0};
+    if (lexicon_read_text(&l->lex, text, &kinds) &&
+        !answers_ask_alone(&l->oracle, span_of_vec(&kinds)))
+        repair_forbid(l, span_of_vec(&kinds));
+}
+
 /* The copies for scopes are made afresh each time, so the rules without them are kept. */
-static void finish(attempt *own) {
+static void finish(categories *self, attempt *own) {
     category_learner *l = &own->learner;
     AUTO_FREE vec_productions plain = {0};
-    size_t scoped_count = l->scoped_count;
+    bool has_scopes = l->g.has_scopes;
     cover_lessons(l);
     settle_prune(l);
-    if (scoped_count) {
+    if (has_scopes) {
         rules_save(&l->g, &plain);
         scopes_copy_categories(l);
-        l->scoped_count = 0;
-        repair_test(l, FINAL_TEST);
     }
+    /* From here on the rules are only mended. */
+    l->is_revising = true;
+    if (has_scopes)
+        repair_test(l, FINAL_TEST);
     refine_spellings(l);
     uint64_t version = l->g.version;
     gaps_find(l);
-    if (scoped_count || version != l->g.version)
+    if (has_scopes || version != l->g.version)
         cover_lessons(l);
+    for (size_t i = 0; i < self->forbidden.count; i++)
+        forbid(l, self->forbidden.items[i]);
     refine_spellings(l);
-    educe_grammar *grammar = NULL;
-    if (!prober_failed(l->p) && l->g.rules.count &&
-        prober_note(l->p, categories_publish(l->p->job, l, &grammar))) {
-        educe_grammar_free(own->grammar);
-        own->grammar = grammar;
-    }
-    if (scoped_count)
+    publish_attempt(self, own);
+    if (has_scopes)
         rules_restore(&l->g, &plain);
-    l->scoped_count = scoped_count;
+    l->g.has_scopes = has_scopes;
+    l->is_revising = false;
 }
 
 static void try_reading(categories *self, reading how) {
@@ -172,25 +205,18 @@ static void try_reading(categories *self, reading how) {
     choose_lessons(self, &own->learner);
     if (!own->learner.lessons.count)
         return;
-    find_rules(&own->learner);
-    finish(own);
+    find_rules(self, own);
+    finish(self, own);
     if (own->grammar && !prober_failed(&self->p))
         prober_note(&self->p, measure(self, own));
-    if (own->grammar && (!self->best || own->merit > self->best->merit))
+    if (own->grammar && own->merit > self->best->merit)
         self->best = own;
 }
 
-static bool has_indented_regions(const scanner *scanned) {
-    for (size_t i = 0; i < scanned->region_count; i++)
-        if (is_blank(scanned->regions[i].open.at[0]))
-            return true;
-    return false;
-}
-
 static void try_readings(categories *self) {
-    double spaced = promise_of(self, READING_SPACED);
-    bool is_tight = has_indented_regions(&self->scanned) ||
-                    (spaced < PROMISING && promise_of(self, READING_TIGHT) > spaced + HANDICAP);
+    bool is_tight = self->scanned.has_solid_blanks ||
+                    (promise_of(self, READING_SPACED) < PROMISING &&
+                     promise_of(self, READING_TIGHT) > promise_of(self, READING_SPACED) + HANDICAP);
     reading order[] = {is_tight ? READING_TIGHT : READING_SPACED,
                        is_tight ? READING_SPACED : READING_TIGHT};
     for (size_t i = 0; i < COUNT_OF(order) && prober_may_grow(&self->p); i++) {
@@ -212,7 +238,7 @@ static educe_status learn(void *state, const string_list *samples) {
     }
     if (self->best) {
         choose_lessons(self, &self->best->learner);
-        finish(self->best);
+        finish(self, self->best);
     } else {
         try_readings(self);
     }
@@ -220,10 +246,15 @@ static educe_status learn(void *state, const string_list *samples) {
     return self->p.status;
 }
 
+/* Its own tests have shown whatever the generated strings can, and what they left is tolerated. */
 static educe_status reject(void *state, const string_list *invalid, bool insists) {
     categories *self = state;
-    (void)invalid;
-    (void)insists;
+    if (!insists || !self->best || self->forbidden.count)
+        return EDUCE_OK;
+    for (const educe_string *text = invalid->items; text < invalid->items + invalid->count; text++)
+        PUSH(&self->p, self->forbidden,
+             KEEP(&self->p, (word){(const uint8_t *)text->bytes, text->size}));
+    finish(self, self->best);
     return self->p.status;
 }
 

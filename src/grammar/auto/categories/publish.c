@@ -61,7 +61,7 @@ static void add_runs(const publisher *out, text_buffer *to, const form_run *runs
         if (run->loop) {
             text_add_string(to, " (");
             add_runs(out, to, run + 1, run->loop);
-            text_add_string(to, ")*");
+            text_add_string(to, ")+");
         } else if (run->quoted) {
             text_format(to, " _quoted%d", run->quoted - 1);
         } else if (run->literal.size) {
@@ -73,7 +73,52 @@ static void add_runs(const publisher *out, text_buffer *to, const form_run *runs
     }
 }
 
-/* A closer of several letters is kept out of the body by taking away what has it too early. */
+static void add_units(publisher *out, const quoted_form *quoted, size_t number) {
+    const region *kind = quoted->kind;
+    text_buffer *to = &out->tokens;
+    text_add_string(to, " (");
+    add_class(out, to, quoted->plain);
+    for (const form *escape = quoted->escapes.items;
+         escape < quoted->escapes.items + quoted->escapes.count; escape++) {
+        text_add_string(to, " |");
+        add_runs(out, to, escape->runs, escape->count);
+    }
+    if (kind->nests && kind->close.size == 1)
+        text_format(to, " | _quoted%zu", number);
+    text_add_string(to, kind->extent == REGION_LETTER ? ")" : quoted->may_be_empty ? ")*" : ")+");
+}
+
+/* Text up to the first place where it has that end. Marks of several letters are kept out of it by
+ * taking away what has one too early. */
+static void define_text(publisher *out, const char *name, size_t number, word end) {
+    const quoted_form *quoted = &out->l->spelled.quoted.items[number];
+    text_buffer *to = &out->tokens;
+    text_format(to, "%%token _%s%zu = (", name, number);
+    add_units(out, quoted, number);
+    add_literal(out, to, end);
+    text_add_string(to, ") - ([^]* (");
+    add_literal(out, to, quoted->kind->close);
+    if (quoted->bars_opener) {
+        text_add_string(to, " |");
+        add_literal(out, to, quoted->kind->open);
+    }
+    text_add_string(to, ") [^]+)\n");
+}
+
+/* What begins as a block comment is no line comment. */
+static void bar_longer_openers(publisher *out, const region *kind) {
+    const scanner *scanned = out->l->lex.scanned;
+    size_t count = 0;
+    for (const region *other = scanned->regions; other < scanned->regions + scanned->region_count;
+         other++) {
+        if (other->open.size <= kind->open.size || !word_has_at(other->open, 0, kind->open))
+            continue;
+        text_add_string(&out->tokens, count++ ? " |" : " - ((");
+        add_literal(out, &out->tokens, other->open);
+    }
+    text_add_string(&out->tokens, count ? ") [^]*)" : "");
+}
+
 static void define_quoted(publisher *out, size_t number) {
     const quoted_form *quoted = &out->l->spelled.quoted.items[number];
     const region *kind = quoted->kind;
@@ -82,29 +127,21 @@ static void define_quoted(publisher *out, size_t number) {
     add_literal(out, to, kind->open);
     if (kind->extent == REGION_JOINER) {
         text_add_string(to, " \"\\r\"? \"\\n\"\n");
-        return;
-    }
-    if (kind->close.size > 1)
-        text_format(to, " _rest%zu\n%%token _rest%zu = (", number, number);
-    text_add_string(to, " (");
-    add_class(out, to, quoted->plain);
-    for (const form *escape = quoted->escapes.items;
-         escape < quoted->escapes.items + quoted->escapes.count; escape++) {
-        text_add_string(to, " |");
-        add_runs(out, to, escape->runs, escape->count);
-    }
-    text_add_string(to, kind->extent == REGION_LETTER ? ")" : quoted->may_be_empty ? ")*" : ")+");
-    add_literal(out, to, kind->close);
-    if (kind->close.size > 1) {
-        text_add_string(to, ") - ([^]* (");
+    } else if (kind->close.size < 2) {
+        add_units(out, quoted, number);
         add_literal(out, to, kind->close);
-        if (quoted->bars_opener) {
-            text_add_string(to, " |");
-            add_literal(out, to, kind->open);
-        }
-        text_add_string(to, ") [^]+)");
+        if (kind->extent == REGION_LINE)
+            bar_longer_openers(out, kind);
+        text_add_char(to, '\n');
+    } else if (kind->nests) {
+        text_format(to, " _inner%zu\n%%token _inner%zu = (_opening%zu _inner%zu)* _closing%zu\n",
+                    number, number, number, number, number);
+        define_text(out, "opening", number, kind->open);
+        define_text(out, "closing", number, kind->close);
+    } else {
+        text_format(to, " _closing%zu\n", number);
+        define_text(out, "closing", number, kind->close);
     }
-    text_add_char(to, '\n');
 }
 
 static void add_keyword(const publisher *out, text_buffer *to, symbol kind) {
@@ -145,7 +182,10 @@ static bool absorb(form *into, const form *other) {
 static void add_forms(publisher *out, span kinds) {
     AUTO_FREE vec_forms merged = {0};
     for (size_t i = 0; i < kinds.size; i++) {
+        symbol twin = kind_of(&out->l->lex, kinds.at[i])->wild_twin;
         const vec_forms *forms = &out->l->spelled.of_kind.items[kinds.at[i]];
+        if (twin && (span_has(kinds, twin) || !forms->count))
+            forms = &out->l->spelled.of_kind.items[twin];
         for (const form *each = forms->items; each < forms->items + forms->count; each++) {
             size_t k = 0;
             while (k < merged.count && !absorb(&merged.items[k], each))
@@ -190,7 +230,7 @@ static void add_family(publisher *out, span kinds) {
         add_token_name(&out->rules, sort, out->ordinals.items[number]);
 }
 
-static void add_symbol(publisher *out, symbol s) {
+static void add_kind(publisher *out, symbol s) {
     const lexicon *lex = &out->l->lex;
     if (is_category(s))
         text_format(&out->rules, " _%d", s);
@@ -202,6 +242,21 @@ static void add_symbol(publisher *out, symbol s) {
         add_family(out, ONE(s));
     else
         add_keyword(out, &out->rules, s);
+}
+
+/* In a draft, each speaker still stands for all its peers. */
+static void add_symbol(publisher *out, symbol s) {
+    const lexicon *lex = &out->l->lex;
+    bool has_peers = !out->l->is_refined && !is_category(s);
+    text_add_string(&out->rules, has_peers ? " (" : "");
+    add_kind(out, s);
+    for (size_t peer = FIRST_KIND; peer < lex->kinds.count && has_peers; peer++) {
+        if (peer != s && kind_of(lex, peer)->speaker == s) {
+            text_add_string(&out->rules, " |");
+            add_kind(out, peer);
+        }
+    }
+    text_add_string(&out->rules, has_peers ? ")" : "");
 }
 
 /* Where line ends are blanks, their places go without saying, and the other gaps are spelled out.
@@ -219,8 +274,9 @@ static void add_body(publisher *out, span body) {
     }
 }
 
-static token_sort family_sort(const lexicon *lex, const production *rule) {
-    bool is_token = rule->body.size == 1 && !is_category(rule->body.at[0]);
+static token_sort family_sort(const category_learner *l, const production *rule) {
+    const lexicon *lex = &l->lex;
+    bool is_token = l->is_refined && rule->body.size == 1 && !is_category(rule->body.at[0]);
     return is_token && kind_is_family(kind_of(lex, rule->body.at[0]))
                ? kind_of(lex, rule->body.at[0])->sort
                : SORT_MARK;
@@ -228,12 +284,11 @@ static token_sort family_sort(const lexicon *lex, const production *rule) {
 
 /* The rules of one head follow each other. Its families of each sort become one token. */
 static void add_category(publisher *out, const production *rules, size_t count) {
-    const lexicon *lex = &out->l->lex;
     for (token_sort sort = SORT_NAME; sort <= SORT_BLANK; sort++) {
         uint64_t members[FIRST_CATEGORY / 64] = {0};
         phrase kinds = {0};
         for (size_t i = 0; i < count; i++)
-            if (family_sort(lex, &rules[i]) == sort)
+            if (family_sort(out->l, &rules[i]) == sort)
                 bits_set(members, rules[i].body.at[0]);
         for (size_t kind = 0; (kind = bits_next(members, kind, FIRST_CATEGORY)) < FIRST_CATEGORY;
              kind++)
@@ -245,7 +300,7 @@ static void add_category(publisher *out, const production *rules, size_t count) 
         text_add_char(&out->rules, '\n');
     }
     for (size_t i = 0; i < count; i++) {
-        if (family_sort(lex, &rules[i]) != SORT_MARK)
+        if (family_sort(out->l, &rules[i]) != SORT_MARK)
             continue;
         text_format(&out->rules, "_%d =", rules->head);
         add_body(out, body_of(&rules[i]));
@@ -291,7 +346,7 @@ static void add_layout(publisher *out) {
                     l->skips_line_ends || (has_line_comments && !l->lex.has_lines) ? "| NEWLINE"
                                                                                    : "");
         text_format(to, "%s%s", l->glues_start ? "%glue start\n" : "",
-                    l->glues_end ? "%glue end\n" : "");
+                    l->glues_end || l->may_end_in_comment ? "%glue end\n" : "");
     }
     for (const letter_pair *pair = l->apart.items; pair < l->apart.items + l->apart.count; pair++) {
         text_add_string(to, "%apart");
@@ -299,7 +354,8 @@ static void add_layout(publisher *out) {
         add_class(out, to, pair->right);
         text_add_char(to, '\n');
     }
-    text_format(to, "_file = _%d %s\n", START, l->may_end_in_comment ? "LINE_COMMENT?" : "");
+    text_format(to, "_file = %s _%d %s\n", l->pads_comments ? "COMMENT*" : "", START,
+                l->may_end_in_comment ? "LINE_COMMENT?" : "");
 }
 
 static int compare_heads(const void *first, const void *second) {

@@ -8,6 +8,8 @@ enum {
     LARGEST_SIZE = 8, /* of a derivation, in choices */
     RIVAL_RULES = 5,  /* of which the least used is tested */
     LIKE_FAULTS = 10, /* sought for each suspect rule */
+    OTHER_RULES = 6,  /* that are tried in the place of a suspect */
+    RECURRING = 3,    /* faults */
     MOST_FAULTS = 13, /* that one repair considers */
     /* A fix that loses so many witnesses would tear out the core of the grammar. Real parsers also
      * check things that no grammar can, so such a fault is tolerated. */
@@ -54,17 +56,37 @@ static void note_clash(category_learner *l, const tree *t, size_t node) {
     tally_up(l->p, &l->kills, context_hash(&around));
 }
 
+/* A rule is not to blame if the string stays invalid with most others of its category. */
+static bool is_innocent(category_learner *l, const tree *t, size_t node) {
+    ruleset *g = &l->g;
+    const production *own = &g->rules.items[t->rules[node]];
+    const category *head = rules_category(g, own->head);
+    context around = tree_context(g, t, node);
+    size_t tried = 0, invalid = 0, step = 1 + head->rule_count / OTHER_RULES;
+    for (size_t i = 0; i < head->rule_count; i += step) {
+        span other = FULLEST(g, body_of(rule_of(g, head, i)));
+        if (rule_of(g, head, i) == own || !other.size ||
+            span_has(body_of(rule_of(g, head, i)), own->head))
+            continue;
+        tried++;
+        invalid += !learner_ask(l, WITHIN(&around, other));
+    }
+    return node && tried > 1 && 2 * invalid > tried;
+}
+
 static void list_fixes(category_learner *l, const tree *t, vec_fixes *fixes) {
     ruleset *g = &l->g;
     for (size_t node = 0; node < t->count; node++) {
         if (node && is_shortest(g, t, node))
             continue;
         span body = body_of(&g->rules.items[t->rules[node]]);
+        note_clash(l, t, node);
+        if (is_innocent(l, t, node))
+            continue;
         add_fix(l, fixes, (fix){t->rules[node], SIZE_MAX});
         for (size_t at = 0; at < body.size; at++)
             if (is_category(body.at[at]) && !is_shortest(g, t, tree_child(g, t, node, at)))
                 add_fix(l, fixes, (fix){t->rules[node], at});
-        note_clash(l, t, node);
     }
 }
 
@@ -88,16 +110,11 @@ static production narrowed(ruleset *g, fix tried) {
 static size_t count_losses(category_learner *l, fix tried, const vec_u32 *parsed, span fault,
                            bool *remains) {
     ruleset *g = &l->g;
-    size_t lost = 0, count = g->rules.count;
+    size_t count = g->rules.count;
     if (tried.at != SIZE_MAX)
         PUSH(l->p, g->rules, narrowed(g, tried));
-    uint64_t tokens = g->rules.items[tried.rule].tokens;
     g->rules.items[tried.rule].is_off = true;
-    for (size_t i = 0; i < parsed->count && lost < RUINOUS; i++) {
-        span witness = span_of(&l->witnesses.items[parsed->items[i]]);
-        lost += !(tokens & ~production_of(START, witness).tokens) &&
-                !learner_derives(l, START, witness);
-    }
+    size_t lost = cover_count_lost(l, parsed, g->rules.items[tried.rule].tokens, RUINOUS);
     *remains = learner_derives(l, START, fault);
     g->rules.items[tried.rule].is_off = false;
     g->rules.count = count;
@@ -117,20 +134,16 @@ static size_t find_like_faults(category_learner *l, const vec_fixes *fixes, tree
     return count;
 }
 
-static void list_parsed_witnesses(category_learner *l, vec_u32 *parsed) {
-    for (size_t i = 0; i < l->witnesses.count; i++)
-        if (learner_derives(l, START, span_of(&l->witnesses.items[i])))
-            PUSH(l->p, *parsed, i);
-}
-
-/* NULL if all are ruinous. The square of the cures favours one fix for many faults over many. */
+/* NULL if the fault is to be tolerated. The square of the cures favours one fix for many faults
+ * over many. */
 static const fix *choose_fix(category_learner *l, const vec_fixes *fixes, const tree *t) {
     AUTO_FREE vec_u32 parsed = {0};
     tree faults[MOST_FAULTS] = {*t};
     size_t count = find_like_faults(l, fixes, faults);
     const fix *best = NULL;
     double least = 0;
-    list_parsed_witnesses(l, &parsed);
+    bool is_rare = false;
+    cover_list_parsed(l, &parsed);
     for (const fix *tried = fixes->items; tried < fixes->items + fixes->count; tried++) {
         double cured = 0.1;
         bool remains = false;
@@ -144,8 +157,14 @@ static const fix *choose_fix(category_learner *l, const vec_fixes *fixes, const 
         if (lost < RUINOUS && (!best || cost < least || (cost == least && wins_tie))) {
             best = tried;
             least = cost;
+            is_rare = lost > 1 && cured < RECURRING;
         }
     }
+    /* A fix that loses witnesses does more harm than one rare fault, until that keeps coming. */
+    const production *blamed = best ? &l->g.rules.items[best->rule] : NULL;
+    if (is_rare &&
+        tally_up(l->p, &l->kills, ~rule_hash(blamed->head, body_of(blamed))) + 1 < RECURRING)
+        return NULL;
     return best;
 }
 
@@ -233,7 +252,7 @@ void repair_forbid(category_learner *l, span string) {
         AUTO_FREE vec_u32 parsed = {0};
         size_t best = SIZE_MAX, fewest = SIZE_MAX;
         rules_save(g, &rules);
-        list_parsed_witnesses(l, &parsed);
+        cover_list_parsed(l, &parsed);
         for (size_t r = 0; r < rules.count; r++) {
             rules_remove(g, r);
             bool is_needed = !learner_parses(l, string);

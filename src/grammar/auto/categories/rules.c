@@ -20,10 +20,7 @@ void rules_release(ruleset *g) {
 }
 
 production production_of(symbol head, span body) {
-    production rule = {.head = head, .body = phrase_of(body)};
-    for (size_t i = 0; i < body.size; i++)
-        rule.tokens |= is_category(body.at[i]) ? 0 : UINT64_C(1) << body.at[i] % 64;
-    return rule;
+    return (production){.head = head, .tokens = span_tokens(body), .body = phrase_of(body)};
 }
 
 size_t rules_find(const ruleset *g, symbol head, span body) {
@@ -33,7 +30,16 @@ size_t rules_find(const ruleset *g, symbol head, span body) {
     return SIZE_MAX;
 }
 
+symbol rules_scope_of(const ruleset *g, span body) {
+    for (size_t at = 0; at < body.size && g->has_scopes; at++)
+        if (!is_category(body.at[at]) &&
+            kind_of(g->lex, kind_of(g->lex, body.at[at])->speaker)->is_scoped)
+            return kind_of(g->lex, body.at[at])->speaker;
+    return NO_SYMBOL;
+}
+
 void rules_add(ruleset *g, production rule) {
+    rule.scope = rule.scope ? rule.scope : rules_scope_of(g, body_of(&rule));
     if (rules_find(g, rule.head, body_of(&rule)) == SIZE_MAX && PUSH(g->p, g->rules, rule))
         rules_changed(g);
 }

@@ -44,6 +44,7 @@ typedef struct {
     prober *p;
     const lexicon *lex;
     vec_productions rules;
+    bool has_scopes;  /* rules with scoped tokens are scoped */
     uint64_t version; /* rises with each change */
     /* As of `analysed`: */
     uint64_t indexed, analysed;
@@ -68,6 +69,8 @@ production production_of(symbol head, span body);
 
 /* SIZE_MAX if there is none. */
 size_t rules_find(const ruleset *g, symbol head, span body);
+/* The speaker of its first scoped token, or NO_SYMBOL. */
+symbol rules_scope_of(const ruleset *g, span body);
 /* Changes nothing if the rule is there. */
 void rules_add(ruleset *g, production rule);
 void rules_remove(ruleset *g, size_t index);

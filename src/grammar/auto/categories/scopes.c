@@ -9,18 +9,12 @@ enum {
     WITNESSES_TRIED = 10,
     FILES_TRIED = 6,
     LONGEST_FILE = 3000,
+    WAYS_UP = 2, /* to each category, that are followed */
+    MOST_NESTS = 60,
+    PROBES = 2 * MOST_SCOPED,
     SMALL_CATEGORY = 8, /* rules, up to which a category may switch a scope on */
     MOST_VARIANTS = 24
 };
-
-symbol scopes_token_in(const category_learner *l, span string) {
-    for (size_t i = 0; i < l->scoped_count; i++)
-        for (size_t at = 0; at < string.size; at++)
-            if (!is_category(string.at[at]) &&
-                kind_of(&l->lex, string.at[at])->speaker == l->scoped[i])
-                return l->scoped[i];
-    return NO_SYMBOL;
-}
 
 /* With a stand-in for the token, from its use with number `from` up to that with number `to`. */
 static bool is_valid_with(category_learner *l, span string, symbol token, span stand_in,
@@ -34,8 +28,20 @@ static bool is_valid_with(category_learner *l, span string, symbol token, span s
     return answers_ask(&l->oracle, span_of_vec(&changed));
 }
 
-static bool needs_token_alone(category_learner *l, span string, symbol token, span stand_in) {
-    return !learner_ask(l, string) && is_valid_with(l, string, token, stand_in, 0, SIZE_MAX);
+/* Whether the changed witness is invalid for the token, and not because it has become another sort
+ * of phrase, which would refuse other tokens too. */
+static bool refuses_just(category_learner *l, span witness, span changed, symbol token,
+                         span stand_in) {
+    if (learner_ask(l, changed) || !is_valid_with(l, changed, token, stand_in, 0, SIZE_MAX))
+        return false;
+    for (size_t other = FIRST_KIND; other < l->lex.kinds.count; other++) {
+        const token_kind *kind = kind_of(&l->lex, other);
+        if (kind->speaker == other && kind->uses && !kind->weight && kind->sort != SORT_KEYWORD &&
+            is_valid_with(l, witness, token, ONE(other), 0, SIZE_MAX) &&
+            !is_valid_with(l, changed, token, ONE(other), 0, SIZE_MAX))
+            return false;
+    }
+    return true;
 }
 
 /* Whether a change outside the token's own brackets makes just the token invalid. */
@@ -48,12 +54,12 @@ static bool depends_on_outside(category_learner *l, span witness, symbol token, 
             if (span_weight(&l->lex, span_part(witness, i, at)) &&
                 !span_weight(&l->lex, span_part(witness, i, k)))
                 from = i, to = k;
-    if (!to || needs_token_alone(l, span_part(witness, from, to), token, stand_in))
+    if (!to || refuses_just(l, witness, span_part(witness, from, to), token, stand_in))
         return to > 0;
     for (size_t cut = 0; cut < from; cut++)
         if (!span_weight(&l->lex, span_part(witness, cut, from)) &&
-            needs_token_alone(l, JOIN(span_to(witness, cut), span_from(witness, from)), token,
-                              stand_in))
+            refuses_just(l, witness, JOIN(span_to(witness, cut), span_from(witness, from)), token,
+                         stand_in))
             return true;
     return false;
 }
@@ -105,11 +111,14 @@ void scopes_find(category_learner *l) {
         if (kind->speaker != token || !kind->uses || kind->weight || kind_is_family(kind) ||
             l->lex.how == READING_TIGHT)
             continue;
-        for (size_t i = 0; i < COUNT_OF(stand_ins) && !is_scoped && prober_may_grow(l->p); i++)
-            is_scoped = (kind->sort == SORT_KEYWORD && is_enclosed(l, token, stand_ins[i])) ||
-                        allows_itself(l, token, stand_ins[i]);
+        bool *needs_enclosing = &l->needs_enclosing[l->scoped_count];
+        for (size_t i = 0; i < COUNT_OF(stand_ins) && !is_scoped && prober_may_grow(l->p); i++) {
+            *needs_enclosing = kind->sort == SORT_KEYWORD && is_enclosed(l, token, stand_ins[i]);
+            is_scoped = *needs_enclosing || allows_itself(l, token, stand_ins[i]);
+        }
         if (is_scoped) {
             l->scoped[l->scoped_count++] = token;
+            kind_of(&l->lex, token)->is_scoped = l->g.has_scopes = true;
         }
     }
 }
@@ -119,6 +128,7 @@ static void find_nests(category_learner *l, symbol name, vec_contexts *nests) {
     ruleset *g = &l->g;
     AUTO_FREE vec_symbols reached = {0};
     AUTO_FREE vec_contexts around = {0};
+    AUTO(map_release) map64 visits = {0};
     PUSH(l->p, reached, name);
     PUSH(l->p, around, (context){0});
     for (size_t next = 0; next < MIN(reached.count, around.count); next++) {
@@ -133,35 +143,39 @@ static void find_nests(category_learner *l, symbol name, vec_contexts *nests) {
                 JOIN(span_of(&inner.right), span_from(body_of(rule), use.at + 1)), false);
             if (rule->head == name)
                 PUSH(l->p, *nests, outer);
-            else if (!span_has(span_of_vec(&reached), rule->head) &&
+            else if (tally_up(l->p, &visits, rule->head) < WAYS_UP &&
                      PUSH(l->p, reached, rule->head))
                 PUSH(l->p, around, outer);
         }
     }
 }
 
-/* How many nests without brackets refuse the phrase. SIZE_MAX unless one with brackets takes it. */
+/* How many nests refuse the phrase though they take it within brackets, and so are no barrier to
+ * its scope but a sign of the wrong category. SIZE_MAX unless some brackets take it. */
 static size_t count_misfits(category_learner *l, symbol name, const context *around, span part) {
     AUTO_FREE vec_contexts nests = {0};
+    const context *brackets = NULL;
     size_t misfits = 0;
-    bool passes_brackets = false;
     find_nests(l, name, &nests);
-    for (const context *nest = nests.items; nest < nests.items + nests.count; nest++) {
-        if (!span_weight(&l->lex, span_of(&nest->left)))
-            misfits += !learner_ask(l, WITHIN(around, WITHIN(nest, part)));
-        else if (!passes_brackets)
-            passes_brackets = learner_ask(l, WITHIN(around, WITHIN(nest, part)));
-    }
-    return passes_brackets && trial_fits(l, name, around) ? misfits : SIZE_MAX;
+    const context *end = nests.items + MIN(nests.count, MOST_NESTS);
+    for (const context *nest = nests.items; nest < end && !brackets; nest++)
+        if (span_weight(&l->lex, span_of(&nest->left)) &&
+            learner_ask(l, WITHIN(around, WITHIN(nest, part))))
+            brackets = nest;
+    if (!brackets || !trial_fits(l, name, around))
+        return SIZE_MAX;
+    for (const context *nest = nests.items; nest < end; nest++)
+        misfits += !learner_ask(l, WITHIN(around, WITHIN(nest, part))) &&
+                   learner_ask(l, WITHIN(around, WITHIN(nest, WITHIN(brackets, part))));
+    return misfits;
 }
 
 /* Puts categories for the parts after the token, the longest part and the richest category first.
  */
-static phrase widen_in_place(category_learner *l, const context *around, span body,
-                             size_t token_at) {
+static phrase widen_in_place(category_learner *l, const context *around, span body) {
     AUTO_FREE vec_constituents parts = {0};
     phrase widest = phrase_of(body);
-    for (size_t from = token_at + 1; from < widest.size; from++) {
+    for (size_t from = 1; from < widest.size; from++) {
         constituent best = {0};
         body = span_of(&widest);
         chart_find_phrases(&l->short_forms, body, &parts);
@@ -184,15 +198,14 @@ static phrase widen_in_place(category_learner *l, const context *around, span bo
 bool scopes_explain(category_learner *l, span witness) {
     AUTO_FREE vec_constituents holes = {0};
     size_t at = witness.size, fewest = SIZE_MAX;
-    while (at && !scopes_token_in(l, span_part(witness, at - 1, at)))
+    while (at && !rules_scope_of(&l->g, span_part(witness, at - 1, at)))
         at--;
     if (!at--)
         return false;
     constituent best = {0};
     chart_find_holes(&l->short_forms, START, witness, &holes);
     for (const constituent *hole = holes.items; hole < holes.items + holes.count; hole++) {
-        if (hole->from > at || hole->to <= at || hole->name == START ||
-            span_weight(&l->lex, span_part(witness, hole->from, at)))
+        if (hole->from != at || hole->to <= at || hole->name == START)
             continue;
         context around = context_of(span_to(witness, hole->from), span_from(witness, hole->to));
         size_t misfits =
@@ -205,13 +218,17 @@ bool scopes_explain(category_learner *l, span witness) {
             fewest = misfits;
         }
     }
-    if (!best.name)
+    symbol token = rules_scope_of(&l->g, span_part(witness, at, at + 1));
+    size_t scope = 0;
+    while (l->scoped[scope] != token)
+        scope++;
+    if (!best.name || (l->needs_enclosing[scope] &&
+                       learner_ask(l, WITHIN(&rules_category(&l->g, best.name)->home,
+                                             span_part(witness, best.from, best.to)))))
         return false;
     context around = context_of(span_to(witness, best.from), span_from(witness, best.to));
-    phrase body =
-        widen_in_place(l, &around, span_part(witness, best.from, best.to), at - best.from);
+    phrase body = widen_in_place(l, &around, span_part(witness, best.from, best.to));
     production rule = production_of(best.name, span_of(&body));
-    rule.scope = scopes_token_in(l, span_part(witness, at, at + 1));
     rules_add(&l->g, rule);
     return true;
 }
@@ -225,50 +242,76 @@ typedef struct {
 
 typedef struct {
     category_learner *l;
-    vec_phrases probes; /* by category, then by scope: its shortest string with that token */
+    vec_phrases probes; /* by category, then by scope */
+    bool is_allowed_at_home[MOST_SCOPED];
     VEC(copy) copies;
     vec_productions rules;
 } copying;
 
-static phrase *probe_of(const copying *work, symbol name, size_t scope) {
-    return &work->probes.items[rules_number(&work->l->g, name) * MOST_SCOPED + scope];
+/* A category has two probes for each scope: its shortest string with the token outside brackets,
+ * and its shortest with the token inside some. A place may take the second alone. */
+static phrase *probe_of(const copying *work, symbol name, size_t probe) {
+    return &work->probes.items[rules_number(&work->l->g, name) * PROBES + probe];
 }
 
-static bool offer_probe(phrase *probe, span string) {
-    bool is_better = !probe->size || string.size < probe->size;
-    if (is_better)
-        *probe = phrase_of(string);
-    return is_better;
+/* A probe must be valid just where the token is allowed, so in the home of its category it must
+ * fare as the bare token does. Otherwise it brings its own scope along, or is invalid anywhere. */
+static bool offer_probe(copying *work, symbol name, size_t probe, span string, bool is_tested) {
+    category_learner *l = work->l;
+    phrase *known = probe_of(work, name, probe);
+    if ((known->size && string.size >= known->size) || string.size > SHORT_PHRASE ||
+        (is_tested && learner_ask(l, WITHIN(&rules_category(&l->g, name)->home, string)) !=
+                          work->is_allowed_at_home[probe / 2]))
+        return false;
+    *known = phrase_of(string);
+    return true;
+}
+
+static bool pass_probes_up(copying *work, const production *rule, size_t probe) {
+    ruleset *g = &work->l->g;
+    span body = body_of(rule);
+    bool has_changed = false;
+    for (size_t at = 0; at < body.size; at++) {
+        if (!is_category(body.at[at]) || !probe_of(work, body.at[at], probe)->size)
+            continue;
+        span string =
+            SHORTEST(g, JOIN(span_to(body, at), span_of(probe_of(work, body.at[at], probe)),
+                             span_from(body, at + 1)));
+        has_changed |= offer_probe(
+            work, rule->head, probe | (span_weight(g->lex, span_to(body, at)) != 0), string, true);
+    }
+    return has_changed;
 }
 
 static void find_probes(copying *work, size_t scope) {
-    ruleset *g = &work->l->g;
+    category_learner *l = work->l;
+    ruleset *g = &l->g;
+    const production *end = g->rules.items + g->rules.count;
+    for (const production *rule = g->rules.items; rule < end; rule++) {
+        span string = SHORTEST(g, body_of(rule));
+        if (rule->scope == l->scoped[scope] &&
+            rules_scope_of(g, span_to(string, MIN(string.size, 1))) &&
+            offer_probe(work, rule->head, 2 * scope, string, false))
+            work->is_allowed_at_home[scope] =
+                learner_ask(l, WITHIN(&rules_category(g, rule->head)->home, string));
+    }
     for (bool has_changed = true; has_changed && !prober_failed(g->p);) {
         has_changed = false;
-        for (const production *rule = g->rules.items; rule < g->rules.items + g->rules.count;
-             rule++) {
-            span body = body_of(rule);
-            phrase *own = probe_of(work, rule->head, scope);
-            if (rule->scope == work->l->scoped[scope])
-                has_changed |= offer_probe(own, SHORTEST(g, body));
-            for (size_t at = 0; at < body.size && !rule->scope; at++)
-                if (is_category(body.at[at]) && probe_of(work, body.at[at], scope)->size)
-                    has_changed |= offer_probe(
-                        own, SHORTEST(g, JOIN(span_to(body, at),
-                                              span_of(probe_of(work, body.at[at], scope)),
-                                              span_from(body, at + 1))));
-        }
+        for (const production *rule = g->rules.items; rule < end; rule++)
+            for (size_t probe = 2 * scope; probe < 2 * scope + 2 && rule->scope != l->scoped[scope];
+                 probe++)
+                has_changed |= pass_probes_up(work, rule, probe);
     }
 }
 
-/* `possible` gets the scopes that the category has at all. */
+/* The probes that are valid, as bits. `possible` gets those that the category has at all. */
 static unsigned find_allowed(const copying *work, symbol name, const context *around,
                              unsigned *possible) {
     unsigned allowed = *possible = 0;
-    for (size_t scope = 0; scope < work->l->scoped_count; scope++) {
-        span probe = span_of(probe_of(work, name, scope));
-        *possible |= (probe.size > 0) << scope;
-        allowed |= (probe.size && learner_ask(work->l, WITHIN(around, probe))) << scope;
+    for (size_t i = 0; i < PROBES; i++) {
+        span probe = span_of(probe_of(work, name, i));
+        *possible |= (probe.size > 0) << i;
+        allowed |= (probe.size && learner_ask(work->l, WITHIN(around, probe))) << i;
     }
     return allowed;
 }
@@ -320,15 +363,16 @@ static void copy_enabling_variants(copying *work, const copy *head, span body, s
         for (size_t k = 0; k < before.size; k++) {
             const category *part =
                 is_category(before.at[k]) ? rules_category(g, before.at[k]) : &g->none;
-            bool is_plain = part->rule_count <= SMALL_CATEGORY;
-            for (size_t scope = 0; scope < work->l->scoped_count && part->rule_count; scope++)
-                is_plain &= !probe_of(work, part->name, scope)->size;
-            for (size_t i = 0; i < part->rule_count && is_plain; i++)
-                if (trial_slots(body_of(rule_of(g, part, i))) ||
-                    scopes_token_in(work->l, body_of(rule_of(g, part, i))) || !part->shortest.size)
+            for (size_t r = 0;
+                 r < g->rules.count && part->rule_count && part->rule_count <= SMALL_CATEGORY;
+                 r++) {
+                const production *inner = &g->rules.items[r];
+                if (inner->head == part->name && !span_has(body_of(inner), part->name) &&
+                    (inner->scope || trial_slots(body_of(inner)) || !part->shortest.size))
                     PUSH(g->p, variants,
-                         phrase_of(JOIN(span_to(before, k), body_of(rule_of(g, part, i)),
-                                        span_from(before, k + 1))));
+                         phrase_of(
+                             JOIN(span_to(before, k), body_of(inner), span_from(before, k + 1))));
+            }
         }
     }
 }
@@ -336,7 +380,7 @@ static void copy_enabling_variants(copying *work, const copy *head, span body, s
 void scopes_copy_categories(category_learner *l) {
     ruleset *g = &l->g;
     copying work = {.l = l};
-    if (SET_SIZE(l->p, work.probes, rules_category_count(g) * MOST_SCOPED))
+    if (SET_SIZE(l->p, work.probes, rules_category_count(g) * PROBES))
         for (size_t scope = 0; scope < l->scoped_count; scope++)
             find_probes(&work, scope);
     if (!prober_failed(l->p))
@@ -345,10 +389,8 @@ void scopes_copy_categories(category_learner *l) {
         copy head = work.copies.items[next];
         for (const production *rule = g->rules.items; rule < g->rules.items + g->rules.count;
              rule++) {
-            bool is_allowed = !rule->scope;
-            for (size_t scope = 0; scope < l->scoped_count; scope++)
-                is_allowed |= rule->scope == l->scoped[scope] && head.allowed >> scope & 1;
-            if (rule->head != head.original || !is_allowed)
+            if (rule->head != head.original ||
+                (rule->scope && !learner_ask(l, WITHIN(&head.around, SHORTEST(g, body_of(rule))))))
                 continue;
             copy_rule(&work, &head, body_of(rule));
             for (size_t at = 1; at < rule->body.size; at++)
@@ -357,6 +399,7 @@ void scopes_copy_categories(category_learner *l) {
         }
     }
     rules_restore(g, &work.rules);
+    g->has_scopes = false;
     settle_prune(l);
     free(work.probes.items);
     free(work.copies.items);

@@ -28,6 +28,22 @@ static int compare_options(const void *first, const void *second) {
                                     : COMPARE(a->part.name, b->part.name);
 }
 
+/* Witnesses are as small as can be, so their brackets are mostly empty. What fills the same
+ * brackets elsewhere is worth a try. */
+static bool fills_like_brackets(category_learner *l, symbol name, symbol left, symbol right) {
+    const category *own = rules_category(&l->g, name);
+    if (!left || is_category(left) || is_category(right) ||
+        !weight_is_negative(kind_of(&l->lex, right)->weight))
+        return false;
+    for (size_t i = 0; i < own->use_count; i++) {
+        slot use = use_of(&l->g, own, i);
+        span body = body_of(&l->g.rules.items[use.rule]);
+        if (span_at(body, use.at - (size_t)1) == left && span_at(body, use.at + 1) == right)
+            return true;
+    }
+    return false;
+}
+
 /* The ways to put a category for a part, those that save the most first. */
 static void list_widenings(category_learner *l, symbol head, span body, symbol only,
                            vec_options *options) {
@@ -36,14 +52,23 @@ static void list_widenings(category_learner *l, symbol head, span body, symbol o
     chart_find_phrases(&l->short_forms, body, &found);
     for (const constituent *part = found.items; part < found.items + found.count; part++) {
         span old = span_part(body, part->from, part->to);
-        if (part->name == START || (only && part->name != only) || !old.size ||
+        if (part->name == START || (only && part->name != only) ||
             (part->name == head && old.size == body.size))
             continue;
         double change = rules_price(&l->g, ONE(part->name)) - rules_price(&l->g, old);
-        if (change < 0)
+        if (old.size ? change < 0
+                     : fills_like_brackets(l, part->name, span_at(body, part->from - (size_t)1),
+                                           span_at(body, part->to)))
             PUSH(l->p, *options, (option){change, *part});
     }
     VEC_SORT(*options, compare_options);
+}
+
+/* The category with its neighbours. At an end of the rule its head counts instead. */
+static uint64_t look_of_place(symbol head, span body, size_t at) {
+    symbol look[] = {span_at(body, at - 2), span_at(body, at - 1), body.at[at],
+                     span_at(body, at + 1), at < 2 || at + 1 == body.size ? head : NO_SYMBOL};
+    return hash_bytes(look, sizeof look);
 }
 
 phrase settle_widen(category_learner *l, symbol head, span body, symbol only) {
@@ -58,8 +83,12 @@ phrase settle_widen(category_learner *l, symbol head, span body, symbol only) {
             span wider = JOIN(span_to(body, part.from), ONE(part.name), span_from(body, part.to));
             bool is_new_here = !part.from || part.to == body.size ||
                                !span_equal(SHORTEST(&l->g, wider), SHORTEST(&l->g, body));
-            has_widened =
-                trial_holds(l, (claim){head, wider, UINT64_C(1) << part.from, is_new_here, false});
+            uint64_t look = look_of_place(head, wider, part.from);
+            has_widened = !trial_is_hopeless(l, look) &&
+                          !tally_of(&l->refuted, rule_hash(head, wider)) &&
+                          trial_note(l, look,
+                                     trial_holds(l, (claim){head, wider, UINT64_C(1) << part.from,
+                                                            is_new_here, false}));
             if (has_widened)
                 widest = phrase_of(wider);
         }
@@ -78,7 +107,8 @@ static production find_best_place(category_learner *l, symbol head, span body) {
     chart_find_holes(&l->short_forms, head, body, &holes);
     for (const constituent *hole = holes.items; hole < holes.items + holes.count; hole++) {
         span part = span_part(body, hole->from, hole->to);
-        if ((hole->name != head || part.size != body.size) && !span_equal(part, ONE(hole->name)))
+        if ((hole->name != head || part.size != body.size) && !span_equal(part, ONE(hole->name)) &&
+            (span_is_well_nested(&l->lex, part) || !span_is_well_nested(&l->lex, body)))
             PUSH(l->p, options, (option){price_of_rule(l, hole->name, part), *hole});
     }
     VEC_SORT(options, compare_options);
@@ -100,13 +130,14 @@ static production find_best_place(category_learner *l, symbol head, span body) {
 
 production settle_rule(category_learner *l, production rule) {
     size_t index = rules_find(&l->g, rule.head, body_of(&rule));
-    if (index == SIZE_MAX || rule.scope)
+    if (index == SIZE_MAX)
         return rule;
     l->g.rules.items[index].is_off = true;
     production best = find_best_place(l, rule.head, body_of(&rule));
     l->g.rules.items[index].is_off = false;
     if (best.head != rule.head || !span_equal(body_of(&best), body_of(&rule))) {
         rules_remove(&l->g, index);
+        best.scope = rule.scope;
         rules_add(&l->g, best);
     }
     return best;

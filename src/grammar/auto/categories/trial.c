@@ -10,6 +10,8 @@ enum {
     MOST_KILLERS = 8,   /* of those that are taken for their record alone */
     CROSSED = 4,        /* of each that are tried with all of the other */
     RANDOM_TRIALS = 20, /* so a rule that fails one time in seven is nearly always caught */
+    HOPELESS = 4,       /* failures without a success */
+    LONGEST_PAIR = 3,   /* two lists and a separator */
     MOST_SIZE = 3       /* of those, in choices */
 };
 
@@ -29,8 +31,9 @@ uint64_t trial_slots(span body) {
     return slots;
 }
 
-static bool is_exposed(category_learner *l, span before) {
-    return !span_weight(&l->lex, SHORTEST(&l->g, before));
+/* Whether a place of a rule is outside its brackets, and so meets what is around the rule. */
+static bool is_exposed(const category_learner *l, span body, size_t at) {
+    return !span_weight(&l->lex, span_to(body, at)) || !span_weight(&l->lex, span_from(body, at));
 }
 
 /* A category on the way up or down from another, with what stands around it there. */
@@ -62,7 +65,7 @@ static void gather_fillers(category_learner *l, symbol name, vec_phrases *found)
             PUSH(l->p, *found, phrase_of(WITHIN(&here.around, FULLEST(g, body))));
             for (size_t at = 0; at < body.size; at++)
                 if (is_category(body.at[at]) && !has_reached(&queue, body.at[at]) &&
-                    is_exposed(l, span_to(body, at)))
+                    is_exposed(l, body, at))
                     PUSH(l->p, queue,
                          (reached){body.at[at], rules_context(g, &here.around, span_to(body, at),
                                                               span_from(body, at + 1), false)});
@@ -89,7 +92,7 @@ static void gather_contexts(category_learner *l, symbol name, vec_contexts *foun
             for (size_t is_full = 0; is_full < 2 && user->has_home; is_full++)
                 PUSH(l->p, *found, rules_context(g, &user->home, before, after, is_full));
             if (user->has_home && !has_reached(&queue, rule->head) &&
-                is_exposed(l, span_to(body_of(rule), use.at)))
+                is_exposed(l, body_of(rule), use.at))
                 PUSH(l->p, queue,
                      (reached){rule->head,
                                rules_context(g, &(context){.left = {0}}, before, after, false)});
@@ -267,6 +270,24 @@ static void add_crossed_tests(category_learner *l, claim rule, size_t at, vec_te
     }
 }
 
+/* Two parts side by side may clash with each other, and one that is empty lets its neighbour meet
+ * what lies beyond. */
+static void add_seam_tests(category_learner *l, claim rule, size_t left, vec_tests *tests) {
+    ruleset *g = &l->g;
+    const vec_phrases *firsts = trial_fillers(l, rule.body.at[left]);
+    const vec_phrases *seconds = trial_fillers(l, rule.body.at[left + 1]);
+    const context *home = &rules_category(g, rule.head)->home;
+    context around =
+        rules_context(g, home, span_to(rule.body, left), span_from(rule.body, left + 2), false);
+    for (size_t i = 0; i < firsts->count; i++) {
+        for (size_t k = 0; k < seconds->count && (i + 1) * (k + 1) <= CROSSED * CROSSED; k++) {
+            span first = span_of(&firsts->items[i]), second = span_of(&seconds->items[k]);
+            add_test(l, tests, span_hash(first), i + k, WITHIN(&around, first, second),
+                     WITHIN(&rules_category(g, rule.body.at[left])->home, first));
+        }
+    }
+}
+
 static bool passes_table(category_learner *l, claim rule, size_t most) {
     ruleset *g = &l->g;
     AUTO_FREE vec_tests tests = {0};
@@ -286,8 +307,11 @@ static bool passes_table(category_learner *l, claim rule, size_t most) {
                 add_test(l, &tests, span_hash(own), BRIEF, WITHIN(&around, own),
                          WITHIN(&rules_category(g, part)->home, own));
         }
-        if (most > BRIEF && is_exposed(l, span_to(rule.body, at)))
+        if (most > BRIEF && is_exposed(l, rule.body, at))
             add_crossed_tests(l, rule, at, &tests);
+        for (size_t left = at - (at > 0); most > BRIEF && left <= at; left++)
+            if (is_category(rule.body.at[left]) && is_category(span_at(rule.body, left + 1)))
+                add_seam_tests(l, rule, left, &tests);
     }
     return passes(l, &tests);
 }
@@ -306,6 +330,29 @@ static bool parsed_before(category_learner *l, span string) {
     return is_parsed;
 }
 
+static bool may_trade(category_learner *l, span pair, symbol model) {
+    span between = span_part(pair, 1, pair.size - 1), traded = FULLEST(&l->g, ONE(model));
+    return traded.size && learner_derives(l, pair.at[0], JOIN(span_to(pair, 1), between, traded)) &&
+           learner_derives(l, span_last(pair),
+                           JOIN(traded, between, span_from(pair, pair.size - 1)));
+}
+
+bool trial_is_ambiguous(category_learner *l, const production *rule) {
+    span body = body_of(rule);
+    for (size_t from = 0; from < body.size; from++) {
+        for (size_t to = from + 2;
+             to <= MIN(body.size, from + LONGEST_PAIR) && is_category(body.at[from]); to++) {
+            span pair = span_part(body, from, to);
+            bool is_list =
+                pair.size == body.size && pair.at[0] == rule->head && span_last(pair) == rule->head;
+            if (!is_list && is_category(span_last(pair)) &&
+                (may_trade(l, pair, pair.at[0]) || may_trade(l, pair, span_last(pair))))
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool is_invalid(void *user, span string) {
     return !learner_ask(user, string);
 }
@@ -316,8 +363,8 @@ static bool survives_at_end(category_learner *l) {
     uint64_t tokens = g->rules.items[index].tokens;
     for (size_t i = 0; i < l->negatives.count; i++) {
         span negative = span_of(&l->negatives.items[i]);
-        if (!(tokens & ~production_of(START, negative).tokens) &&
-            learner_derives(l, START, negative) && !parsed_before(l, negative))
+        if (!(tokens & ~span_tokens(negative)) && learner_derives(l, START, negative) &&
+            !parsed_before(l, negative))
             return false;
     }
     tree trees[RANDOM_TRIALS];
@@ -339,13 +386,45 @@ static bool survives_at_end(category_learner *l) {
     return false;
 }
 
-static bool survives(category_learner *l, claim rule) {
+static bool is_ambiguous_at_end(category_learner *l) {
+    return trial_is_ambiguous(l, &l->g.rules.items[l->g.rules.count - 1]);
+}
+
+/* Runs a test with the rule added for that moment. */
+static bool with_rule(category_learner *l, claim rule, bool (*run)(category_learner *l)) {
     if (!rules_category_count(&l->g) ||
         !PUSH(l->p, l->g.rules, production_of(rule.head, rule.body)))
         return false;
-    bool has_survived = survives_at_end(l);
+    bool outcome = run(l);
     l->g.rules.count--;
-    return has_survived;
+    return outcome;
+}
+
+bool trial_is_hopeless(const category_learner *l, uint64_t look) {
+    uint32_t failures = tally_of(&l->habits, look);
+    return failures >= HOPELESS && failures < UINT16_MAX;
+}
+
+bool trial_note(category_learner *l, uint64_t look, bool has_passed) {
+    if (has_passed)
+        prober_note(l->p, map_put(l->p->job, &l->habits, look, UINT16_MAX));
+    else
+        tally_up(l->p, &l->habits, look);
+    return has_passed;
+}
+
+/* Most rules that are tried fail at once, and mostly for how they begin or end. */
+static bool is_valid_at_home(category_learner *l, claim rule) {
+    span string = SHORTEST(&l->g, rule.body),
+         whole = WITHIN(&rules_category(&l->g, rule.head)->home, string);
+    uint64_t start = hash_pair(rule.head, map_pair(span_at(string, 0), span_at(string, 1)));
+    uint64_t end =
+        hash_pair(rule.head, ~map_pair(span_at(string, string.size - 2), span_last(string)));
+    if (!answer_is(&l->oracle, whole, true) &&
+        (trial_is_hopeless(l, start) || trial_is_hopeless(l, end)))
+        return false;
+    bool is_new = !answer_is(&l->oracle, whole, false);
+    return is_new && trial_note(l, start, trial_note(l, end, learner_ask(l, whole)));
 }
 
 bool trial_holds(category_learner *l, claim rule) {
@@ -355,10 +434,10 @@ bool trial_holds(category_learner *l, claim rule) {
     if (rule.body.size > SHORT_PHRASE || !head->has_home || tally_of(&l->banned, key) ||
         tally_of(&l->refuted, key) || !prober_may_test(l->p))
         return false;
-    if (learner_ask(l, WITHIN(&head->home, SHORTEST(g, rule.body))) &&
-        learner_ask(l, WITHIN(&head->home, FULLEST(g, rule.body))) &&
+    if (is_valid_at_home(l, rule) && learner_ask(l, WITHIN(&head->home, FULLEST(g, rule.body))) &&
         passes_table(l, rule, BRIEF) &&
-        (rule.is_brief || (passes_table(l, rule, SIZE_MAX) && survives(l, rule))))
+        (rule.is_brief || ((l->breaks || !with_rule(l, rule, is_ambiguous_at_end)) &&
+                           passes_table(l, rule, SIZE_MAX) && with_rule(l, rule, survives_at_end))))
         return !prober_failed(l->p);
     tally_up(l->p, &l->refuted, key);
     return false;

@@ -5,10 +5,14 @@ enum {
     LEAK_TRIALS = 60,
     /* A string that passes only in company is caught later, when the grammar is tested. */
     LEAKS_ALLOWED = 6,
+    GROUP_TRIALS = 18,
+    TRIAL_SIZE = 6,
     GROUP_SIZE = 48, /* strings in one query */
     /* Queries at once. It must not depend on the threads, or the grammar would. */
     MOST_AT_ONCE = 16
 };
+
+#define NEARLY_ALL 0.7
 
 void answers_release(answers *v) {
     map_release(&v->known);
@@ -36,13 +40,26 @@ bool answers_ask(answers *v, span string) {
     return is_valid;
 }
 
+static bool fits_frame(const answers *v, span string) {
+    span left = span_of(&v->frame.left), right = span_of(&v->frame.right);
+    return string.size >= left.size + right.size && span_equal(span_to(string, left.size), left) &&
+           span_equal(span_from(string, string.size - right.size), right);
+}
+
 static void write_group(const answers *v, const span *strings, size_t count) {
     query_writer to = {.lex = v->lex};
-    for (size_t i = 0; i < count; i++) {
-        write_kinds(&to, v->wrapper.left.at, count > 1 ? v->wrapper.left.size : 0);
-        write_kinds(&to, strings[i].at, strings[i].size);
-        write_kinds(&to, v->wrapper.right.at, count > 1 ? v->wrapper.right.size : 0);
+    if (count == 1) {
+        write_kinds(&to, strings->at, strings->size);
+        return;
     }
+    write_kinds(&to, v->frame.left.at, v->frame.left.size);
+    for (size_t i = 0; i < count; i++) {
+        write_kinds(&to, v->wrapper.left.at, v->wrapper.left.size);
+        write_kinds(&to, strings[i].at + v->frame.left.size,
+                    strings[i].size - v->frame.left.size - v->frame.right.size);
+        write_kinds(&to, v->wrapper.right.at, v->wrapper.right.size);
+    }
+    write_kinds(&to, v->frame.right.at, v->frame.right.size);
 }
 
 static bool ask_group(answers *v, const span *strings, size_t count) {
@@ -89,57 +106,112 @@ static bool ask_groups(answers *v, const span *strings, size_t count, size_t gro
     return are_valid;
 }
 
+/* The likeliest to fail come first, so the batches start small. */
+static bool ask_all(answers *v, const span *strings, size_t count, size_t group_size) {
+    for (size_t from = 0, size = 1, at_once = 1; from < count;
+         from += size, size = at_once * group_size) {
+        size = MIN(size, count - from);
+        if (!ask_groups(v, strings + from, size, group_size))
+            return false;
+        at_once = MIN(at_once + (from > 0) * (at_once + 1) / 2, MOST_AT_ONCE);
+    }
+    return true;
+}
+
 size_t answers_first_invalid(answers *v, const span *strings, size_t count) {
-    AUTO_FREE VEC(span) open = {0};
+    AUTO_FREE VEC(span) grouped = {0};
+    AUTO_FREE VEC(span) single = {0};
     AUTO(map_release) map64 seen = {0};
     for (size_t i = 0; i < count; i++) {
         if (answer_is(v, strings[i], false) ||
             !lexicon_can_spell(v->lex, strings[i].at, strings[i].size))
             return i;
-        if (!answer_is(v, strings[i], true) && !tally_up(v->lex->p, &seen, span_hash(strings[i])))
-            PUSH(v->lex->p, open, strings[i]);
+        if (answer_is(v, strings[i], true) || tally_up(v->lex->p, &seen, span_hash(strings[i])))
+            continue;
+        if (v->has_wrapper && fits_frame(v, strings[i]))
+            PUSH(v->lex->p, grouped, strings[i]);
+        else
+            PUSH(v->lex->p, single, strings[i]);
     }
-    /* The likeliest to fail come first, so the batches start small. */
-    size_t group_size = v->has_wrapper ? GROUP_SIZE : 1, at_once = 1;
-    for (size_t from = 0, size = 1; from < open.count; from += size, size = at_once * group_size) {
-        size = MIN(size, open.count - from);
-        if (!ask_groups(v, open.items + from, size, group_size))
-            break;
-        at_once = MIN(at_once + (from > 0) * (at_once + 1) / 2, MOST_AT_ONCE);
-    }
+    if (ask_all(v, grouped.items, grouped.count, GROUP_SIZE))
+        ask_all(v, single.items, single.count, 1);
     size_t first = 0;
     while (first < count && !answer_is(v, strings[first], false) && !prober_failed(v->lex->p))
         first++;
     return first;
 }
 
-static size_t count_leaks(answers *v, const vec_phrases *valid, size_t limit) {
+/* Extends the frame on one side by a token that nearly all the strings have there, if any. */
+static bool extend_frame(answers *v, const vec_phrases *valid, bool is_right) {
+    AUTO(map_release) map64 counts = {0};
+    context frame = v->frame;
+    for (size_t i = 0; i < valid->count; i++) {
+        span w = span_of(&valid->items[i]);
+        if (!fits_frame(v, w) || w.size == (size_t)frame.left.size + frame.right.size)
+            continue;
+        symbol next = w.at[is_right ? w.size - 1 - frame.right.size : frame.left.size];
+        if (tally_up(v->lex->p, &counts, next) >= NEARLY_ALL * (double)valid->count) {
+            v->frame = context_of(JOIN(span_of(&frame.left), is_right ? NOTHING : ONE(next)),
+                                  JOIN(is_right ? ONE(next) : NOTHING, span_of(&frame.right)));
+            return true;
+        }
+    }
+    return false;
+}
+
+typedef VEC(span) vec_spans;
+
+static void list_framed(const answers *v, const vec_phrases *all, vec_spans *framed) {
+    for (size_t i = 0; i < all->count; i++)
+        if (fits_frame(v, span_of(&all->items[i])))
+            PUSH(v->lex->p, *framed, span_of(&all->items[i]));
+}
+
+/* A few groups may fail by chance, which only costs queries. */
+static bool keeps_valid(answers *v, const vec_spans *valid) {
     rng *random = &v->lex->p->asking->random;
-    size_t leaks = 0, step = 1 + v->invalid.count / LEAK_TRIALS;
-    for (size_t i = 0; i < v->invalid.count && leaks < limit; i += step) {
-        span group[] = {span_of(&valid->items[rng_below(random, valid->count)]),
-                        span_of(&v->invalid.items[i]),
-                        span_of(&valid->items[rng_below(random, valid->count)])};
+    for (size_t i = 0, failed = 0; i < GROUP_TRIALS; i++) {
+        span group[TRIAL_SIZE];
+        for (size_t k = 0; k < TRIAL_SIZE; k++)
+            group[k] = valid->items[rng_below(random, valid->count)];
+        if (!ask_group(v, group, TRIAL_SIZE) && ++failed > GROUP_TRIALS / 3)
+            return false;
+    }
+    return true;
+}
+
+static size_t count_leaks(answers *v, const vec_spans *valid, const vec_spans *invalid,
+                          size_t limit) {
+    rng *random = &v->lex->p->asking->random;
+    size_t leaks = 0, step = 1 + invalid->count / LEAK_TRIALS;
+    for (size_t i = 0; i < invalid->count && leaks < limit; i += step) {
+        span group[] = {valid->items[rng_below(random, valid->count)], invalid->items[i],
+                        valid->items[rng_below(random, valid->count)]};
         leaks += ask_group(v, group, COUNT_OF(group));
     }
     return leaks;
 }
 
-void answers_choose_wrapper(answers *v, const vec_contexts *candidates, const vec_phrases *valid) {
-    AUTO_FREE VEC(span) all = {0};
-    for (size_t i = 0; i < 2 * valid->count; i++)
-        PUSH(v->lex->p, all,
-             span_of(&valid->items[i < valid->count ? i : 2 * valid->count - 1 - i]));
-    size_t fewest = 1 + LEAKS_ALLOWED * MIN(v->invalid.count, LEAK_TRIALS) / LEAK_TRIALS;
+/* A token that ends its line would take the next input with it. */
+static bool parts_lines(const answers *v) {
+    for (size_t kind = 0; kind < v->lex->kinds.count; kind++)
+        if (kind_of(v->lex, kind)->ends_line && kind_of(v->lex, kind)->uses)
+            return span_at(span_of(&v->wrapper.right), 0) == LINE_END;
+    return true;
+}
+
+static void choose_in_frame(answers *v, const vec_contexts *candidates,
+                            const vec_phrases *witnesses) {
+    AUTO_FREE vec_spans valid = {0};
+    AUTO_FREE vec_spans invalid = {0};
+    list_framed(v, witnesses, &valid);
+    list_framed(v, &v->invalid, &invalid);
+    size_t fewest = 1 + LEAKS_ALLOWED * MIN(invalid.count, LEAK_TRIALS) / LEAK_TRIALS;
     context best = {0};
-    for (size_t i = 0; i < candidates->count && fewest && all.count > 2; i++) {
+    for (size_t i = 0; i < candidates->count && fewest && valid.count >= TRIAL_SIZE; i++) {
         v->wrapper = candidates->items[i];
-        bool parts_lines = span_at(span_of(&v->wrapper.right), 0) == LINE_END;
-        for (size_t k = 0; k < v->lex->kinds.count && !parts_lines; k++)
-            if (kind_of(v->lex, k)->ends_line && kind_of(v->lex, k)->uses)
-                v->wrapper.left.size = PHRASE_ROOM;
-        size_t leaks = v->wrapper.left.size < PHRASE_ROOM && ask_group(v, all.items, all.count)
-                           ? count_leaks(v, valid, fewest)
+        size_t leaks = parts_lines(v) && keeps_valid(v, &valid)
+                           ? count_leaks(v, &valid, &invalid, fewest)
                            : fewest;
         if (leaks < fewest) {
             fewest = leaks;
@@ -148,4 +220,12 @@ void answers_choose_wrapper(answers *v, const vec_contexts *candidates, const ve
         }
     }
     v->wrapper = best;
+}
+
+void answers_choose_wrapper(answers *v, const vec_contexts *candidates, const vec_phrases *valid) {
+    do {
+        if (!span_weight(v->lex, WITHIN(&v->frame, NOTHING)))
+            choose_in_frame(v, candidates, valid);
+    } while (!v->has_wrapper &&
+             extend_frame(v, valid, span_weight(v->lex, WITHIN(&v->frame, NOTHING)) != 0));
 }

@@ -12,6 +12,8 @@ typedef struct {
     map64 known; /* by hash: 1 if valid, and otherwise 0 */
     bool has_wrapper;
     context wrapper;
+    /* What nearly all inputs begin and end with, and a query has only once: `package p`, say. */
+    context frame;
     vec_phrases invalid; /* a few short ones, for choosing the wrapper */
 } answers;
 

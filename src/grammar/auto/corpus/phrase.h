@@ -93,6 +93,14 @@ static inline uint64_t span_hash(span whole) {
     return whole.size ? hash_bytes(whole.at, whole.size * sizeof *whole.at) : 0;
 }
 
+/* One bit for each token, by its number: a quick test of which rules cannot apply. */
+static inline uint64_t span_tokens(span whole) {
+    uint64_t tokens = 0;
+    for (size_t i = 0; i < whole.size; i++)
+        tokens |= is_category(whole.at[i]) ? 0 : UINT64_C(1) << whole.at[i] % 64;
+    return tokens;
+}
+
 static inline void phrase_add(phrase *to, span added) {
     size_t size = MIN(added.size, (size_t)PHRASE_ROOM - to->size);
     if (size)
@@ -132,6 +140,18 @@ static inline uint64_t span_weight(const lexicon *lex, span whole) {
 /* Whether a short phrase of this weight has closed a bracket that it did not open. */
 static inline bool weight_is_negative(uint64_t weight) {
     return (weight & UINT64_C(0x8888888888888888)) != 0;
+}
+
+static inline bool span_is_well_nested(const lexicon *lex, span whole) {
+    uint64_t weight = 0;
+    for (size_t i = 0; i < whole.size && !weight_is_negative(weight); i++)
+        weight += is_category(whole.at[i]) ? 0 : kind_of(lex, whole.at[i])->weight;
+    return !weight;
+}
+
+/* For qsort. */
+static inline int compare_phrases(const void *a, const void *b) {
+    return span_compare(span_of(a), span_of(b));
 }
 
 #endif

@@ -4,8 +4,11 @@
 #include <utf8proc.h>
 
 enum {
+    FURTHER_CLOSERS = 4,
     COMMENT_HOSTS = 6,
-    RICH_FILE = 12 /* atoms, from which on a file has gaps of several kinds */
+    BLANK_TRIALS = 150,
+    SOLID_SHARE = 40, /* trials, for each in which a blank must be solid */
+    RICH_FILE = 12    /* atoms, from which on a file has gaps of several kinds */
 };
 
 size_t letter_at(const prober *p, word text, size_t at, bool *is_in_word) {
@@ -63,10 +66,18 @@ static atom read_atom(scanner *s, const scanned_file *file, size_t at, setting a
     } else {
         may_open = !begins_word(s->p, word_from(text, at)) || is_head(s->p, text, at, plain.size);
     }
+    size_t denials = 0;
     for (size_t i = 0; i < file->misread.count && may_open; i++)
-        may_open = file->misread.items[i] != at;
+        denials += file->misread.items[i] == at;
     const region *kind = may_open ? region_at(s, text, at, after) : NULL;
     size_t size = kind ? region_match(s->p, kind, text, at) : 0;
+    /* The closer may have been part of the text, as in /[^/]/, so the next few get their turn. */
+    for (size_t i = 0; i < denials && size; i++) {
+        bool may_go_on = denials <= FURTHER_CLOSERS && kind->extent == REGION_CLOSED &&
+                         word_equal(kind->open, kind->close);
+        size_t more = may_go_on ? region_match(s->p, kind, text, at + size - kind->close.size) : 0;
+        size = more ? size + more - kind->close.size : 0;
+    }
     return size ? (atom){.at = at, .size = size, .region = kind - s->regions + 1} : plain;
 }
 
@@ -93,6 +104,12 @@ static void scan_file(scanner *s, scanned_file *file) {
         at += piece.size;
         lines = 0;
     }
+}
+
+void scanner_scan_text(scanner *s, scanned_file *file) {
+    s->only_reads = true;
+    scan_file(s, file);
+    s->only_reads = false;
 }
 
 void scanner_deny(scanner *s, size_t file, size_t at) {
@@ -157,7 +174,9 @@ static bool is_comment(scanner *s, size_t number) {
             tried++;
         }
     }
-    if (kind->extent == REGION_LETTER || is_blank(kind->open.at[0]) || failed > (tried > 2))
+    /* In a list that takes anything, quoted text would pass for a comment. */
+    if ((kind->close.size && is_quote(kind->open.at[0])) || is_blank(kind->open.at[0]) ||
+        failed > (tried > 2))
         return false;
     size_t passed = 0;
     tried = 0;
@@ -168,6 +187,28 @@ static bool is_comment(scanner *s, size_t number) {
         }
     }
     return 2 * passed > tried;
+}
+
+/* Whether a blank can stand for an atom where nothing cannot, as before the * of a regular
+ * expression. That also happens by chance, where two marks would make a third. */
+static bool has_solid_blanks(scanner *s) {
+    size_t tried = 0, solid = 0;
+    for (size_t i = 0; i < s->region_count; i++)
+        if (is_blank(s->regions[i].open.at[0]))
+            return true;
+    for (const scanned_file *file = s->files.items; file < s->files.items + s->files.count;
+         file++) {
+        for (size_t i = 1; i < MIN(file->atoms.count, RICH_FILE) && tried < BLANK_TRIALS; i++) {
+            atom piece = file->atoms.items[i - 1], next = file->atoms.items[i];
+            word before = word_part(file->text, 0, piece.at),
+                 after = word_from(file->text, next.at);
+            if (piece.at + piece.size < next.at || next.region || begins_word(s->p, after))
+                continue;
+            tried++;
+            solid += ASK(s->p, before, word_of(" "), after) && !ASK(s->p, before, after);
+        }
+    }
+    return solid > 2 && solid * SOLID_SHARE > tried;
 }
 
 void scanner_run(scanner *s, prober *p) {
@@ -195,6 +236,7 @@ void scanner_run(scanner *s, prober *p) {
             scan_file(s, &s->files.items[i]);
     for (size_t i = 0; i < s->region_count; i++)
         s->regions[i].is_comment = is_comment(s, i);
+    s->has_solid_blanks = has_solid_blanks(s);
 }
 
 void scanner_release(scanner *s) {

@@ -51,7 +51,7 @@ typedef VEC(atom) vec_atoms;
 typedef struct {
     word text;
     vec_atoms atoms;
-    vec_u32 misread; /* places at which no region opens, whatever stands there */
+    vec_u32 misread; /* places whose region has been denied, once for each time */
 } scanned_file;
 
 typedef struct {
@@ -62,15 +62,21 @@ typedef struct {
     map64 probes;   /* by opener */
     map64 heads;    /* words before a bracket, such as `url(`, with the number of their files */
     size_t heads_probed;
+    bool only_reads;
     VEC(scanned_file) files; /* one for each sample of the corpus */
-    word line_end;           /* as most files have it */
+    /* A blank is a letter like any other, or the start of a region, and so no mere gap. */
+    bool has_solid_blanks;
+    word line_end; /* as most files have it */
 } scanner;
 
 /* Finds the regions and the atoms of the whole corpus. */
 void scanner_run(scanner *s, prober *p);
 void scanner_release(scanner *s);
 
-/* Scans the file again, with no region at that place. */
+/* Scans a text that is no sample. It must not be probed, since it may be invalid. */
+void scanner_scan_text(scanner *s, scanned_file *file);
+
+/* Scans the file again, with a longer region at that place, or at last with none. */
 void scanner_deny(scanner *s, size_t file, size_t at);
 
 /* The size of the letter at a place, and whether words are made of such. */

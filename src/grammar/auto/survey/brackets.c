@@ -34,9 +34,10 @@ static bool is_opener(const counting *work, symbol kind) {
     return false;
 }
 
-/* The files in which they do not nest. */
-static size_t count_odd_files(const counting *work, bool *holds_brackets) {
-    size_t odd = 0;
+/* The files in which they do not nest. Words that always stand equally far apart are one phrase,
+ * and hold nothing. */
+static size_t count_odd_files(const counting *work, bool *holds_brackets, bool *holds_anything) {
+    size_t odd = 0, opened = 0, distance = 0;
     for (size_t i = 0; i < work->files.count; i++) {
         const vec_symbols *kinds = &work->files.items[i]->kinds;
         long depth = 0;
@@ -44,6 +45,11 @@ static size_t count_odd_files(const counting *work, bool *holds_brackets) {
             symbol kind = kind_of(work->lex, kinds->items[at])->speaker;
             depth += is_opener(work, kind) - (kind == work->closer);
             *holds_brackets |= depth > 1;
+            opened = is_opener(work, kind) ? at : opened;
+            if (kind == work->closer) {
+                *holds_anything |= distance && distance != at - opened;
+                distance = at - opened;
+            }
         }
         odd += depth != 0;
     }
@@ -81,7 +87,7 @@ static bool try_mirror(counting *work) {
             (text.size > 1 && kind_text(work->lex, kind).size != text.size))
             continue;
         work->openers[work->opener_count++] = kind;
-        size_t odd = count_odd_files(work, &(bool){false});
+        size_t odd = count_odd_files(work, &(bool){false}, &(bool){false});
         work->opener_count -= odd >= fewest;
         fewest = MIN(fewest, odd);
     }
@@ -103,9 +109,9 @@ static bool cover(counting *work, uint32_t *missing) {
         if (missing[i] && (scarcest == files || missing[i] < missing[scarcest]))
             scarcest = i;
     if (scarcest == files) {
-        bool holds_brackets = false;
-        return !count_odd_files(work, &holds_brackets) &&
-               (holds_brackets || work->opener_count == 1);
+        bool holds_brackets = false, holds_anything = false;
+        return !count_odd_files(work, &holds_brackets, &holds_anything) &&
+               (holds_brackets || (holds_anything && work->opener_count == 1));
     }
     for (size_t k = 0; k < work->by_uses.count && work->opener_count < MOST_OPENERS; k++) {
         symbol kind = (symbol)work->by_uses.items[k];

@@ -133,8 +133,8 @@ static byteset match_run(const spellings *all, const form_run *run, word text, b
 static byteset match_runs(const spellings *all, const form_run *runs, size_t count, word text,
                           byteset reached) {
     for (const form_run *run = runs; run < runs + count; run += 1 + run->loop) {
-        if (!run->loop)
-            reached = match_run(all, run, text, reached);
+        reached = run->loop ? match_runs(all, run + 1, run->loop, text, reached)
+                            : match_run(all, run, text, reached);
         for (byteset fresh = reached; run->loop && !byteset_is_empty(fresh);) {
             fresh = byteset_minus(match_runs(all, run + 1, run->loop, text, fresh), reached);
             reached = byteset_or(reached, fresh);
@@ -199,35 +199,48 @@ static bool is_all(word text, bool (*test)(size_t letter)) {
     return byteset_within(byteset_of_word(text), byteset_where(test));
 }
 
-/* The letters that may follow the first. Plain numbers stay plain. */
-static byteset find_tail(word text, word first, const venue *where) {
-    byteset groups[] = {byteset_family('0'), byteset_family('a'),        byteset_family('A'),
-                        byteset_of('_'),     byteset_of(FOREIGN_LETTER), byteset_where(is_hex)};
-    byteset tail = {0};
-    for (size_t i = 0; i < (is_all(text, is_digit) ? 1 : COUNT_OF(groups)); i++) {
+/* The letters that may follow the first. Plain numbers stay plain, and letters beyond ASCII are
+ * tried only where the corpus has them. */
+static byteset find_tail(const spellings *all, word text, word first, const venue *where) {
+    byteset groups[BYTESET_SIZE] = {byteset_family('0'), byteset_family('a'), byteset_family('A'),
+                                    byteset_of('_')};
+    byteset tail = {0}, letters = byteset_of_word(text);
+    size_t count = is_all(text, is_digit) ? 1 : 4;
+    if (byteset_next(&letters, FOREIGN_LETTER) < BYTESET_SIZE)
+        groups[count++] = byteset_of(FOREIGN_LETTER);
+    if (is_all(text, is_hex) && count > 1)
+        groups[count++] = byteset_where(is_hex);
+    BYTESET_EACH (mark, &all->lex->name_marks)
+        if (!is_digit(text.at[0]))
+            groups[count++] = byteset_of(mark);
+    for (size_t i = 0; i < count; i++) {
         word_room room;
-        word letters = set_text(where->p, &room, groups[i]);
+        word group = set_text(where->p, &room, groups[i]);
         if (!byteset_within(groups[i], tail) &&
-            (i + 1 < COUNT_OF(groups) || is_all(text, is_hex)) &&
-            VENUE_ASK(where, first, letters, letters, word_from(text, first.size)))
+            VENUE_ASK(where, first, group, group, word_from(text, first.size)) &&
+            VENUE_ASK(where, text, group))
             tail = byteset_or(tail, groups[i]);
     }
     return tail;
 }
 
+/* The first letter of a token tells its family, so only a later word may begin with others. */
 static bool add_open_word(spellings *all, form *pattern, word text, const venue *where) {
     size_t size = 0, letter = letter_class_at(where->p, text, 0, &size);
-    byteset tail = find_tail(text, word_part(text, 0, size), where), head = byteset_family(letter);
+    byteset tail = find_tail(all, text, word_part(text, 0, size), where),
+            head = byteset_family(letter);
     word_room room;
     if (byteset_is_empty(tail))
         return false;
     if (is_digit(letter) && !VENUE_ASK(where, word_of("0"), set_text(where->p, &room, tail)))
         byteset_remove(&head, '0');
-    if (is_lower(letter) && byteset_has(&tail, FOREIGN_LETTER) &&
-        VENUE_ASK(where, letter_text(where->p, &room, FOREIGN_LETTER), text))
-        byteset_add(&head, FOREIGN_LETTER);
+    for (const char *first = "aA_0"; *first && pattern->count; first++)
+        if (byteset_within(byteset_family(*first), tail) &&
+            VENUE_ASK(where, (word){(const uint8_t *)first, 1}, text))
+            head = byteset_or(head, byteset_family(*first));
     /* Where the first letter is like the others, as in a hexadecimal number, it is one of them. */
-    if (!is_all(text, is_digit) && byteset_within(tail, byteset_where(is_hex)))
+    if (!is_all(text, is_digit) && is_all(text, is_hex) &&
+        byteset_within(tail, byteset_where(is_hex)))
         head = tail;
     form tried = {0};
     if (!byteset_equal(head, tail))
@@ -272,16 +285,18 @@ static bool add_fixed_word(spellings *all, form *pattern, word text, const venue
     bool takes_hex =
         is_all(text, is_hex) && text.size > 1 &&
         VENUE_ASK(where, room_splice(&room, text, text.size - 2, text.size, word_of("aF")));
-    byteset family = takes_hex ? byteset_where(is_hex) : byteset_family(text.at[0]);
-    if (!byteset_within(byteset_of_word(text), family) || text.size > LONGEST_FIXED ||
-        (!takes_hex && text.size == 1 && !is_digit(text.at[0])))
+    bool is_letter = text.size == 1 && is_alpha(text.at[0]);
+    byteset family = takes_hex   ? byteset_where(is_hex)
+                     : is_letter ? byteset_where(is_alpha)
+                                 : byteset_family(text.at[0]);
+    if (!byteset_within(byteset_of_word(text), family) || text.size > LONGEST_FIXED)
         return false;
     venue first = {where->p, {where->hosts[0]}, 1};
     form tried = {0};
     add_letters(&tried, family, text.size, false);
     if (text.size > 1 && draws_hold(all, &tried, &first, FIXED_DRAWS, 0))
         add_run(pattern, tried.runs[0]);
-    else if (takes_hex || is_digit(text.at[0]))
+    else if (takes_hex || is_letter || is_digit(text.at[0]))
         add_letter_by_letter(pattern, text, family, &first);
     else
         return false;
@@ -317,6 +332,7 @@ static void add_word(spellings *all, form *pattern, word text, const venue *wher
     if (add_open_word(all, pattern, text, where) || add_fixed_word(all, pattern, text, where))
         return;
     size_t size = first_piece_size(text);
+    bool follows_base = size == 1 && is_alpha(text.at[0]) && is_all(word_from(text, 1), is_hex);
     if (size == text.size) {
         add_in_any_case(pattern, text, where);
         return;
@@ -324,8 +340,18 @@ static void add_word(spellings *all, form *pattern, word text, const venue *wher
     word first = word_part(text, 0, size), rest = word_from(text, size);
     venue before = venue_within(where, word_of(""), rest),
           after = venue_within(where, first, word_of(""));
-    add_word(all, pattern, first, &before);
-    add_word(all, pattern, rest, &after);
+    /* Another letter there may be valid too, but then with other digits after it. */
+    if (size == 1 && is_alpha(first.at[0]))
+        add_in_any_case(pattern, first, &before);
+    else
+        add_word(all, pattern, first, &before);
+    /* Digits after a base stand for all that it has. */
+    add_word(all, pattern,
+             follows_base && is_all(rest, is_digit) && rest.size == 2 &&
+                     VENUE_ASK(&after, word_of("1F"))
+                 ? word_of("1F")
+                 : rest,
+             &after);
 }
 
 static void add_mark(form *pattern, word text, bool precedes_digit, const venue *where) {
@@ -346,12 +372,11 @@ static bool make_loop(form *pattern, size_t first, word text, size_t from, size_
                       const venue *where) {
     word head = word_part(text, 0, from), unit = word_part(text, from, to),
          tail = word_from(text, to);
-    if (pattern->count + 1 >= MOST_RUNS || !VENUE_ASK(where, head, unit, unit, unit, tail) ||
-        !VENUE_ASK(where, head, tail))
+    if (pattern->count + 1 >= MOST_RUNS || !VENUE_ASK(where, head, unit, unit, unit, tail))
         return false;
     size_t count = pattern->count++ - first;
     memmove(pattern->runs + first + 1, pattern->runs + first, count * sizeof *pattern->runs);
-    pattern->runs[first] = (form_run){.loop = count};
+    pattern->runs[first] = (form_run){.count = 1, .loop = count};
     return true;
 }
 
@@ -372,6 +397,20 @@ static void add_quoted(spellings *all, form *pattern, atom piece, size_t index, 
         add_run(pattern, (form_run){.quoted = number + 1});
 }
 
+/* Words with marks between them, as one. `piece` moves on to the last of them. */
+static bool add_whole_name(spellings *all, form *pattern, const spelling *token, size_t *piece,
+                           const venue *where) {
+    size_t last = *piece, from = token->pieces[last].at;
+    while (last + 1 < token->piece_count && lexicon_is_in_name(all->lex, token, last + 1))
+        last++;
+    size_t to = token->pieces[last].at + token->pieces[last].size;
+    venue here = venue_within(where, word_part(token->text, 0, from), word_from(token->text, to));
+    if (last == *piece || !add_open_word(all, pattern, word_part(token->text, from, to), &here))
+        return false;
+    *piece = last;
+    return true;
+}
+
 static void add_pieces(spellings *all, form *pattern, const spelling *token, const venue *where,
                        const vec_u32 *members) {
     prober *p = where->p;
@@ -387,6 +426,8 @@ static void add_pieces(spellings *all, form *pattern, const spelling *token, con
             mark_run = pattern->count;
             add_mark(pattern, atom_text(text, piece), end < text.size && is_digit(text.at[end]),
                      &here);
+        } else if (add_whole_name(all, pattern, token, &i, where)) {
+            continue;
         } else {
             add_word(all, pattern, atom_text(text, piece), &here);
             if (i < 2 || token->pieces[i - 1].region ||
@@ -446,7 +487,8 @@ void forms_learn(spellings *all, symbol kind, const venue *where, const vec_u32 
             continue;
         venue own = {.p = lex->p};
         for (size_t k = 0; k < where->count; k++)
-            if (host_takes(lex->p, where->hosts[k], &token.text, 1))
+            if (kind_of(lex, kind)->sort == SORT_TEXT ||
+                host_takes(lex->p, where->hosts[k], &token.text, 1))
                 own.hosts[own.count++] = where->hosts[k];
         /* A guess must be valid everywhere. A token of the corpus is valid somewhere. */
         if (!token.files && own.count < where->count && forms->count)

@@ -17,7 +17,7 @@ typedef struct {
     byteset letters;
     uint8_t count;
     bool has_more;
-    uint8_t loop;   /* so many runs after this one repeat any number of times */
+    uint8_t loop;   /* so many runs after this one stand once or more */
     uint8_t quoted; /* the number of a quoted form, plus one */
     word literal;
 } form_run;
@@ -65,6 +65,9 @@ void forms_learn(spellings *all, symbol kind, const venue *where, const vec_u32 
 /* Finds the letters of gaps, and the forms of comments. The hosts' holes are for a gap and for a
  * line end. */
 void forms_learn_gaps(spellings *all, host gap, host line_end);
+
+/* For a draft: forms for all families and gaps that just cover the corpus, without asking. */
+void forms_assume(spellings *all, lexicon *lex);
 
 /* Adds a random text of the form to the prober's query. */
 void form_draw(const spellings *all, const form *pattern);

@@ -7,7 +7,8 @@
 
 enum {
     MOST_LESSONS_PER_FILE = 200,
-    MOST_DENIALS_PER_FILE = 12,
+    MOST_DENIALS_PER_FILE = 30,
+    FAMILIES_TRIED = 4,
     NAME_ROLES = 4,        /* in which a word must be valid to count as a name */
     MOST_WORDS_TRIED = 150 /* as reserved ones: the most widespread */
 };
@@ -139,6 +140,45 @@ static bool deny_region(classing *work, size_t file, size_t at) {
     return true;
 }
 
+/* Tokens such as #x7F or #\a are no keywords, but one of many that are spelled alike. */
+static bool looks_numeric(const lexicon *lex, const spelling *token) {
+    word last = atom_text(token->text, token->pieces[token->piece_count - 1]);
+    bool has_digit = false;
+    for (size_t i = 0; i < last.size; i++)
+        has_digit |= is_digit(last.at[i]);
+    return kind_of(lex, token->family)->sort == SORT_NUMBER ||
+           (kind_of(lex, token->family)->sort == SORT_NAME && token->piece_count > 1 &&
+            (has_digit || (last.size == 1 && is_alpha(last.at[0]))));
+}
+
+/* Such a family stands in with a token of its own. The token joins one of the latest that were made
+ * after its present one, or founds the next. */
+static bool move_to_other_family(classing *work, uint32_t spelled) {
+    lexicon *lex = work->lex;
+    spelling *token = spelling_of(lex, spelled);
+    size_t tried = 0;
+    if (kind_of(lex, token->family)->example == spelled &&
+        kind_of(lex, token->family)->sort == SORT_NUMBER)
+        return false;
+    for (size_t kind = lex->kinds.count; --kind > token->family && tried < FAMILIES_TRIED;) {
+        word example = kind_text(lex, kind);
+        if (kind_of(lex, kind)->sort != SORT_NUMBER ||
+            (example.at[0] != token->text.at[0] && !is_digit(example.at[0])))
+            continue;
+        tried++;
+        if (is_valid_renamed(work, spelled, example)) {
+            token->family = kind;
+            return true;
+        }
+    }
+    symbol founded = lex->kinds.count < MOST_KINDS_READ
+                         ? lexicon_add_kind(lex, SORT_NUMBER, spelled)
+                         : NO_SYMBOL;
+    if (founded)
+        kind_of(lex, token->family = founded)->uses = 1;
+    return founded;
+}
+
 /* Learns from the token whose stand-in spoils the file. */
 static bool learn_from(classing *work, size_t file, size_t at) {
     lexicon *lex = work->lex;
@@ -154,6 +194,13 @@ static bool learn_from(classing *work, size_t file, size_t at) {
         work->locals[work->local_count++] = spelled;
         return true;
     }
+    /* A declared name with a sign, such as #private, has no stand-in. */
+    const spelling *token = spelling_of(lex, spelled);
+    if (kind->sort == SORT_NAME && token->piece_count > 1 && token->files == 1 &&
+        is_valid_renamed(work, spelled, KEEP(lex->p, text, word_of("q"))))
+        return false;
+    if (looks_numeric(lex, spelling_of(lex, spelled)))
+        return move_to_other_family(work, spelled);
     return add_keyword(lex, spelled,
                        kind->sort == SORT_NAME && !word_equal(text, swapped) &&
                            is_valid_renamed(work, spelled, swapped));
@@ -295,7 +342,7 @@ static bool stands_as_name(naming *work, const document *doc, size_t at) {
         symbol beside = symbol_at(kinds, at - 1 + side);
         if (beside >= FIRST_KIND && kind_of(work->lex, beside)->sort == SORT_MARK &&
             is_role_of_name(work, doc, at, map_pair(side, beside)))
-            return true;
+            return is_role_of_name(work, doc, at, hash_pair(NO_SYMBOL, role_at(kinds, at)));
     }
     return false;
 }
@@ -372,10 +419,26 @@ static void settle_keywords(classing *work) {
     free(names.named.items);
 }
 
+bool lexicon_read_text(lexicon *lex, word text, vec_symbols *kinds) {
+    scanned_file file = {.text = text};
+    document doc = {0};
+    size_t known = lex->kinds.count;
+    scanner_scan_text(lex->scanned, &file);
+    tokens_read_text(lex, &file, &doc);
+    bool is_read = !prober_failed(lex->p) && classify(&(classing){.lex = lex, .doc = &doc}) &&
+                   lex->kinds.count == known;
+    *kinds = doc.kinds;
+    free(file.atoms.items);
+    free(doc.spellings.items);
+    free(doc.places.items);
+    return is_read;
+}
+
 void keywords_find(lexicon *lex) {
     classing work = {.lex = lex};
     for (size_t i = 0; i < lex->documents.count; i++)
         note_spellings(lex, i);
+    lexicon_find_name_marks(lex);
     for (size_t i = 0; i < lex->spellings.count; i++)
         if (spelling_of(lex, i)->uses)
             lexicon_family(lex, i);

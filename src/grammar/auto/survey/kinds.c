@@ -1,5 +1,6 @@
 /* Sorts tokens into families by their shape, and writes the stand-ins of those. */
 #include "grammar/auto/survey/lexicon.h"
+#include "grammar/auto/survey/priors.h"
 
 enum {
     LONGEST_SHAPE = 8 /* longer ones are known by how they begin and end */
@@ -73,6 +74,26 @@ static token_sort sort_of(const lexicon *lex, const spelling *token) {
     return has_name && !begins_number(token->text) ? SORT_NAME : SORT_NUMBER;
 }
 
+bool lexicon_is_in_name(const lexicon *lex, const spelling *token, size_t piece) {
+    word text = atom_text(token->text, token->pieces[piece]);
+    return !token->pieces[piece].region &&
+           (begins_word(lex->p, text) || byteset_has(&lex->name_marks, text.at[0]));
+}
+
+/* They stand between two words of at least two tokens. */
+void lexicon_find_name_marks(lexicon *lex) {
+    byteset once = {0};
+    for (const spelling *token = lex->spellings.items;
+         token < lex->spellings.items + lex->spellings.count; token++) {
+        for (size_t i = 1; i + 1 < token->piece_count && sort_of(lex, token) == SORT_NAME; i++) {
+            const uint8_t *mark = token->text.at + token->pieces[i].at;
+            if (is_punctuation(*mark) && *mark != '_' && *mark != '\\' &&
+                mirrored(*mark) == *mark && is_wordy(mark[-1]) && is_wordy(mark[1]))
+                byteset_add(byteset_has(&once, *mark) ? &lex->name_marks : &once, *mark);
+        }
+    }
+}
+
 /* Numbers with an exponent or a base are often valid in other places than those with a unit. */
 static uint64_t number_look(word text) {
     for (size_t i = 0; i < text.size; i++)
@@ -85,16 +106,17 @@ static uint64_t piece_look(const lexicon *lex, const spelling *token, token_sort
     word text = atom_text(token->text, token->pieces[i]);
     if (token->pieces[i].region)
         return hash_u64(token->pieces[i].region);
+    if (sort == SORT_NAME && token->piece_count > 1 && lexicon_is_in_name(lex, token, i) &&
+        (i || !is_one_of(text.at[0], LEADING_SIGNS)))
+        return 'a';
     if (sort == SORT_TEXT || !begins_word(lex->p, text))
         return word_hash(text);
-    if (sort == SORT_NAME && token->piece_count > 1)
-        return i || !is_digit(text.at[0]) ? 'a' : '0';
     if (is_digit(text.at[0]))
         return number_look(text);
     return is_upper(text.at[0]) ? 'A' : text.at[0] == '_' ? '_' : 'a';
 }
 
-/* The looks of the pieces, in which a mark and a word that repeat count once. */
+/* The looks of the pieces, in which a mark and a word that repeat count twice at most. */
 static uint64_t shape_of(const lexicon *lex, const spelling *token, token_sort sort) {
     uint64_t looks[LONGEST_SHAPE + 1], shape = sort;
     size_t count = 0;
@@ -103,7 +125,10 @@ static uint64_t shape_of(const lexicon *lex, const spelling *token, token_sort s
     for (size_t i = 0; i < token->piece_count; i++) {
         count -= count > LONGEST_SHAPE;
         looks[count++] = piece_look(lex, token, sort, i);
-        if (sort == SORT_NAME && count >= 4 && looks[count - 1] == looks[count - 3] &&
+        if (sort == SORT_NAME && count >= 2 && looks[count - 1] == 'a' && looks[count - 2] == 'a')
+            count--;
+        if (count >= 6 && looks[count - 1] == looks[count - 5] &&
+            looks[count - 2] == looks[count - 6] && looks[count - 1] == looks[count - 3] &&
             looks[count - 2] == looks[count - 4])
             count -= 2;
     }
@@ -168,7 +193,9 @@ void write_kind(query_writer *to, symbol number) {
     const token_kind *kind = kind_of(lex, number);
     const spelling *token = &lex->spellings.items[kind->example];
     if (kind->sort != SORT_NAME && kind->sort != SORT_TEXT) {
-        write_text(to, token->text);
+        bool is_any = number == lex->any_word;
+        write_text(to, is_any ? kind_text(lex, lex->rivals[to->names++ % lex->rival_count])
+                              : token->text);
         return;
     }
     write_gap(to, token->text);
@@ -177,6 +204,7 @@ void write_kind(query_writer *to, symbol number) {
         const region *quoted = atom_region(lex->scanned, token->pieces[i]);
         if (quoted) {
             prober_add(lex->p, quoted->open);
+            prober_add(lex->p, kind->is_wild ? quoted->junk : word_of(""));
             if (quoted->extent == REGION_LETTER)
                 prober_add(lex->p, word_of("q"));
             else

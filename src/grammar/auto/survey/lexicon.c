@@ -38,13 +38,21 @@ void lexicon_count_kinds(lexicon *lex) {
     }
 }
 
+/* A mark that sticks to the end of quoted text shows that the language has no free gaps. */
+static bool is_stuck(const lexicon *lex, symbol kind) {
+    const spelling *token = &lex->spellings.items[kind_of(lex, kind)->example];
+    return token->piece_count > 1 && token->pieces[0].region && !token->pieces[1].region &&
+           is_punctuation(token->text.at[token->pieces[1].at]);
+}
+
 static double estimate_promise(const lexicon *lex) {
     size_t usual = 0;
     for (size_t i = 0; i < lex->documents.count; i++) {
         const document *doc = &lex->documents.items[i];
         bool is_usual = doc->is_read;
         for (size_t at = 0; is_usual && at < doc->kinds.count; at++)
-            is_usual = kind_of(lex, doc->kinds.items[at])->files > 1;
+            is_usual = kind_of(lex, doc->kinds.items[at])->files > 1 &&
+                       !is_stuck(lex, doc->kinds.items[at]);
         usual += is_usual;
     }
     return (double)usual / (double)MAX(lex->documents.count, 1);

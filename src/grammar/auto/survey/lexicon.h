@@ -10,7 +10,7 @@
  *   peers.c              kinds that replace each other
  *   line_ends.c          the line ends that are needed
  *   brackets.c           kinds that nest
- *   forms.c, quoted.c    how the tokens of a kind may be spelled */
+ *   forms.c, quoted.c    how the tokens of a kind may be spelled; assume.c guesses that */
 #ifndef GRAMMAR_AUTO_SURVEY_LEXICON_H
 #define GRAMMAR_AUTO_SURVEY_LEXICON_H
 
@@ -63,7 +63,12 @@ typedef struct {
     size_t uses, files;
     bool is_soft;     /* a keyword that is also a name */
     bool is_caseless; /* a keyword */
-    bool ends_line;   /* only a line end can follow it */
+    /* Of quoted text: the kind that stands in with junk between the quotes, or NO_SYMBOL. The
+     * places that refuse that one take only some text, as the path of an import does. */
+    symbol wild_twin;
+    bool is_wild;
+    bool is_scoped; /* of a speaker: it is valid only inside certain phrases */
+    bool ends_line; /* only a line end can follow it */
     /* Four bits for each kind of bracket: the weights of a phrase add up to zero. */
     uint64_t weight;
     int nesting; /* 1 if it opens a plain pair of brackets, and -1 if it closes one */
@@ -88,7 +93,8 @@ typedef struct {
     interner texts;
     VEC(spelling) spellings; /* by the numbers of `texts` */
     VEC(token_kind) kinds;
-    map64 families; /* by shape */
+    map64 families;     /* by shape */
+    byteset name_marks; /* that stand within names, as the hyphen does in CSS */
     /* The kind of reserved words that stand where any word will do, or NO_SYMBOL; and the commonest
      * reserved words, by which such places are known. */
     symbol any_word, rivals[3];
@@ -106,6 +112,8 @@ void lexicon_read(lexicon *lex, scanner *scanned, reading how);
 /* Finds line ends, peers and brackets. */
 void lexicon_finish(lexicon *lex);
 void lexicon_release(lexicon *lex);
+/* The kinds of a text that is no sample, without asking. Says no if it has a token of no kind. */
+bool lexicon_read_text(lexicon *lex, word text, vec_symbols *kinds);
 
 static inline token_kind *kind_of(const lexicon *lex, symbol kind) {
     return &lex->kinds.items[kind];
@@ -127,6 +135,10 @@ static inline bool kind_is_family(const token_kind *kind) {
 static inline symbol symbol_at(const vec_symbols *string, size_t at) {
     return at < string->count ? string->items[at] : NO_SYMBOL;
 }
+
+/* Whether a piece of a token is a word, or a mark that counts as a letter of names. */
+bool lexicon_is_in_name(const lexicon *lex, const spelling *token, size_t piece);
+void lexicon_find_name_marks(lexicon *lex);
 
 /* A new kind that speaks for itself, or NO_SYMBOL if there is no room. */
 symbol lexicon_add_kind(lexicon *lex, token_sort sort, uint32_t example);
@@ -164,6 +176,7 @@ void string_make_familiar(prober *p, map64 *triples, const symbol *kinds, size_t
 /* The steps. */
 void tokens_read_all(lexicon *lex);
 void tokens_read_again(lexicon *lex, size_t file);
+void tokens_read_text(lexicon *lex, const scanned_file *file, document *doc);
 void keywords_find(lexicon *lex);
 void line_ends_drop(lexicon *lex);
 void peers_find(lexicon *lex);

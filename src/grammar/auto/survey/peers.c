@@ -6,8 +6,7 @@
 #include <math.h>
 
 enum {
-    MOST_CANDIDATES = 8, /* speakers that each kind tries */
-    MUCH_RARER = 4
+    MOST_CANDIDATES = 8 /* speakers that each kind tries */
 };
 
 typedef struct {
@@ -86,10 +85,12 @@ static size_t find_candidates(pairing *work, symbol kind, symbol *candidates) {
         size_t shared = 0, at = count;
         for (size_t k = 0; k < own.count; k++)
             shared += tally_of(&work->neighbours, map_pair(other, own.items[k])) > 0;
-        if (!shared || !may_be_peers(work->lex, kind, other))
+        bool is_same_sort = kind_of(work->lex, kind)->sort == kind_of(work->lex, other)->sort;
+        if (!(shared || is_same_sort) || !may_be_peers(work->lex, kind, other))
             continue;
-        double like = (double)shared / ((double)own.count + sqrt(work->side_count.items[other]));
-        like *= kind_of(work->lex, kind)->sort == kind_of(work->lex, other)->sort ? 2 : 1;
+        /* Being of one sort doubles each shared neighbour, and is worth one by itself. */
+        double like = (double)(is_same_sort ? 2 * shared + 1 : shared) /
+                      ((double)own.count + sqrt(work->side_count.items[other]));
         for (; at && likeness[at - 1] < like; at--) {
             likeness[at] = likeness[at - 1];
             candidates[at] = candidates[at - 1];
@@ -114,8 +115,8 @@ static symbol find_speaker(pairing *work, symbol kind) {
         if (replaces(work, kind, candidates[i]))
             return candidates[i];
         /* A rare spelling of a number or a text need not be valid wherever the usual one is. */
-        if (lax == kind && kind_is_family(own) && other->sort == own->sort &&
-            (own->sort != SORT_NAME || own->uses * MUCH_RARER < other->uses))
+        if (lax == kind && other->sort == own->sort &&
+            (own->sort == SORT_NUMBER || own->sort == SORT_TEXT))
             lax = candidates[i];
     }
     return lax;
@@ -163,6 +164,9 @@ void peers_find(lexicon *lex) {
         kind_of(lex, kind)->speaker = speaker;
         if (speaker == kind)
             PUSH(lex->p, work.speakers, kind);
+        for (size_t k = 0, count = work.sides.count; k < count && speaker != kind; k++)
+            if (work.sides.items[k] >> 32 == kind)
+                note_side(&work, map_pair(speaker, (uint32_t)work.sides.items[k]));
     }
     check_files(&work);
     void *arrays[] = {work.hosts.items, work.sides.items, work.side_count.items,

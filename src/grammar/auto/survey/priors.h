@@ -13,12 +13,19 @@
 /* The opener of a block comment often goes on from that of a line comment with one of these. */
 #define OPENER_SEQUELS "([{*|=#"
 
+/* Before a name these make another kind of token, even where they may also stand within one. */
+#define LEADING_SIGNS ".:$@#%&*/"
+
 /* Spellings that the samples may lack. */
 #define GUESSED_NAMES "q Q _q"
-#define GUESSED_NUMBERS "7 7.5 7e5 7.5e5 7e-5 7.5e-5 0x1F 0b1 0o7 -7 -7.5 +7 .5 7. 7_000"
+#define GUESSED_NUMBERS                                                                            \
+    "7 0 7.5 0.5 7e5 7.5e5 7e-5 7.5e-5 0x1F 0b1 0o7 -7 -0 -7.5 -0.5 -7e5 -7.5e5 -7e-5 -7.5e-5 +7 " \
+    ".5 7. 7_000"
 #define GUESSED_OPERATORS                                                                          \
     "+ - * / % ^ & | ~ ! < > = ? @ # ** // ++ -- && || << >> <= >= == != ~= <> .. -> => += -= *= " \
     "/= %= ^= &= |= <<= >>= === !== >>>"
+#define GUESSED_OPERATOR_WORDS "and or xor"
+#define GUESSED_CONSTANTS "true false null nil True False None"
 #define GUESSED_ESCAPES "\\x41 \\u00e9 \\u{e9} \\U0001F600 \\101"
 
 /* Takes the first word off a list, if there is one. */

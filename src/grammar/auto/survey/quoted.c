@@ -34,7 +34,8 @@ static void add_escape(prober *p, quoted_form *quoted, const form *escape) {
         PUSH(p, quoted->escapes, *escape);
 }
 
-static void find_letters(spellings *all, quoted_form *quoted, const venue *inside) {
+static void find_letters(spellings *all, quoted_form *quoted, const venue *inside,
+                         bool takes_last_backslash) {
     const region *kind = quoted->kind;
     bool takes_many = kind->extent != REGION_LETTER;
     /* A zero byte ends the input for many programs, and is valid only because of that. */
@@ -43,6 +44,8 @@ static void find_letters(spellings *all, quoted_form *quoted, const venue *insid
         byteset_remove(&letters, '\\');
     if (kind->close.size == 1 || kind->extent == REGION_LINE)
         byteset_remove(&letters, kind->close.size ? kind->close.at[0] : '\n');
+    if (kind->nests && kind->open.size == 1)
+        byteset_remove(&letters, kind->open.at[0]);
     quoted->plain = sift(inside, letters, word_of(""), takes_many);
     form escape = {0};
     if (kind->doubles) {
@@ -50,15 +53,22 @@ static void find_letters(spellings *all, quoted_form *quoted, const venue *insid
         add_escape(inside->p, quoted, &escape);
     }
     letters = byteset_or(byteset_range(' ', '~'), byteset_of_word(word_of("\t\n")));
-    letters = kind->escapes ? sift(inside, letters, word_of("\\"), takes_many) : (byteset){0};
+    /* A backslash that cannot hide the closer may still be invalid before it. */
+    bool escapes = kind->escapes || (byteset_has(&quoted->plain, '\\') && !takes_last_backslash);
+    if (escapes)
+        byteset_remove(&quoted->plain, '\\');
+    letters =
+        byteset_and(letters, kind->escapes ? letters : byteset_or(quoted->plain, byteset_of('\\')));
+    letters = escapes ? sift(inside, letters, word_of("\\"), takes_many) : (byteset){0};
     escape = (form){2, {{.literal = word_of("\\")}, {.letters = letters, .count = 1}}};
     if (!byteset_is_empty(letters))
         add_escape(all->lex->p, quoted, &escape);
 }
 
 static size_t known_size(const spellings *all, const quoted_form *quoted, word body) {
-    size_t size = 0, longest = 0;
-    if (byteset_has(&quoted->plain, letter_class_at(all->lex->p, body, 0, &size)))
+    size_t size = 0,
+           longest = quoted->kind->nests ? region_match(all->lex->p, quoted->kind, body, 0) : 0;
+    if (!longest && byteset_has(&quoted->plain, letter_class_at(all->lex->p, body, 0, &size)))
         return size;
     for (size_t i = 0; i < quoted->escapes.count; i++)
         longest = MAX(longest, form_match(all, &quoted->escapes.items[i], body));
@@ -86,10 +96,14 @@ static size_t learn_escape(spellings *all, quoted_form *quoted, const venue *ins
     return 0;
 }
 
-/* What is valid only in some company is allowed everywhere, since the corpus has it. */
-static void cover_body(spellings *all, quoted_form *quoted, const venue *inside, word body) {
-    while (body.size && !prober_failed(inside->p)) {
+/* What is valid only in some company is allowed everywhere, since the corpus has it. But a
+ * strict place has not seen the bodies that it refuses. */
+static void cover_body(spellings *all, quoted_form *quoted, const venue *inside, word body,
+                       const venue *strict) {
+    for (word whole = body; body.size && !prober_failed(inside->p);) {
         size_t size = known_size(all, quoted, body);
+        if (!size && strict && !VENUE_ASK(strict, quoted->kind->open, whole, quoted->kind->close))
+            return;
         size = size ? size : learn_escape(all, quoted, inside, body);
         if (!size)
             byteset_add(&quoted->plain, letter_class_at(inside->p, body, 0, &size));
@@ -144,7 +158,8 @@ size_t quoted_learn(spellings *all, const region *kind, const venue *where,
                                                                           : word_of("q");
     venue inside = venue_within(&chosen, KEEP(where->p, kind->open, word_of(is_single ? "" : "q")),
                                 KEEP(where->p, tail, kind->close));
-    find_letters(all, &quoted, &inside);
+    find_letters(all, &quoted, &inside,
+                 VENUE_ASK(&chosen, kind->open, word_of("q\\"), kind->close));
     quoted.may_be_empty = !is_single && VENUE_ASK(&chosen, kind->open, kind->close);
     quoted.bars_opener = kind->close.size > 1 && !word_equal(kind->open, kind->close) &&
                          !VENUE_ASK(&inside, kind->open);
@@ -161,7 +176,7 @@ size_t quoted_learn(spellings *all, const region *kind, const venue *where,
             form_add_general(all, &escape, word_from(body, fixed), &after);
             add_escape(where->p, &quoted, &escape);
         }
-        cover_body(all, &quoted, &inside, body);
+        cover_body(all, &quoted, &inside, body, word_equal(tail, word_of("q")) ? &chosen : NULL);
     }
     return number_quoted(all, &quoted);
 }

@@ -9,7 +9,7 @@ enum {
     /* One probe can fail by chance, in a place that takes only some text. Quotes are likely
      * enough to deserve more. */
     PROBES = 2,
-    PROBES_OF_QUOTES = 5,
+    PROBES_OF_QUOTES = 30, /* and each after another token */
     MOST_HEADS = 120,
     MOST_CLOSERS = 12,
     CLOSER_SEARCH = 3000 /* letters in which to look for closers that are no mirror image */
@@ -114,9 +114,9 @@ static void measure_region(prober *p, region *kind, word head, word tail) {
     kind->escapes = ASK(p, head, junk, word_of("\\"), close, junk, tail);
     kind->doubles = close.size == 1 && ASK(p, head, junk, close, close, junk, tail) &&
                     !ASK(p, head, junk, close, word_of(" "), close, junk, tail);
-    kind->spans_lines = ASK(p, head, junk, word_of("\n"), junk, tail);
-    kind->nests = !word_equal(kind->open, close) && !ASK(p, head, junk, kind->open, junk, tail) &&
-                  ASK(p, head, junk, kind->open, junk, close, junk, tail);
+    kind->spans_lines = close.size > 1 || ASK(p, head, junk, word_of("\n"), junk, tail);
+    kind->nests =
+        !word_equal(kind->open, close) && ASK(p, head, junk, kind->open, junk, close, junk, tail);
 }
 
 /* An empty closer stands for the end of the line. */
@@ -131,13 +131,16 @@ static region *try_closer(scanner *s, opening where, word close) {
     size_t size = region_match(p, &kind, text, where.at);
     if (!size)
         return NULL;
+    /* Where junk is valid everywhere, as in a field of CSV, quotes still say where it ends. */
+    bool is_quoted = open.size == 1 && is_quote(open.at[0]) && word_equal(open, close);
     word_room room;
     word junk = kind.junk = junk_for(&room, where.junk, open, close);
     word head = word_part(text, 0, where.at + where.size);
     word tail = word_from(text, where.at + size - close.size);
     if (!ASK(p, head, junk, tail) ||
         ASK(p, head, junk, close.size ? close : s->line_end, junk, tail) ||
-        ASK(p, word_part(text, 0, where.at), junk, tail) || !ASK(p, head, word_of("q"), tail))
+        (!is_quoted && ASK(p, word_part(text, 0, where.at), junk, tail)) ||
+        !ASK(p, head, word_of("q"), tail))
         return NULL;
     region *known = find_region(s, open, close, kind.extent);
     if (known)
@@ -222,11 +225,24 @@ static region *probe(scanner *s, word text, size_t at, size_t size) {
         if (!is_wordy(open.at[k]) &&
             ASK(p, before, word_part(open, 0, k), word_of(" "), word_from(open, k), junk, body))
             return NULL;
-    if (!ASK(p, before, junk, open, body))
+    if (is_quote(open.at[size - 1]) || !ASK(p, before, junk, open, body))
         return find_closer(s, (opening){text, at, size, MILD_JUNK}, true);
     if (ASK(p, before, open, junk_for(&room, WILD_JUNK, open, word_of("")), body))
         return find_closer(s, (opening){text, at, size, WILD_JUNK}, true);
     return NULL;
+}
+
+/* As the slash of a regular expression is. */
+static bool is_also_operator(const region *kind) {
+    return kind->open.size == 1 && word_equal(kind->open, kind->close) &&
+           !is_quote(kind->open.at[0]);
+}
+
+/* The last letter before a place that is no blank, with all those of words as one. */
+static uint8_t look_before(word text, size_t at) {
+    while (at && is_blank(text.at[at - 1]))
+        at--;
+    return !at ? 0 : is_wordy(text.at[at - 1]) ? 'a' : text.at[at - 1];
 }
 
 static region *probe_if_new(scanner *s, word text, size_t at, size_t size, setting after) {
@@ -237,15 +253,40 @@ static region *probe_if_new(scanner *s, word text, size_t at, size_t size, setti
     if (tally_of(&s->probes, key) >= (is_quoted  ? PROBES_OF_QUOTES
                                       : size > 2 ? 1
                                                  : PROBES) ||
+        (is_quoted &&
+         tally_up(s->p, &s->probes, hash_pair(key, look_before(text, at))) >= PROBES) ||
         !prober_may_grow(s->p))
         return NULL;
     tally_up(s->p, &s->probes, key);
     region *found = probe(s, text, at, size);
-    if (found) {
+    if (found && (settings != AFTER_OPERAND || !is_also_operator(found))) {
         found->settings |= settings;
         s->changes++;
     }
     return found;
+}
+
+/* After an operand such a mark is an operator, unless the word before is a keyword. */
+static const region *probe_after_word(scanner *s, word text, size_t at) {
+    size_t end = at, start = 0;
+    while (end && is_blank(text.at[end - 1]))
+        end--;
+    for (start = end; start && is_wordy(text.at[start - 1]);)
+        start--;
+    for (const region *kind = s->regions; kind < s->regions + s->region_count && start < end;
+         kind++) {
+        if (!is_also_operator(kind) || kind->open.at[0] != text.at[at] ||
+            !region_match(s->p, kind, text, at))
+            continue;
+        uint64_t key = hash_pair(word_hash(word_part(text, start, end)), text.at[at]);
+        uint32_t opens = map_get(&s->probes, key);
+        if (opens == MAP_NONE && prober_may_grow(s->p)) {
+            opens = ASK(s->p, word_part(text, 0, at + 1), kind->junk, word_from(text, at + 1));
+            prober_note(s->p, map_put(s->p->job, &s->probes, key, opens));
+        }
+        return opens == true ? kind : NULL;
+    }
+    return NULL;
 }
 
 /* A run of marks that begins with a known opener may be another, as """ and --[[ are. */
@@ -260,7 +301,8 @@ static const region *probe_longer(scanner *s, word text, size_t at, size_t run,
              known->extent == REGION_LINE ? s->line_end : known->close, junk,
              word_from(text, at + run)))
         return known;
-    for (size_t size = known->open.size + 1; size <= run; size++) {
+    for (size_t size = known->open.size + 1;
+         size <= run && (known->extent == REGION_LINE || open.at[size - 1] == next); size++) {
         region *found = find_closer(s, (opening){text, at, size, MILD_JUNK}, false);
         if (found) {
             found->settings = AFTER_ANYTHING;
@@ -271,9 +313,20 @@ static const region *probe_longer(scanner *s, word text, size_t at, size_t run,
     return known;
 }
 
-static const region *longest_known(const scanner *s, word text, size_t at, setting after) {
-    const region *best = NULL;
-    for (const region *kind = s->regions; kind < s->regions + s->region_count; kind++)
+/* The place where a region was found may have refused a line end that this one has. */
+static void probe_lines(scanner *s, region *kind, word text, size_t at) {
+    if (kind->extent != REGION_CLOSED || kind->spans_lines || region_match(s->p, kind, text, at) ||
+        tally_up(s->p, &s->probes, hash_pair(word_hash(kind->open), '\n')) >= PROBES)
+        return;
+    size_t body = at + kind->open.size;
+    kind->spans_lines = ASK(s->p, word_part(text, 0, body), kind->junk, s->line_end, kind->junk,
+                            word_from(text, body));
+    s->changes += kind->spans_lines;
+}
+
+static region *longest_known(scanner *s, word text, size_t at, setting after) {
+    region *best = NULL;
+    for (region *kind = s->regions; kind < s->regions + s->region_count; kind++)
         if (kind->open.at[0] == text.at[at] && kind->settings & after &&
             (!best || kind->open.size > best->open.size) && word_has_at(text, at, kind->open))
             best = kind;
@@ -319,12 +372,18 @@ static const region *region_at_head(scanner *s, word text, size_t at, setting af
 }
 
 const region *region_at(scanner *s, word text, size_t at, setting after) {
-    const region *found = longest_known(s, text, at, after);
+    region *known = longest_known(s, text, at, after);
+    const region *found = known;
+    if (s->only_reads)
+        return found ? found : assume_region(s, text, at);
+    if (known)
+        probe_lines(s, known, text, at);
     word rest = word_from(text, at);
     if (begins_word(s->p, rest))
         return found ? found : region_at_head(s, text, at, after);
     if (!is_punctuation(rest.at[0]))
         return found ? found : probe_if_new(s, text, at, atom_size_at(s->p, text, at), after);
+    found = found || after != AFTER_OPERAND ? found : probe_after_word(s, text, at);
     size_t run = 1, tag = found ? 0 : tag_size(text, at);
     while (run < rest.size && run < LONGEST_OPENER && is_punctuation(rest.at[run]))
         run++;
@@ -333,7 +392,8 @@ const region *region_at(scanner *s, word text, size_t at, setting after) {
     /* No opener goes on from a closing bracket or a separator, or into a quote of another kind. */
     for (size_t size = 1; !found && size <= run; size++) {
         uint8_t last = rest.at[size - 1];
-        if (size > 1 && (is_one_of(rest.at[0], ")]},") || (is_quote(last) && last != rest.at[0])))
+        if (size > 1 && (is_one_of(rest.at[0], ")]},") ||
+                         ((is_quote(last) || is_quote(rest.at[0])) && last != rest.at[0])))
             break;
         found = probe_if_new(s, text, at, size, after);
     }

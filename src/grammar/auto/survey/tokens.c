@@ -248,6 +248,16 @@ void tokens_read_again(lexicon *lex, size_t file) {
     read_file(lex, file, false);
 }
 
+void tokens_read_text(lexicon *lex, const scanned_file *file, document *doc) {
+    AUTO(joining_release) joining work = {.lex = lex, .file = file};
+    if (lex->how == READING_TIGHT) {
+        store_tight(lex, file, doc);
+        return;
+    }
+    join_atoms(&work);
+    store_spaced(&work, doc);
+}
+
 static bool is_valid_broken(const joining *work) {
     query_writer to = {.lex = work->lex};
     for (size_t i = 0; i < work->runs.count; i++) {
