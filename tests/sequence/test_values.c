@@ -72,6 +72,9 @@ static void test_spellings(void **state) {
 static void test_what_is_no_time(void **state) {
     (void)state;
     static const char *const TEXTS[] = {"2023-02-29",
+                                        "2023-02-29T10:00:00Z",
+                                        "2024-01-01 10:60:00",
+                                        "2024-01-01 1x:00:00",
                                         "2100-02-29",
                                         "2024-04-31",
                                         "2024-13-01",

@@ -24,14 +24,14 @@ INLINED void rank_words(const uint64_t *mask, size_t words, uint32_t *ranks) {
 /* Writes `step` entries at a time, whether or not there are as many bits, so that the usual word
  * takes no branch that depends on it. */
 INLINED void list_in_steps(const uint64_t *mask, const uint32_t *ranks, size_t words,
-                           uint32_t *offsets, int step) {
+                           uint32_t (*first_bit)(uint64_t), uint32_t *offsets, int step) {
     for (size_t w = 0; w < words; w++) {
         uint64_t bits = mask[w];
         uint32_t *next = offsets + ranks[w];
         do {
 #pragma GCC unroll 8
             for (int i = 0; i < step; i++) {
-                *next++ = (uint32_t)(w * 64) + (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
+                *next++ = (uint32_t)(w * 64) + first_bit(bits);
                 bits &= bits - 1;
             }
         } while (bits);
@@ -39,15 +39,15 @@ INLINED void list_in_steps(const uint64_t *mask, const uint32_t *ranks, size_t w
 }
 
 INLINED void list_words(const uint64_t *mask, const uint32_t *ranks, size_t words,
-                        uint32_t *offsets) {
+                        uint32_t (*first_bit)(uint64_t), uint32_t *offsets) {
     if (ranks[words] <= words * 3 / 4)
-        list_in_steps(mask, ranks, words, offsets, 1);
+        list_in_steps(mask, ranks, words, first_bit, offsets, 1);
     else if (ranks[words] <= words * 3 / 2)
-        list_in_steps(mask, ranks, words, offsets, 2);
+        list_in_steps(mask, ranks, words, first_bit, offsets, 2);
     else if (ranks[words] <= words * 3)
-        list_in_steps(mask, ranks, words, offsets, 4);
+        list_in_steps(mask, ranks, words, first_bit, offsets, 4);
     else
-        list_in_steps(mask, ranks, words, offsets, 8);
+        list_in_steps(mask, ranks, words, first_bit, offsets, 8);
 }
 
 /* Copies 64 bytes from the start of each run, and lets the next run overwrite the excess. */
@@ -199,9 +199,14 @@ static void rank_portable(const uint64_t *mask, size_t words, uint32_t *ranks) {
     rank_words(mask, words, ranks);
 }
 
+/* Anything, if there is none. */
+static inline uint32_t first_bit_portable(uint64_t bits) {
+    return (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
+}
+
 static void list_portable(const uint64_t *mask, const uint32_t *ranks, size_t words,
                           uint32_t *offsets) {
-    list_words(mask, ranks, words, offsets);
+    list_words(mask, ranks, words, first_bit_portable, offsets);
 }
 
 static void shift_portable(uint64_t *restrict to, const uint64_t *restrict from, size_t shift,
@@ -314,9 +319,13 @@ TARGET_AVX2 static void rank_avx2(const uint64_t *mask, size_t words, uint32_t *
     rank_words(mask, words, ranks);
 }
 
+TARGET_AVX2 static inline uint32_t first_bit_avx2(uint64_t bits) {
+    return (uint32_t)_tzcnt_u64(bits);
+}
+
 TARGET_AVX2 static void list_avx2(const uint64_t *mask, const uint32_t *ranks, size_t words,
                                   uint32_t *offsets) {
-    list_words(mask, ranks, words, offsets);
+    list_words(mask, ranks, words, first_bit_avx2, offsets);
 }
 
 TARGET_AVX2 static void shift_avx2(uint64_t *restrict to, const uint64_t *restrict from,

@@ -2,71 +2,15 @@
  * reader below moves the cursor past its part, and leaves it anywhere if it fails. */
 #include "sequence/letters/timestamp.h"
 
-#include "sequence/letters/characters.h"
+#include "sequence/letters/time_cursor.h"
 
 enum {
-    BILLION = 1000000000,
     CENTURY_TURN = 69 /* as in POSIX, a year of two digits below this is in the 2000s */
 };
 
 typedef struct {
-    const char *at, *end;
-} cursor;
-
-typedef struct {
     int year, month, day;
 } date;
-
-static inline char peek(const cursor *text, size_t ahead) {
-    return ahead < (size_t)(text->end - text->at) ? text->at[ahead] : '\0';
-}
-
-static inline bool accept(cursor *text, char wanted) {
-    bool found = text->at < text->end && *text->at == wanted;
-    text->at += found;
-    return found;
-}
-
-static inline bool is_letter(char c) {
-    return seq_lower((uint8_t)c) >= 'a' && seq_lower((uint8_t)c) <= 'z';
-}
-
-/* So that a host named pm1 or EST-2 is not taken for a part of the time. */
-static bool ends_word(const cursor *text, size_t size) {
-    char next = peek(text, size);
-    return !is_letter(next) && !seq_is_digit(next) && next != '_' &&
-           (next != '-' || peek(text, size + 1) <= ' ');
-}
-
-static bool accept_word(cursor *text, const char *word) {
-    size_t size = strlen(word);
-    bool found = size <= (size_t)(text->end - text->at) && strncasecmp(text->at, word, size) == 0 &&
-                 ends_word(text, size);
-    text->at += found ? size : 0;
-    return found;
-}
-
-static inline bool accept_spaces(cursor *text) {
-    const char *first = text->at;
-    while (accept(text, ' '))
-        continue;
-    return text->at > first;
-}
-
-/* Reads a run of digits, and returns its length. The value is right for up to 19. */
-static inline int read_run(cursor *text, uint64_t *value) {
-    const char *first = text->at;
-    for (*value = 0; text->at < text->end && seq_is_digit(*text->at); text->at++)
-        *value = *value * 10 + (uint64_t)(*text->at - '0');
-    return (int)MIN(text->at - first, 100);
-}
-
-static inline bool read_number(cursor *text, int fewest, int most, int *value) {
-    uint64_t run;
-    int size = read_run(text, &run);
-    *value = (int)(run % BILLION);
-    return size >= fewest && size <= most;
-}
 
 /* A name or at least its first three letters. Returns its number from 1, or 0. */
 static int read_name(cursor *text, const char *const *names, int count) {
@@ -309,75 +253,6 @@ static inline bool read_time(cursor *text, bool after_date, bool compact, seq_ti
     return minute < 60 && second <= 60 && (hour < 24 || stamp->seconds == SEQ_DAY);
 }
 
-/* After a space, -05 could be anything, so the minutes are needed. */
-static bool read_offset(cursor *text, int *minutes) {
-    cursor after = *text;
-    bool spaced = accept(&after, ' '), west = accept(&after, '-');
-    if (!west && !accept(&after, '+'))
-        return false;
-    uint64_t hours, rest = 0;
-    int size = read_run(&after, &hours);
-    if (size == 4) {
-        rest = hours % 100;
-        hours /= 100;
-    } else if (size < 1 || size > 2 ||
-               (seq_is_digit(peek(&after, 1)) && accept(&after, ':') ? read_run(&after, &rest) != 2
-                                                                     : spaced)) {
-        return false;
-    }
-    if (hours > 14 || rest > 59)
-        return false;
-    *minutes = (west ? -1 : 1) * (int)(hours * 60 + rest);
-    *text = after;
-    return true;
-}
-
-/* Some names have several meanings, but only the step between summer and winter matters within
- * one column. */
-static bool read_zone_name(cursor *text, int *minutes) {
-    static const struct {
-        char name[5];
-        int minutes;
-    } ZONES[] = {{"UTC", 0},     {"GMT", 0},     {"UT", 0},     {"Z", 0},      {"WET", 0},
-                 {"WEST", 60},   {"BST", 60},    {"CET", 60},   {"CEST", 120}, {"EET", 120},
-                 {"EEST", 180},  {"MSK", 180},   {"IST", 330},  {"SGT", 480},  {"HKT", 480},
-                 {"JST", 540},   {"KST", 540},   {"AEST", 600}, {"AEDT", 660}, {"NZST", 720},
-                 {"NZDT", 780},  {"BRT", -180},  {"EDT", -240}, {"EST", -300}, {"CDT", -300},
-                 {"CST", -360},  {"MDT", -360},  {"MST", -420}, {"PDT", -420}, {"PST", -480},
-                 {"AKDT", -480}, {"AKST", -540}, {"HST", -600}, {"ADT", -180}, {"AST", -240},
-                 {"SAST", 120},  {"AWST", 480},  {"MEZ", 60},   {"MESZ", 120}};
-    cursor after = *text;
-    accept(&after, ' ');
-    size_t size = 0;
-    while (size < sizeof ZONES->name && peek(&after, size) >= 'A' && peek(&after, size) <= 'Z')
-        size++;
-    for (size_t i = 0; i < COUNT_OF(ZONES) && size && size < sizeof ZONES->name; i++)
-        if (*after.at == *ZONES[i].name && !ZONES[i].name[size] &&
-            memcmp(after.at, ZONES[i].name, size) == 0 &&
-            (ends_word(&after, size) || (!ZONES[i].minutes && peek(&after, size) == '-'))) {
-            text->at = after.at + size;
-            *minutes = ZONES[i].minutes;
-            return true;
-        }
-    return false;
-}
-
-/* Such as Z, +01:00, GMT+1, Go's +0100 CET and Java's +01:00[Europe/Paris]. */
-static inline int read_zone(cursor *text) {
-    int minutes = 0;
-    if (!accept(text, 'Z') && !accept(text, 'z') && text->at < text->end) {
-        if (read_offset(text, &minutes))
-            read_zone_name(text, &(int){0});
-        else if (read_zone_name(text, &minutes) && !minutes && peek(text, 0) != ' ')
-            read_offset(text, &minutes);
-    }
-    if (peek(text, 0) == '[' && is_letter(peek(text, 1))) {
-        const char *close = memchr(text->at, ']', (size_t)(text->end - text->at));
-        text->at = close && close + 1 == text->end ? text->end : text->at;
-    }
-    return minutes;
-}
-
 static inline bool read_time_after_date(cursor *text, bool compact, seq_timestamp *stamp) {
     cursor after = *text;
     if (accept(&after, 'T') || accept(&after, 't')) {
@@ -393,7 +268,7 @@ static inline bool read_time_after_date(cursor *text, bool compact, seq_timestam
         stamp->seconds = stamp->nanoseconds = 0;
         return false;
     }
-    stamp->seconds -= (int64_t)read_zone(&after) * 60;
+    stamp->seconds -= (int64_t)seq_read_zone(&after) * 60;
     *text = after;
     return true;
 }
@@ -430,7 +305,7 @@ static bool read_time_only(cursor *text, seq_timestamp *stamp) {
     *stamp = (seq_timestamp){.form = SEQ_TIME_ONLY};
     if (!read_time(text, false, false, stamp))
         return false;
-    stamp->seconds -= (int64_t)read_zone(text) * 60;
+    stamp->seconds -= (int64_t)seq_read_zone(text) * 60;
     return true;
 }
 
@@ -451,13 +326,45 @@ static int read_epoch(cursor *text, seq_timestamp *stamp) {
     return size;
 }
 
+/* The two digits from the byte `at` of seq_load_digits. */
+static inline int pair_at(uint64_t digits, int at) {
+    return (int)((digits * 10 + (digits >> 8)) >> 8 * at & 0xff);
+}
+
+/* 2024-01-31T12:00:00.5Z and its like, which most timestamps are. The masks are of the marks
+ * between the digits. What this refuses is left to read_dated. */
+static bool read_iso(cursor text, seq_timestamp *stamp) {
+    const char *at = text.at;
+    if (text.end - at < (ptrdiff_t)strlen("2024-01-31T12:00:00") || at[4] != '-' || at[7] != '-' ||
+        (at[10] != 'T' && at[10] != ' ') || at[13] != ':' || at[16] != ':' ||
+        !seq_is_digit(at[8]) || !seq_is_digit(at[9]) ||
+        seq_find_non_digits(at) != 0x8000008000000000U ||
+        seq_find_non_digits(at + 11) != 0x0000800000800000U)
+        return false;
+    uint64_t day = seq_load_digits(at) & 0x00ffff00ffffffffU,
+             time = seq_load_digits(at + 11) & 0xffff00ffff00ffffU;
+    date read = {pair_at(day, 0) * 100 + pair_at(day, 2), pair_at(day, 5),
+                 (at[8] - '0') * 10 + at[9] - '0'};
+    int hour = pair_at(time, 0), minute = pair_at(time, 3), second = pair_at(time, 6);
+    text.at += strlen("2024-01-31T12:00:00");
+    *stamp = (seq_timestamp){.form = SEQ_DATE_AND_TIME};
+    if (seq_is_digit(peek(&text, 1)) && accept(&text, '.'))
+        stamp->nanoseconds = read_fraction(&text);
+    int zone = seq_read_zone(&text);
+    if (text.at != text.end || !exists(read) || hour > 23 || minute > 59 || second > 59)
+        return false;
+    stamp->seconds = seq_days_to(read.year, read.month, read.day) * SEQ_DAY +
+                     (hour * 3600 + (minute - zone) * 60 + second);
+    return true;
+}
+
 bool seq_timestamp_parse(sequence_text text, bool counts, seq_timestamp *stamp) {
     text = seq_trim(text);
     const cursor whole = {text.bytes, text.bytes + text.size};
     cursor dated = whole, timed = whole, counted = whole;
     if (counts && read_epoch(&counted, stamp) && counted.at == whole.end)
         return true;
-    return (read_dated(&dated, stamp) && dated.at == whole.end) ||
+    return read_iso(whole, stamp) || (read_dated(&dated, stamp) && dated.at == whole.end) ||
            (!counts && read_epoch(&counted, stamp) && counted.at == whole.end) ||
            (read_time_only(&timed, stamp) && timed.at == whole.end);
 }
