@@ -1,7 +1,10 @@
 #include "rule/learn/lesson.h"
 
+#include "base/bits.h"
 #include "rule/learn/patterns/patterns.h"
 #include "rule/learn/temporal/temporal.h"
+
+#include <math.h>
 
 enum {
     USUAL_SAMPLE = 16000,
@@ -9,6 +12,11 @@ enum {
     FEWEST_SAMPLED_PICKS = 100
 };
 
+/* An answer about a line holds for its whole kind, which was asked about only once. */
+#define KIND_WEIGHT 1.5F
+/* Answers come as the data has them. A rule with an F1 of f then gains from any part of the data in
+ * which the share f / 2 are yeses, which for a middling rule is a third. */
+#define YES_WEIGHT 2.0F
 #define RIVAL_MARGIN 6.0F /* bits of score */
 #define RIVAL_DISAGREEMENT 0.02F
 
@@ -71,6 +79,17 @@ static bool is_census(const learn_lesson *lesson) {
     return 10 * lesson->all_labels->total >= 9 * candidates;
 }
 
+/* A question is the position with the lowest lot among many. So even a file of labels shows whether
+ * it is mostly answers: far more than one in eight of its lots are in the lowest eighth. */
+static bool were_asked(const learn_lesson *lesson) {
+    double count = (double)lesson->labels.count, low = 0;
+    for (size_t i = 0; i < lesson->labels.count; i++)
+        low += learn_lot_of(lesson->excerpt->ordinals.items[lesson->labels.items[i].position]) <
+               UINT64_MAX / 8;
+    double deviation = sqrt(count / 8 * 7 / 8);
+    return low >= 0.4 * count && low > count / 8 + 4 * deviation;
+}
+
 educe_status learn_lesson_prepare(educe_job *job, learn_lesson *lesson) {
     const vec_u32 *examples = lesson->examples;
     const label_set *all = lesson->sample;
@@ -85,10 +104,23 @@ educe_status learn_lesson_prepare(educe_job *job, learn_lesson *lesson) {
         TRY(VEC_PUSH(job, lesson->labels, label));
     }
     lesson->whole_records = labels_whole_records(lesson->excerpt, &lesson->labels);
-    lesson->is_census = is_census(lesson);
+    lesson->sampling = is_census(lesson)    ? LABELS_CENSUS
+                       : were_asked(lesson) ? LABELS_ASKED
+                                            : LABELS_SOUGHT;
+    float of_kind = lesson->excerpt->unit == EDUCE_UNIT_LINE ? KIND_WEIGHT : 1;
+    for (size_t i = 0; i < lesson->labels.count && lesson->sampling == LABELS_ASKED; i++)
+        lesson->labels.items[i].weight *= of_kind * (lesson->labels.items[i].yes ? YES_WEIGHT : 1);
     if (!lesson->whole_records)
         TRY(learn_find_runs(job, lesson->excerpt, &lesson->labels));
     return deal_folds(job, lesson);
+}
+
+static float share_of_yeses(const learn_lesson *lesson) {
+    const label_set *all = lesson->all_labels;
+    uint64_t yeses = 0;
+    for (size_t i = 0; i < all->count && lesson->sampling == LABELS_CENSUS; i++)
+        yeses += all->marks.items[i].category == lesson->category ? label_length(all, i) : 0;
+    return (float)yeses / (float)MAX(all->total, 1);
 }
 
 /* Searches on the labels outside a fold, or on all for LEARN_FOLDS. */
@@ -101,7 +133,8 @@ static educe_status search_without(educe_job *job, const learn_lesson *lesson, s
                 ? VEC_PUSH(job, search->evidence.held_out, label.position)
                 : VEC_PUSH(job, search->evidence.labels, label));
     }
-    search->evidence.is_census = lesson->is_census;
+    search->evidence.sampling = lesson->sampling;
+    search->evidence.yes_share = share_of_yeses(lesson);
     search->evidence.whole_records = lesson->whole_records;
     TRY(learn_search_init(job, lesson->excerpt, lesson->vocabulary, search));
     if (search->evidence.whole.yes == 0)
@@ -165,6 +198,17 @@ static educe_status list_rivals(learn_search *search, const vec_u32 *order, lear
     return EDUCE_OK;
 }
 
+static educe_status list_picks(learn_search *search, learn_id rule, learn_lesson *lesson) {
+    const uint64_t *picks;
+    learn_places universe = search->evidence.universe;
+    TRY(learn_picks_of(search, rule, &picks));
+    for (int32_t slot = 0; slot < universe.count; slot++)
+        if (bits_get(picks, (size_t)slot))
+            TRY(VEC_PUSH(search->space.job, lesson->picks,
+                         lesson->excerpt->ordinals.items[universe.at[slot]]));
+    return EDUCE_OK;
+}
+
 educe_status learn_lesson_search(educe_job *job, learn_lesson *lesson) {
     AUTO(learn_search_release) learn_search search = {0};
     AUTO_FREE vec_u32 order = {0};
@@ -183,6 +227,8 @@ educe_status learn_lesson_search(educe_job *job, learn_lesson *lesson) {
     lesson->share = chosen.tally.inside +
                     search.evidence.unseen_share * (chosen.tally.elsewhere - chosen.tally.inside);
     TRY(learn_word(&search.space, chosen.rule, lesson->whole_records, &lesson->wording));
+    if (learn_is_indexed(lesson))
+        TRY(list_picks(&search, chosen.rule, lesson));
     TRY(list_rivals(&search, &order, chosen, lesson));
     return learn_find_questions(&search, chosen.rule, lesson->skipped, &lesson->questions);
 }
@@ -206,6 +252,7 @@ educe_status learn_lesson_validate(educe_job *job, learn_lesson *lesson, size_t 
 void learn_lesson_release(learn_lesson *lesson) {
     free(lesson->labels.items);
     free(lesson->folds.items);
+    free(lesson->picks.items);
     learn_wording_release(&lesson->wording);
     for (size_t i = 0; i < LEARN_MOST_RIVALS; i++)
         learn_wording_release(&lesson->rivals[i].wording);

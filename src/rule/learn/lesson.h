@@ -32,12 +32,14 @@ typedef struct {
 
     learn_labels labels; /* of the examples */
     vec_u8 folds;        /* of each */
-    bool whole_records, is_census, can_validate;
+    bool whole_records, can_validate;
+    learn_sampling sampling;
 
     learn_wording wording;
     double share;        /* of the positions, or of the records, that it picks of a sample */
     learn_belief belief; /* in it */
     learn_questions questions;
+    vec_u64 picks; /* only if learn_is_indexed: its ordinals among the labels and that sample */
     learn_rival rivals[LEARN_MOST_RIVALS];
     size_t rival_count;
     educe_confusion held_out[LEARN_FOLDS];
@@ -47,6 +49,11 @@ MUST_USE educe_status learn_lesson_prepare(educe_job *job, learn_lesson *lesson)
 MUST_USE educe_status learn_lesson_search(educe_job *job, learn_lesson *lesson);
 MUST_USE educe_status learn_lesson_validate(educe_job *job, learn_lesson *lesson, size_t fold);
 void learn_lesson_release(learn_lesson *lesson);
+
+/* Then no pass over the data may be made, and the excerpt stands for it. */
+static inline bool learn_is_indexed(const learn_lesson *lesson) {
+    return lesson->excerpt->index && lesson->excerpt->reach;
+}
 
 static inline bool learn_is_among(const vec_u64 *ordinals, uint64_t ordinal) {
     for (size_t i = 0; i < ordinals->count; i++)

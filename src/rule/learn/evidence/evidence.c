@@ -14,6 +14,11 @@
 #define MOST_CHANCE_FOR_NOES 0.65F
 #define BEYOND_THAT 0.3F
 
+/* Questions are chosen to be answered either way, whatever share a rule picks. So the odds that
+ * chance puts an asked label among the picks are only this power of the rule's odds. */
+#define ASKED_POWER 0.4F
+
+/* Of the picks between the first yes and the last, that have labels if those are all the hits. */
 #define MOSTLY 0.7F
 
 /* The part of the gain that comes from the patched rule. */
@@ -42,8 +47,10 @@ static learn_chance chance_of(float wrong) {
 learn_chances learn_chances_for(const learn_evidence *evidence, const learn_outcome *all,
                                 float mass) {
     float share = (MIN(mass, all->mass) + 0.5F) / (all->mass + 1);
-    if (evidence->is_census)
+    if (evidence->sampling == LABELS_CENSUS)
         return (learn_chances){chance_of(1 - share), chance_of(share)};
+    if (evidence->sampling == LABELS_ASKED)
+        share = 1 / (1 + powf((1 - share) / share, ASKED_POWER));
     float damped = MIN(share, MOST_CHANCE_FOR_NOES + BEYOND_THAT * (share - MOST_CHANCE_FOR_NOES));
     return (learn_chances){chance_of(MAX(1 - share, LEAST_CHANCE)),
                            chance_of(MAX(damped, LEAST_CHANCE))};
@@ -138,7 +145,9 @@ learn_tally learn_tally_of(const learn_evidence *evidence, const uint64_t *picke
 }
 
 /* People label a part because they expect more of the same in the rest. A rule that picks a very
- * different share there has probably learned the part by heart. */
+ * different share there has probably learned the part by heart. The prior is that the odds there
+ * are within a factor of two, and halve in probability with each further doubling. The share there
+ * is first drawn towards the one here, so that a sample with no pick proves little. */
 static float drift_bits(const learn_evidence *evidence, learn_tally tally) {
     float here = (tally.inside * evidence->whole.mass + 0.5F) / (evidence->whole.mass + 1);
     float doubt = 1 + evidence->elsewhere_count / 50;
@@ -149,18 +158,19 @@ static float drift_bits(const learn_evidence *evidence, learn_tally tally) {
 }
 
 /* No label vouches for what a rule picks elsewhere. So of two rules that are alike on the labelled
- * part, the one that picks less of the rest is a little safer. */
+ * part, the one that picks less of the rest is a little safer. This only breaks ties: it is linear
+ * in the logarithm of the excess up to MOST_DARING either way, and a shortfall beyond that is
+ * drift, so its credit falls back to nothing at half the slope. */
 static float daring_bits(const learn_evidence *evidence, learn_tally tally) {
     float expected = tally.inside * evidence->elsewhere_count + SAMPLING_DOUBT;
     float excess = log2f((tally.elsewhere * evidence->elsewhere_count + SAMPLING_DOUBT) / expected);
-    if (excess < -MOST_DARING) /* far less is no virtue */
-        excess = MIN(0, -MOST_DARING + (-MOST_DARING - excess) / 2);
-    return DARING_BITS * MIN(excess, MOST_DARING);
+    float drift = MAX(-excess - MOST_DARING, 0);
+    return DARING_BITS * (drift > 0 ? MIN(0, drift / 2 - MOST_DARING) : MIN(excess, MOST_DARING));
 }
 
 float learn_gain(const learn_evidence *evidence, learn_tally tally) {
     float gain = learn_outcome_gain(evidence, &evidence->focused, tally.focused);
-    if (!evidence->whole_records)
+    if (evidence->has_runs)
         gain += PATCHED_SHARE * (learn_patched_gain(evidence, tally.whole) - gain);
     return gain - drift_bits(evidence, tally) - daring_bits(evidence, tally);
 }

@@ -1,9 +1,22 @@
 /* How well a rule explains the labels, in bits.
  *
- * A yes is taken to be drawn from the positions that the rule picks, and a no from the others, but
- * for errors at an unknown rate. So the fewer positions a rule picks, the more it gains from each
- * yes that it gets right: the unlabelled data speaks against a rule that is too wide, even if no
- * label does. Rules are evaluated on a universe of the labels and a sample of that data. */
+ * A rule picks the share s of the data. If the yeses had nothing to do with it, chance would put
+ * each among the picks with probability s. Saying that k of n are there would then take
+ *
+ *     k log(1/s) + (n - k) log(1/(1 - s))
+ *
+ * bits. If instead the rule finds yeses at a rate of its own, with a beta prior, it takes
+ * -log B(n - k + a, k + b). The difference is the gain from the yeses, and is about n times the
+ * divergence of k/n from s. The noes give the same with the sides exchanged. So the fewer positions
+ * a rule picks, the more each yes gains: the unlabelled data speaks against a rule that is too
+ * wide, even if no label does.
+ *
+ * That is exact for a census. Three things depart from it for labels that were chosen:
+ * - chance is not s itself (evidence.c, learn_chances_for);
+ * - neighbours that agree count for less (runs.c), and a rule may be patched (patches.c);
+ * - s is the share of the part that was looked at (region.c), and the rest should be like it.
+ *
+ * Rules are evaluated on a universe of the labels and a sample of the data (universe.c). */
 #ifndef RULE_LEARN_EVIDENCE_H
 #define RULE_LEARN_EVIDENCE_H
 
@@ -12,6 +25,13 @@
 /* The bits of gain that a bit of a rule's cost must bring. It is below 1 because many rules say
  * nearly the same. */
 #define LEARN_PRICE 0.9F
+
+/* How the labelled positions were chosen. */
+typedef enum {
+    LABELS_SOUGHT, /* by someone who looked for yeses, and for noes */
+    LABELS_CENSUS, /* not at all: nearly every position has a label */
+    LABELS_ASKED   /* by the questions of questions.h */
+} learn_sampling;
 
 typedef struct {
     int32_t position;
@@ -50,7 +70,8 @@ typedef struct {
      * labels are dense. */
     VEC(int32_t) held_out;
     bool whole_records; /* the universe holds only first positions */
-    bool is_census;     /* most positions have a label, so nobody chose which */
+    learn_sampling sampling;
+    float yes_share;    /* of the data; only known in a census */
     size_t sample_size; /* at most, inside the labelled region */
 
     learn_places labelled, universe;
@@ -64,10 +85,11 @@ typedef struct {
     /* Of the rule that picks everything; and the same with each cell times its label's focus. */
     learn_outcome whole, focused;
     float mass_near_yeses;
+    bool has_runs;
 } learn_evidence;
 
-/* universe.c. `evidence` starts as {0} but for its first five fields, and is released even after a
- * failure. */
+/* universe.c. `evidence` starts as {0} but for its fields up to `sample_size`, and is released even
+ * after a failure. */
 MUST_USE educe_status learn_evidence_prepare(educe_job *job, const learn_excerpt *excerpt,
                                              learn_evidence *evidence);
 void learn_evidence_release(learn_evidence *evidence);

@@ -45,7 +45,9 @@ static int decode(const learn_evidence *evidence, const patching *last) {
     float slip = log2f(MIN((errors + 1) / (whole->yes + whole->no + 10), 0.1F));
     float values[2][2] = {{chances.no.right_bits, chances.no.wrong_bits + slip},
                           {chances.yes.wrong_bits + slip, chances.yes.right_bits}};
-    /* The slope of the gain, by the mass that is picked. */
+    /* The bits that one more position among the picks loses: the derivative of
+     * yeses * log(s) + noes * log(1 - s), in which a chance that is held at its bound has no part.
+     */
     float share = (last->outcome.mass + 0.5F) / (whole->mass + 1);
     float per_mass = (whole->yes / (1 - chances.yes.wrong) * (chances.yes.wrong < 1.001F - share) -
                       whole->no / (1 - chances.no.wrong) * (chances.no.wrong < share + 0.001F)) /

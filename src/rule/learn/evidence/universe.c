@@ -93,6 +93,7 @@ static educe_status divide_into_cells(educe_job *job, learn_evidence *evidence) 
     evidence->focused = all.focused;
     for (size_t i = 0; i < evidence->labels.count; i++) {
         evidence->cells[i].mass = evidence->cells[i].picked_mass;
+        evidence->has_runs |= labels[i].focus < 1;
         evidence->mass_near_yeses += labels[i].yes ? evidence->cells[i].mass : 0;
     }
     return EDUCE_OK;

@@ -19,6 +19,7 @@
 #define REPEATED_EVENT_COST 1.5F
 #define VARIANT_COST 3.0F
 #define SAME_COST 3.0F
+#define ANY_EVENT_COST 5.0F
 /* Lines come in bursts, so their neighbours seem to explain them. People mostly mean the line. */
 #define CONTEXT_COST 8.0F
 /* A count from the start of a log changes with wherever the log happens to start. */
@@ -64,7 +65,7 @@ static float detail_cost(const learn_space *space, const learn_node *atom) {
     case MEASURE_RUN:
         return atom->size > 1 ? 1.5F : 0;
     case MEASURE_KEYED:
-        return look_cost(atom) +
+        return look_cost(atom) + (atom->left == LEARN_TRUE ? ANY_EVENT_COST : 0) +
                (atom->size ? space->vocabulary->durations[atom->size - 1].cost : 0) +
                (atom->view ? SAME_COST + log2f((float)space->vocabulary->view_count - 1) : 0);
     default:

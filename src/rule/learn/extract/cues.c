@@ -62,6 +62,12 @@ static void release_cover(cover *search) {
     map_release(&search->known);
 }
 
+static int32_t trimmed_length(code_text line) {
+    while (line.length && extract_is_blank(line.codes[line.length - 1]))
+        line.length--;
+    return line.length;
+}
+
 static void fill_eligible(code_text line, bool closes, int32_t from, uint64_t *places) {
     memset(places, 0, bits_words((size_t)line.length + 1) * sizeof *places);
     for (int32_t at = from; at < line.length; at++)
@@ -83,10 +89,14 @@ static int32_t first_mark(const extract_cue *cues, size_t count, code_text line,
     return (int32_t)first;
 }
 
-code_text extract_run(const extract_program *program, code_text line) {
-    int32_t begin = first_mark(program->opens.items, program->opens.count, line, false, 0);
+code_text extract_piece_from(const extract_program *program, code_text line, int32_t begin) {
     int32_t end = first_mark(program->closes.items, program->closes.count, line, true, begin);
-    return (code_text){line.codes + begin, end - begin};
+    return (code_text){line.codes + begin, MAX(MIN(end, trimmed_length(line)) - begin, 0)};
+}
+
+code_text extract_run(const extract_program *program, code_text line) {
+    return extract_piece_from(
+        program, line, first_mark(program->opens.items, program->opens.count, line, false, 0));
 }
 
 static educe_status add_signs_at(cover *search, code_text line, int32_t at, bool negate) {
@@ -178,10 +188,11 @@ static educe_status blame(cover *search, const draft *cue) {
     return EDUCE_OK;
 }
 
-/* Whether the sign is the text just before the place. */
+/* Whether the sign is the words just before the place. */
 static bool is_name(const extract_sign *sign) {
-    return !sign->negated && (sign->kind == SIGN_WORD ||
-                              (sign->kind == SIGN_TEXT && sign->number == -sign->text.length));
+    return !sign->negated && extract_has_word(sign->text) &&
+           (sign->kind == SIGN_WORD ||
+            (sign->kind == SIGN_TEXT && sign->number == -sign->text.length));
 }
 
 static educe_status extend(cover *search, draft shorter, drafts *beam, drafts *finalists) {
@@ -311,7 +322,7 @@ static educe_status lay_out(cover *search, const extract_lines *examples) {
 static void add_right(cover *search, goal *each, int32_t at) {
     bits_set(search->right + each->offset, (size_t)at);
     each->first_right = MIN(each->first_right, at);
-    each->is_open = at < each->line.length;
+    each->is_open = at < trimmed_length(each->line);
 }
 
 /* The wanted text may stand in several places. Any that cuts no word will do, or else any. */
@@ -325,8 +336,8 @@ static void aim_at_starts(cover *search, goal *each, code_text wanted) {
                 add_right(search, each, at);
 }
 
-/* `bits` are those of the cues and of the examples that they leave unexplained, less a credit for
- * the other lines that they mark. */
+/* `bits` are those of the cues and of the examples that they leave unexplained, with what the
+ * other lines say. */
 static educe_status find_opens(educe_job *job, const extract_lines *examples,
                                const extract_lines *others, bool by_names, extract_cues *cues,
                                float *bits) {
@@ -335,7 +346,10 @@ static educe_status find_opens(educe_job *job, const extract_lines *examples,
     for (size_t i = 0; i < examples->count; i++)
         aim_at_starts(&search, &search.goals.items[i], examples->items[i].wanted);
     TRY(cover_goals(&search, cues));
-    *bits = -2 * COVERAGE_BITS * share_marked(others, cues->items, cues->count) - search.credit;
+    /* If the examples are typical, each would have been unmarked with the chance that others are.
+     */
+    float marked = share_marked(others, cues->items, cues->count);
+    *bits = MIN(-(float)examples->count * log2f(marked), CHANCE_BITS) - search.credit;
     for (const extract_cue *cue = cues->items; cue < cues->items + cues->count; cue++)
         for (size_t i = 0; i < cue->count; i++)
             *bits += cue->signs[i].cost;

@@ -101,8 +101,8 @@ static void write_rule(const extract_program *program, text_buffer *text) {
     write_cues(&program->opens, "\n    or ", text);
     text_add_string(text, ")\n"
                           "let opens(x) = cue(x) and no cue before x since '\\n' or start\n"
-                          "let closes(x) = x is [\\r\\n]");
-    text_add_string(text, program->closes.count ? " or " : "");
+                          "let closes(x) = only [ \\t] at or after x until [\\r\\n] or end");
+    text_add_string(text, program->closes.count ? "\n    or " : "");
     write_cues(&program->closes, " or ", text);
     text_add_string(text, "\nrule(x) = some opens at or before x since closes or start\n");
 }

@@ -78,6 +78,7 @@ MUST_USE educe_status extract_list_signs(educe_job *job, code_text line, int32_t
 void extract_apply_sign(const extract_sign *sign, code_text line, uint64_t *places);
 /* Appends the sign as a formula of x. */
 void extract_write_sign(const extract_sign *sign, text_buffer *text);
+bool extract_has_word(code_text text);
 bool extract_splits_word(code_text line, int32_t at);
 
 static inline bool extract_is_blank(uint32_t code) {
@@ -110,6 +111,7 @@ MUST_USE educe_status extract_learn(educe_job *job, const extract_lines *example
                                     const extract_lines *others, extract_program *program);
 /* The piece is empty if there is none. */
 code_text extract_run(const extract_program *program, code_text line);
+code_text extract_piece_from(const extract_program *program, code_text line, int32_t begin);
 
 /* guesses.c. Adds examples that the other lines suggest, given what was learned from these. */
 MUST_USE educe_status extract_guess(educe_job *job, const extract_program *program,

@@ -26,14 +26,16 @@ static educe_status add_some(educe_job *job, const extract_lines *guesses,
     return EDUCE_OK;
 }
 
-/* The last of the known values in a line, and of those that end there the longest. */
-static code_text find_known(const interner *known, code_text line) {
+/* The last of the known values in a line that close as a piece does, and of those that end there
+ * the longest. */
+static code_text find_known(const extract_program *program, const interner *known, code_text line) {
     for (int32_t end = line.length; end > 0; end--)
         for (int32_t begin = MAX(end - LONGEST_VALUE, 0);
              begin + SHORTEST_VALUE <= end && !extract_splits_word(line, end); begin++) {
             code_text value = {line.codes + begin, end - begin};
             if (!extract_splits_word(line, begin) &&
-                intern_find(known, value.codes, size_of(value)) != INTERN_NONE)
+                intern_find(known, value.codes, size_of(value)) != INTERN_NONE &&
+                extract_piece_from(program, line, begin).length == value.length)
                 return value;
         }
     return (code_text){0};
@@ -55,7 +57,7 @@ static educe_status guess_missing(educe_job *job, const extract_program *program
     if (pow(1 - (double)bare.count / (double)(others->count + 1), (double)examples) < LEAST_CHANCE)
         return EDUCE_OK;
     for (extract_line *line = bare.items; line < bare.items + bare.count; line++) {
-        line->wanted = find_known(&known, line->text);
+        line->wanted = find_known(program, &known, line->text);
         if (line->wanted.length)
             TRY(VEC_PUSH(job, *guesses, *line));
         TRY(job_check(job));

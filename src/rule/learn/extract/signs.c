@@ -82,7 +82,7 @@ static educe_status add(const sign_lister *list, extract_sign sign) {
     return sign.text.length > LONGEST_TEXT ? EDUCE_OK : VEC_PUSH(list->job, *list->signs, sign);
 }
 
-static bool has_word(code_text text) {
+bool extract_has_word(code_text text) {
     for (int32_t i = 0; i < text.length; i++)
         if (learn_is_word_character(text.codes[i]))
             return true;
@@ -102,7 +102,7 @@ static educe_status add_texts_before(const sign_lister *list, float base) {
         begin = token_edge(line, begin, -1);
         code_text text = part_of(line, begin, end);
         /* A sign alone may well turn up earlier in another line, and a name seldom does. */
-        float cost = base + 0.5F * (float)tokens + (has_word(text) ? 0 : 2);
+        float cost = base + 0.5F * (float)tokens + (extract_has_word(text) ? 0 : 2);
         TRY(add(list, end < list->at ? (extract_sign){SIGN_WORD, .text = text, .cost = cost}
                                      : (extract_sign){SIGN_TEXT, .number = -text.length,
                                                       .text = text, .cost = cost}));
@@ -115,7 +115,7 @@ static educe_status add_texts_after(const sign_lister *list, float base, float f
          tokens++) {
         end = token_edge(list->line, end, 1);
         code_text text = part_of(list->line, list->at, end);
-        float cost = base + (float)tokens + (has_word(text) ? for_a_word : 0);
+        float cost = base + (float)tokens + (extract_has_word(text) ? for_a_word : 0);
         TRY(add(list, (extract_sign){SIGN_TEXT, .text = text, .cost = cost}));
     }
     return EDUCE_OK;

@@ -12,7 +12,8 @@ enum {
     TIER_ROUNDS = 3,
     FEW_LETTERS = 4,     /* with so few, each is tried outside the tier from the start */
     FEWEST_HOLDERS = 30, /* from which a pattern is made more specific */
-    BEAMS = 4            /* that one search may take, for its budget */
+    PAIRED_LETTERS = 6,
+    BEAMS = 4 /* that one search may take, for its budget */
 };
 
 /* In bits. */
@@ -212,6 +213,20 @@ static pattern climb(pattern_text *text, pattern best) {
     return best;
 }
 
+/* In long records a pattern on a tier may show nothing until most other letters are skipped. So
+ * each pair of the letters that tell most is tried as a tier of its own. */
+static educe_status grow_on_pairs(educe_job *job, pattern_text *text, pattern *best) {
+    pattern_beam telling = {.room = PAIRED_LETTERS};
+    for (size_t letter = 0; letter < text->letters; letter++)
+        enter(text, &telling, (pattern){{(uint8_t)letter}, .length = 1});
+    for (size_t first = 0; first < telling.count; first++)
+        for (size_t second = 0; second < first; second++) {
+            uint64_t pair = letters_in(&telling.items[first]) | letters_in(&telling.items[second]);
+            TRY(grow(job, text, bits_low(text->letters) & ~pair, 2, best));
+        }
+    return EDUCE_OK;
+}
+
 /* A pattern on a tier shows first as one with gaps, or as one that is seldom complete. So the tier
  * is climbed to from both sides, and the pattern is then grown on it afresh. */
 educe_status pattern_find(educe_job *job, pattern_text *text, uint64_t work, pattern *best) {
@@ -223,6 +238,8 @@ educe_status pattern_find(educe_job *job, pattern_text *text, uint64_t work, pat
     TRY(grow(job, text, 0, width, best));
     for (size_t letter = 0; letter < text->letters && text->letters <= FEW_LETTERS; letter++)
         TRY(grow(job, text, UINT64_C(1) << letter, width, best));
+    if (text->letters > FEW_LETTERS)
+        TRY(grow_on_pairs(job, text, best));
     for (int round = 0; round < TIER_ROUNDS && best->length; round++) {
         pattern wide = *best, narrow = *best;
         wide.gaps = narrow.gaps = 0;

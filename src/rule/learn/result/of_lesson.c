@@ -1,5 +1,6 @@
 /* Turns a finished lesson into what the caller sees. The search saw only a sample of the data and
- * of the labels, so every figure comes from running the rule's text on all of them. */
+ * of the labels, so every figure comes from running the rule's text on all of them. With
+ * a stored index there is no time for that, and the figures come from the sample. */
 #include "base/bits.h"
 #include "logic/rule.h"
 #include "rule/learn/result/learned.h"
@@ -35,8 +36,8 @@ static educe_status judge_labels(learn_presenter *out, const learn_lesson *lesso
                                  const uint64_t *picks, educe_learned_rule *result) {
     educe_score score = {0};
     educe_confusion used = {0}, *held_out = &result->validation;
-    TRY(learned_score(out, lesson->all_labels, lesson->category, picks, LEARNED_MOST_OVERRULED,
-                      &score));
+    const label_set *labels = learn_is_indexed(lesson) ? lesson->sample : lesson->all_labels;
+    TRY(learned_score(out, labels, lesson->category, picks, LEARNED_MOST_OVERRULED, &score));
     result->training = score.counts;
     result->overruled = score.wrong;
     result->overruled_count = score.wrong_count;
@@ -72,7 +73,7 @@ static educe_status count_picks(learn_presenter *out, const uint64_t *picks,
 static educe_status add_questions(learn_presenter *out, const learn_lesson *lesson,
                                   const vec_u64 *checks, educe_learned_rule *result) {
     static const educe_learn_reason turns[] = {EDUCE_ASK_DISPUTED, EDUCE_ASK_UNSEEN,
-                                               EDUCE_ASK_DISPUTED, EDUCE_ASK_PICKED};
+                                               EDUCE_ASK_PICKED, EDUCE_ASK_UNSEEN};
     const label_set *labels = lesson->all_labels;
     learn_questions found = lesson->questions;
     /* A check also measures the rule, but can be learned from at once only if it is held. */
@@ -104,10 +105,39 @@ static educe_status add_questions(learn_presenter *out, const learn_lesson *less
     return EDUCE_OK;
 }
 
+static educe_status measure_on_data(learn_presenter *out, const learn_lesson *lesson,
+                                    educe_learned_rule *result, vec_u64 *checks) {
+    AUTO(stored_release) stored_planes matches = {0};
+    TRY(match_plane(out->job, result->rule, out->data, &matches));
+    const uint64_t *picks = stored_plane(&matches, 0);
+    TRY(count_picks(out, picks, result));
+    TRY(judge_labels(out, lesson, picks, result));
+    return learned_measure_precision(out, lesson, picks, result, checks);
+}
+
+/* The set of picks is nearly all zero, and so takes hardly any memory. */
+static educe_status measure_on_excerpt(learn_presenter *out, const learn_lesson *lesson,
+                                       educe_learned_rule *result) {
+    const learn_excerpt *excerpt = lesson->excerpt;
+    AUTO_FREE uint64_t *picks = NULL;
+    TRY(ALLOCATE(out->job, picks, bits_words(sequence_count(out->data))));
+    for (size_t i = 0; i < lesson->picks.count; i++)
+        bits_set(picks, lesson->picks.items[i]);
+    double sampled = 0, candidates = 0;
+    for (int32_t at = 0; at < excerpt->size; at++) {
+        bool is_sampled = bits_get(excerpt->sampled.items, (size_t)at);
+        sampled += is_sampled;
+        candidates += is_sampled && (!lesson->whole_records || excerpt->record_first[at] == at);
+    }
+    result->share = lesson->share;
+    result->picks =
+        (uint64_t)(lesson->share * (double)sequence_count(out->data) * candidates / sampled);
+    return judge_labels(out, lesson, picks, result);
+}
+
 educe_status learned_add_lesson(educe_job *job, educe_data *data, const learn_lesson *lesson,
                                 educe_learned *learned) {
     AUTO(presenter_release) learn_presenter out = {job, data, .pool = &learned->pool};
-    AUTO(stored_release) stored_planes matches = {0};
     AUTO_FREE vec_u64 checks = {0};
     educe_learned_rule *result;
     TRY(presenter_open(&out));
@@ -118,11 +148,8 @@ educe_status learned_add_lesson(educe_job *job, educe_data *data, const learn_le
         text_add(&out.text, name->bytes, name->size);
         TRY(presenter_keep_text(&out, &result->class_name));
     }
-    TRY(match_plane(job, result->rule, data, &matches));
-    const uint64_t *picks = stored_plane(&matches, 0);
-    TRY(count_picks(&out, picks, result));
-    TRY(judge_labels(&out, lesson, picks, result));
-    TRY(learned_measure_precision(&out, lesson, picks, result, &checks));
+    TRY(learn_is_indexed(lesson) ? measure_on_excerpt(&out, lesson, result)
+                                 : measure_on_data(&out, lesson, result, &checks));
     learned_judge(lesson, result);
     TRY(add_questions(&out, lesson, &checks, result));
     return add_rivals(&out, lesson, result);

@@ -65,6 +65,11 @@ static void write_precision(text_buffer *text, const educe_learned_rule *learned
                     share, precision->sampled, precision->low, precision->high);
     } else if (precision->sampled) {
         text_format(text, "# Precision on all the data: %.2f. Every pick has a label.\n", share);
+    } else if (learned->picks) {
+        text_add_string(
+            text,
+            "# These labels cannot show its precision on all the data. Without --index, educe\n"
+            "# names the positions that would.\n");
     }
 }
 

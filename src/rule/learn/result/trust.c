@@ -7,9 +7,19 @@
 #include "base/bits.h"
 #include "rule/learn/result/learned.h"
 
+#include <float.h>
 #include <math.h>
 
 #define Z_95 1.96
+/* A rule works if it can expect this F1. Until its precision is measured, the estimate is its
+ * recall times its agreement with the other good rules. */
+#define LEAST_F1 0.62
+/* By which a rule may fall short of its price, since the price is only roughly the true prior. */
+#define DOUBT_BITS 5.0F
+
+enum {
+    MANY_YESES = 25
+};
 
 typedef struct {
     uint64_t lot, ordinal;
@@ -118,5 +128,14 @@ void learned_judge(const learn_lesson *lesson, educe_learned_rule *result) {
     result->baseline_f1 = educe_confusion_f1((educe_confusion){yeses, 0, noes, 0});
     result->baseline_accuracy = educe_confusion_accuracy(
         (educe_confusion){.found = MAX(yeses, noes), .missed = MIN(yeses, noes)});
-    result->works = lesson->belief.lead > 0 && beats_chance(judged);
+    /* A fold's rule has a third fewer labels, which matters too much where they are few. */
+    bool has_many = yeses >= MANY_YESES;
+    double recall = educe_confusion_recall(result->training);
+    recall = has_many ? (recall + educe_confusion_recall(judged)) / 2 : recall;
+    double precision = (double)result->precision.right / (double)MAX(result->precision.sampled, 1);
+    double expected_f1 = result->precision.sampled
+                             ? 2 * precision * recall / fmax(precision + recall, DBL_MIN)
+                             : recall * lesson->belief.agreement;
+    result->works = expected_f1 >= LEAST_F1 && lesson->belief.lead > -DOUBT_BITS &&
+                    beats_chance(has_many ? judged : result->training);
 }

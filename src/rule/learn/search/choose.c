@@ -12,6 +12,8 @@
 #define HALVING 3.0F
 /* In expected F1, for which a likelier rule is passed over. */
 #define LEAST_ADVANTAGE 0.01F
+/* The part of the best score that a rule may lack, and still be chosen for its F1. */
+#define F1_MARGIN 0.2F
 /* How much greater a share of the yeses than of the noes a rule must pick. */
 #define LEAST_LEAD 0.3F
 
@@ -104,6 +106,26 @@ static void find_most_central(const learn_evidence *evidence, const learn_commit
     }
 }
 
+/* A census shows each rule's F1, which is what people judge by, and the gain prefers a wider rule
+ * than that does. One more yes found adds about 1 / (2 * yeses) to it, and is worth about
+ * 1 + log(1 / share of yeses) bits, which puts the price on the same scale. */
+static void find_best_f1(const learn_search *search, const vec_u32 *order, learn_scored *chosen) {
+    const learn_evidence *evidence = &search->evidence;
+    float most = -INFINITY, yeses = evidence->yes_share, top = chosen->score;
+    for (size_t i = 0; i < order->count; i++) {
+        learn_scored rule = search->pool.items[order->items[i]];
+        if (rule.score < top - F1_MARGIN * fabsf(top))
+            break;
+        float found = yeses * rule.tally.whole.yes / evidence->whole.yes;
+        float wrong = (1 - yeses) * rule.tally.whole.no / MAX(evidence->whole.no, 1);
+        float worth =
+            2 * found / (found + wrong + yeses) -
+            learn_price_of(search, rule.rule) / (2 * evidence->focused.yes * (1 - log2f(yeses)));
+        *chosen = worth > most ? rule : *chosen;
+        most = MAX(most, worth);
+    }
+}
+
 educe_status learn_choose(learn_search *search, learn_scored *chosen, learn_belief *belief) {
     const learn_evidence *evidence = &search->evidence;
     AUTO_FREE vec_u32 order = {0};
@@ -124,11 +146,14 @@ educe_status learn_choose(learn_search *search, learn_scored *chosen, learn_beli
     learn_committee committee;
     TRY(learn_convene(search, &order, HALVING, &committee));
     bool separates = evidence->whole_records && find_separating(search, &order, chosen);
-    if (!separates)
+    bool is_census = evidence->sampling == LABELS_CENSUS;
+    if (!separates && is_census)
+        find_best_f1(search, &order, chosen);
+    else if (!separates)
         find_most_central(evidence, &committee, chosen);
     TRY(prune(search, chosen));
     *chosen = search->settled.rule ? search->settled : *chosen;
-    if (!separates)
+    if (!separates && !is_census)
         TRY(polish(search, chosen));
     const uint64_t *picks;
     TRY(learn_picks_of(search, chosen->rule, &picks));

@@ -5,12 +5,20 @@
 
 #include <math.h>
 
-/* In bits of score. The committee is wider than belief would make it, because the search stops
- * before it has found most of the rules that are nearly as good. */
-#define HALVING 4.0F
+/* In bits of score. With more, the questions go to ruling out coincidences one by one. */
+#define HALVING 2.0F
 
 /* A question is worth its information times this power of the number of positions like it. */
 #define COMMONNESS 0.3F
+
+/* Likeness is in bits, but counts the many letters of a line as if they were independent. */
+#define LIKENESS_WEIGHT 0.5F
+#define MOST_LIKENESS 3.0F
+#define PRIOR_LABELS 4.0F
+
+enum {
+    MOST_NOVELTIES = 400
+};
 
 /* The unlabelled positions on which the members vote alike. */
 typedef struct {
@@ -149,21 +157,78 @@ static bool is_unseen(const examiner *asker, learn_places places) {
     return true;
 }
 
-/* The letters come cheapest first, and so the common kinds of line and values do. */
-static void ask_unseen(examiner *asker) {
+static int compare_positions(const void *a, const void *b) {
+    return COMPARE(*(const int32_t *)a, *(const int32_t *)b);
+}
+
+/* A letter that no label has, with a position that has it. */
+typedef struct {
+    learn_places places;
+    int32_t position;
+    float likeness, worth;
+} novelty;
+
+typedef VEC(novelty) novelties;
+
+/* Sums, over the letters that a position shares with labels, how much commoner each is among the
+ * yeses than among the noes. Both shares are drawn towards that of the data. */
+static educe_status add_likeness(const examiner *asker, novelties *found) {
+    learn_space *space = &asker->search->space;
+    const learn_evidence *evidence = &asker->search->evidence;
+    for (size_t i = 0; i < space->vocabulary->letters.count; i++) {
+        learn_places places = space->vocabulary->letters.items[i].places;
+        float usual = (float)places.count / (float)space->excerpt->size, with[2] = {0},
+              all[2] = {0};
+        TRY(learn_truth_at(space, (learn_id)(LEARN_FIRST_LETTER + i), evidence->labelled));
+        for (size_t label = 0; label < evidence->labels.count; label++) {
+            all[evidence->labels.items[label].yes]++;
+            with[evidence->labels.items[label].yes] += (float)space->values[label];
+        }
+        if (with[false] + with[true] == 0)
+            continue;
+        float bits = log2f((with[true] + PRIOR_LABELS * usual) / (all[true] + PRIOR_LABELS) /
+                           (with[false] + PRIOR_LABELS * usual) * (all[false] + PRIOR_LABELS));
+        for (novelty *each = found->items; each < found->items + found->count; each++)
+            if (bsearch(&each->position, places.at, (size_t)places.count, sizeof *places.at,
+                        compare_positions))
+                each->likeness += bits;
+    }
+    return EDUCE_OK;
+}
+
+static int by_worth(const void *a, const void *b) {
+    const novelty *first = a, *second = b;
+    return first->worth != second->worth ? COMPARE(second->worth, first->worth)
+                                         : COMPARE(first->position, second->position);
+}
+
+/* The letters come cheapest first, and so the common kinds of line and values do. One is worth the
+ * more, the more positions have it and the more they are like the yeses. */
+static educe_status ask_unseen(examiner *asker) {
     const learn_vocabulary *vocabulary = asker->search->space.vocabulary;
+    AUTO_FREE novelties found = {0};
+    for (size_t i = 0; i < vocabulary->letters.count && found.count < MOST_NOVELTIES; i++) {
+        novelty added = {.places = vocabulary->letters.items[i].places};
+        added.position = is_unseen(asker, added.places) ? draw(asker, added.places, NULL) : -1;
+        added.worth = -vocabulary->letters.items[i].cost;
+        if (added.position >= 0)
+            TRY(VEC_PUSH(asker->search->space.job, found, added));
+    }
+    TRY(add_likeness(asker, &found));
+    for (novelty *each = found.items; each < found.items + found.count; each++)
+        each->worth += MAX(MIN(LIKENESS_WEIGHT * each->likeness, MOST_LIKENESS), -MOST_LIKENESS);
+    VEC_SORT(found, by_worth);
     for (size_t i = 0; has_room(asker, EDUCE_ASK_UNSEEN); i++) {
-        bool has_letter = i < vocabulary->letters.count;
-        learn_places places =
-            has_letter ? vocabulary->letters.items[i].places : asker->search->evidence.universe;
-        int32_t at = !has_letter || is_unseen(asker, places) ? draw(asker, places, NULL) : -1;
-        if (at < 0 && !has_letter)
-            return;
-        if (at >= 0) {
+        int32_t at = i < found.count ? found.items[i].position
+                                     : draw(asker, asker->search->evidence.universe, NULL);
+        if (at < 0)
+            break;
+        if (i >= found.count || is_unseen(asker, found.items[i].places)) {
             ask(asker, EDUCE_ASK_UNSEEN, at);
             cover(asker, at);
         }
     }
+    return EDUCE_OK;
 }
 
 educe_status learn_find_questions(learn_search *search, learn_id chosen, const vec_u64 *skipped,
@@ -183,7 +248,7 @@ educe_status learn_find_questions(learn_search *search, learn_id chosen, const v
     }
     if (evidence->whole.yes > 0)
         TRY(ask_disputed(&asker));
-    ask_unseen(&asker);
+    TRY(ask_unseen(&asker));
     const uint64_t *picks;
     TRY(learn_picks_of(search, chosen, &picks));
     for (int32_t at;

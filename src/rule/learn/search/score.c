@@ -109,6 +109,7 @@ educe_status learn_score(learn_search *search, learn_id rule, learn_scored *scor
     learn_tally tally = learn_tally_of(evidence, picks);
     float score = learn_gain(evidence, tally) - stride_bits - learn_price_of(search, rule);
     *scored = (learn_scored){rule, score, tally, .expanded = false};
-    search->space.work += 8 * evidence->words + 50 * evidence->labels.count;
+    search->space.work +=
+        8 * evidence->words + (evidence->has_runs ? 50 : 12) * evidence->labels.count;
     return EDUCE_OK;
 }
