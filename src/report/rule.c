@@ -76,7 +76,7 @@ static bool is_overruled(const rule_page *report, const rule_view *view, size_t 
                says_yes(report, view, example);
     size_t next = view->errors;
     label_mark mark = examples->marks.items[example];
-    return next < view->fit->errors && view->fit->overruled[next].line == mark.line &&
+    return next < view->fit->overruled_count && view->fit->overruled[next].line == mark.line &&
            strcmp(view->fit->overruled[next].source,
                   labels_source_name(report->labels, mark.source)) == 0;
 }

@@ -4,14 +4,14 @@
 #define STREAM_TAPE_H
 
 #include "base/memory.h"
+#include "base/spill.h"
 
 typedef struct {
     uint64_t *words;
     int64_t begin, end; /* words[0] is word `begin` of the queue; it starts wherever both are set */
     size_t capacity;
     size_t memory_words; /* its share, or 0 for no limit */
-    bool spilled;
-    int fd;
+    spill_file file;     /* whose mapping is `words`, if it has one */
 } tape;
 
 /* The memory for one of so many tapes. */

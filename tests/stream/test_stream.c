@@ -220,7 +220,7 @@ static void tapes_keep_their_words_in_a_file(void **state) {
         assert_int_equal(*tape_at(&queue, oldest), oldest);
         assert_int_equal(*tape_at(&queue, (int64_t)word), word);
     }
-    assert_true(queue.spilled);
+    assert_true(queue.file.in_use);
     assert_true(queue.end - queue.begin < 100);
 }
 
