@@ -21,10 +21,13 @@ class Reports(CommandTest):
         """Only a tenth of the sites are marked, and the search sees few of the noes."""
         bases = "".join(random.Random(1).choices("ACGT", k=60_000))
         sites = [n + 1 for n in range(len(bases)) if bases.startswith("GAT", n)]
-        data, marked = self.write("a.fa", f">g\n{bases}\n"), lines_of(sites[::10])
+        data, marked = (
+            self.write("a.fa", f">g\n{bases}\n"),
+            lines_of(random.Random(2).sample(sites, 100)),
+        )
         learned = self.learn(data, "--yes", self.write("yes", marked), "--rest-no")
         held_out = learned["cross_validation"]
-        self.assertEqual(held_out["false_alarms"] + held_out["passed"], 60_000 - len(sites[::10]))
+        self.assertEqual(held_out["false_alarms"] + held_out["passed"], 60_000 - 100)
         self.assertAlmostEqual(held_out["f1"], learned["training"]["f1"], delta=0.05)
         self.assertEqual(learned["picks"], int(self.educe("rule", "match", "a.rule", data, "-c")))
         self.assertAlmostEqual(learned["share"], learned["picks"] / 60_000)
@@ -67,6 +70,9 @@ class Reports(CommandTest):
         self.learn(self.write("a.log", lines_of(lines)), self.write("labels", lines_of(labels)))
         later = self.write("b.log", "table freed\nwrite\ntable taken\nwrite\n")
         self.assertEqual(self.picks(later), [4])
+        self.assertEqual(
+            self.picks(self.write("c.log", "table taken\nsomething new\nwrite\n")), [3]
+        )
 
     def test_checks_show_a_precision_that_balanced_labels_hide(self):
         rng = random.Random(4)

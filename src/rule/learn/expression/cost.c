@@ -7,6 +7,7 @@
 #define CONNECTIVE_COST 3.5F
 #define LIST_COST 2.0F
 #define NEGATED_LETTER_COST 1.5F
+#define REMAINDER_OF_LINES_COST 3.0F
 #define NEGATED_ATOM_COST 1.0F
 #define NEGATED_CHAIN_COST 3.5F
 #define AHEAD_COST 2.0F /* rules look back far more often */
@@ -189,6 +190,16 @@ static float chain_cost(const learn_space *space, const learn_node *node) {
     return learn_cost(space, node->left) + learn_cost(space, node->right) + joint - saving;
 }
 
+/* "Not the usual line" would be a cheap name for the few others, and would also pick every kind of
+ * line that turns up later. So it costs more than a letter with as few lines does. */
+static float remainder_cost(const learn_space *space, learn_id negated) {
+    const learn_letter *letter = learn_letter_of(space, negated);
+    if (!letter || space->excerpt->unit != EDUCE_UNIT_LINE)
+        return 0;
+    float size = (float)space->excerpt->size + 1;
+    return REMAINDER_OF_LINES_COST - log2f(1 - (float)letter->places.count / size);
+}
+
 float learn_node_cost(const learn_space *space, const learn_node *node) {
     if (node->kind == EXPRESSION_ATOM)
         return learn_measure_cost(space, node) + learn_test_cost(space, node);
@@ -202,6 +213,6 @@ float learn_node_cost(const learn_space *space, const learn_node *node) {
     case EXPRESSION_OR:
         return negated + NEGATED_CHAIN_COST;
     default:
-        return negated + NEGATED_LETTER_COST;
+        return MAX(negated + NEGATED_LETTER_COST, remainder_cost(space, node->left));
     }
 }
