@@ -13,7 +13,7 @@
 #include "grammar/lens/render.h"
 
 enum {
-    FIRST_STAND_IN = 0xf0000,
+    FIRST_STAND_IN = 0xf0001,
     MOST_STAND_INS = 1000,
     DRAFT_CUT = FIRST_STAND_IN - 1, /* in a draft, nothing: one stand-in ends here */
     NO_STAND_IN = 0
