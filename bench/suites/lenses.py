@@ -1,6 +1,10 @@
-"""Learning formats with lengths and counts
+"""Grammars with indentation, echoes, lengths and checksums
 
-The method is that for real files, with
+`check` and `generate` are timed with a grammar that has a lens, and with one of the same shape that
+has brackets in its place. Each is checked on strings of its own, and the figures compare bytes a
+second on one thread.
+
+For learning, the method is that for real files, with
 `--unit byte`. WAV, GIF and ar files are as Debian ships them. The others hold the values of the
 JSON files of Debian's `npm` and `json-schema-test-suite`, written by each format's own library.
 The parsers are those of `bench/auto/lensed/parsers.py`, and need Debian's `python3-msgpack`,
@@ -31,6 +35,51 @@ HALVES = {
     },
     "kept aside": {"cbor": JSON_FILES, "bson": JSON_FILES, "ar": ("mingw-w64-i686-dev", "*.a")},
 }
+
+# A grammar with slots, and what fills them with the lens and without.
+SHAPES = {
+    "indentation": (
+        r"""{0}
+        %skip " "
+        block = (value "=" value {1} | "if" value ":" {1} {2} block {3})+
+        value = NAME | "(" value ("," value)* ")"
+        %token NAME = [a-h]+""",
+        ('%indent comment "#" join "()"', "NEWLINE", "INDENT", "DEDENT"),
+        ("", r'"\n"', '"{"', '"}"'),
+    ),
+    "echoes": (
+        r'element = "<" {0} ">" [a-z ]* (element [a-z ]*)* "</" {1} ">"',
+        ("<tag> [a-z]+ </tag>", "same(tag)"),
+        ("[a-z]+", "[a-z]+"),
+    ),
+    "lengths and checksums": (
+        r"""%unit byte
+        file = ({0} [A-Z]{{4}} {1} [^;]* {2})+""",
+        ("u32be(length d) <b>", "<d>", "</d> </b> u32be(crc32 b)"),
+        ("[^]{4}", "", '";" [^]{3}'),
+    ),
+}
+
+
+def time_grammar(bench: Bench, text: str) -> tuple[float, float]:
+    """The bytes a second of `generate` and of `check`."""
+    grammar = bench.write("timed.grammar", text)
+    educe = [bench.educe, "grammar"]
+    options = ["-n", str(bench.size(100_000, 200)), "--format=jsonl", "--threads=1"]
+    made = bench.time([*educe, "generate", grammar, *options], runs=3)
+    size = sum(len(json.loads(line)) for line in made.output.split("\n") if line)
+    strings = bench.write("timed.jsonl", made.output)
+    check = [*educe, "check", grammar, "--jsonl", strings, "--threads=1"]
+    checked = bench.time(check, runs=3, status=(0,), keep_output=False)
+    return size / made.seconds, size / checked.seconds
+
+
+def time_lenses(bench: Bench) -> None:
+    for name, (shape, *fillings) in SHAPES.items():
+        lensed, plain = (time_grammar(bench, shape.format(*slots)) for slots in fillings)
+        for verb, ours, theirs in zip(("generate", "check"), lensed, plain, strict=True):
+            detail = f"{ours / 1e6:.0f} MB/s against {theirs / 1e6:.0f}"
+            bench.figure(f"`{verb}` with {name}", ours / theirs, "x", detail=detail, at_least=1 / 3)
 
 
 def read_inputs(bench: Bench, name: str, packages: str, pattern: str) -> list[str]:
@@ -64,6 +113,8 @@ def score_format(bench: Bench, name: str, inputs: list[str]) -> float:
 
 
 def run(bench: Bench) -> None:
+    if "FORMATS" not in os.environ:
+        time_lenses(bench)
     bench.need("apt-get", PYTHON)
     wanted = os.environ.get("FORMATS", "wav" if bench.quick else "")
     for half, formats in HALVES.items():
