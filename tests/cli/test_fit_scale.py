@@ -111,6 +111,20 @@ class Indexes(CommandTest):
                 self.educe("rule", "index", *words, *options, "-o", index)
             self.assertEqual(self.run_educe(*fit).stderr, "")
 
+    def test_indexes_of_format_2_keep_opening(self):
+        shutil.copytree(ROOT / "tests/cli/stored/index-format-2", self.folder, dirs_exist_ok=True)
+        self.write("labels.tsv", "50\t0\n90\t1\n")
+        windowed = "x > y + 30 and ever (it.event is 'b') with same user within 9s before x"
+        for index, words in [
+            ("planes.index", ["fit", "-e", f"rule(x; y) = {windowed}"]),
+            ("grouped.index", ["fit", "-e", "rule(x; y) = x > y + 1", "-g", "user"]),
+            ("learn.index", ["exact", "--column", "event", "-q", 0, "-l", 0]),
+        ]:
+            command = ["rule", *words, "data.jsonl", "labels.tsv"]
+            indexed = self.run_educe(*command, "--index", index, status=(0, 1))
+            fresh = self.educe(*command, status=indexed.returncode)
+            self.assertEqual((indexed.stdout, indexed.stderr), (fresh, ""))
+
     def test_each_candidate_reads_the_data_in_its_own_way(self):
         self.write("a.csv", "case,step\n1,a\n2,a\n1,b\n")
         self.write("labels.tsv", "2\t1\n3\t1\n")
