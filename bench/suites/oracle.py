@@ -18,7 +18,7 @@ from functools import partial
 from json import dumps
 from tempfile import NamedTemporaryFile
 
-from harness import Bench, duration
+from harness import Bench, Command, duration
 
 SERVER = [sys.executable, "-c", "import sys\nfor q in sys.stdin: print(len(q) % 2, flush=True)"]
 
@@ -70,3 +70,9 @@ def run(bench: Bench) -> None:
     bench.figure("the limit on one thread", python / bare, "x", detail=detail)
     compare(bench, "runs on a file", ["command", "true {}"], runs, ask_on_files)
     compare(bench, "queries to a server", ["server", shlex.join(SERVER)], 50 * runs, ask_server)
+
+    count = bench.size(100_000, 100)
+    command: Command = [bench.driver("ask_oracle"), "server", shlex.join(SERVER), count, 0, 40_000]
+    name = f"{count:,} queries of 40 KB to a server"
+    bench.figure(name, bench.time(command, runs=1).seconds, "s")
+    bench.figure(f"{name}: memory", bench.peak_megabytes(command), "MB", at_most=50)

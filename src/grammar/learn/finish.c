@@ -8,6 +8,10 @@
  */
 static const double GRACE_SECONDS = 0.3;
 
+enum {
+    MAX_RULES_IN_HASTE = 100000 /* a larger draft keeps the rules that its samples have chosen */
+};
+
 /* The start symbol may be recursive, so other members go beside it, under a new one. */
 static educe_status add_new_start(educe_job *job, educe_grammar *grammar) {
     grammar_item old = item_call(grammar->start, REPEAT_ONCE);
@@ -55,7 +59,7 @@ static educe_status lower_in_haste(educe_job *job, learning *run, educe_grammar 
     }
     grace_period grace;
     grace_begin(&grace, job, GRACE_SECONDS);
-    if (!run->pruned)
+    if (!run->pruned && run->guess->grammar.rules.count <= MAX_RULES_IN_HASTE)
         TRY(grace_outcome(job, hypothesis_prune(&grace.job, run->guess, NULL)));
     AUTO(grammar_release) educe_grammar *lowered = NULL;
     TRY(draft_lower(job, &run->guess->grammar, &run->letters, true, &lowered));

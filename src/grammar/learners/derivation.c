@@ -109,10 +109,23 @@ static educe_status add_edge(educe_job *job, void *user, uint32_t function,
     return EDUCE_OK;
 }
 
+typedef struct {
+    uint32_t node, function, arguments; /* the last is a place in the list of splits */
+} found_split;
+
+/* Of equally cheap derivations the first wins. As in splitting, that is one by the latest function.
+ */
+static int by_node(const void *a, const void *b) {
+    const found_split *first = a, *second = b;
+    int order =
+        COMPARE(map_pair(first->node, second->function), map_pair(second->node, first->function));
+    return order ? order : COMPARE(first->arguments, second->arguments);
+}
+
 /* `finished` is false if nothing was done. */
 static educe_status ascend(educe_job *job, deriver *parser, token_string object, bool *finished) {
     AUTO_FREE vec_u32 splits = {0};
-    AUTO_FREE vec_u64 by_node = {0};
+    AUTO_FREE VEC(found_split) found = {0};
     double max_steps = STEPS_PER_SPLIT * signature_split_cost(parser->grammar->sig, object.count);
     TRY(ascent_find_splits(job, parser->grammar, parser->usable.items, object, max_steps, &splits,
                            finished));
@@ -120,16 +133,15 @@ static educe_status ascend(educe_job *job, deriver *parser, token_string object,
          at += 2 + arity_of(parser, splits.items[at + 1])) {
         uint32_t number;
         TRY(node_for(job, parser, splits.items[at], &number));
-        TRY(VEC_PUSH(job, by_node, map_pair(number, (uint32_t)at)));
+        TRY(VEC_PUSH(job, found, (found_split){number, splits.items[at + 1], (uint32_t)at + 2}));
     }
-    VEC_SORT(by_node, compare_u64);
-    for (size_t i = 0; i < by_node.count; i++) {
-        uint32_t number = (uint32_t)(by_node.items[i] >> 32);
-        const uint32_t *split = splits.items + (uint32_t)by_node.items[i];
-        if (!i || by_node.items[i - 1] >> 32 != number)
-            parser->nodes.items[number].first_edge = (uint32_t)parser->edges.count;
-        TRY(add_edge(job, parser, split[1], split + 2));
-        parser->nodes.items[number].edge_end = (uint32_t)parser->edges.count;
+    VEC_SORT(found, by_node);
+    for (size_t i = 0; i < found.count; i++) {
+        found_split split = found.items[i];
+        if (!i || found.items[i - 1].node != split.node)
+            parser->nodes.items[split.node].first_edge = (uint32_t)parser->edges.count;
+        TRY(add_edge(job, parser, split.function, splits.items + split.arguments));
+        parser->nodes.items[split.node].edge_end = (uint32_t)parser->edges.count;
     }
     return EDUCE_OK;
 }

@@ -135,6 +135,7 @@ static size_t check_length(const learning *run, bool by_teacher) {
     size_t length = run->options.check_length;
     if (!length)
         length = MAX(longest * 5 / 2, by_teacher ? MIN_TEACHER_LENGTH : 1);
+    length = run->options.check_length ? length : MIN(length, HYPOTHESIS_MAX_LENGTH);
     while (!run->options.check_length && !hypothesis_can_derive(run->guess, length))
         length--;
     return length;

@@ -96,9 +96,11 @@ educe_status growth_add(educe_job *job, observations *table, growth_request requ
     AUTO(gathering_release)
     gathering gather = {
         .table = table, .request = request, .sides = run->kind->sides, .too_large = UINT32_MAX};
-    for (size_t i = request.from; i < request.to; i++)
+    for (size_t i = request.from; i < request.to; i++) {
+        TRY(learning_check_length(job, run, learning_object(run, i)));
         TRY(signature_decompose(job, run->sig, learning_object(run, i), gather_decomposition,
                                 &gather));
+    }
     *fitted = gather.found.count <= request.allowance;
     if (!*fitted && !request.partly)
         return EDUCE_OK;

@@ -73,7 +73,8 @@ educe_status hypothesis_recognises(educe_job *job, hypothesis *guess, token_stri
 }
 
 bool hypothesis_can_derive(const hypothesis *guess, size_t length) {
-    return signature_split_cost(guess->grammar.sig, length) <= MAX_DERIVING_COST;
+    return length <= HYPOTHESIS_MAX_LENGTH &&
+           signature_split_cost(guess->grammar.sig, length) <= MAX_DERIVING_COST;
 }
 
 static educe_status choose_derivation(educe_job *job, hypothesis *guess, derivation_item root) {

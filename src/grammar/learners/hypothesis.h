@@ -6,6 +6,10 @@
 #include "grammar/learners/derivation.h"
 #include "grammar/parse/parser.h"
 
+enum {
+    HYPOTHESIS_MAX_LENGTH = 10000 /* of an object; its suffixes and their contexts take 400 MB */
+};
+
 typedef struct {
     draft grammar; /* rules may be added at any time */
     const alphabet *letters;

@@ -73,7 +73,18 @@ educe_status learning_find_missed(educe_job *job, learning *run, size_t count, s
     return EDUCE_OK;
 }
 
+educe_status learning_check_length(educe_job *job, const learning *run, token_string object) {
+    if (object.count <= HYPOTHESIS_MAX_LENGTH || run->options.max_substructure ||
+        run->options.max_context)
+        return EDUCE_OK;
+    return job_fail(job, EDUCE_LIMIT,
+                    "a sample has %zu letters, and the limit for this learner is %d; try the auto "
+                    "learner, words as the unit, or a bound on substructures",
+                    object.count, HYPOTHESIS_MAX_LENGTH);
+}
+
 educe_status learning_check_splits(educe_job *job, const learning *run, token_string object) {
+    TRY(learning_check_length(job, run, object));
     size_t bound = run->options.max_substructure ? run->options.max_substructure : SIZE_MAX;
     if (run->options.max_context ||
         signature_split_cost(run->sig, MIN(object.count, bound)) <= MAX_SPLITS)

@@ -99,8 +99,12 @@ MUST_USE educe_status learning_quote(educe_job *job, learning *run, token_string
 MUST_USE educe_status learning_find_missed(educe_job *job, learning *run, size_t count,
                                            size_t *missed);
 
-/* The learners without queries make a rule of every split, so they refuse an object with too many,
- * as EDUCE_LIMIT. */
+/* An object that is too long to decompose is EDUCE_LIMIT. */
+MUST_USE educe_status learning_check_length(educe_job *job, const learning *run,
+                                            token_string object);
+
+/* The learners without queries make a rule of every split, so they also refuse an object with too
+ * many. */
 MUST_USE educe_status learning_check_splits(educe_job *job, const learning *run,
                                             token_string object);
 

@@ -23,10 +23,6 @@ enum {
     COSTLY_SPLITS = 20000, /* one counterexample with so many is enough for a round */
     MAX_BORROWING =
         400, /* past so many nonterminals, none are taken from samples that are derived */
-    SIFTED_VALUES = 600, /* of one counterexample */
-    /* Candidates times classes. In a sparse language most candidates are tested against most
-     * classes, and past this the large table's presumption saves more than sifting does. */
-    SIFTED_EFFORT = 300000,
     SPARE_COUNTEREXAMPLES = 10,
     LENGTHS_TO_WARN = 5
 };
@@ -187,22 +183,22 @@ static educe_status present(educe_job *job, learning *run, observer *state) {
     return state->frugal ? EDUCE_OK : rebuild(job, run, state);
 }
 
-/* Gives way to the table, which then starts from nothing, if the object is too much. */
+/* Gives way to the large table, which then starts from nothing, if the object is too much. */
 static educe_status sift_missed(educe_job *job, learning *run, observer *state, size_t missed) {
     bool fitted;
-    double candidates;
-    TRY(sifter_admit(job, &state->sieve, learning_object(run, missed), SIFTED_VALUES, &fitted));
-    TRY(sifter_count_candidates(job, &state->sieve, &candidates));
-    if (fitted && candidates * (double)state->sieve.names.count <= SIFTED_EFFORT)
+    TRY(sifter_admit(job, &state->sieve, learning_object(run, missed), &fitted));
+    if (fitted)
         return EDUCE_OK;
     sifter_release(&state->sieve);
     state->built_from = state->surprises = 0;
+    state->frugal = true;
     return rebuild(job, run, state);
 }
 
 static educe_status learn_missed(educe_job *job, learning *run, observer *state, size_t missed) {
     size_t before = table_size(run, state);
     note_surprise(run, state, missed);
+    TRY(learning_check_length(job, run, learning_object(run, missed)));
     if (state->sieve.run) {
         TRY(sift_missed(job, run, state, missed));
         if (!state->sieve.run || table_size(run, state) > before)

@@ -375,6 +375,7 @@ educe_status hypothesis_prove_choice(educe_job *job, hypothesis *guess) {
     work.chosen.source = source;
     work.chosen.max_effort = EFFORT + (uint64_t)EFFORT_PER_RULE * source->rules.count;
     work.hopeless = signature_traits_of(source->sig).partial; /* an intersection has no form */
+    TRY(job_progress(job, "proving rules redundant", 0, 0));
     TRY(draft_find_users(job, source, &work.users));
     TRY(VEC_RESIZE(job, work.owners, source->shapes.count));
     TRY(VEC_RESERVE(job, work.origins, 1));

@@ -16,6 +16,7 @@ enum {
     RANDOM_TESTS = 240,         /* in a round */
     MAX_ROUNDS = 8,
     CONJUNCTIVE_EFFORT = 5,
+    MAX_RULES_TO_TEST = 300000, /* generating from more takes long, and the proof finds the rest */
     MAX_RULES_TO_SPARE = 400,
     TESTS_TO_SPARE = 200 /* the first tests, on which a rule is dropped until all are tried again */
 };
@@ -168,11 +169,13 @@ static void set_lengths(pruning *work) {
 
 static educe_status choose_by_tests(educe_job *job, pruning *work) {
     hypothesis *guess = work->guess;
-    TRY(draft_lower(job, &guess->grammar, guess->letters, false, &work->whole));
-    bool partial = signature_traits_of(guess->grammar.sig).partial;
-    TRY(unless_given_up(add_short_tests(job, work, partial ? CONJUNCTIVE_EFFORT : 1)));
-    TRY(unless_given_up(add_test_for_each_rule(job, work)));
-    TRY(unless_given_up(add_random_tests(job, work)));
+    if (work->judge.accepts || guess->grammar.rules.count <= MAX_RULES_TO_TEST) {
+        TRY(draft_lower(job, &guess->grammar, guess->letters, false, &work->whole));
+        bool partial = signature_traits_of(guess->grammar.sig).partial;
+        TRY(unless_given_up(add_short_tests(job, work, partial ? CONJUNCTIVE_EFFORT : 1)));
+        TRY(unless_given_up(add_test_for_each_rule(job, work)));
+        TRY(unless_given_up(add_random_tests(job, work)));
+    }
     hypothesis_choose_all(guess, false);
     TRY(pass_new_tests(job, work));
     size_t greedy = guess->chosen_count;

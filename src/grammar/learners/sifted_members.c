@@ -5,10 +5,16 @@
  * purer one (Lemma 8). */
 #include "grammar/learners/sifter.h"
 
+enum {
+    MAX_VALUES = 600, /* of one member */
+    /* Candidates times classes. In a sparse language most candidates are tested against most
+     * classes, and past this the large table's presumption saves more than sifting does. */
+    MAX_EFFORT = 300000
+};
+
 typedef struct {
     sifter *sieve;
     signature *sig;
-    size_t allowance;
     map64 partners; /* for each value of the object, a context that it has there */
     vec_u64 order;  /* their sizes, and the values */
     vec_u32 splits; /* of one value: functions, each followed by its arguments */
@@ -23,7 +29,7 @@ static void admission_release(admission *work) {
 static educe_status note_value(educe_job *job, void *user, const decomposition *found) {
     admission *work = user;
     uint32_t value, context;
-    if (work->order.count > work->allowance)
+    if (work->order.count > MAX_VALUES)
         return EDUCE_OK;
     TRY(signature_add_value(job, work->sig, found->value, &value));
     if (map_get(&work->partners, value) != MAP_NONE)
@@ -108,23 +114,32 @@ static educe_status check_splits(educe_job *job, admission *work, uint32_t value
     return job_progress(job, "queries", learning_queries(work->sieve->run), 0);
 }
 
-educe_status sifter_admit(educe_job *job, sifter *sieve, token_string object, size_t allowance,
-                          bool *fitted) {
-    AUTO(admission_release) admission work = {sieve, sieve->run->sig, .allowance = allowance};
+static educe_status check_effort(educe_job *job, sifter *sieve, bool *fitted) {
+    double candidates;
+    TRY(sifter_count_candidates(job, sieve, &candidates));
+    *fitted = candidates * (double)sieve->names.count <= MAX_EFFORT;
+    return EDUCE_OK;
+}
+
+educe_status sifter_admit(educe_job *job, sifter *sieve, token_string object, bool *fitted) {
+    AUTO(admission_release) admission work = {.sieve = sieve, .sig = sieve->run->sig};
     TRY(signature_decompose(job, work.sig, object, note_value, &work));
-    *fitted = work.order.count <= allowance;
+    *fitted = work.order.count <= MAX_VALUES;
     if (!*fitted)
         return EDUCE_OK;
     TRY(signature_add_functions(job, work.sig, object));
     VEC_SORT(work.order, compare_u64);
-    for (size_t i = 0; i < work.order.count; i++) {
+    for (size_t i = 0; *fitted && i < work.order.count; i++) {
         uint32_t value = (uint32_t)work.order.items[i];
         TRY(admit_value(job, sieve, value, map_get(&work.partners, value)));
+        TRY(check_effort(job, sieve, fitted));
     }
-    for (size_t before = 0; before < sifter_size(sieve);) {
+    for (size_t before = 0; *fitted && before < sifter_size(sieve);) {
         before = sifter_size(sieve);
-        for (size_t i = 0; i < work.order.count; i++)
+        for (size_t i = 0; *fitted && i < work.order.count; i++) {
             TRY(check_splits(job, &work, (uint32_t)work.order.items[i]));
+            TRY(check_effort(job, sieve, fitted));
+        }
     }
     return EDUCE_OK;
 }

@@ -167,15 +167,13 @@ static educe_status add_children(educe_job *job, void *user, uint32_t function,
 
 educe_status sifter_agree(educe_job *job, sifter *sieve, token_string object, bool member) {
     AUTO(trail_release) trail path = {sieve, sieve->run->sig, .splitting = 0};
+    TRY(learning_check_length(job, sieve->run, object));
     TRY(signature_add_functions(job, path.sig, object));
     TRY(signature_whole_values(job, path.sig, object, &path.values));
     TRY(VEC_PUSH(job, path.steps, (step){.value = path.values.items[0]}));
-    for (; path.splitting < path.steps.count; path.splitting++) {
+    for (; path.splitting < path.steps.count; path.splitting++)
         TRY(signature_split(job, path.sig, path.steps.items[path.splitting].value, NULL,
                             add_children, &path));
-        if (path.splitting % 64 == 63)
-            TRY(job_progress(job, "parsing", path.splitting, object.count));
-    }
     for (bool split = true; split;)
         TRY(repair(job, &path, member, &split));
     return EDUCE_OK;

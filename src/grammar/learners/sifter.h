@@ -88,10 +88,10 @@ MUST_USE educe_status sifter_refute(educe_job *job, sifter *sieve, const hypothe
 
 /* sifted_members.c */
 
-/* Admits the values of a member, unless it has more than `allowance`, and splits classes until the
- * hypothesis derives it. */
+/* Admits the values of a member, and splits classes until the hypothesis derives it. `fitted` is
+ * false if it gave up, as there are too many of either for sifting to pay. */
 MUST_USE educe_status sifter_admit(educe_job *job, sifter *sieve, token_string object,
-                                   size_t allowance, bool *fitted);
+                                   bool *fitted);
 
 /* Lets the admitted values found the classes that splits have made room for. */
 MUST_USE educe_status sifter_seat_admitted(educe_job *job, sifter *sieve);

@@ -9,6 +9,7 @@
 enum {
     SIGNATURE_MAX_COPIES = 4,
     SIGNATURE_MAX_PARTS = 8,
+    SIGNATURE_TOKENS_PER_REPORT = 1 << 16,
     SIGNATURE_MAX_TEMPLATES = 200000
 };
 
@@ -90,12 +91,24 @@ struct signature {
     map64 last_function;            /* by shape and first token */
     value_shape recent_form;        /* saves most look-ups of shapes */
     uint32_t recent_shape;
+    size_t unreported; /* tokens handled since progress was last reported */
     vec_u32 placed_value, placed_context, composed, inner, sort_key, binders; /* scratch */
 };
 
 /* Whether the empty string is a value that functions take. */
 static inline bool signature_has_empty(const signature *sig, const signature_part *part) {
     return part->intersection || (sig->with_empty && !part->kind->lone_empty);
+}
+
+/* Every long loop of a learner handles values, so counting their tokens bounds the time between two
+ * looks at the clock, however long the values are. */
+static inline MUST_USE educe_status signature_count_work(educe_job *job, signature *sig,
+                                                         size_t tokens) {
+    sig->unreported += tokens + 1;
+    if (sig->unreported < SIGNATURE_TOKENS_PER_REPORT)
+        return EDUCE_OK;
+    sig->unreported = 0;
+    return job_progress(job, "learning", sig->values.keys.count, 0);
 }
 
 /* formalism.c */

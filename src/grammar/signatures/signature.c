@@ -193,6 +193,7 @@ static bool is_whole(const placement *at) {
 static educe_status emit(educe_job *job, const placement *at, value_shape form) {
     signature *sig = at->sig;
     decomposition found;
+    TRY(signature_count_work(job, sig, at->object.count));
     TRY(cut_out(job, at, &found));
     if (!is_whole(at) && !signature_within_bounds(sig, found.value_size, found.context_size))
         return EDUCE_OK;

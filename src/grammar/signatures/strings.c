@@ -21,12 +21,9 @@ static educe_status place_substrings(educe_job *job, placement *at) {
     size_t length = at->object.count, shortest = !signature_has_empty(at->sig, at->part);
     size_t longest = MIN(length, at->sig->max_value);
     shortest = MAX(shortest, length - MIN(length, at->sig->max_context));
-    for (size_t size = shortest; size <= longest; size++) {
+    for (size_t size = shortest; size <= longest; size++)
         for (size_t from = 0; from + size <= length; from++)
             TRY(place_stretch(job, at, from, from + size));
-        if (length > 64)
-            TRY(job_progress(job, "decomposing", size, longest));
-    }
     return EDUCE_OK;
 }
 

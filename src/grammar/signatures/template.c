@@ -29,6 +29,7 @@ static educe_status fill(educe_job *job, signature *sig, uint32_t first_word, to
             if (term_is_numbered(filled->items[i]))
                 filled->items[i] += (argument + 1) << TERM_NUMBER_BITS;
     }
+    TRY(signature_count_work(job, sig, filled->count));
     bool closed;
     return sig->with_binders ? term_renumber(job, sig, filled, &closed) : EDUCE_OK;
 }
@@ -158,6 +159,7 @@ static educe_status gather_argument(educe_job *job, const matcher *match, size_t
 
 static educe_status report_match(educe_job *job, const matcher *match) {
     uint32_t arguments[SIGNATURE_MAX_ARITY];
+    TRY(signature_count_work(job, match->sig, match->text.count));
     for (size_t i = 0; i < match->pattern->type.arity; i++) {
         TRY(gather_argument(job, match, i, &arguments[i]));
         if (arguments[i] == SIGNATURE_NONE)

@@ -236,7 +236,7 @@ static educe_status list_compositions(educe_job *job, signature *sig, const sign
         return list_compositions(job, sig, part, walk);
     }
     if (!walk.forms[SECOND].dimension)
-        return job_check(job);
+        return signature_count_work(job, sig, walk.count);
     return offer_binary(job, sig, walk.forms, (token_string){walk.symbols, walk.count});
 }
 

@@ -91,7 +91,7 @@ static educe_status grow(educe_job *job, growth *grown) {
             TRY(grow_by_variable(job, grown, argument, j));
     if (!grown->count || grown->symbols[grown->count - 1] == SYMBOL_COMMA ||
         grown->commas + 1 == part->dimension)
-        return job_check(job);
+        return signature_count_work(job, grown->sig, grown->count);
     grown->symbols[grown->count++] = SYMBOL_COMMA;
     grown->commas++;
     TRY(grow(job, grown));
