@@ -34,7 +34,7 @@ class LearnedGrammar:
 
     If a budget ran out, `finished` is false, `reason` says why and `grammar` is the best so far.
     `failed` is true if that is wrong more often than right. `recall` and `precision` are estimates,
-    or None. The rules miss `unexplained` samples, and `missed` is a small valid input that they miss.
+    or None. The rules miss `unexplained` samples, and the small valid input `missed`.
     """
 
     def __init__(self, handle: Any, samples: Any):

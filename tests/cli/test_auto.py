@@ -34,6 +34,25 @@ class Auto(CommandTest):
         self.assertLess(again["queries"], first["queries"])
         self.educe("grammar", "compare", "again.grammar", "lists.grammar", "--max-length=5")
 
+    def test_continuing_from_a_large_grammar_loses_nothing(self):
+        words = [
+            first + second
+            for first in "bdfgk"
+            for second in ("ar", "el", "im", "on", "ut", "ash", "eth", "ink")
+        ]
+        rules = " | ".join(f'"{word}" ' + "NUMBER " * (1 + n % 3) for n, word in enumerate(words))
+        head = "%skip [ \\n]\n%apart [a-z0-9] [a-z0-9]\n%token NUMBER = [0-9]+\n%start file\n"
+        self.write("old.grammar", f'{head}file = (step ";")+\nstep = {rules}\n')
+        self.write("lists.grammar", f'{head}file = (step ";")+\nstep = {rules} | "(" file ")"\n')
+        self.write("samples.txt", "(bar 1; bel 2 3;);\n")
+        outcome = self.educe_json(*self.learn("--start=old.grammar", "-o", "new.grammar"))
+        self.assertEqual(outcome["unexplained"], 0)
+        self.write(
+            "old.jsonl",
+            self.educe("grammar", "generate", "old.grammar", "--format=jsonl", "-n", 200),
+        )
+        self.educe("grammar", "check", "new.grammar", "--jsonl=old.jsonl")
+
     def test_a_negative_example_must_be_invalid(self):
         self.write("fine.txt", "[7]")
         self.assertIn("oracle accepts it", self.educe_error(*self.learn("--negative=fine.txt")))

@@ -236,7 +236,7 @@ static void chart_agrees_with_the_general_parser(void **state) {
     educe_samples *inputs = fixture_strings(job, teacher, (educe_generate_options){.count = 400});
     fixture_judge asked = {0};
     educe_checker *checker = NULL;
-    AUTO(inquiry_release) inquiry asking = {.job = job, .growth = {9000}, .testing = {9000}};
+    AUTO(inquiry_release) inquiry asking = {.job = job, .growth.queries = 9000, .testing.queries = 9000};
     AUTO(auto_learner_release) learner l = {0};
     assert_ok(job, educe_checker_new(job, teacher, &asked.checker));
     assert_ok(job, educe_oracle_new(
@@ -298,6 +298,25 @@ static void survives_failing_allocations(void **state) {
     testing_fail_each_allocation(*state, learn_nested_pairs);
 }
 
+static educe_status learn_without_oracle(educe_job *job) {
+    static const char *const files[] = {"a = [1, 'x'] # to be read\n",
+                                        "# not to be read\nb = [[2]]\n", "c = 3\n", "d = []\n",
+                                        "e = 'y'\nf = 4\n"};
+    AUTO(fixture_release_samples) educe_samples *samples = NULL;
+    educe_grammar_result *result = NULL;
+    TRY(educe_samples_new(job, EDUCE_ENCODING_TEXT, &samples));
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        TRY(educe_samples_add(job, samples, files[i], strlen(files[i])));
+    educe_status status = educe_grammar_learn(
+        job, samples, &(educe_grammar_learn_options){.learner = "nesting"}, &result);
+    educe_grammar_result_free(result);
+    return status;
+}
+
+static void survives_failing_allocations_without_an_oracle(void **state) {
+    testing_fail_each_allocation(*state, learn_without_oracle);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         JOB_TEST(learns_nesting_by_brackets),
@@ -317,6 +336,7 @@ int main(void) {
         JOB_TEST(survives_a_language_without_structure),
         JOB_TEST(chart_agrees_with_the_general_parser),
         JOB_TEST(survives_failing_allocations),
+        JOB_TEST(survives_failing_allocations_without_an_oracle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -61,7 +61,7 @@ static educe_status find_smallest_missed(educe_job *job, const contest_task *tas
     inquiry asking = {.job = job,
                       .oracle = task->oracle,
                       .encoding = task->encoding,
-                      .testing = {MIN(left / 2, (uint64_t)SHRINKING_QUERIES)}};
+                      .testing.queries = MIN(left / 2, (uint64_t)SHRINKING_QUERIES)};
     educe_status status = auto_shrink_missed(&asking, best->grammar, &missed);
     result->check_queries += educe_oracle_get_stats(task->oracle).queries - before;
     result->missed_size = missed.size;

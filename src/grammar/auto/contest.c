@@ -62,7 +62,7 @@ static educe_status divide_samples(contest *c, const string_list *given) {
     inquiry asking = {.job = c->job,
                       .oracle = c->task.oracle,
                       .corpus = c->given,
-                      .growth = {c->task.queries / 4}};
+                      .growth.queries = c->task.queries / 4};
     TRY(auto_take_excerpts(&asking, &c->excerpts, samples));
     c->outcome->queries = asking.queries;
     c->has_excerpts = asking.queries > 0;

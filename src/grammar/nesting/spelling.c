@@ -127,7 +127,7 @@ educe_status spelling_grammar(educe_job *job, const piece_corpus *corpus, educe_
 uint32_t spelling_token(const educe_grammar *grammar, const char *name) {
     const grammar_nonterminal *all = grammar->nonterminals.items;
     uint32_t number = 0;
-    while (!all[number].name || strcmp(all[number].name, name))
+    while (!all[number].name || strcmp(all[number].name, name) != 0)
         number++;
     return number;
 }
