@@ -97,7 +97,7 @@ class Scorer:
 
     def run(self, *words: str | Path) -> list[str]:
         """The lines of output. Status 1 is for a rejection, and 2 for an unfinished grammar."""
-        command = [self.educe, "grammar", *words]
+        command = [str(word) for word in (self.educe, "grammar", *words)]
         done = subprocess.run(command, cwd=self.scratch, capture_output=True, text=True)
         if done.returncode not in (0, 1) and not (done.returncode == 2 and done.stdout):
             raise RuntimeError(f"grammar {words[0]} exited with {done.returncode}: {done.stderr}")

@@ -236,7 +236,8 @@ static void chart_agrees_with_the_general_parser(void **state) {
     educe_samples *inputs = fixture_strings(job, teacher, (educe_generate_options){.count = 400});
     fixture_judge asked = {0};
     educe_checker *checker = NULL;
-    AUTO(inquiry_release) inquiry asking = {.job = job, .growth.queries = 9000, .testing.queries = 9000};
+    AUTO(inquiry_release)
+    inquiry asking = {.job = job, .growth.queries = 9000, .testing.queries = 9000};
     AUTO(auto_learner_release) learner l = {0};
     assert_ok(job, educe_checker_new(job, teacher, &asked.checker));
     assert_ok(job, educe_oracle_new(

@@ -114,6 +114,19 @@ static void names_rules_as_a_manual_does(void **state) {
     assert_examples_are_derived(job, presented);
 }
 
+static void tidies_before_a_last_comment(void **state) {
+    educe_job *job = *state;
+    AUTO(grammar_release)
+    educe_grammar *plain = grammar_from(job, "%skip \" \"\n%glue end\nfile = list LAST?\nlist = "
+                                             "\"\" | list \"a\"\n%token LAST = \"#\" \"a\"*");
+    AUTO(grammar_release) educe_grammar *presented = NULL;
+    AUTO_FREE text_buffer text = {0};
+    assert_ok(job, grammar_present(job, plain, &presented));
+    assert_ok(job, educe_grammar_write(job, presented, text_writer(&text)));
+    assert_non_null(strstr(text.bytes, "list = \"a\"*"));
+    assert_same_language(job, plain, presented, "a #");
+}
+
 static educe_grammar *unnamed;
 
 static educe_status present_unnamed(educe_job *job) {
@@ -132,6 +145,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         JOB_TEST(keeps_the_language_of_random_grammars),
         JOB_TEST(names_rules_as_a_manual_does),
+        JOB_TEST(tidies_before_a_last_comment),
         JOB_TEST(survives_failing_allocations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

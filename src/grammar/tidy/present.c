@@ -54,6 +54,9 @@ static educe_status outline_make(educe_job *job, const educe_grammar *grammar, o
         }
     }
     for (uint32_t head = 0; head < count; head++)
+        if (all[head].except != GRAMMAR_NONE)
+            o->uses[all[head].except]++;
+    for (uint32_t head = 0; head < count; head++)
         o->defined[head] = all[head].name || all[head].except != GRAMMAR_NONE ||
                            head == grammar->start || o->uses[head] > 1;
     return EDUCE_OK;

@@ -4,7 +4,8 @@
  *   share      alternatives and phrases that recur are written once
  *   sketch     a rule as a person sees it: words, marks and calls
  *   roles      what a nonterminal is for: an expression, a statement, a list
- *   names      a name for each role, and what sets two of one role apart
+ *   nouns      a name for each role
+ *   names      what sets two of one role apart
  *   examples   a short string of each definition */
 #ifndef GRAMMAR_TIDY_PRESENT_H
 #define GRAMMAR_TIDY_PRESENT_H

@@ -102,7 +102,8 @@ static const term *common_start(const sketch *drawn, const leaf_list *leaves) {
         const term *start = leaves->rows[i].terms;
         const figure *group = sketch_callee(drawn, *start);
         const term *sign = group && group->count > 1 ? NULL : first_sign(drawn, start);
-        if (!sign || start->repeat & REPEAT_OPTIONAL || (first && strcmp(sign->text, first->text)))
+        if (!sign || start->repeat & REPEAT_OPTIONAL ||
+            (first && strcmp(sign->text, first->text) != 0))
             return NULL;
         first = first ? first : sign;
     }
@@ -159,6 +160,11 @@ role role_of(const sketch *drawn, uint32_t nonterminal) {
         return (role){ROLE_BRACKETS, start, first.count > 2 ? &first.terms[1] : NULL};
     if (start)
         return (role){ROLE_PREFIXED, start, first.count > 1 ? &first.terms[1] : NULL};
+    size_t single = 0;
+    for (size_t i = 0; i < leaves.count; i++)
+        single += leaves.rows[i].count == 1;
+    if (single == leaves.count && (whole->alone & (LOOK_NAME | LOOK_NUMBER)) == LOOK_NAME)
+        return (role){ROLE_IDENTIFIER, NULL, NULL};
     if (whole->alone & (LOOK_NUMBER | LOOK_STRING) && leaves.count == 1)
         return (role){ROLE_OTHER, NULL, NULL};
     if (whole->alone & (LOOK_NUMBER | LOOK_STRING))

@@ -12,7 +12,8 @@ typedef enum {
     ROLE_LIST,       /* of `inner`, with `sign` between or none */
     ROLE_EXPRESSION, /* operands, with operators such as `sign` between them */
     ROLE_VALUE,      /* a number or string, or other things in its place */
-    ROLE_NAME,
+    ROLE_IDENTIFIER, /* a name, or other single tokens in its place */
+    ROLE_NAME,       /* a name, or longer things */
     ROLE_CLAUSE,     /* it always begins with the word `sign` */
     ROLE_STATEMENTS, /* a choice of clauses and the like */
     ROLE_BRACKETS,   /* `sign` opens them, around `inner` */

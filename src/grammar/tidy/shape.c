@@ -1,4 +1,5 @@
 /* Turns plain rules into those that a person would write: with ? * +, classes and shared ends. */
+#include "grammar/tidy/sketch.h"
 #include "grammar/tidy/tidy.h"
 
 enum {
@@ -71,7 +72,8 @@ static educe_status fold_recursion(tidier *work, uint32_t head) {
     /* Many bases read better as a list than as one long group. */
     size_t loops = before.count + after.count + doubles;
     size_t most_bases = work->grammar->nonterminals.items[head].name ? 1 : MOST_FOLDED_BASES;
-    if (!loops || middle.count > most_bases || (doubles && loops > 1))
+    if (!loops || middle.count > most_bases || (doubles && loops > 1) ||
+        (work->keeps_keywords && before.count > 2))
         return EDUCE_OK;
     AUTO_FREE grammar_items items = {0};
     if (before.count)
@@ -259,6 +261,21 @@ static bool sharing_pays(const sequence_list *runs, size_t prefix, size_t suffix
     return false;
 }
 
+/* Whether sharing the end would make a group of phrases that begin with different literals, as
+ * `if (x)` and `while (x)` do before a statement. A manual gives each its own line. */
+static bool joins_keywords(const tidier *work, uint32_t head, const sequence_list *runs,
+                           size_t suffix) {
+    size_t phrases = 0, literals = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        grammar_rule rest = {head, runs->items[i].count - suffix, .items = runs->items[i].items};
+        if (!rest.item_count)
+            continue;
+        literals += rest.items->kind != ITEM_CALL;
+        phrases += sketch_term_size(work->grammar, &rest, 0) < rest.item_count;
+    }
+    return phrases && literals > 1;
+}
+
 static educe_status factor_rules(tidier *work, uint32_t head, const uint32_t *rules, size_t count) {
     AUTO_FREE sequence_list runs = {0};
     for (size_t i = 0; i < count; i++)
@@ -266,7 +283,8 @@ static educe_status factor_rules(tidier *work, uint32_t head, const uint32_t *ru
     sequence first = runs.items[0];
     size_t prefix = shared_end(work, &runs, 0, false),
            suffix = shared_end(work, &runs, prefix, true);
-    if (!sharing_pays(&runs, prefix, suffix))
+    if (!sharing_pays(&runs, prefix, suffix) ||
+        (work->keeps_keywords && !prefix && joins_keywords(work, head, &runs, suffix)))
         return EDUCE_OK;
     for (size_t i = 0; i < count; i++)
         runs.items[i] =

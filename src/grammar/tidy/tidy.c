@@ -44,7 +44,8 @@ bool tidy_may_rearrange(const tidier *work, uint32_t head) {
     const educe_grammar *grammar = work->grammar;
     const grammar_nonterminal *own = &grammar->nonterminals.items[head];
     if (grammar->letters.unit > EDUCE_GRAMMAR_WORD || own->dimension > 1 ||
-        own->except != GRAMMAR_NONE || (work->glues_rules && !own->lexical))
+        own->except != GRAMMAR_NONE || (work->glues_rules && !own->lexical) ||
+        (work->keeps_start && head == grammar->start))
         return false;
     for (size_t i = 0; i < tidy_rule_count(work, head); i++)
         if (tidy_rule(work, head, i)->child_count ||
@@ -183,11 +184,33 @@ static educe_status clean_items(tidier *work) {
     return EDUCE_OK;
 }
 
+/* As when the input may end in a comment that is not closed: a gap stands before that token. */
+static bool glues_only_last_token(const educe_grammar *grammar) {
+    const grammar_rule *only = NULL;
+    educe_grammar loose = *grammar;
+    loose.layout.glued_end = false;
+    for (size_t i = 0; i < grammar->rules.count; i++) {
+        if (grammar->rules.items[i].head == grammar->start && only)
+            return false;
+        only = grammar->rules.items[i].head == grammar->start ? &grammar->rules.items[i] : only;
+    }
+    if (!grammar->layout.glued_end || !only || only->item_count < 2 || grammar_glues_rules(&loose))
+        return false;
+    grammar_item last = only->items[only->item_count - 1];
+    bool has_rules = false;
+    for (size_t i = 0; i < grammar->rules.count && last.kind == ITEM_CALL; i++)
+        has_rules |= grammar->rules.items[i].head == last.value;
+    return has_rules && grammar->nonterminals.items[last.value].lexical &&
+           grammar->nonterminals.items[last.value].name;
+}
+
 static educe_status begin(educe_job *job, const educe_grammar *grammar, tidier *work) {
-    *work = (tidier){.job = job, .glues_rules = grammar_glues_rules(grammar)};
+    *work = (tidier){.job = job};
     TRY(grammar_copy(job, grammar, &work->grammar));
     TRY(grammar_prefer_calls(job, work->grammar));
     TRY(grammar_drop_barren_rules(job, work->grammar));
+    work->keeps_start = glues_only_last_token(work->grammar);
+    work->glues_rules = !work->keeps_start && grammar_glues_rules(grammar);
     return run_pass(work, clean_items, &(bool){false});
 }
 
@@ -225,6 +248,7 @@ static educe_status tidy_fully(educe_job *job, const educe_grammar *grammar, boo
                                         tidy_merge_unit_cycles, tidy_merge_alike};
     AUTO(tidier_release) tidier work = {0};
     TRY(begin(job, grammar, &work));
+    work.keeps_keywords = shares;
     enum {
         PRUNINGS = 3
     };

@@ -8,7 +8,9 @@
 typedef struct {
     educe_job *job;
     educe_grammar *grammar;
-    bool glues_rules; /* see grammar_glues_rules */
+    bool glues_rules;    /* see grammar_glues_rules */
+    bool keeps_start;    /* as it is, since the glue at the end of the input concerns only that */
+    bool keeps_keywords; /* alternatives that begin with different ones stay apart */
     bool changed;
     /* As they were when the pass began, for the nonterminals of that time: */
     size_t count;
