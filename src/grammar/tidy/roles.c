@@ -72,6 +72,15 @@ static bool is_operator(const term *sign) {
            !strcmp(sign->text, "!=");
 }
 
+/* The first operator that a word, a mark or a choice of those may be, or NULL. */
+static const term *operator_among(const sketch *drawn, const term *part, size_t depth) {
+    const figure *choice = sketch_callee(drawn, *part);
+    const term *found = part->look & LOOK_LITERAL && is_operator(part) ? part : NULL;
+    for (size_t i = 0; choice && choice->is_literal && i < choice->count && !found && depth; i++)
+        found = operator_among(drawn, choice->rows[i].terms, depth - 1);
+    return found;
+}
+
 /* An operator that stands between operands, in the figure or in a loop or option of it. */
 static const term *find_operator(const sketch *drawn, const figure *whole, bool follows_operand,
                                  size_t depth) {
@@ -83,11 +92,11 @@ static const term *find_operator(const sketch *drawn, const figure *whole, bool 
             bool is_before = k + 1 < whole->rows[i].count
                                  ? sketch_alone(drawn, part[1]) & LOOK_OPERAND
                                  : !follows_operand && depth; /* as in (X op)* X */
-            const term *sign = !callee || callee->is_literal ? first_sign(drawn, part) : NULL;
+            const term *sign = operator_among(drawn, part, MAX_DEPTH);
             if (!sign && callee && depth < MAX_DEPTH && (part->repeat || depth) &&
                 !(callee->alone & LOOK_OPERAND))
                 sign = find_operator(drawn, callee, is_inside, depth + 1);
-            else if (sign && !(is_inside && is_before && is_operator(sign)))
+            else if (sign && !(is_inside && is_before))
                 sign = NULL;
             if (sign)
                 return sign;
