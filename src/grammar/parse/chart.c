@@ -14,6 +14,7 @@
 
 enum {
     FEW_LINES = 3,
+    LISTS_KEPT = 1 << 12, /* of debts, between inputs: short ones need the same few again */
     ITEMS_BETWEEN_CHECKS = 1 << 16,
     LAST_FIRST_TICK = 1 << 30
 };
@@ -435,6 +436,8 @@ static inline educe_status move_on(educe_job *job, chart *work) {
     work->position++;
     if (!work->delayed_count)
         return EDUCE_OK;
+    while (!work->arrived.count && !work->delayed.items[work->position])
+        work->position++;
     for (uint32_t at = work->delayed.items[work->position]; at; at = work->waiters.items[at].next) {
         TRY(VEC_PUSH(job, work->arrived, work->waiters.items[at].item));
         work->delayed_count--;
@@ -454,7 +457,8 @@ static educe_status begin(educe_job *job, chart *work) {
     work->arrived.count = work->agenda.count = work->calls.count = work->details.count = 0;
     work->waiters.count = work->links.count = work->results.count = 0;
     work->delayed.count = work->delayed_count = 0;
-    interner_release(&work->arguments);
+    if (!work->tables.has_spans || work->arguments.keys.count > LISTS_KEPT)
+        interner_release(&work->arguments);
     TRY(VEC_RESIZE(job, work->calls, ROOT_CALL + 1));
     TRY(VEC_RESIZE(job, work->details, ROOT_CALL + 1));
     TRY(VEC_RESIZE(job, work->waiters, 1));

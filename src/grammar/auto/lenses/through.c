@@ -6,6 +6,7 @@ enum {
     RESERVE_EVERY = 5,
     FIRST_TRIED = 8, /* samples; if few of these have a core, the view is given up */
     MEASURED = 300,
+    STRIDE = 37, /* a prime, so that it reaches every sample */
     /* Cores teach nothing new long before this, and the methods parse them again and again. */
     MOST_FAMILIAR_BYTES = 1 << 18
 };
@@ -76,13 +77,24 @@ static bool is_in_reserve(size_t sample) {
     return sample % RESERVE_EVERY == RESERVE_EVERY - 1;
 }
 
+/* The shortest samples teach the most for their queries. After them all sizes take turns, since
+ * the budget may end before the long ones, which alone have long lists and large numbers. */
+static size_t sample_at_step(size_t step, size_t count) {
+    size_t first = MIN(count, (size_t)FIRST_TRIED), rest = count - first;
+    if (step < first)
+        return step;
+    size_t stride = rest % STRIDE ? STRIDE : 1;
+    return first + (step - first) * stride % rest;
+}
+
 /* The reserve goes last, to tell what an unseen sample would have lacked. */
 static bool make_cores(passage *s) {
     size_t count = s->p->asking->corpus.count;
     if (!SET_SIZE(s->p, s->novelties, count))
         return false;
     for (int turn = 0; turn < 2; turn++)
-        for (size_t i = 0; i < count && prober_may_grow(s->p); i++) {
+        for (size_t step = 0; step < count && prober_may_grow(s->p); step++) {
+            size_t i = sample_at_step(step, count);
             if (s->tried == FIRST_TRIED && 4 * s->made < s->tried)
                 return false;
             if (is_in_reserve(i) == turn)
