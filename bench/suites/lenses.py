@@ -4,12 +4,11 @@
 has brackets in its place. Each is checked on strings of its own, and the figures compare bytes a
 second on one thread.
 
-For learning, the method is that for real files, with
-`--unit byte`. WAV, GIF and ar files are as Debian ships them. The others hold the values of the
-JSON files of Debian's `npm` and `json-schema-test-suite`, written by each format's own library.
-The parsers are those of `bench/auto/lensed/parsers.py`, and need Debian's `python3-msgpack`,
-`python3-cbor2`, `python3-bson`, `python3-pil` and `python3-arpy`. In the
-environment, FORMATS may name some of the formats.
+For learning, the method is that for real files, with `--unit byte` and no other option. WAV, GIF
+and ar files are as Debian ships them. The others hold the values of the JSON files of Debian's
+`npm` and `json-schema-test-suite`, written by each format's own library. The parsers are those of
+`bench/auto/lensed/parsers.py`, and need Debian's `python3-msgpack`, `python3-cbor2`,
+`python3-bson`, `python3-pil` and `python3-arpy`. In the environment, FORMATS may name some formats.
 """
 
 from __future__ import annotations
@@ -105,7 +104,7 @@ def score_format(bench: Bench, name: str, inputs: list[str]) -> float:
         valid = [text for text in inputs if truth([text])[0]]
         valid = valid[: bench.size(MAX_SAMPLES + MAX_TESTS, 10)]
         cut = len(valid) * MAX_SAMPLES // (MAX_SAMPLES + MAX_TESTS)
-        options = ["--unit=byte", f"--oracle-server={server}", "--max-seconds=120"]
+        options = ["--unit=byte", f"--oracle-server={server}"]
         scorer = Scorer(bench.educe, bench.scratch, bench.size(500, 20))
         score = scorer.score(valid[:cut], valid[cut:], truth, *options)
     bench.figure(f"F1, {name}", score.f1, detail=str(score))

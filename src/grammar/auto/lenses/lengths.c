@@ -11,6 +11,8 @@ enum {
     LONGEST_TRAIL = 4,
     MOST_PADDING = 8,
     FEW_BYTES = 8,
+    /* Bytes. A short field reads as a length at most places, and each has a hundred sums to try. */
+    LONGEST_GUESSED_SUM = 1024,
     TILES_TRIED = 4,
     MAX_NESTING = 100,
     /* Bytes without a record. Beyond this they are compressed or the like, and cannot be learned.
@@ -264,6 +266,8 @@ static bool takes_large_numbers(record_reader *r, stretch in, record *found) {
 static bool find_checksum(record_reader *r, stretch in, record *found) {
     int width = (int)(found->start - found->field);
     int froms[] = {0, (int)uncounted(&found->kind), -width, -width - 1, -width - 2, -width - 4};
+    if (width < SURE_CHECKSUM_WIDTH && found->end - found->start > LONGEST_GUESSED_SUM)
+        return false;
     span_mark field;
     for (size_t number = 0; checksum_next(&number, r->is_binary, &field);)
         for (size_t i = 0; i < COUNT_OF(froms); i++) {

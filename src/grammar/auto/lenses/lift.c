@@ -148,5 +148,12 @@ educe_status view_lift(educe_job *job, const view *v, const educe_grammar *of_co
         TRY(lift_rule(&l, &l.source->rules.items[i]));
     TRY(forget_unused_names(job, lifted));
     TRY(reread(job, lifted, &sound));
-    return sound ? grammar_present(job, sound, out) : EDUCE_OK;
+    if (!sound)
+        return EDUCE_OK;
+    TRY(grammar_present(job, sound, out));
+    /* An example would lack its fields, and so be wrong. */
+    for (size_t i = 0; i < (*out)->nonterminals.count && marks_have_spans(&sound->letters.lenses);
+         i++)
+        (*out)->nonterminals.items[i].comment = NULL;
+    return EDUCE_OK;
 }

@@ -84,7 +84,7 @@ static size_t poll(line_survey *s, line_test test, word sign) {
     size_t votes[3] = {0};
     uint64_t last_query = s->p->asking->queries + 2 * (uint64_t)MOST_PLACES;
     for (size_t i = 0; i < s->lines.count && votes[SPEAKS_FOR] + votes[SPEAKS_AGAINST] < PLACES &&
-                       s->p->asking->queries < last_query && !prober_failed(s->p);
+                       s->p->asking->queries < last_query && prober_may_grow(s->p);
          i++)
         votes[test(s, s->lines.items[i], sign)]++;
     return votes[SPEAKS_FOR] ? 100 * votes[SPEAKS_FOR] / (votes[SPEAKS_FOR] + votes[SPEAKS_AGAINST])

@@ -63,7 +63,8 @@ bool prose_is_mostly_text(prose_reader *r) {
     const string_list *corpus = &r->p->asking->corpus;
     rng *random = &r->p->asking->random;
     size_t words = 0, keywords = 0;
-    for (size_t i = 0; i < 4 * (size_t)WORDS_POLLED && words < WORDS_POLLED; i++) {
+    for (size_t i = 0;
+         i < 4 * (size_t)WORDS_POLLED && words < WORDS_POLLED && prober_may_grow(r->p); i++) {
         if (!prose_load(r, corpus->items[rng_below(random, corpus->count)]) || !r->host.count)
             continue;
         size_t at = rng_below(random, r->host.count), start = at;
@@ -115,7 +116,8 @@ static void study_host(prose_reader *r, map64 *seen_grams) {
 void prose_study(prose_reader *r) {
     const string_list *corpus = &r->p->asking->corpus;
     AUTO(map_release) map64 seen_grams = {0};
-    for (char sign = '!'; sign <= '~'; sign++) {
+    for (int letter = '!'; letter <= '~'; letter++) {
+        char sign = (char)letter;
         gram grams[] = {
             {{sign, sign}}, {{sign, ' '}}, {{' ', sign}}, {{sign, '\t'}}, {{'\t', sign}}};
         /* Comments are gone before the rules see a line, so no run need ban them. */

@@ -29,6 +29,7 @@ typedef struct {
     size_t tried, made, familiar_bytes;
     vec_u32 tokens;
     educe_oracle *of_cores;
+    educe_error error; /* of the real oracle, which the one of cores would only call a failure */
 } passage;
 
 static void passage_release(passage *s) {
@@ -127,8 +128,11 @@ static educe_status ask_about_cores(void *user, const educe_string *cores, size_
             prober_note(p, oracle_batch_add(p->job, &inputs, s->v->text.bytes, s->v->text.size));
     }
     if (prober_failed(p) || !inputs.queries.count ||
-        !prober_note(p, inquiry_ask_batch(p->asking, &inputs)))
+        !prober_note(p, inquiry_ask_batch(p->asking, &inputs))) {
+        if (prober_failed(p) && s->error.status == EDUCE_OK)
+            s->error = p->job->error;
         return p->status;
+    }
     for (size_t i = 0, asked = 0; i < count; i++)
         accepted[i] = accepted[i] && inputs.accepted.items[asked++];
     return EDUCE_OK;
@@ -183,7 +187,11 @@ static educe_status hold_contest(passage *s, contest_outcome *of_cores) {
                              asking->testing.time > 0 ? MAX(asking->testing.time - now, 0.001) : 0,
                          .queries = asking->testing.queries -
                                     MIN(asking->testing.queries, asking->queries + MEASURED)};
-    return contest_run(job, &task, of_cores);
+    educe_status status = contest_run(job, &task, of_cores);
+    if (!prober_failed(s->p))
+        return status;
+    job->error = s->error;
+    return s->p->status;
 }
 
 educe_status learn_through(view *v, const core_maker *maker, contest_outcome *outcome) {
