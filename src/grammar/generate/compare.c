@@ -16,6 +16,7 @@ enum {
     USUAL_MAX_LENGTH = 64,
     USUAL_MAX_STRINGS = 100000,
     STORED_PER_STRING = 10,
+    FIRST_STATES = 10000, /* a fraction of a second */
     SAMPLES = 500,
     SAMPLE_LENGTH = 200,
     MAX_VARIATIONS = 200000 /* a few seconds of parsing */
@@ -27,6 +28,7 @@ typedef struct {
     grammar_parser *parsers[2];
     grammar_enumerator *enumerators[2];
     letter_kinds kinds;
+    bool is_irregular;
     educe_comparison result;
     size_t difference_length; /* in tokens */
 } comparison;
@@ -111,6 +113,8 @@ static educe_status search_automaton(comparison *work, const difference_search *
                            (uint32_t[]){first->start, second->start}, &is_regular));
     for (uint32_t state = 0, found = 0; is_regular && state < pair.states.count; state++) {
         uint8_t accepted = pair.states.items[state].accepted;
+        if (search->max_states && state == search->max_states)
+            return EDUCE_OK;
         if (state % 1024 == 1023)
             TRY(job_progress(work->job, "comparing", state, 0));
         if (accepted != ACCEPTED_BY_FIRST && accepted != ACCEPTED_BY_SECOND) {
@@ -125,6 +129,7 @@ static educe_status search_automaton(comparison *work, const difference_search *
             break;
     }
     work->result.exact = is_regular;
+    work->is_irregular = !is_regular;
     return EDUCE_OK;
 }
 
@@ -133,6 +138,17 @@ static educe_status compare_regular(comparison *work, const difference_search *s
         return EDUCE_OK;
     educe_status status = search_automaton(work, search);
     return status == EDUCE_LIMIT ? EDUCE_OK : status;
+}
+
+/* The joint automaton may be exponentially smaller from one end, so both get a short try first. */
+static educe_status compare_from_either_end(comparison *work) {
+    static const difference_search tries[] = {
+        {.most = 1, .max_states = FIRST_STATES},
+        {.most = 1, .max_states = FIRST_STATES, .backwards = true},
+        {.most = 1}};
+    for (size_t i = 0; i < COUNT_OF(tries) && !work->result.exact && !work->is_irregular; i++)
+        TRY(compare_regular(work, &tries[i]));
+    return EDUCE_OK;
 }
 
 static educe_status compare_texts(comparison *work) {
@@ -326,8 +342,8 @@ educe_status grammar_compare(educe_job *job, const educe_grammar *first,
     /* Strings with lenses cannot be listed by their length. */
     if (grammar_has_lenses(first) || grammar_has_lenses(second))
         stages &= ~(unsigned)COMPARE_SHORTEST;
-    if (stages & COMPARE_SHORTEST && !work.result.exact)
-        TRY(compare_regular(&work, &(difference_search){.most = 1}));
+    if (stages & COMPARE_SHORTEST)
+        TRY(compare_from_either_end(&work));
     if (!work.result.exact)
         TRY(compare_by_strings(&work, &bounds, stages));
     *out = work.result;

@@ -22,6 +22,7 @@ typedef struct {
     size_t most;
     educe_status (*visit)(educe_job *job, void *user, educe_string text, bool in_first);
     void *user;
+    size_t max_states; /* 0 for as many as an automaton may have */
 } difference_search;
 
 /* The shortest differences between plainly regular grammars, one for each state of their joint

@@ -283,8 +283,10 @@ educe_status equivalence_check_automaton(educe_job *job, learning *run, bool bac
     run->report.equivalence_queries++;
     TRY(draft_lower(job, &run->guess->grammar, &run->letters, false, &grammar));
     TRY(teacher_grammar(job, run->tutor, &target));
-    difference_search search = {backwards, most, keep_difference,
-                                &(trial){.run = run, .found = found}};
+    difference_search search = {.backwards = backwards,
+                                .most = most,
+                                .visit = keep_difference,
+                                .user = &(trial){.run = run, .found = found}};
     if (signature_traits_of(run->sig).regular)
         TRY(grammar_find_differences(job, target, grammar, &search, &decided));
     if (decided && !found->objects.keys.count)
