@@ -9,8 +9,8 @@ DEFINE_AUTO(educe_oracle)
 /* To be included in a command's options. */
 extern struct poptOption oracle_options[];
 
-/* Leaves `out` NULL if no oracle was named. The file behind {} gets the ending of the first
- * sample's file. Returns 0, or EXIT_TROUBLE after printing why. */
+/* Leaves `out` NULL if no oracle was named. The file behind {} gets the ending that most
+ * samples' files have. Returns 0, or EXIT_TROUBLE after printing why. */
 int oracle_input_open(educe_job *job, const educe_samples *samples, educe_oracle **out);
 
 #endif

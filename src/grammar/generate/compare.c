@@ -242,7 +242,6 @@ static educe_status try_sample(comparison *work, token_string string) {
     for (size_t side = 0; side < 2; side++)
         TRY(grammar_parser_accepts(work->job, work->parsers[side], string.tokens, string.count,
                                    &accepted[side]));
-    work->result.sampled += accepted[0] && accepted[1];
     TRY(job_progress(work->job, "comparing", work->result.sampled, 0));
     return accepted[0] == accepted[1] ? EDUCE_OK : report(work, accepted[1], string);
 }
@@ -264,6 +263,7 @@ static educe_status compare_random(comparison *work, size_t side,
         if (!covering)
             TRY(grammar_sampler_next(work->job, sampler, &string));
         TRY(try_sample(work, string));
+        work->result.sampled += !work->result.difference;
     }
     return EDUCE_OK;
 }
