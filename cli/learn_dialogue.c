@@ -211,9 +211,10 @@ int learn_dialogue_run(educe_job *job, arguments given, const char *search,
         return EXIT_TROUBLE;
     s.is_terminal = tcgetattr(STDIN_FILENO, &s.usual) == 0;
     take_single_keys(&s, true);
-    educe_learn_options indexed = *options;
-    indexed.index = *index;
-    CHECK(job, educe_dialogue_new(job, *data, *labels, &indexed, &s.dialogue));
+    educe_learn_options chosen = *options;
+    chosen.index = *index;
+    chosen.whole_records = educe_answers_are_keyed(s.answers);
+    CHECK(job, educe_dialogue_new(job, *data, *labels, &chosen, &s.dialogue));
     terminal_say("Each answer is saved in %s at once.", s.path);
     if ((search && search_for(&s, search)) || converse(&s))
         return EXIT_TROUBLE;

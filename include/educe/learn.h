@@ -16,6 +16,8 @@ typedef struct educe_learn_options {
     const char *ignore;   /* fields that the rule must not use, separated by commas */
     /* Of the data, or NULL. Learning from labels and the dialogue then make no pass over it. */
     const educe_learn_index *index;
+    /* The questions are about whole records, even while there are too few labels to show that. */
+    bool whole_records;
 } educe_learn_options;
 
 /* How a rule treats labels. */

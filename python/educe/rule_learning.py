@@ -226,6 +226,7 @@ class Dialogue:
             self._answers = job.create(
                 "educe_answers", lib.educe_answers_open, *where, borrows=data
             )
+            options.pointer.whole_records = lib.educe_answers_are_keyed(self._answers)
             known = self._labels(job)
             start = data._handle, known._handle, options.pointer
             self._handle = job.create(

@@ -113,6 +113,14 @@ class Asking(CommandTest):
         self.educe("rule", "learn", self.log, "labels.tsv", "-i", stdin="yes\nno\nn\n")
         self.assertEqual([row[-1] for row in self.saved()], ["1", "0", "0"])
 
+    def test_a_keyed_file_asks_about_cases(self):
+        rows = [f"c{n // 3},{'abc'[n % 3 * (n % 2)]}\n" for n in range(60)]
+        data = self.write("a.csv", "case,step\n" + "".join(rows)), "--group-by", "case"
+        labels = self.write("labels.csv", "case,label\n")
+        learned = self.educe_json("rule", "learn", *data, labels, "-i", stdin="y\nn\ny\n")
+        self.assertTrue(learned["whole_records"])
+        self.assertRegex(" ".join(self.saved(labels)), r"^case,label( c\d+,\w+){3}$")
+
     def test_errors(self):
         for words, message in (
             ([self.log, self.log, "-i"], "app.log"),

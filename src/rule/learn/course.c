@@ -83,6 +83,7 @@ static educe_status plan_lessons(educe_job *job, const learn_course *course, boo
                                                 &plan->examples,
                                                 &course->skipped,
                                                 classes ? (uint16_t)i : LABEL_YES,
+                                                course->options.whole_records,
                                                 .hurry = hurry};
         TRY(learn_lesson_prepare(job, &plan->lessons.items[i]));
     }

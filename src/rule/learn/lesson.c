@@ -31,12 +31,19 @@ enum {
 static learn_effort effort_for(const learn_lesson *lesson, bool is_quick) {
     uint64_t work = MAX(WORK_PER_LABEL * lesson->labels.count, LEAST_WORK);
     work = MIN(work, MIN(USUAL_WORK + work / 100, MOST_WORK));
+    if (learn_is_indexed(lesson)) /* its point is a quick answer */
+        work = MIN(work, is_quick ? LEAST_WORK : USUAL_WORK / 2);
     if (is_quick)
-        return (learn_effort){.beam = 1, .seeds = 3, .work = MIN(work, QUICK_WORK)};
+        return (learn_effort){
+            .beam = 1,
+            .seeds = 3,
+            .work = MIN(work, lesson->hurry && lesson->excerpt->reach ? LEAST_WORK : QUICK_WORK)};
     return (learn_effort){.beam = 3, .seeds = 6, .work = work};
 }
 
-static bool labels_whole_records(const learn_excerpt *excerpt, const learn_labels *labels) {
+static bool labels_whole_records(const learn_lesson *lesson) {
+    const learn_excerpt *excerpt = lesson->excerpt;
+    const learn_labels *labels = &lesson->labels;
     size_t longer = 0;
     for (size_t i = 0; i < labels->count; i++) {
         int32_t at = labels->items[i].position;
@@ -44,7 +51,8 @@ static bool labels_whole_records(const learn_excerpt *excerpt, const learn_label
             return false;
         longer += excerpt->record_last[at] > at;
     }
-    return labels->count > 1 && longer > 0;
+    return (labels->count > 1 && longer > 0) ||
+           (lesson->wants_records && sequence_has_records(excerpt->data));
 }
 
 /* A label's neighbours in its run would give its answer away, so they are held out together. Long
@@ -103,7 +111,7 @@ educe_status learn_lesson_prepare(educe_job *job, learn_lesson *lesson) {
                              (float)(label_weight(all, example) / mean), .focus = 1, .run = i};
         TRY(VEC_PUSH(job, lesson->labels, label));
     }
-    lesson->whole_records = labels_whole_records(lesson->excerpt, &lesson->labels);
+    lesson->whole_records = labels_whole_records(lesson);
     lesson->sampling = is_census(lesson)    ? LABELS_CENSUS
                        : were_asked(lesson) ? LABELS_ASKED
                                             : LABELS_SOUGHT;

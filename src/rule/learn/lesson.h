@@ -28,7 +28,7 @@ typedef struct {
     const vec_u32 *examples;              /* those of the sample that the search uses */
     const vec_u64 *skipped;               /* ordinals that are not to be asked about */
     uint16_t category;
-    bool hurry;
+    bool wants_records, hurry;
 
     learn_labels labels; /* of the examples */
     vec_u8 folds;        /* of each */

@@ -216,7 +216,9 @@ educe_status educe_dialogue_reply(educe_job *job, educe_dialogue *dialogue, educ
     case EDUCE_REPLY_SKIP:
         TRY(require_question(job, dialogue));
         TRY(VEC_PUSH(job, dialogue->course.skipped, dialogue->asked.ordinal));
-        TRY(learn_again(job, dialogue));
+        TRY(find_question(job, dialogue));
+        if (!dialogue->question.position)
+            TRY(learn_again(job, dialogue));
         break;
     case EDUCE_REPLY_UNDO:
         TRY(undo(job, dialogue));

@@ -131,6 +131,8 @@ educe_status learn_space_init(educe_job *job, const learn_excerpt *excerpt,
     for (size_t i = 0; i < LEARN_SCRATCH_ARRAYS; i++)
         TRY(ALLOCATE(job, space->scratch[i], room));
     TRY(ALLOCATE(job, space->values, room));
+    TRY(ALLOCATE(job, space->keyed.bits, room / 32 + 1));
+    TRY(ALLOCATE(job, space->keyed.before, room / 32 + 1));
     TRY(ALLOCATE(job, space->everywhere.at, room));
     for (; space->everywhere.count < excerpt->size; space->everywhere.count++)
         space->everywhere.at[space->everywhere.count] = space->everywhere.count;
@@ -146,6 +148,8 @@ void learn_space_release(learn_space *space) {
     for (size_t i = 0; i < LEARN_SCRATCH_ARRAYS; i++)
         free(space->scratch[i]);
     free(space->values);
+    free(space->keyed.bits);
+    free(space->keyed.before);
     free(space->everywhere.at);
     free(space->expressions.items);
     interner_release(&space->nodes);

@@ -78,6 +78,14 @@ enum {
     LEARN_SCRATCH_ARRAYS = 6
 };
 
+/* An event by its places in a view, as a bit set with the count before each of its words. */
+typedef struct {
+    learn_id event; /* LEARN_FALSE at first, for which all zeros are right */
+    int16_t view;
+    uint32_t *bits;
+    int32_t *before;
+} learn_keyed_ranks;
+
 typedef struct {
     educe_job *job;
     const learn_excerpt *excerpt;
@@ -86,6 +94,7 @@ typedef struct {
     VEC(learn_expression) expressions;
     int32_t *scratch[LEARN_SCRATCH_ARRAYS]; /* for measure.c, each as long as the excerpt */
     int32_t *values;                        /* the same, for its callers */
+    learn_keyed_ranks keyed; /* of the last keyed count, since the next is often of the same */
     learn_places everywhere;
     uint64_t places_held;
     uint64_t work; /* steps so far: a clock that makes budgets deterministic */

@@ -41,7 +41,7 @@ static int32_t find_window_edge(learn_space *space, const learn_view *view, int3
     int64_t now = times[view->position_at[own]];
     int32_t direction = edge > own ? 1 : -1, room = abs(edge - own), inside = 0;
     bool grows = true;
-    for (int32_t step = 1; step; step = grows ? 2 * step : step / 2, space->work += 3) {
+    for (int32_t step = 1; step; step = grows ? 2 * step : step / 2, space->work += 6) {
         bool fits = inside + step <= room;
         int64_t then =
             fits ? times[view->position_at[own + direction * (inside + step)]] : SEQUENCE_NO_TIME;
@@ -53,13 +53,25 @@ static int32_t find_window_edge(learn_space *space, const learn_view *view, int3
     return own + direction * inside;
 }
 
-/* The events by place, as a bit set with the count before each of its words. */
-typedef struct {
-    uint32_t *bits;
-    int32_t *before;
-} event_ranks;
+static learn_keyed_ranks rank_events(learn_space *space, const learn_node *atom,
+                                     learn_places events) {
+    learn_keyed_ranks *ranks = &space->keyed;
+    if (ranks->event == atom->left && ranks->view == atom->view)
+        return *ranks;
+    const int32_t *place_of = space->vocabulary->views[atom->view].place_of;
+    int32_t words = space->excerpt->size / 32 + 1;
+    memset(ranks->bits, 0, (size_t)words * sizeof *ranks->bits);
+    for (int32_t i = 0; i < events.count; i++)
+        ranks->bits[place_of[events.at[i]] / 32] |= 1U << place_of[events.at[i]] % 32;
+    for (int32_t i = 0, count = 0; i < words; count += __builtin_popcount(ranks->bits[i++]))
+        ranks->before[i] = count;
+    ranks->event = atom->left;
+    ranks->view = atom->view;
+    space->work += (uint64_t)(3 * events.count + 3 * words);
+    return *ranks;
+}
 
-static int32_t events_before(event_ranks ranks, int32_t place) {
+static int32_t events_before(learn_keyed_ranks ranks, int32_t place) {
     return ranks.before[place / 32] +
            __builtin_popcount(ranks.bits[place / 32] & ((1U << place % 32) - 1));
 }
@@ -68,13 +80,7 @@ void learn_count_keyed(learn_space *space, const learn_node *atom, learn_places 
                        learn_places probes, int32_t *values) {
     const learn_excerpt *excerpt = space->excerpt;
     const learn_view *view = &space->vocabulary->views[atom->view];
-    int32_t words = excerpt->size / 32 + 1;
-    event_ranks ranks = {(uint32_t *)space->scratch[0], space->scratch[1]};
-    memset(ranks.bits, 0, (size_t)words * sizeof *ranks.bits);
-    for (int32_t i = 0; i < events.count; i++)
-        ranks.bits[view->place_of[events.at[i]] / 32] |= 1U << view->place_of[events.at[i]] % 32;
-    for (int32_t i = 0, count = 0; i < words; count += __builtin_popcount(ranks.bits[i++]))
-        ranks.before[i] = count;
+    learn_keyed_ranks ranks = rank_events(space, atom, events);
     bool ahead = atom->look & LOOK_AHEAD, here = atom->look & LOOK_HERE;
     for (int32_t i = 0; i < probes.count; i++) {
         int32_t at = probes.at[i], own = view->place_of[at];
@@ -89,5 +95,5 @@ void learn_count_keyed(learn_space *space, const learn_node *atom, learn_places 
                     : ahead  ? events_before(ranks, edge + 1) - events_before(ranks, own + !here)
                              : events_before(ranks, own + here) - events_before(ranks, edge);
     }
-    space->work += (uint64_t)(2 * events.count + 3 * words + 10 * probes.count);
+    space->work += 15 * (uint64_t)probes.count;
 }

@@ -299,11 +299,11 @@ static educe_status try_first_occurrence(proposer *search, learn_id event) {
 
 static educe_status try_times_and_keys(proposer *search, learn_event *event) {
     const learn_vocabulary *vocabulary = search->space->vocabulary;
-    for (unsigned ahead = 0; ahead < 2; ahead++) {
-        if (vocabulary->duration_count)
-            TRY(try_measure(search, event, MEASURE_ELAPSED, ahead, 0, MODULI_NONE));
-        for (size_t view = 0;
-             view < vocabulary->view_count && !search->gap->evidence->whole_records; view++) {
+    size_t views = search->gap->evidence->whole_records ? 0 : vocabulary->view_count;
+    for (unsigned ahead = 0; ahead < 2 && vocabulary->duration_count; ahead++)
+        TRY(try_measure(search, event, MEASURE_ELAPSED, ahead, 0, MODULI_NONE));
+    for (size_t view = 0; view < views; view++)
+        for (unsigned ahead = 0; ahead < 2; ahead++) {
             /* Where the excerpt has gaps, only a window can be counted in. */
             if (view && !search->space->excerpt->reach)
                 TRY(try_atom(search, event, learn_keyed(event->id, ahead, view, 0), MODULI_NONE));
@@ -312,7 +312,6 @@ static educe_status try_times_and_keys(proposer *search, learn_event *event) {
                              learn_keyed(event->id, ahead, view, vocabulary->usual_windows[i]),
                              MODULI_NONE));
         }
-    }
     return EDUCE_OK;
 }
 

@@ -95,7 +95,8 @@ static educe_status climb(learn_search *search, learn_id context, learn_candidat
     AUTO_FREE learn_candidates nearby = {0};
     learn_scored best, next;
     TRY(offer_filling(search, context, &filling, &best));
-    for (learn_id before = LEARN_HOLE; best.rule != before && steps--;) {
+    for (learn_id before = LEARN_HOLE;
+         best.rule != before && steps-- && search->space.work < search->last_work;) {
         before = best.rule;
         nearby.count = 0;
         TRY(learn_refine(search->gap, filling.atom, promising, &nearby));
@@ -221,7 +222,7 @@ static educe_status expand_site(learn_search *search, const learn_scored *rule, 
         TRY(fill_hole(search, rule, site.context, site.part));
     }
     for (learn_node_kind joint = EXPRESSION_AND; joint <= EXPRESSION_OR && may_grow; joint++) {
-        if (joint == site.parent)
+        if (joint == site.parent || space->work >= search->last_work)
             continue;
         TRY(learn_join(space, joint, site.part, LEARN_HOLE, &changed));
         TRY(learn_fill(space, site.context, changed, &changed));
@@ -230,10 +231,10 @@ static educe_status expand_site(learn_search *search, const learn_scored *rule, 
     return EDUCE_OK;
 }
 
-static educe_status expand(learn_search *search, learn_scored rule, uint64_t most_work) {
+static educe_status expand(learn_search *search, learn_scored rule) {
     AUTO_FREE learn_sites sites = {0};
     TRY(learn_list_sites(&search->space, rule.rule, false, &sites));
-    for (size_t i = 0; i < sites.count && search->space.work < most_work; i++)
+    for (size_t i = 0; i < sites.count && search->space.work < search->last_work; i++)
         TRY(expand_site(search, &rule, sites.items[i], sites.count < 2 * MOST_ATOMS - 1));
     return EDUCE_OK;
 }
@@ -297,7 +298,7 @@ static educe_status choose_simplest(learn_search *search, const vec_u32 *order,
 educe_status learn_search_run(learn_search *search, learn_effort effort) {
     AUTO_FREE vec_u32 order = {0};
     AUTO_FREE learn_rules expanded = {0};
-    effort.work += search->space.work;
+    search->last_work = effort.work += search->space.work;
     TRY(plant_seeds(search, effort));
     TRY(learn_offer_lists(search));
     float best = -INFINITY;
@@ -314,7 +315,7 @@ educe_status learn_search_run(learn_search *search, learn_effort effort) {
         if (!round)
             TRY(choose_simplest(search, &order, &expanded));
         for (; next < expanded.count; next++)
-            TRY(expand(search, expanded.items[next], effort.work));
+            TRY(expand(search, expanded.items[next]));
     }
     return EDUCE_OK;
 }

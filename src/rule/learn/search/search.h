@@ -23,6 +23,7 @@ typedef struct {
     learn_evidence evidence;
     learn_gap *gap;
     learn_events events;
+    uint64_t last_work; /* at which the search ends */
 
     /* Of the rules that pick the same part of the universe, the best. */
     learn_rules pool;
