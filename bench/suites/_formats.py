@@ -37,7 +37,7 @@ def run_half(bench: Bench, half: str, at_least: float) -> None:
     names = [name for name in formats if name in os.environ.get("FORMATS", name).split()]
     scorer = Scorer(bench.educe, bench.scratch, bench.size(500, 20))
     bench.need("apt-get")
-    f1 = []
+    f1, unaided = [], []
     for name in names[-1:] if bench.quick else names:
         server = formats[name]["server"].replace("{}", shlex.quote(str(folder)))
         bench.need(server.split()[0])
@@ -51,5 +51,8 @@ def run_half(bench: Bench, half: str, at_least: float) -> None:
             shutil.copy(
                 bench.scratch / "learned.grammar", Path(os.environ["KEEP"], f"{name}.grammar")
             )
+        unaided.append(scorer.score_files(paths, server))
     if f1:
         bench.figure("Mean F1", statistics.mean(f1), at_least=at_least)
+        bench.figure("Mean recall without an oracle", statistics.mean(s.recall for s in unaided))
+        bench.figure("Mean precision without one", statistics.mean(s.precision for s in unaided))

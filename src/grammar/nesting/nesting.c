@@ -9,10 +9,10 @@
 #include <math.h>
 
 /* From the narrowest grammar to the widest. */
-static const caution CAUTIONS[] = {{true, 1, 1, INFINITY},     {true, 3, 0.1, INFINITY},
-                                   {true, 8, 0.02, INFINITY},  {false, 3, 0.1, INFINITY},
-                                   {false, 8, 0.02, INFINITY}, {false, 20, 0, INFINITY},
-                                   {true, 20, 0, 0.02},        {false, UINT32_MAX, 0, INFINITY}};
+static const caution CAUTIONS[] = {{true, 1, 1, INFINITY},    {true, 3, 0.1, INFINITY},
+                                   {true, 8, 0.02, INFINITY}, {true, 20, 0, 0.02},
+                                   {false, 3, 0.1, INFINITY}, {false, 8, 0.02, INFINITY},
+                                   {false, 20, 0, INFINITY},  {false, UINT32_MAX, 0, INFINITY}};
 
 static const double GOOD_RECALL = 0.9, NEARLY = 0.11;
 
