@@ -55,6 +55,12 @@ educe_status nesting_learn(educe_job *job, const contest_task *task, contest_out
     strings_sort_distinct(&samples);
     TRY(choose_caution(job, task, &samples, &chosen, &best->recall));
     TRY(piece_corpus_read(job, &samples, &corpus));
-    TRY(nesting_grammar(job, &corpus, task->encoding, CAUTIONS[chosen], &best->grammar));
+    /* With the reserve it may pass the limit of size. The widest grammar is also the smallest. */
+    educe_status status =
+        nesting_grammar(job, &corpus, task->encoding, CAUTIONS[chosen], &best->grammar);
+    if (status == EDUCE_LIMIT)
+        status = nesting_grammar(job, &corpus, task->encoding, CAUTIONS[COUNT_OF(CAUTIONS) - 1],
+                                 &best->grammar);
+    TRY(status);
     return entry_check_samples(job, best, &samples);
 }

@@ -7,6 +7,7 @@ enum {
     LEAST_KEYWORD_FILES = 3,
     KEYWORD_FILES_IN = 30, /* it occurs in at least one of so many files */
     MAX_ROUNDS = 8,
+    DEEP_NESTING = 6,
     NAME_LIKE_PERCENT = 75,
     MOST_CANDIDATES = 32, /* the keywords of the most files are tried as brackets */
     MOST_OPENERS = 3,
@@ -187,6 +188,33 @@ static educe_status match_brackets(educe_job *job, piece_corpus *corpus) {
     return EDUCE_OK;
 }
 
+static bool is_stray_bracket(const piece_corpus *corpus, piece tried) {
+    if (tried.nesting || tried.kind < FIRST_LITERAL)
+        return false;
+    word text = pieces_text(corpus, tried.kind);
+    return corpus->kinds.items[tried.kind].closer ||
+           (text.size == 1 && is_one_of(text.at[0], ")]}"));
+}
+
+/* A stray bracket in a sample that nests deeply was misread, most likely in a quotation. Rules that
+ * allowed it would make every long input ambiguous, so the sample teaches nothing. */
+static void drop_misread_samples(piece_corpus *corpus) {
+    piece *kept = corpus->pieces.items, *sample = kept;
+    int depth = 0;
+    bool is_deep = false, has_stray = false;
+    for (const piece *next = kept; next < end_of(corpus); next++) {
+        depth += next->nesting;
+        is_deep |= depth >= DEEP_NESTING;
+        has_stray |= is_stray_bracket(corpus, *next);
+        *kept++ = *next;
+        if (next->kind != PIECE_EDGE)
+            continue;
+        kept = sample = is_deep && has_stray ? sample : kept;
+        depth = is_deep = has_stray = 0;
+    }
+    corpus->pieces.count = kept - corpus->pieces.items;
+}
+
 educe_status pieces_find_brackets(educe_job *job, piece_corpus *corpus) {
     for (const char *pair = "()[]{}"; *pair; pair += 2) {
         uint32_t opener = intern_find(&corpus->texts, pair, 1);
@@ -195,5 +223,7 @@ educe_status pieces_find_brackets(educe_job *job, piece_corpus *corpus) {
             corpus->kinds.items[FIRST_LITERAL + opener].closer = FIRST_LITERAL + closer;
     }
     TRY(pair_keywords(job, corpus));
-    return match_brackets(job, corpus);
+    TRY(match_brackets(job, corpus));
+    drop_misread_samples(corpus);
+    return EDUCE_OK;
 }
