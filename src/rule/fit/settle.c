@@ -11,8 +11,8 @@ typedef struct {
     variable_set parameter;
 } best_paths;
 
-static educe_status solve(educe_job *job, const best_paths *paths, bool same_fixed) {
-    TRY(trellis_build(job, paths->t, paths->problem, paths->layout, same_fixed));
+static educe_status solve(educe_job *job, const best_paths *paths) {
+    TRY(trellis_build(job, paths->t, paths->problem, paths->layout));
     return trellis_solve(job, paths->t);
 }
 
@@ -29,7 +29,7 @@ static educe_status search(educe_job *job, const best_paths *paths, bool forward
         const fit_step *at = &paths->layout->steps.items[step];
         if (at->run && at[1].from - at->from > 1) {
             TRY(fit_layout_unroll(job, paths->problem, paths->layout, step));
-            TRY(solve(job, paths, true));
+            TRY(solve(job, paths));
             return search(job, paths, forward, bound, position);
         }
         AUTO(location_query_release)
@@ -66,7 +66,7 @@ static educe_status fit_by_trellis(educe_job *job, fit_problem *problem, trellis
     AUTO(fit_layout_release) fit_layout layout = {0};
     TRY(fit_layout_copy(job, &problem->layout, &layout));
     best_paths paths = {problem, t, &layout, 0};
-    TRY(solve(job, &paths, false));
+    TRY(solve(job, &paths));
     outcome->cost = t->least_cost;
     for (size_t i = 0; i < machine->shape.parameter_count; i++) {
         paths.parameter = machine_parameter(machine, i);
@@ -80,7 +80,7 @@ static educe_status fit_by_trellis(educe_job *job, fit_problem *problem, trellis
         TRY(nearest_feasible(job, &paths, left, position_range_aim(left, fractions[i]),
                              &outcome->positions[i]));
         TRY(fit_layout_fix(job, problem, &layout, outcome->positions[i], paths.parameter));
-        TRY(solve(job, &paths, false));
+        TRY(solve(job, &paths));
         if (t->least_cost != outcome->cost)
             return index_fail_disagreement(job);
     }

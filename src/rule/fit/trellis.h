@@ -44,6 +44,7 @@ typedef struct {
 
     interner layers, crossing_keys;
     vec_u32 known_crossings; /* by key */
+    bool has_unkeyed;        /* crossings with open examples, which no later build can use */
 
     VEC(int64_t) costs; /* of the cheapest way to each node */
     vec_u8 on_best_path;
@@ -52,9 +53,9 @@ typedef struct {
 
 void trellis_release(trellis *t);
 
-/* If the same parameters are fixed as the last time, the crossings found then are used again. */
+/* A trellis serves one problem, and keeps the crossings that it can use again. */
 MUST_USE educe_status trellis_build(educe_job *job, trellis *t, fit_problem *problem,
-                                    const fit_layout *layout, bool same_fixed);
+                                    const fit_layout *layout);
 
 /* Finds the least cost, and what the paths of that cost do in each step. */
 MUST_USE educe_status trellis_solve(educe_job *job, trellis *t);

@@ -139,7 +139,8 @@ static educe_status make_crossing(educe_job *job, sweep *s, crossing_plan plan, 
 educe_status sweep_look_up(educe_job *job, sweep *s, crossing_key key, uint32_t *place) {
     trellis *t = s->t;
     const uint64_t words[] = {map_pair(s->current.number, key.family_after),
-                              map_pair(key.kind, key.yes), key.content[0], key.content[1]};
+                              map_pair(s->layout->fixed, 2 * key.kind + key.yes), key.content[0],
+                              key.content[1]};
     TRY(intern(job, &t->crossing_keys, words, sizeof words, place));
     return *place == t->known_crossings.count ? VEC_PUSH(job, t->known_crossings, MAP_NONE)
                                               : EDUCE_OK;
@@ -197,6 +198,7 @@ static educe_status cross_open(educe_job *job, sweep *s, const fit_step *step,
     for (size_t i = 0; i < s->open.count; i++)
         s->open.items[i].view = fit_example_view(s->problem, s->open.items[i].example, step);
     TRY(make_crossing(job, s, (crossing_plan){step, family_after, true}, &made->crossing));
+    s->t->has_unkeyed = true;
     s->carried = 0;
     for (size_t i = 0; i < s->open.count; i++)
         if (s->open.items[i].example->closes != step->from)
@@ -236,7 +238,7 @@ static educe_status cross_step(educe_job *job, sweep *s, size_t step_number) {
 }
 
 educe_status trellis_build(educe_job *job, trellis *t, fit_problem *problem,
-                           const fit_layout *layout, bool same_fixed) {
+                           const fit_layout *layout) {
     AUTO(sweep_release)
     sweep s = {.problem = problem,
                .layout = layout,
@@ -246,7 +248,8 @@ educe_status trellis_build(educe_job *job, trellis *t, fit_problem *problem,
     s.all_fixed = !(s.parameters & ~layout->fixed);
     size_t count = fit_step_count(layout);
     t->overruled.count = t->node_count = 0;
-    if (!same_fixed) {
+    if (t->has_unkeyed || t->edges.count * sizeof(trellis_edge) > FIT_MAX_BYTES / 8) {
+        t->has_unkeyed = false;
         t->edges.count = t->crossings.count = t->known_crossings.count = 0;
         interner_release(&t->layers);
         interner_release(&t->crossing_keys);
