@@ -9,14 +9,15 @@ static char *format, *output;
 
 static struct poptOption options[] = {
     {"to", 0, POPT_ARG_STRING, &format, 0,
-     "lark, gbnf, antlr, fuzzer-json, ebnf, or svg for railroad diagrams", "FORMAT"},
+     "lark, gbnf, antlr, antlr-tokens, fuzzer-json, ebnf, or svg for railroad diagrams", "FORMAT"},
     {"output", 'o', POPT_ARG_STRING, &output, 0,
      "write to this file; an ANTLR grammar is named after it, and otherwise Grammar", "FILE"},
     POPT_TABLEEND};
 
 static int run(educe_job *job, arguments given) {
     if (!format)
-        return report_error("choose a format: --to lark, gbnf, antlr, fuzzer-json, ebnf or svg");
+        return report_error(
+            "choose a format: --to lark, gbnf, antlr, antlr-tokens, fuzzer-json, ebnf or svg");
     AUTO(auto_educe_grammar) educe_grammar *grammar = NULL;
     if (grammar_file_read_last(job, &given, &grammar))
         return EXIT_TROUBLE;

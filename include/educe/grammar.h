@@ -219,10 +219,11 @@ EDUCE_API EDUCE_MUST_USE educe_status educe_grammar_compare(educe_job *job,
 
 /* Exporting */
 
-/* `format` is lark, gbnf, antlr, fuzzer-json, ebnf or svg (railroad diagrams). A grammar that the
- * format cannot express exactly is EDUCE_BAD_INPUT with the reason, and nothing is written.
- * (One exception: fuzzer-json lists only part of a class of over 1,024 characters, with a notice.)
- * `name` names an ANTLR grammar and may be NULL. */
+/* `format` is lark, gbnf, antlr, antlr-tokens, fuzzer-json, ebnf or svg (railroad diagrams). A
+ * grammar that the format cannot express exactly is EDUCE_BAD_INPUT with the reason, and nothing is
+ * written. Two formats may leave strings out, with a notice: fuzzer-json has only those of ASCII,
+ * and antlr-tokens only those that longest matches split rightly. `name` names an ANTLR grammar and
+ * may be NULL. */
 EDUCE_API EDUCE_MUST_USE educe_status educe_grammar_export(educe_job *job,
                                                            const educe_grammar *grammar,
                                                            const char *format, const char *name,

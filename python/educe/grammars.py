@@ -25,7 +25,7 @@ from ._native import (
 from .errors import InputError
 from .oracles import OpenOracle, Oracle
 
-ExportFormat = Literal["lark", "gbnf", "antlr", "fuzzer-json", "ebnf", "svg"]
+ExportFormat = Literal["lark", "gbnf", "antlr", "antlr-tokens", "fuzzer-json", "ebnf", "svg"]
 
 _CHECKED_AT_ONCE = 4096
 

@@ -58,6 +58,21 @@ GRAMMARS = {
         %token NAME = [a-z]+ - ("if" | "then" | "else" | "or" | "let" | "goto")
         %token EOF  = [0-9]{1,30} ("." [0-9]+)?
     """,
+    "Comments": r"""
+        %skip [ \r\n] | LINE "\n" | "--[" [^\]]* "]"
+        %apart [-] [-]
+        %glue end
+        file = item* LINE?
+        item = (item | "-")* ";" | "[" item* "]"
+        %token LINE = "--" ([^\[\r\n] [^\r\n]*)?
+    """,
+    "Overruns": r"""
+        %skip [ \n] | "--" [^\n]* "\n" | "--[" [^\]]* "]"
+        file = (NUMBER ("." | "-" | "e") | TEXT)* LINE?
+        %token NUMBER = [0-9]+ ("." [0-9]*)? ("e" ("-" [0-9])+)?
+        %token TEXT   = "'" ([^'] | "''")* "'"
+        %token LINE   = "--" [^\n]*
+    """,
     "Settings": r"""
         file  = (BLANKS? ("[" KEY "]" | KEY BLANKS? "=" TEXT? | ";" TEXT?)? BLANKS? "\n")*
         %token KEY    = [a-z0-9]+
@@ -177,7 +192,7 @@ class ExportTest(CommandTest):
     def test_lark_gets_whole_tokens_and_the_grammars_names(self):
         tree = drivers.lark.Lark(self.export("Json", "lark")).parse('{"a b": -1.5 }')
         self.assertEqual(next(tree.find_data("member")).children[0], '"a b"')
-        for name in "Json", "Queries", "Operators":
+        for name in "Json", "Queries", "Operators", "Comments":
             self.assertIn("%ignore", self.export(name, "lark"))
 
     @unittest.skipUnless(drivers.LLGUIDANCE_PYTHON, "needs EDUCE_LLGUIDANCE_PYTHON")
@@ -200,6 +215,7 @@ class ExportTest(CommandTest):
     def test_llama_needs_no_more_stacks_for_deeper_nesting(self):
         for name, text in (
             ("Operators", "- a or (" * 30 + "1" + ") < b" * 30),
+            ("Comments", "[- ; -; ;" * 30 + "]" * 30),
             ("Queries", "select a + (" * 30 + "1" + ") from b" * 30 + ";"),
         ):
             verdicts, stacks = drivers.llama_verdicts(self.export(name, "gbnf"), [text])
@@ -214,6 +230,15 @@ class ExportTest(CommandTest):
             self.educe("grammar", "export", name, "--to", "antlr", "-o", f"{name}.g4")
         drivers.antlr_build(self.folder)
         self.assert_agrees(cases, drivers.antlr_verdicts(self.folder, cases)[0])
+
+    def test_antlr_with_whole_tokens_says_what_it_loses(self):
+        self.write("g", '%skip " "\nS = ("&" | "&&" "x")*')
+        exact, whole = (
+            self.run_educe("grammar", "export", "g", "--to", to) for to in ("antlr", "antlr-tokens")
+        )
+        self.assertNotIn("'&&'", exact.stdout)
+        self.assertIn("'&&' 'x'", whole.stdout)
+        self.assertIn('may reject a string of the grammar that has "&&"', whole.stderr)
 
     def test_antlr_gets_a_lexer_and_safe_names(self):
         text = self.export("Operators", "antlr")

@@ -180,18 +180,25 @@ static bool is_name(const char *name) {
     return *name > '9' && *name != '_' && !name[strspn(name, letters)];
 }
 
-educe_status export_antlr(educe_job *job, const educe_grammar *grammar, const char *name,
-                          text_buffer *text) {
+static educe_status write_grammar(educe_job *job, const educe_grammar *grammar, const char *name,
+                                  bool never_cuts, text_buffer *text) {
     name = name ? name : "Grammar";
     if (!is_name(name))
         return job_fail(job, EDUCE_BAD_INPUT,
                         "an ANTLR grammar and its file are named by a letter and then letters, "
                         "digits or _, unlike \"%s\"",
                         name);
-    AUTO(lexed_release) lexed_grammar words = {0};
+    AUTO(lexed_release) lexed_grammar words = {.never_cuts = never_cuts};
     AUTO(grammar_release) educe_grammar *rules = NULL;
     AUTO(grammar_plan_release) grammar_plan plan = {0};
-    TRY(lexed_make(job, grammar, &lexer_rules, reserved_tokens, &words));
+    TRY(lexed_make(job, grammar, LEXER_LONGEST, &lexer_rules, reserved_tokens, &words));
+    if (words.reason.size)
+        job_notice(job,
+                   never_cuts
+                       ? "this lexer may reject a string of the grammar that has %s"
+                       : "a lexer could misread a text with %s, so some tokens are read letter by "
+                         "letter; the format antlr-tokens keeps them whole all the same",
+                   words.reason.bytes);
     TRY(make_rules(job, &words, &rules));
     TRY(grammar_plan_make(job, rules, (plan_naming){.respell = respell}, &plan));
     text_format(text, "// Exported by educe. Save it as %s.g4.%s\n", name,
@@ -202,4 +209,14 @@ educe_status export_antlr(educe_job *job, const educe_grammar *grammar, const ch
     export_definitions(&(grammar_printer){&parser_rules, &plan, text, .user = &words}, " : ",
                        " ;\n");
     return write_lexer(&words, text);
+}
+
+educe_status export_antlr(educe_job *job, const educe_grammar *grammar, const char *name,
+                          text_buffer *text) {
+    return write_grammar(job, grammar, name, false, text);
+}
+
+educe_status export_antlr_tokens(educe_job *job, const educe_grammar *grammar, const char *name,
+                                 text_buffer *text) {
+    return write_grammar(job, grammar, name, true, text);
 }

@@ -8,9 +8,13 @@
 static const struct {
     const char *name;
     export_fn write;
-} formats[] = {{"lark", export_lark},   {"gbnf", export_gbnf},
-               {"antlr", export_antlr}, {"fuzzer-json", export_fuzzer_json},
-               {"ebnf", export_ebnf},   {"svg", NULL}};
+} formats[] = {{"lark", export_lark},
+               {"gbnf", export_gbnf},
+               {"antlr", export_antlr},
+               {"antlr-tokens", export_antlr_tokens},
+               {"fuzzer-json", export_fuzzer_json},
+               {"ebnf", export_ebnf},
+               {"svg", NULL}};
 
 educe_status export_name_start(educe_job *job, educe_grammar *grammar, const char *name) {
     bool is_free = true;
@@ -141,9 +145,10 @@ educe_status educe_grammar_export(educe_job *job, const educe_grammar *grammar, 
     while (chosen < COUNT_OF(formats) && strcmp(formats[chosen].name, format) != 0)
         chosen++;
     if (chosen == COUNT_OF(formats))
-        return job_fail(job, EDUCE_BAD_INPUT,
-                        "unknown format \"%s\": use lark, gbnf, antlr, fuzzer-json, ebnf or svg",
-                        format);
+        return job_fail(
+            job, EDUCE_BAD_INPUT,
+            "unknown format \"%s\": use lark, gbnf, antlr, antlr-tokens, fuzzer-json, ebnf or svg",
+            format);
     TRY(refuse_beyond_context_free(job, grammar, format));
     AUTO_FREE text_buffer text = {0};
     AUTO(grammar_release) educe_grammar *own = NULL;

@@ -14,6 +14,8 @@ MUST_USE educe_status export_gbnf(educe_job *job, const educe_grammar *grammar, 
                                   text_buffer *text);
 MUST_USE educe_status export_antlr(educe_job *job, const educe_grammar *grammar, const char *name,
                                    text_buffer *text);
+MUST_USE educe_status export_antlr_tokens(educe_job *job, const educe_grammar *grammar,
+                                          const char *name, text_buffer *text);
 MUST_USE educe_status export_ebnf(educe_job *job, const educe_grammar *grammar, const char *name,
                                   text_buffer *text);
 MUST_USE educe_status export_fuzzer_json(educe_job *job, const educe_grammar *grammar,

@@ -10,6 +10,10 @@
 #include "grammar/export/lexer/pattern.h"
 #include "grammar/export/network/network.h"
 
+enum {
+    FEWEST_JOINED = 6 /* literals; fewer read better as they are */
+};
+
 /* llguidance misreads \u and \U with leading zeros, so those letters stand for themselves. */
 static void add_letter(text_buffer *text, uint32_t letter, const char *special) {
     bool is_special = letter && letter < 0x80 && strchr(special, (int)letter);
@@ -169,18 +173,14 @@ static educe_status write_states(gbnf_writer *work, uint32_t number, const fsm *
     TRY(find_recursive(work->job, states, &is_recursive));
     is_recursive[0] |= number == GRAMMAR_NONE;
     for (uint32_t state = 0; state < states->states.count; state++) {
-        edges.count = 0;
-        FSM_EACH (states, state, edge)
-            TRY(VEC_PUSH(work->job, edges, map_pair(edge->target, edge->symbol)));
+        TRY(fsm_list_by_target(work->job, states, state, &edges));
         if (state && !edges.count)
             continue;
-        VEC_SORT(edges, compare_u64);
         add_state_name(work, number, state);
         text_add_string(work->text, " ::= ");
         for (size_t first = 0, end = 0; first < edges.count; first = end) {
             uint32_t target = edges.items[first] >> 32;
-            while (end < edges.count && edges.items[end] >> 32 == target)
-                end++;
+            end = fsm_end_of_target(&edges, first);
             text_add_string(work->text, first ? " | " : "");
             TRY(add_symbols(work, number, edges.items + first, end - first));
             if (states->states.items[target].count) {
@@ -242,6 +242,51 @@ static educe_status cut_terminals(gbnf_writer *work) {
     return EDUCE_OK;
 }
 
+static bool is_joinable(const gbnf_writer *work, uint32_t symbol, bool is_cut) {
+    const terminal *own = symbol & FSM_CALL ? NULL : &work->form.terminals.items[symbol];
+    return own && own->is_cut == is_cut && own->words.states.count > 2 && fsm_is_chain(&own->words);
+}
+
+/* Replaces the literals among these edges, which have one target, by one terminal for all. */
+static educe_status join_literals(gbnf_writer *work, uint64_t *edges, size_t count, bool is_cut) {
+    AUTO_FREE VEC(fsm) parts = {0};
+    AUTO(fsm_release) fsm all = {0};
+    for (size_t i = 0; i < count; i++)
+        if (is_joinable(work, (uint32_t)edges[i], is_cut))
+            TRY(VEC_PUSH(work->job, parts, work->form.terminals.items[(uint32_t)edges[i]].words));
+    uint32_t joined = GRAMMAR_NONE, pattern = REGEX_NONE;
+    if (parts.count >= FEWEST_JOINED)
+        TRY(fsm_unite(work->job, parts.items, parts.count, NULL, &all));
+    TRY(token_form_add(work->job, &work->form, (terminal){.is_cut = is_cut}, &all, &joined));
+    if (joined != GRAMMAR_NONE)
+        TRY(pattern_make(&work->patterns, &work->form.terminals.items[joined].words, &pattern));
+    for (size_t i = 0; i < count && pattern != REGEX_NONE; i++)
+        if (is_joinable(work, (uint32_t)edges[i], is_cut))
+            edges[i] = map_pair(edges[i] >> 32, joined);
+    return EDUCE_OK;
+}
+
+/* Each literal that may come next takes a stack, while a tree of them takes one a first letter. */
+static educe_status join_all_literals(gbnf_writer *work) {
+    AUTO(fsm_release) fsm old = work->network.states;
+    AUTO_FREE vec_u64 edges = {0};
+    fsm *states = &work->network.states;
+    *states = (fsm){0};
+    for (size_t state = 0; state < old.states.count; state++) {
+        TRY(fsm_list_by_target(work->job, &old, state, &edges));
+        for (size_t first = 0, end; first < edges.count; first = end) {
+            end = fsm_end_of_target(&edges, first);
+            TRY(join_literals(work, edges.items + first, end - first, false));
+            TRY(join_literals(work, edges.items + first, end - first, true));
+        }
+        vec_u64_sort_unique(&edges);
+        TRY(fsm_add_state(work->job, states, fsm_label(&old, state)));
+        for (size_t i = 0; i < edges.count; i++)
+            TRY(fsm_add_edge(work->job, states, (uint32_t)edges.items[i], edges.items[i] >> 32));
+    }
+    return EDUCE_OK;
+}
+
 static bool has_high_bytes(const gbnf_writer *work) {
     const letter_kinds *kinds = &work->form.kinds;
     for (size_t i = 0; i < kinds->ranges.count; i++) {
@@ -272,6 +317,8 @@ educe_status export_gbnf(educe_job *job, const educe_grammar *grammar, const cha
         TRY(digraph_add(job, &themselves, i, i));
     TRY(digraph_finish(job, &themselves, count));
     TRY(export_network_make(job, &work.form, &themselves, count, FEWEST_GUESSES, &work.network));
+    TRY(join_all_literals(&work));
+    count = work.form.terminals.count;
     const fsm *states = &work.network.states;
     TRY(ALLOCATE(job, work.is_used, count + 1));
     for (size_t i = 0; i < states->edges.count; i++)

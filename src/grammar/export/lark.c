@@ -209,7 +209,8 @@ static educe_status try_rules(educe_job *job, const lexed_grammar *words, educe_
     TRY(bound_expansions(job, rules));
     TRY(hide_helpers(job, rules));
     TRY(grammar_plan_make(job, rules, (plan_naming){.respell = respell}, &plan));
-    TRY(plan_is_lalr(job, &plan, words->lexemes.count, &best->is_lalr));
+    if (words->type == LEXER_LONGEST)
+        TRY(plan_is_lalr(job, &plan, words->lexemes.count, &best->is_lalr));
     if (best->text.size && !best->is_lalr)
         return EDUCE_OK;
     best->text.size = 0;
@@ -225,16 +226,16 @@ static educe_status choose_rules(educe_job *job, lexed_grammar *words, draft *be
         TRY(lexed_phrases(job, words, &rules));
         TRY(try_rules(job, words, TAKE(rules), best));
     }
-    if (best->is_lalr)
+    if (best->is_lalr || (words->drops_skips && words->type == LEXER_EACH))
         return EDUCE_OK;
     TRY(export_network_make(job, &words->form, &words->lexemes_of, words->lexemes.count, NO_GUESSES,
                             &network));
-    if (words->drops_skips && !network.is_deterministic)
+    if (words->type == LEXER_LONGEST && !network.is_deterministic)
         return EDUCE_OK;
     TRY(export_network_rules(job, &network, &rules));
     TRY(export_tidy(job, &rules));
     TRY(try_rules(job, words, TAKE(rules), best));
-    if (best->is_lalr || !network.is_deterministic)
+    if (best->is_lalr || words->type == LEXER_EACH)
         return EDUCE_OK;
     TRY(export_network_left_rules(job, &network, &rules));
     return try_rules(job, words, TAKE(rules), best);
@@ -245,8 +246,16 @@ educe_status export_lark(educe_job *job, const educe_grammar *grammar, const cha
     (void)name;
     AUTO(lexed_release) lexed_grammar words = {0};
     AUTO_FREE draft best = {0};
-    TRY(lexed_make(job, grammar, &python, (const char *[]){NULL}, &words));
+    TRY(lexed_make(job, grammar, LEXER_LONGEST, &python, (const char *[]){NULL}, &words));
     TRY(choose_rules(job, &words, &best));
+    /* Earley's parser tries each terminal by itself, so that fewer have to be cut. */
+    if (!best.is_lalr && !words.drops_skips) {
+        lexed_release(&words);
+        words = (lexed_grammar){0};
+        best.text.size = 0;
+        TRY(lexed_make(job, grammar, LEXER_EACH, &python, (const char *[]){NULL}, &words));
+        TRY(choose_rules(job, &words, &best));
+    }
     text_format(text, "// Exported by educe. Load it with lark.Lark(text%s).%s\n",
                 best.is_lalr ? ", parser=\"lalr\"" : "",
                 best.is_lalr ? "" : " It needs Earley's parser, the default.");

@@ -16,6 +16,7 @@ typedef struct {
     interner keys;
     fsm sided;        /* accepts where a letter has touched */
     uint32_t *labels; /* by its states: their endings, plus one */
+    size_t first_ending;
     bool fits;
 } ending_finder;
 
@@ -38,6 +39,9 @@ static educe_status add_sides(ending_finder *work) {
     TRY(intern(work->job, &work->keys, &(sided_state){0}, sizeof(sided_state), &(uint32_t){0}));
     for (size_t i = 0; i < work->keys.keys.count; i++) {
         sided_state from = sided_at(work, i);
+        uint32_t label = label_at(work, from.state);
+        const lexeme *word =
+            label && work->words->drops_skips ? &work->words->lexemes.items[label - 1] : NULL;
         TRY(fsm_add_state(work->job, &work->sided, from.has_touched));
         for (uint32_t kind = 0; kind < form->kinds.examples.count && from.state != FSM_NONE;
              kind++) {
@@ -45,7 +49,7 @@ static educe_status add_sides(ending_finder *work) {
             if (label_at(work, to.state))
                 to.side = work->words->drops_skips ? form->left_sides[kind] : 0;
             else
-                to.has_touched = kinds_touch(form, from.side, kind);
+                to.has_touched = word && (word->is_last || kinds_touch(form, from.side, kind));
             if (to.state == FSM_NONE && !to.has_touched)
                 continue;
             uint32_t target = 0;
@@ -97,6 +101,7 @@ static educe_status find_ending(ending_finder *work, interner *known, uint32_t s
     lexeme_ending ending = {.lexeme = label - 1};
     TRY(find_not_before(work, state, &ending.not_before));
     TRY(intern(work->job, known, &ending, sizeof ending, &number));
+    number += work->first_ending;
     work->labels[state] = number + 1;
     return number < work->words->endings.count ? EDUCE_OK
                                                : VEC_PUSH(work->job, work->words->endings, ending);
@@ -118,7 +123,8 @@ static bool is_simple(const lexed_grammar *words, const lexeme_ending *ending) {
 }
 
 educe_status lexed_find_endings(educe_job *job, lexed_grammar *words, const fsm *all, bool *fits) {
-    AUTO(finder_release) ending_finder work = {job, words, all, .fits = true};
+    AUTO(finder_release)
+    ending_finder work = {job, words, all, .first_ending = words->endings.count, .fits = true};
     AUTO(interner_release) interner known = {0};
     AUTO_FREE uint32_t *chosen = NULL;
     words->touching = REGEX_NONE;
@@ -126,12 +132,13 @@ educe_status lexed_find_endings(educe_job *job, lexed_grammar *words, const fsm 
         return EDUCE_OK;
     TRY(add_sides(&work));
     size_t count = work.sided.states.count;
-    TRY(pattern_of(&work, &work.sided, NULL, &words->touching));
+    if (words->type == LEXER_LONGEST)
+        TRY(pattern_of(&work, &work.sided, NULL, &words->touching));
     TRY(ALLOCATE(job, work.labels, count));
     TRY(ALLOCATE(job, chosen, count));
     for (uint32_t state = 0; state < count; state++)
         TRY(find_ending(&work, &known, state));
-    for (size_t i = 0; i < words->endings.count; i++) {
+    for (size_t i = work.first_ending; i < words->endings.count; i++) {
         lexeme_ending *ending = &words->endings.items[i];
         ending->words = words->lexemes.items[ending->lexeme].pattern;
         if (is_simple(words, ending))
@@ -142,4 +149,29 @@ educe_status lexed_find_endings(educe_job *job, lexed_grammar *words, const fsm 
     }
     *fits = work.fits;
     return EDUCE_OK;
+}
+
+/* No stretch begins another, so all that it must rule out is the first two letters of a skip. */
+educe_status lexed_find_inner_ending(educe_job *job, lexed_grammar *words, uint32_t number,
+                                     bool *fits) {
+    AUTO(finder_release) ending_finder work = {job, words, .fits = true};
+    AUTO(fsm_release) fsm skips = {0};
+    AUTO(fsm_release) fsm starts = {0};
+    AUTO_FREE VEC(fsm) parts = {0};
+    for (size_t i = 0; i < words->form.terminals.count; i++)
+        if (words->form.terminals.items[i].is_skip)
+            TRY(VEC_PUSH(job, parts, words->form.terminals.items[i].words));
+    TRY(fsm_unite(job, parts.items, parts.count, NULL, &skips));
+    uint32_t end = skips.states.count;
+    for (uint32_t state = 0; state < end; state++) {
+        TRY(fsm_add_state(job, &starts, fsm_label(&skips, state)));
+        FSM_EACH (&skips, state, edge)
+            if (!fsm_label(&skips, state))
+                TRY(fsm_add_edge(job, &starts, edge->symbol, state ? end : edge->target));
+    }
+    TRY(fsm_add_state(job, &starts, 1));
+    lexeme_ending ending = {number, .words = words->lexemes.items[number].pattern};
+    TRY(pattern_of(&work, &starts, NULL, &ending.not_before));
+    *fits = work.fits && end;
+    return VEC_PUSH(job, words->endings, ending);
 }

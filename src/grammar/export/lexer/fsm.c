@@ -2,8 +2,11 @@
  * until that parts no more of them. */
 #include "grammar/export/lexer/fsm.h"
 
-#include "base/intern.h"
 #include "base/map.h"
+
+enum {
+    MOST_UNITED = 100000
+};
 
 educe_status fsm_add_state(educe_job *job, fsm *automaton, uint32_t label) {
     TRY(VEC_RESERVE(job, automaton->edges, 1)); /* so that edges always have an address */
@@ -151,6 +154,22 @@ educe_status fsm_reduce(educe_job *job, const fsm *automaton, const uint32_t *la
     return EDUCE_OK;
 }
 
+educe_status fsm_list_by_target(educe_job *job, const fsm *automaton, size_t state,
+                                vec_u64 *edges) {
+    edges->count = 0;
+    FSM_EACH (automaton, state, edge)
+        TRY(VEC_PUSH(job, *edges, map_pair(edge->target, edge->symbol)));
+    VEC_SORT(*edges, compare_u64);
+    return EDUCE_OK;
+}
+
+size_t fsm_end_of_target(const vec_u64 *edges, size_t first) {
+    size_t end = first;
+    while (end < edges->count && edges->items[end] >> 32 == edges->items[first] >> 32)
+        end++;
+    return end;
+}
+
 uint32_t fsm_step(const fsm *automaton, uint32_t state, uint32_t symbol) {
     const fsm_edge *edges = fsm_edges(automaton, state);
     for (size_t low = 0, high = automaton->states.items[state].count; low < high;) {
@@ -163,6 +182,69 @@ uint32_t fsm_step(const fsm *automaton, uint32_t state, uint32_t symbol) {
             high = middle;
     }
     return FSM_NONE;
+}
+
+typedef struct {
+    uint32_t symbol, part, state;
+} part_move;
+
+static int compare_moves(const void *a, const void *b) {
+    const part_move *left = a, *right = b;
+    return COMPARE(map_pair(left->symbol, left->part), map_pair(right->symbol, right->part));
+}
+
+/* A subset has pairs of a part and its state. */
+static educe_status add_subset(educe_job *job, const fsm *parts, interner *subsets,
+                               interner *owners, fsm *out) {
+    interned subset = subsets->keys.items[out->states.count];
+    const uint64_t *members = subset.bytes;
+    AUTO_FREE VEC(part_move) moves = {0};
+    AUTO_FREE vec_u32 accepting = {0};
+    AUTO_FREE vec_u64 next = {0};
+    for (size_t i = 0; i < subset.size / sizeof *members; i++) {
+        uint32_t part = members[i] >> 32, state = (uint32_t)members[i];
+        if (fsm_label(&parts[part], state))
+            TRY(VEC_PUSH(job, accepting, part));
+        FSM_EACH (&parts[part], state, edge)
+            TRY(VEC_PUSH(job, moves, (part_move){edge->symbol, part, edge->target}));
+    }
+    uint32_t number = 0;
+    if (owners && accepting.count)
+        TRY(intern(job, owners, accepting.items, accepting.count * sizeof number, &number));
+    TRY(fsm_add_state(job, out, accepting.count ? number + 1 : 0));
+    VEC_SORT(moves, compare_moves);
+    for (size_t i = 0; i < moves.count; i++) {
+        TRY(VEC_PUSH(job, next, map_pair(moves.items[i].part, moves.items[i].state)));
+        if (i + 1 < moves.count && moves.items[i + 1].symbol == moves.items[i].symbol)
+            continue;
+        TRY(intern(job, subsets, next.items, next.count * sizeof *next.items, &number));
+        TRY(fsm_add_edge(job, out, moves.items[i].symbol, number));
+        next.count = 0;
+    }
+    return job_check(job);
+}
+
+educe_status fsm_unite(educe_job *job, const fsm *parts, size_t count, interner *owners, fsm *out) {
+    AUTO(interner_release) interner subsets = {0};
+    AUTO_FREE uint64_t *starts = NULL;
+    TRY(ALLOCATE(job, starts, count + 1));
+    for (size_t i = 0; i < count; i++)
+        starts[i] = map_pair(i, 0);
+    TRY(intern(job, &subsets, starts, count * sizeof *starts, &(uint32_t){0}));
+    while (out->states.count < subsets.keys.count && subsets.keys.count <= MOST_UNITED)
+        TRY(add_subset(job, parts, &subsets, owners, out));
+    if (subsets.keys.count > MOST_UNITED)
+        fsm_release(out);
+    return EDUCE_OK;
+}
+
+bool fsm_equal(const fsm *first, const fsm *second) {
+    if (first->states.count != second->states.count || first->edges.count != second->edges.count)
+        return false;
+    return !first->states.count || (!memcmp(first->states.items, second->states.items,
+                                            first->states.count * sizeof(fsm_state)) &&
+                                    !memcmp(first->edges.items, second->edges.items,
+                                            first->edges.count * sizeof(fsm_edge)));
 }
 
 bool fsm_is_chain(const fsm *automaton) {

@@ -4,7 +4,7 @@
 #ifndef GRAMMAR_EXPORT_LEXER_FSM_H
 #define GRAMMAR_EXPORT_LEXER_FSM_H
 
-#include "base/memory.h"
+#include "base/intern.h"
 
 #define FSM_CALL (UINT32_C(1) << 31)
 #define FSM_NONE UINT32_MAX
@@ -56,10 +56,25 @@ void fsm_release(fsm *automaton);
 MUST_USE educe_status fsm_reduce(educe_job *job, const fsm *automaton, const uint32_t *labels,
                                  fsm *out, uint32_t *numbers);
 
+/* Replaces `edges` by those of the state, each as its target and its symbol, in order. */
+MUST_USE educe_status fsm_list_by_target(educe_job *job, const fsm *automaton, size_t state,
+                                         vec_u64 *edges);
+/* Where, in that list, the edges end that have the same target as this one. */
+size_t fsm_end_of_target(const vec_u64 *edges, size_t first);
+
 /* The rest take a reduced machine, whose edges are sorted. */
 
 /* Where the symbol leads, or FSM_NONE. */
 uint32_t fsm_step(const fsm *automaton, uint32_t state, uint32_t symbol);
+
+/* Makes the empty `out` read the parts side by side, which must be deterministic. The numbers of
+ * the parts that accept at a state are a key of `owners`, and its label is that key's number plus
+ * one. If `owners` is NULL, it is 1. `out` is not reduced, and stays empty beyond 100,000 states.
+ */
+MUST_USE educe_status fsm_unite(educe_job *job, const fsm *parts, size_t count, interner *owners,
+                                fsm *out);
+
+bool fsm_equal(const fsm *first, const fsm *second);
 
 /* Whether it reads one sequence of sets of symbols, such as a keyword in any letter case. */
 bool fsm_is_chain(const fsm *automaton);

@@ -1,14 +1,8 @@
 #include "grammar/export/lexer/lexemes.h"
 
-#include "base/map.h"
-#include "grammar/export/lexer/overruns.h"
 #include "grammar/lower/lower.h"
 #include "grammar/text/quote.h"
 #include "grammar/tidy/tidy.h"
-
-enum {
-    MOST_STATES = 100000
-};
 
 static void clear_lexemes(lexed_grammar *words) {
     for (size_t i = 0; i < words->lexemes.count; i++) {
@@ -46,59 +40,17 @@ static void builder_release(lexer_builder *work) {
     free(work->labels);
 }
 
-typedef struct {
-    uint32_t kind, terminal, state;
-} terminal_move;
-
-static int compare_moves(const void *a, const void *b) {
-    const terminal_move *left = a, *right = b;
-    return COMPARE(map_pair(left->kind, left->terminal), map_pair(right->kind, right->terminal));
-}
-
-/* A subset has pairs of a terminal and its state. */
-static educe_status add_subset(lexer_builder *work, interner *subsets, interned subset, fsm *all) {
-    const uint64_t *members = subset.bytes;
-    AUTO_FREE VEC(terminal_move) moves = {0};
-    AUTO_FREE vec_u32 owners = {0};
-    AUTO_FREE vec_u64 next = {0};
-    for (size_t i = 0; i < subset.size / sizeof *members; i++) {
-        uint32_t number = members[i] >> 32, state = (uint32_t)members[i];
-        const fsm *own = &work->words->form.terminals.items[number].words;
-        if (fsm_label(own, state))
-            TRY(VEC_PUSH(work->job, owners, number));
-        FSM_EACH (own, state, edge)
-            TRY(VEC_PUSH(work->job, moves, (terminal_move){edge->symbol, number, edge->target}));
-    }
-    uint32_t number = 0;
-    if (owners.count)
-        TRY(intern(work->job, &work->owners, owners.items, owners.count * sizeof number, &number));
-    TRY(fsm_add_state(work->job, all, owners.count ? number + 1 : 0));
-    VEC_SORT(moves, compare_moves);
-    for (size_t i = 0; i < moves.count; i++) {
-        TRY(VEC_PUSH(work->job, next, map_pair(moves.items[i].terminal, moves.items[i].state)));
-        if (i + 1 < moves.count && moves.items[i + 1].kind == moves.items[i].kind)
-            continue;
-        TRY(intern(work->job, subsets, next.items, next.count * sizeof *next.items, &number));
-        TRY(fsm_add_edge(work->job, all, moves.items[i].kind, number));
-        next.count = 0;
-    }
-    return job_check(work->job);
-}
-
 static educe_status read_all_terminals(lexer_builder *work) {
-    AUTO(interner_release) interner subsets = {0};
+    const terminal_list *terminals = &work->words->form.terminals;
     AUTO(fsm_release) fsm all = {0};
-    AUTO_FREE vec_u64 starts = {0};
-    TRY(VEC_RESERVE(work->job, starts, 1));
-    for (size_t i = 0; i < work->words->form.terminals.count; i++)
-        TRY(VEC_PUSH(work->job, starts, map_pair(i, 0)));
-    TRY(intern(work->job, &subsets, starts.items, starts.count * sizeof *starts.items,
-               &(uint32_t){0}));
-    for (size_t i = 0; i < subsets.keys.count && i < MOST_STATES; i++)
-        TRY(add_subset(work, &subsets, subsets.keys.items[i], &all));
-    work->fits = subsets.keys.count <= MOST_STATES;
-    TRY(ALLOCATE(work->job, work->labels, all.states.count));
-    return work->fits ? fsm_reduce(work->job, &all, NULL, &work->all, NULL) : EDUCE_OK;
+    AUTO_FREE fsm *parts = NULL;
+    TRY(ALLOCATE(work->job, parts, terminals->count + 1));
+    for (size_t i = 0; i < terminals->count; i++)
+        parts[i] = terminals->items[i].words;
+    TRY(fsm_unite(work->job, parts, terminals->count, &work->owners, &all));
+    work->fits = all.states.count;
+    TRY(ALLOCATE(work->job, work->labels, all.states.count + 1));
+    return fsm_reduce(work->job, &all, NULL, &work->all, NULL);
 }
 
 /* The words of a lexeme and of some others, which are ascending. */
@@ -119,6 +71,14 @@ static bool is_dead_end(const fsm *all, uint32_t number) {
     return true;
 }
 
+static educe_status describe_lexeme(educe_job *job, lexed_grammar *words, lexeme *added,
+                                    const fsm *own, const char *name) {
+    added->is_keyword = fsm_is_chain(own);
+    TRY(pattern_literal(&words->patterns, own, &added->literal));
+    TRY(pattern_make(&words->patterns, own, &added->pattern));
+    return lexed_name(job, words, added, own, name);
+}
+
 /* It is named after the terminal that it has most nearly to itself. */
 static educe_status add_lexeme(lexer_builder *work, uint32_t number) {
     lexed_grammar *words = work->words;
@@ -127,21 +87,21 @@ static educe_status add_lexeme(lexer_builder *work, uint32_t number) {
     const terminal *terminals = words->form.terminals.items;
     const char *name = NULL;
     size_t count = key.size / sizeof *owners, fewest = SIZE_MAX;
-    TRY(VEC_PUSH(work->job, words->lexemes, (lexeme){.is_skip = terminals[*owners].is_skip}));
+    TRY(VEC_PUSH(
+        work->job, words->lexemes,
+        (lexeme){.is_skip = terminals[*owners].is_skip, .is_last = terminals[*owners].is_last}));
     lexeme *added = &words->lexemes.items[number];
     for (size_t i = 0; i < count; i++) {
         size_t shared = words->lexemes_of.first[owners[i] + 1] - words->lexemes_of.first[owners[i]];
-        work->fits &= !words->drops_skips || terminals[owners[i]].is_skip == added->is_skip;
+        work->fits &= !words->drops_skips || (terminals[owners[i]].is_skip == added->is_skip &&
+                                              terminals[owners[i]].is_last == added->is_last);
         if (shared < fewest)
             fewest = shared, name = terminals[owners[i]].name;
     }
     added->may_run = count == 1 && terminals[*owners].is_blank && is_dead_end(&work->all, number);
     AUTO(fsm_release) fsm own = {0};
     TRY(extract(work, number, &added->keywords, &own));
-    added->is_keyword = fsm_is_chain(&own);
-    TRY(pattern_literal(&words->patterns, &own, &added->literal));
-    TRY(pattern_make(&words->patterns, &own, &added->pattern));
-    return lexed_name(work->job, words, added, &own, name);
+    return describe_lexeme(work->job, words, added, &own, name);
 }
 
 /* The keywords of names are the lexemes that one more letter can turn into a name. */
@@ -174,12 +134,45 @@ static educe_status find_keywords(lexer_builder *work, uint32_t number) {
     return EDUCE_OK;
 }
 
+static bool shares_first_letter(const terminal_list *terminals, size_t number) {
+    for (size_t other = 0; other < terminals->count; other++)
+        FSM_EACH (&terminals->items[number].words, 0, edge)
+            if (other != number &&
+                fsm_step(&terminals->items[other].words, 0, edge->symbol) != FSM_NONE)
+                return true;
+    return false;
+}
+
+static educe_status add_by_itself(educe_job *job, lexed_grammar *words, uint32_t number,
+                                  bool *fits) {
+    const terminal *own = &words->form.terminals.items[number];
+    AUTO(fsm_release) fsm labelled = {0};
+    TRY(digraph_add(job, &words->lexemes_of, number, number));
+    TRY(VEC_PUSH(job, words->lexemes, (lexeme){.is_skip = own->is_skip, .is_last = own->is_last}));
+    lexeme *added = &words->lexemes.items[number];
+    added->may_run = own->is_blank && !shares_first_letter(&words->form.terminals, number);
+    TRY(describe_lexeme(job, words, added, &own->words, own->name));
+    TRY(fsm_reduce(job, &own->words, NULL, &labelled, NULL));
+    for (size_t state = 0; state < labelled.states.count; state++)
+        labelled.states.items[state].label *= number + 1;
+    *fits = added->pattern != REGEX_NONE;
+    if (*fits && own->is_inner)
+        return lexed_find_inner_ending(job, words, number, fits);
+    return *fits ? lexed_find_endings(job, words, &labelled, fits) : EDUCE_OK;
+}
+
 static educe_status find_lexemes(educe_job *job, lexed_grammar *words, const char *const *reserved,
                                  bool *fits) {
     AUTO(builder_release) lexer_builder work = {job, .words = words};
     clear_lexemes(words);
     for (; *reserved; reserved++)
         TRY(intern(job, &words->names, *reserved, strlen(*reserved), &(uint32_t){0}));
+    if (words->type == LEXER_EACH) {
+        *fits = true;
+        for (uint32_t i = 0; i < words->form.terminals.count && *fits; i++)
+            TRY(add_by_itself(job, words, i, fits));
+        return digraph_finish(job, &words->lexemes_of, words->form.terminals.count);
+    }
     TRY(read_all_terminals(&work));
     for (uint32_t i = 0; i < work.owners.keys.count; i++)
         for (size_t k = 0; k < work.owners.keys.items[i].size / sizeof i; k++)
@@ -199,7 +192,13 @@ static educe_status find_lexemes(educe_job *job, lexed_grammar *words, const cha
 
 static educe_status cut_overruns(educe_job *job, lexed_grammar *words, bool *has_cut) {
     AUTO_FREE vec_u32 example = {0};
-    TRY(token_form_cut(job, &words->form, LEXER_LONGEST, has_cut, &example));
+    TRY(token_form_cut(job, &words->form, words->type, has_cut, &example));
+    if (*has_cut && words->type == LEXER_EACH) {
+        bool fits = false;
+        TRY(token_form_cut_in_place(job, &words->form, &fits));
+        *has_cut = !fits;
+        example.count *= !fits;
+    }
     for (size_t i = 0; i < example.count; i++)
         example.items[i] = words->form.kinds.examples.items[example.items[i]];
     if (example.count)
@@ -208,21 +207,31 @@ static educe_status cut_overruns(educe_job *job, lexed_grammar *words, bool *has
 }
 
 /* Three attempts: with skips dropped, with them spelled out, and with every terminal cut. */
-educe_status lexed_make(educe_job *job, const educe_grammar *grammar,
+educe_status lexed_make(educe_job *job, const educe_grammar *grammar, lexer_type type,
                         const pattern_dialect *dialect, const char *const *reserved,
                         lexed_grammar *words) {
     bool has_cut = false, fits = false;
+    words->type = type;
     words->patterns = (pattern_printer){job, &words->form, .dialect = dialect};
     TRY(token_form_make(job, grammar, &words->form));
+    if (type == LEXER_EACH) {
+        TRY(token_form_close_end(job, &words->form));
+        TRY(token_form_part_skips(job, &words->form));
+    }
     TRY(cut_overruns(job, words, &has_cut));
     words->drops_skips = true;
-    if (!has_cut)
+    if (!has_cut || words->never_cuts)
         TRY(find_lexemes(job, words, reserved, &fits));
     if (fits)
         return EDUCE_OK;
+    if (words->never_cuts)
+        return job_fail(job, EDUCE_BAD_INPUT,
+                        "no lexer can tell this grammar's tokens from its gaps");
     words->drops_skips = false;
-    TRY(token_form_spell(job, &words->form, true));
-    TRY(find_lexemes(job, words, reserved, &fits));
+    if (has_cut || type == LEXER_LONGEST) { /* otherwise some may be cut in place already */
+        TRY(token_form_spell(job, &words->form, true));
+        TRY(find_lexemes(job, words, reserved, &fits));
+    }
     if (fits)
         return EDUCE_OK;
     token_form_release(&words->form);
@@ -238,13 +247,7 @@ educe_status lexed_phrases(educe_job *job, const lexed_grammar *words, educe_gra
     AUTO(grammar_release) educe_grammar *phrases = NULL;
     TRY(grammar_copy(job, words->form.phrases, &phrases));
     uint32_t first = phrases->nonterminals.count;
-    for (size_t i = 0; i < phrases->rules.count; i++) {
-        grammar_item *items = NULL;
-        TRY(grammar_edit_items(job, phrases, &phrases->rules.items[i], &items));
-        for (size_t k = 0; k < phrases->rules.items[i].item_count; k++)
-            if (items[k].kind == ITEM_TOKEN)
-                items[k] = item_call(first + items[k].value, items[k].repeat);
-    }
+    TRY(phrases_call_terminals(job, phrases, first));
     const digraph *parts = &words->lexemes_of;
     for (uint32_t i = 0, head; i < words->form.terminals.count; i++) {
         bool is_split = parts->first[i + 1] - parts->first[i] > 1;
@@ -261,7 +264,10 @@ void lexed_explain(const lexed_grammar *words, text_buffer *text) {
     if (!words->drops_skips)
         text_add_string(text,
                         "// The rules spell out the gaps, and some tokens letter by letter.\n");
-    if (words->reason.size)
+    if (words->reason.size && words->never_cuts)
+        text_format(text, "// Unlike the grammar, it always takes the longest token, as in %s.\n",
+                    words->reason.bytes);
+    else if (words->reason.size)
         text_format(text, "// A lexer that took them whole could misread a text with %s.\n",
                     words->reason.bytes);
 }

@@ -18,10 +18,15 @@ typedef struct {
     uint32_t after; /* the last terminal so far that is no skip */
 } place;
 
+enum {
+    PASSED_SKIP = 1,
+    PASSED_OTHER = 2
+};
+
 typedef struct {
     place rules, lexer;
-    uint32_t side;       /* of the last letter */
-    uint32_t has_passed; /* the lexer has read on where the rules ended something */
+    uint32_t side;   /* of the last letter */
+    uint32_t passed; /* what the rules have begun inside the lexer's terminal */
 } reader_pair;
 
 typedef struct {
@@ -33,6 +38,7 @@ typedef VEC(place) place_list;
 typedef struct {
     educe_job *job;
     token_form *form;
+    lexer_type type;
     size_t count, words; /* of terminals, and in a set of them */
     uint64_t *follows;   /* a set for each terminal, and one for the start */
     digraph starters;    /* from a kind to the terminals that begin with it */
@@ -127,7 +133,8 @@ static educe_status find_moves(search *work, place at, uint8_t side, uint32_t ki
                                place_list *moves) {
     moves->count = 0;
     TRY(VEC_PUSH(work->job, *moves, read_on(work, at, kind)));
-    if (!may_end(work, at) || kinds_touch(work->form, side, kind))
+    const terminal *own = terminal_at(work, at);
+    if (!may_end(work, at) || (own && own->is_last) || kinds_touch(work->form, side, kind))
         return EDUCE_OK;
     DIGRAPH_EACH (&work->starters, kind, next) {
         bool is_skip = work->form->terminals.items[next].is_skip;
@@ -185,22 +192,30 @@ static educe_status step_longest(search *work, reader_pair pair, last_step step)
         return EDUCE_OK;
     for (size_t i = rules->items->state == FSM_NONE; i < rules->count; i++) {
         bool begins = i || terminal_at(work, pair.rules)->is_cut;
-        reader_pair next = {rules->items[i], on,
-                            .has_passed = tried && (pair.has_passed || begins)};
-        if (next.has_passed && may_end(work, on))
+        reader_pair next = {rules->items[i], on, .passed = pair.passed};
+        const terminal *read = terminal_at(work, next.rules);
+        if (tried && begins)
+            next.passed |= read->is_skip && !read->is_cut && terminal_at(work, pair.rules)->is_skip
+                               ? PASSED_SKIP
+                               : PASSED_OTHER;
+        /* One skip for several changes nothing. */
+        bool is_harmless =
+            next.passed == PASSED_SKIP && tried->is_skip && may_end(work, next.rules);
+        if (next.passed && may_end(work, on) && !is_harmless)
             return cut(work, on, step);
         TRY(reach(work, next, step));
         if (tried || !begins)
             continue;
         DIGRAPH_EACH (&work->starters, step.kind, other) {
             next.lexer = read_on(work, (place){.terminal = other}, step.kind);
-            TRY(reach(work, next, step));
+            if (work->type == LEXER_LONGEST || (i && other == next.rules.terminal))
+                TRY(reach(work, next, step));
         }
     }
     return EDUCE_OK;
 }
 
-static educe_status run_search(search *work, lexer_type type) {
+static educe_status run_search(search *work) {
     place start = {work->count, 0, work->count};
     interner_release(&work->pairs);
     work->pairs = (interner){0};
@@ -213,8 +228,8 @@ static educe_status run_search(search *work, lexer_type type) {
         for (uint32_t kind = 0; kind < work->form->kinds.examples.count; kind++) {
             TRY(find_moves(work, pair.rules, pair.side, kind, &work->moves[0]));
             if (work->moves[0].count > 1 || work->moves[0].items->state != FSM_NONE)
-                TRY((type == LEXER_GREEDY ? step_greedy : step_longest)(work, pair,
-                                                                        (last_step){i, kind}));
+                TRY((work->type == LEXER_GREEDY ? step_greedy
+                                                : step_longest)(work, pair, (last_step){i, kind}));
         }
         TRY(job_check(work->job));
     }
@@ -225,7 +240,8 @@ educe_status token_form_cut(educe_job *job, token_form *form, lexer_type type, b
                             vec_u32 *example) {
     size_t count = form->terminals.count;
     AUTO(search_release)
-    search work = {job, form, count, bits_words(count + 1), .changed = true, .example = example};
+    search work = {
+        job, form, type, count, bits_words(count + 1), .changed = true, .example = example};
     bool is_too_large = count > MOST_TERMINALS;
     for (size_t i = 0; i < count; i++)
         FSM_EACH (&form->terminals.items[i].words, 0, edge)
@@ -235,7 +251,7 @@ educe_status token_form_cut(educe_job *job, token_form *form, lexer_type type, b
         TRY(find_follows(&work));
     while (work.changed && !is_too_large) {
         work.changed = false;
-        TRY(run_search(&work, type));
+        TRY(run_search(&work));
         is_too_large = work.steps.count > MOST_PAIRS;
     }
     for (size_t i = 0; i < count; i++)

@@ -11,6 +11,7 @@
 
 typedef enum {
     LEXER_LONGEST, /* tries all terminals everywhere, and goes back to the last that matched */
+    LEXER_EACH,    /* the same for each expected terminal by itself, and the parser follows all */
     LEXER_GREEDY   /* tries those that the parser expects, and never goes back */
 } lexer_type;
 

@@ -233,17 +233,15 @@ static educe_status add_edges(eliminator *work, const fsm *automaton, uint32_t s
     educe_job *job = work->make.job;
     AUTO_FREE vec_u64 edges = {0};
     AUTO_FREE vec_u32 symbols = {0};
-    FSM_EACH (automaton, state, edge)
-        TRY(VEC_PUSH(job, edges, map_pair(map_get(nodes, edge->target), edge->symbol)));
-    VEC_SORT(edges, compare_u64);
-    for (size_t i = 0; i < edges.count; i++) {
-        TRY(VEC_PUSH(job, symbols, (uint32_t)edges.items[i]));
-        if (i + 1 < edges.count && edges.items[i + 1] >> 32 == edges.items[i] >> 32)
-            continue;
+    TRY(fsm_list_by_target(job, automaton, state, &edges));
+    for (size_t i = 0; i < edges.count;) {
+        uint32_t target = map_get(nodes, edges.items[i] >> 32);
+        for (size_t end = fsm_end_of_target(&edges, i); i < end; i++)
+            TRY(VEC_PUSH(job, symbols, (uint32_t)edges.items[i]));
         uint32_t set = 0;
         TRY(add_node(&work->make, &(regex){.type = REGEX_SET},
                      (part_list){symbols.items, symbols.count}, &set));
-        TRY(add_path(work, map_get(nodes, state), edges.items[i] >> 32, set));
+        TRY(add_path(work, map_get(nodes, state), target, set));
         symbols.count = 0;
     }
     if (!fsm_label(automaton, state))

@@ -37,8 +37,8 @@ educe_status token_form_add(educe_job *job, token_form *form, terminal model, co
     TRY(fsm_reduce(job, words, NULL, &reduced, NULL));
     if (!reduced.states.count)
         return EDUCE_OK;
-    uint32_t head[] = {model.is_skip, model.is_cut, model.first_side, model.last_side,
-                       reduced.states.count};
+    uint32_t head[] = {model.is_skip,    model.is_last,   model.is_inner,      model.is_cut,
+                       model.first_side, model.last_side, reduced.states.count};
     TRY(VEC_APPEND(job, key, head, COUNT_OF(head)));
     TRY(VEC_APPEND(job, key, reduced.states.items,
                    reduced.states.count * sizeof(fsm_state) / sizeof *head));
@@ -96,7 +96,7 @@ static educe_status find_sides(educe_job *job, token_form *form, bool is_left, b
 typedef struct {
     educe_job *job;
     token_form *form;
-    bool has_layout;
+    bool has_layout, glues_end;
     bool fits;           /* the layout can be kept apart from the phrases */
     grammar_item *calls; /* by nonterminal: what stands for it in a phrase, once it is seen */
     bool *is_seen;
@@ -206,12 +206,33 @@ static size_t literal_size(const divider *work, const grammar_rule *rule, size_t
     return MAX(end - from, 1);
 }
 
+/* `%glue end` fits if the start's rules end in an optional token, such as a comment that lacks its
+ * line end. Without that token, the gap before it is the usual one at the end. */
+static educe_status add_last(divider *work, const grammar_rule *rule, grammar_item *item) {
+    const grammar_nonterminal *all = work->form->source->nonterminals.items;
+    AUTO(fsm_release) fsm words = {0};
+    if (rule->item_count > 1 && item->kind == ITEM_CALL && item->repeat == REPEAT_OPTIONAL &&
+        all[item->value].lexical)
+        TRY(read_token(work, item->value, &words));
+    terminal model = {.name = words.states.count ? all[item->value].name : NULL, .is_last = true};
+    item->kind = ITEM_TOKEN;
+    TRY(token_form_add(work->job, work->form, model, &words, &item->value));
+    work->fits &= item->value != GRAMMAR_NONE;
+    return EDUCE_OK;
+}
+
 static educe_status copy_rule(divider *work, const grammar_rule *rule) {
     AUTO_FREE grammar_items items = {0};
+    bool has_last = work->glues_end && rule->head == work->form->source->start;
+    work->fits &=
+        !has_last || (rule->item_count && rule->items[rule->item_count - 1].kind == ITEM_CALL);
     for (size_t at = 0, size; at < rule->item_count; at += size) {
         grammar_item item = rule->items[at];
         size = literal_size(work, rule, at);
-        if (item.kind == ITEM_CALL) {
+        if (has_last && at + 1 == rule->item_count) {
+            TRY(add_last(work, rule, &item));
+        } else if (item.kind == ITEM_CALL) {
+            work->fits &= !(work->glues_end && item.value == work->form->source->start);
             TRY(see_nonterminal(work, item.value));
             item = work->calls[item.value];
             item.repeat |= rule->items[at].repeat;
@@ -292,6 +313,7 @@ static educe_status copy_phrases(divider *work) {
         TRY(grammar_add_group(job, form->phrases, false, &work->nothing));
     TRY(see_nonterminal(work, source->start));
     form->phrases->start = source->start;
+    work->fits &= work->pending.count || !work->glues_end;
     if (!work->pending.count)
         TRY(grammar_add_sequence(job, form->phrases, source->start, &work->calls[source->start],
                                  1));
@@ -300,6 +322,8 @@ static educe_status copy_phrases(divider *work) {
         for (size_t i = index.first[head]; i < index.first[head + 1]; i++)
             TRY(copy_rule(work, &source->rules.items[index.rules[i]]));
     }
+    if (!work->fits)
+        return EDUCE_OK;
     AUTO(grammar_release) educe_grammar *untidy = TAKE(form->phrases);
     return grammar_splice_groups(job, untidy, &form->phrases);
 }
@@ -338,11 +362,12 @@ static educe_status part_signs(educe_job *job, educe_grammar *source) {
 }
 
 static educe_status divide(educe_job *job, token_form *form, bool *fits) {
-    const grammar_layout *layout = &form->source->layout;
+    grammar_layout *layout = &form->source->layout;
     AUTO(divider_release)
     divider work = {job, form, .has_layout = grammar_has_layout(form->source)};
-    work.fits = !grammar_glues_rules(form->source) &&
-                !(work.has_layout && (layout->glued_start || layout->glued_end));
+    work.glues_end = work.has_layout && layout->glued_end;
+    layout->glued_end = false;
+    work.fits = !grammar_glues_rules(form->source) && !(work.has_layout && layout->glued_start);
     TRY(grammar_replace_exceptions(job, form->source));
     TRY(part_signs(job, form->source));
     TRY(letter_kinds_find(job, (const educe_grammar *[]){form->source}, 1, &form->kinds));

@@ -20,6 +20,9 @@ typedef struct {
     const char *name; /* or NULL */
     bool is_skip;
     bool is_blank; /* a skip of one letter that touches nothing and begins no other skip */
+    bool is_last;  /* it ends the input, with no gap after it */
+    bool is_inner; /* a stretch of a terminal that goes on: no skip may follow, and nothing touches
+                    */
     bool is_cut;   /* a lexer must read it a letter at a time */
     uint8_t first_side, last_side; /* once the layout is spelled out */
 } terminal;
@@ -54,6 +57,24 @@ static inline bool kinds_touch(const token_form *form, uint8_t left_side, uint32
 /* The letters of these kinds, as a TOKEN or CLASS item of the source. */
 MUST_USE educe_status token_form_letters(educe_job *job, const token_form *form,
                                          const uint32_t *kinds, size_t count, grammar_item *item);
+
+/* The next three are for a lexer that tries each terminal by itself, and can look ahead. */
+
+/* Splits skips by their last letters, so that one kind of comment cannot run on into another. */
+MUST_USE educe_status token_form_part_skips(educe_job *job, token_form *form);
+
+/* Makes each terminal that is cut a phrase over its stretches from one possible end to the next,
+ * and leaves the layout as it is. It does nothing, and `fits` is false, if a skip is cut or could
+ * begin between two such stretches. */
+MUST_USE educe_status token_form_cut_in_place(educe_job *job, token_form *form, bool *fits);
+
+/* Where a rule of the start ends in an optional terminal, makes that and its gap one last terminal.
+ */
+MUST_USE educe_status token_form_close_end(educe_job *job, token_form *form);
+
+/* Replaces each terminal t in the phrases by a call of nonterminal `first` + t. */
+MUST_USE educe_status phrases_call_terminals(educe_job *job, educe_grammar *phrases,
+                                             uint32_t first);
 
 /* Makes the layout part of the phrases: skips become ordinary terminals, and each terminal is split
  * until all its words have the same two sides. With `cuts`, those that are cut become phrases over

@@ -1,6 +1,7 @@
 /* Attempts with ever deeper stacks, until the network is deterministic or too large. Each attempt
  * also shows what can continue a whole phrase, which the next needs to see where one ends. */
 #include "base/bits.h"
+#include "grammar/export/network/flatten.h"
 #include "grammar/export/network/subsets.h"
 #include "grammar/lower/lower.h"
 
@@ -151,6 +152,7 @@ educe_status export_network_make(educe_job *job, token_form *form, const digraph
                                  size_t symbol_count, network_goal goal, export_network *network) {
     TRY(grammar_loop_operators(job, form->phrases));
     TRY(grammar_remove_empty_strings(job, form->phrases));
+    TRY(phrases_flatten(job, form->phrases));
     TRY(grammar_remove_left_recursion(job, form->phrases));
     AUTO(attempts_release)
     attempts work = {.table = {job, form, .symbols_of = symbols_of}, .goal = goal};

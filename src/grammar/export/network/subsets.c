@@ -10,9 +10,11 @@
 typedef struct {
     uint32_t value, side; /* of the letter before it */
     uint32_t after;       /* a stack */
+    uint32_t group;       /* of a call */
 } next_item;
 
-/* The calls of one phrase after one side. */
+/* What becomes one call: those of one phrase after one side, and those of its rivals that go on in
+ * just the same ways. */
 typedef struct {
     const next_item *items;
     size_t count;
@@ -42,7 +44,7 @@ typedef struct {
     next_items terminals, calls;
     VEC(move) moves;
     vec_u64 key;
-    uint64_t *once, *twice, *follows; /* sets */
+    uint64_t *once, *twice, *follows, *firsts; /* sets */
 } explorer;
 
 static void explorer_release(explorer *work) {
@@ -104,31 +106,86 @@ static educe_status unfold(explorer *work) {
 
 static int compare_calls(const void *a, const void *b) {
     const next_item *left = a, *right = b;
-    return left->value != right->value
-               ? COMPARE(left->value, right->value)
+    uint64_t firsts[] = {map_pair(left->group, left->value), map_pair(right->group, right->value)};
+    return firsts[0] != firsts[1]
+               ? COMPARE(firsts[0], firsts[1])
                : COMPARE(map_pair(left->side, left->after), map_pair(right->side, right->after));
 }
 
-/* The calls must be sorted. */
 static call_group group_at(const explorer *work, size_t first) {
     call_group group = {work->calls.items + first, 1};
-    while (work->limits.joins && first + group.count < work->calls.count &&
-           group.items[group.count].value == group.items->value &&
-           group.items[group.count].side == group.items->side)
+    while (first + group.count < work->calls.count &&
+           group.items[group.count].group == group.items->group)
         group.count++;
     return group;
+}
+
+static bool meet(const uint64_t *a, const uint64_t *b, size_t words) {
+    for (size_t i = 0; i < words; i++)
+        if (a[i] & b[i])
+            return true;
+    return false;
+}
+
+static const uint64_t *firsts_of(const explorer *work, uint32_t phrase) {
+    return work->table->firsts + phrase * (work->table->words + 1);
+}
+
+static bool are_one_call(const explorer *work, call_group a, call_group b) {
+    for (size_t i = 0; i < a.count; i++)
+        if (a.count != b.count || a.items[i].after != b.items[i].after)
+            return false;
+    return meet(firsts_of(work, a.items->value), firsts_of(work, b.items->value),
+                work->table->words);
+}
+
+static educe_status group_calls(explorer *work) {
+    next_item *calls = work->calls.items;
+    AUTO_FREE VEC(call_group) phrases = {0};
+    for (size_t i = 0; i < work->calls.count; i++)
+        calls[i].group = 0;
+    VEC_SORT(work->calls, compare_calls);
+    for (size_t i = 0; i < work->calls.count; i++) {
+        if (!i || !work->limits.joins || calls[i].value != calls[i - 1].value ||
+            calls[i].side != calls[i - 1].side)
+            TRY(VEC_PUSH(work->job, phrases, (call_group){calls + i, 0}));
+        phrases.items[phrases.count - 1].count++;
+    }
+    for (size_t i = 0, at = 0; i < phrases.count; i++) {
+        size_t rival = work->limits.joins ? 0 : i;
+        while (rival < i && !are_one_call(work, phrases.items[rival], phrases.items[i]))
+            rival++;
+        for (size_t k = 0; k < phrases.items[i].count; k++)
+            calls[at++].group = rival < i ? phrases.items[rival].items->group : i;
+    }
+    VEC_SORT(work->calls, compare_calls);
+    return EDUCE_OK;
+}
+
+/* Leaves what the group can begin with in `firsts`, and returns its highest rank. */
+static uint32_t find_firsts(explorer *work, call_group group) {
+    uint32_t rank = 0;
+    memset(work->firsts, 0, (work->table->words + 1) * sizeof *work->firsts);
+    for (size_t i = 0; i < group.count; i++) {
+        stack_add_item_firsts(work->table, item_call(group.items[i].value, REPEAT_ONCE),
+                              work->firsts);
+        rank = MAX(rank, work->table->phrases[group.items[i].value].rank);
+    }
+    return rank;
 }
 
 /* Sorts the sides on which the callee can end by what they allow next, and returns the number of
  * such classes. It leaves what can come next in `follows`. */
 static size_t sort_sides(explorer *work, call_group group, uint64_t *classes) {
     const stack_table *table = work->table;
-    uint64_t allowed[MOST_SIDES], sides = table->phrases[group.items->value].last_sides;
+    uint64_t allowed[MOST_SIDES], sides = 0;
     bool may_end = false, ends[MOST_SIDES];
     size_t count = 0;
     memset(work->follows, 0, (table->words + 1) * sizeof *work->follows);
-    for (size_t i = 0; i < group.count; i++)
+    for (size_t i = 0; i < group.count; i++) {
+        sides |= table->phrases[group.items[i].value].last_sides;
         may_end |= stack_add_firsts(table, group.items[i].after, work->follows);
+    }
     for (; sides; sides &= sides - 1) {
         size_t side = __builtin_ctzll(sides), class = 0;
         allowed[count] = work->follows[table->words] & ~table->form->touches[side];
@@ -142,13 +199,6 @@ static size_t sort_sides(explorer *work, call_group group, uint64_t *classes) {
     return count;
 }
 
-static bool meet(const uint64_t *a, const uint64_t *b, size_t words) {
-    for (size_t i = 0; i < words; i++)
-        if (a[i] & b[i])
-            return true;
-    return false;
-}
-
 /* Finds the symbols that would not decide what is read. */
 static void find_rivalry(explorer *work) {
     const stack_table *table = work->table;
@@ -156,21 +206,24 @@ static void find_rivalry(explorer *work) {
     for (size_t i = 0; i < work->terminals.count; i++)
         stack_add_item_firsts(table, item_token(work->terminals.items[i].value), work->once);
     for (size_t i = 0; i < work->calls.count; i += group_at(work, i).count) {
-        const uint64_t *firsts = table->firsts + work->calls.items[i].value * (table->words + 1);
+        find_firsts(work, group_at(work, i));
         for (size_t k = 0; k < table->words; k++) {
-            work->twice[k] |= work->once[k] & firsts[k];
-            work->once[k] |= firsts[k];
+            work->twice[k] |= work->once[k] & work->firsts[k];
+            work->once[k] |= work->firsts[k];
         }
     }
 }
 
+/* The group's `firsts` must be at hand. */
 static bool should_unfold(explorer *work, call_group group) {
     const stack_table *table = work->table;
-    size_t own = group.items->value * (table->words + 1);
     uint64_t classes[MOST_SIDES];
-    if (!meet(table->firsts + own, work->twice, table->words) &&
-        sort_sides(work, group, classes) < 2 &&
-        !meet(work->limits.goes_on + own, work->follows, table->words))
+    bool is_guess =
+        sort_sides(work, group, classes) > 1 || meet(work->firsts, work->twice, table->words);
+    for (size_t i = 0; i < group.count; i++)
+        is_guess |= meet(work->limits.goes_on + group.items[i].value * (table->words + 1),
+                         work->follows, table->words);
+    if (!is_guess)
         return false;
     for (size_t i = 0; i < group.count; i++) {
         stack_facts below = table->facts.items[group.items[i].after];
@@ -184,18 +237,16 @@ static bool should_unfold(explorer *work, call_group group) {
 /* The outermost phrase goes first, since it may begin with its rival, and then both are one call.
  */
 static educe_status unfold_rivals(explorer *work) {
-    const phrase_facts *phrases = work->table->phrases;
     for (;;) {
         TRY(unfold(work));
-        VEC_SORT(work->calls, compare_calls);
+        TRY(group_calls(work));
         find_rivalry(work);
         call_group chosen = {0};
-        for (size_t i = 0; i < work->calls.count; i += group_at(work, i).count) {
+        for (size_t i = 0, highest = 0; i < work->calls.count; i += group_at(work, i).count) {
             call_group group = group_at(work, i);
-            if ((!chosen.count ||
-                 phrases[group.items->value].rank > phrases[chosen.items->value].rank) &&
-                should_unfold(work, group))
-                chosen = group;
+            uint32_t rank = find_firsts(work, group);
+            if (rank >= highest && should_unfold(work, group))
+                chosen = group, highest = rank;
         }
         work->effort += work->calls.count;
         if (!chosen.count)
@@ -219,11 +270,17 @@ static educe_status find_state(explorer *work, uint64_t ends_on, uint32_t *state
                                          : VEC_PUSH(work->job, *work->phrases, GRAMMAR_NONE);
 }
 
-static educe_status find_start(explorer *work, next_item call, uint64_t ends_on, uint32_t *state) {
-    call.after = 0;
-    TRY(add_rules(work, call, &work->key));
+static educe_status find_start(explorer *work, call_group group, uint64_t ends_on,
+                               uint32_t *state) {
+    uint32_t highest = group.items->value;
+    for (size_t i = 0; i < group.count; i++) {
+        next_item call = {group.items[i].value, .side = group.items[i].side};
+        TRY(add_rules(work, call, &work->key));
+        if (work->table->phrases[call.value].rank > work->table->phrases[highest].rank)
+            highest = call.value;
+    }
     TRY(find_state(work, ends_on, state));
-    work->phrases->items[*state] = call.value;
+    work->phrases->items[*state] = highest;
     return EDUCE_OK;
 }
 
@@ -246,7 +303,7 @@ static educe_status find_moves(explorer *work) {
         uint64_t classes[MOST_SIDES];
         for (size_t class = sort_sides(work, group, classes); class --;) {
             uint32_t callee = 0, side = __builtin_ctzll(classes[class]);
-            TRY(find_start(work, *group.items, classes[class], &callee));
+            TRY(find_start(work, group, classes[class], &callee));
             for (size_t k = 0; k < group.count; k++)
                 TRY(VEC_PUSH(work->job, work->moves,
                              (move){FSM_CALL | callee, map_pair(group.items[k].after, side)}));
@@ -283,11 +340,12 @@ static educe_status add_state(explorer *work, fsm *out) {
 educe_status subsets_explore(stack_table *table, subset_limits limits, fsm *out, vec_u32 *phrases,
                              bool *was_stopped) {
     AUTO(explorer_release) explorer work = {table->job, table, limits, .phrases = phrases};
-    TRY(ALLOCATE(work.job, work.once, 3 * (table->words + 1)));
+    TRY(ALLOCATE(work.job, work.once, 4 * (table->words + 1)));
     work.twice = work.once + table->words + 1;
     work.follows = work.twice + table->words + 1;
-    TRY(find_start(&work, (next_item){.value = table->form->phrases->start}, UINT64_MAX,
-                   &(uint32_t){0}));
+    work.firsts = work.follows + table->words + 1;
+    next_item whole = {.value = table->form->phrases->start};
+    TRY(find_start(&work, (call_group){&whole, 1}, UINT64_MAX, &(uint32_t){0}));
     for (; work.number < work.states.keys.count && work.effort <= limits.effort; work.number++)
         TRY(add_state(&work, out));
     if (work.number < work.states.keys.count)

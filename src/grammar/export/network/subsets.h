@@ -11,8 +11,9 @@ typedef struct {
     const uint64_t *goes_on; /* by phrase, a set: what can continue a whole string of it */
 } subset_limits;
 
-/* `phrases` gets, by state, the phrase that begins there or GRAMMAR_NONE. `out` stays empty if the
- * effort does not suffice. `was_stopped` tells whether more depth would make a difference. */
+/* `phrases` gets, by state, the outermost phrase that begins there, or GRAMMAR_NONE. `out` stays
+ * empty if the effort does not suffice. `was_stopped` tells whether more depth would make a
+ * difference. */
 MUST_USE educe_status subsets_explore(stack_table *table, subset_limits limits, fsm *out,
                                       vec_u32 *phrases, bool *was_stopped);
 
