@@ -11,7 +11,6 @@ from itertools import islice
 from pathlib import Path
 
 from harness import Bench, Skip
-
 from suites._formats import unpack
 from suites._parsers import PARSERS, accepts, server_command
 

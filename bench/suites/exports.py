@@ -2,9 +2,9 @@
 
 The grammars of the suite `testing` are exported, and each tool reads 10 KB of real files that were
 not learned from, and 100 near misses. Its verdicts must be those of `check`. Speeds are for the
-files, in processor time and without loading the grammar: ANTLR's in a fresh Java machine, and Lark's
-with LALR where the export offers that. llama.cpp runs if EDUCE_LIBLLAMA names its library, and
-llguidance if EDUCE_LLGUIDANCE_PYTHON names a Python that has it.
+files, in processor time and without loading the grammar: ANTLR's in a fresh Java machine, and
+Lark's with LALR where the export offers that. llama.cpp runs if EDUCE_LIBLLAMA names its library,
+and llguidance if EDUCE_LLGUIDANCE_PYTHON names a Python that has it.
 """
 
 from __future__ import annotations
@@ -17,7 +17,6 @@ from importlib import import_module
 from itertools import accumulate
 
 from harness import ROOT, Bench
-
 from suites._learned import Learned, generate, learned_grammars, write_jsonl
 
 sys.path.append(str(ROOT / "tests" / "cli" / "consumers"))

@@ -19,7 +19,6 @@ from types import FrameType
 from typing import Any
 
 from harness import ROOT, Bench
-
 from suites._learned import Learned, generate, learned_grammars, write_jsonl
 from suites._parsers import PARSERS, Parse, accepts
 

@@ -146,7 +146,8 @@ static educe_status write_lexer(lexed_grammar *words, text_buffer *text) {
     for (int keywords = 1; keywords >= 0; keywords--) {
         text_add_char(text, '\n');
         for (size_t i = 0; i < words->lexemes.count; i++)
-            if (words->lexemes.items[i].is_keyword == keywords)
+            if (words->lexemes.items[i].is_keyword == keywords &&
+                !words->lexemes.items[i].is_absorbed)
                 TRY(write_lexeme(words, &words->lexemes.items[i], text));
     }
     text_add_string(text, "\n// No rule takes these, so that they are errors.\n");
@@ -167,6 +168,7 @@ static educe_status make_rules(educe_job *job, lexed_grammar *words, educe_gramm
     } else {
         TRY(export_network_make(job, &words->form, &words->lexemes_of, words->lexemes.count,
                                 NO_GUESSES, &network));
+        TRY(lexed_join_letters(job, words, &network.states));
         TRY(export_network_rules(job, &network, rules));
     }
     TRY(grammar_remove_empty_strings(job, *rules));

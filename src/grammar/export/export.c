@@ -1,6 +1,7 @@
 /* From any grammar to one of letters that other tools take, or to the reason why there is none. */
 #include "grammar/export/export.h"
 
+#include "grammar/lens/lark.h"
 #include "grammar/lens/render.h"
 #include "grammar/lower/lower.h"
 #include "grammar/tidy/tidy.h"
@@ -155,10 +156,13 @@ educe_status educe_grammar_export(educe_job *job, const educe_grammar *grammar, 
     TRY(grammar_copy(job, grammar, &own));
     TRY(grammar_prefer_calls(job, own));
     if (formats[chosen].write) {
-        TRY(lens_refuse(job, grammar, format));
+        bool is_lark = formats[chosen].write == export_lark;
+        TRY(is_lark ? lens_before_lark(job, own) : lens_refuse(job, grammar, format));
         if (own->letters.unit == EDUCE_GRAMMAR_WORD)
             TRY(spell_words(job, own));
         TRY(formats[chosen].write(job, own, name, &text));
+        if (is_lark && grammar->letters.lenses.indent.is_on)
+            TRY(lens_after_lark(job, &grammar->letters.lenses.indent, &text));
     } else {
         TRY(export_railroad(job, own, &text));
     }

@@ -107,7 +107,7 @@ static educe_status write_lexemes(lexed_grammar *words, text_buffer *text) {
     text_add_char(text, '\n');
     for (uint32_t number = 0; number < words->lexemes.count; number++) {
         const lexeme *own = &words->lexemes.items[number];
-        if (is_plain(words, number))
+        if (is_plain(words, number) || own->is_absorbed)
             continue;
         text_format(text, "%s: ", own->name);
         for (size_t i = 0, written = 0; i < words->endings.count; i++) {
@@ -232,6 +232,8 @@ static educe_status choose_rules(educe_job *job, lexed_grammar *words, draft *be
                             &network));
     if (words->type == LEXER_LONGEST && !network.is_deterministic)
         return EDUCE_OK;
+    if (!words->drops_skips)
+        TRY(lexed_join_letters(job, words, &network.states));
     TRY(export_network_rules(job, &network, &rules));
     TRY(export_tidy(job, &rules));
     TRY(try_rules(job, words, TAKE(rules), best));

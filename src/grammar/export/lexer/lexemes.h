@@ -25,7 +25,8 @@ typedef struct {
     vec_u32 literal;  /* its letters, if it is one word */
     bool is_keyword;  /* one word, or one sequence of classes */
     bool is_skip, is_last;
-    bool may_run; /* several in a row may be read as one */
+    bool is_absorbed; /* its letters belong to another now */
+    bool may_run;     /* several in a row may be read as one */
 } lexeme;
 
 typedef struct {
@@ -52,6 +53,10 @@ void lexed_release(lexed_grammar *words);
 /* The phrases with lexemes for tokens, if the lexer drops the skips. */
 MUST_USE educe_status lexed_phrases(educe_job *job, const lexed_grammar *words,
                                     educe_grammar **out);
+
+/* Makes one lexeme of single letters that a network over the lexemes treats alike. The skips must
+ * be spelled out. */
+MUST_USE educe_status lexed_join_letters(educe_job *job, lexed_grammar *words, fsm *network);
 
 /* Adds a comment that says why the skips are not dropped, if they are not. */
 void lexed_explain(const lexed_grammar *words, text_buffer *text);
