@@ -14,7 +14,7 @@ from harness import Bench, Skip
 from suites._formats import unpack
 from suites._parsers import PARSERS, accepts, server_command
 
-LARGEST_FILE = 8000
+LARGEST_FILE = 3000
 SAMPLES, TESTS = 60, 40
 
 

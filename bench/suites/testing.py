@@ -3,7 +3,8 @@
 A grammar is learned from up to 60 real files for each of five parsers written in Python. The
 parser then reads those samples and 1,000 more inputs, from `generate --fuzz --like SAMPLES` or from
 one to three random byte edits of a sample. The figure is the number of its lines that ran, over all
-inputs and over those that it accepts, as a mean of three seeds. The mix was tuned on these parsers.
+inputs and over those that it accepts, as a mean of three seeds. The mix was chosen on TOML, C and
+regular expressions, and not on the other two.
 AFL++ fuzzes the tests' parser of queries for 100,000 runs from four seeds, with educe's mutator
 and without.
 """

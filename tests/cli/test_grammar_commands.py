@@ -73,7 +73,7 @@ class CheckTest(GrammarTest):
     def test_the_manual_has_grammars_that_work(self):
         manual = (ROOT / "docs" / "grammar-format.md").read_text()
         examples = re.findall(r"^```\n(.*?)^```", manual, re.S | re.M)
-        self.assertEqual(len(examples), 5)
+        self.assertEqual(len(examples), 8)
         for example in examples:
             self.assert_all_accepted(self.generate(example, "--cover", "-n", 20))
 

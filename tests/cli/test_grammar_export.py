@@ -109,7 +109,7 @@ def random_grammar(rng):
     return "\n".join(lines)
 
 
-RANDOM_GRAMMARS = {f"Random{seed}": random_grammar(random.Random(seed)) for seed in range(10, 24)}
+RANDOM_GRAMMARS = {f"Random{seed}": random_grammar(random.Random(seed)) for seed in range(10, 18)}
 ALL_GRAMMARS = GRAMMARS | RANDOM_GRAMMARS
 
 

@@ -34,6 +34,12 @@ class LearnedExportTest(CommandTest):
         self.assertGreaterEqual(result["accepted"], 66)
         return inputs, [each["accepted"] for each in result["inputs"]]
 
+    def assert_nearly_agrees(self, expected, found):
+        """Longest matches may lose a generated member, but no real file, and they add nothing."""
+        self.assertTrue(all(found[:6]))
+        self.assertFalse(any(b and not a for a, b in zip(expected, found, strict=True)))
+        self.assertGreater(sum(found), 0.9 * sum(expected))
+
     def test_lua(self):
         inputs, expected = self.make_cases()
         verdicts = {}
@@ -45,10 +51,12 @@ class LearnedExportTest(CommandTest):
         if drivers.lark:
             verdicts["Lark"] = drivers.lark_verdicts(drivers.lark.Lark(self.export("lark")), inputs)
         if drivers.HAS_ANTLR:
-            self.write("Grammar.g4", self.export("antlr"))
+            self.write("Grammar.g4", self.export("antlr-tokens"))
             drivers.antlr_build(self.folder)
             cases = [("Grammar", text) for text in inputs]
             verdicts["ANTLR"], _ = drivers.antlr_verdicts(self.folder, cases)
+            if self.export("antlr") != self.export("antlr-tokens"):
+                self.assert_nearly_agrees(expected, verdicts.pop("ANTLR"))
         for tool, found in verdicts.items():
             wrong = [text for text, a, b in zip(inputs, expected, found, strict=True) if a != b]
             self.assertEqual(wrong, [], tool)

@@ -12,9 +12,9 @@
 /* Begins the name of a helper, as no name in a grammar does. */
 #define HIDDEN "-"
 
-/* Lark multiplies out the groups and options of a rule. */
 enum {
-    MOST_EXPANSIONS = 32
+    MOST_EXPANSIONS = 32,   /* Lark multiplies out the groups and options of a rule */
+    MOST_STATE_RULES = 1200 /* Earley's parser, the default, looks at each for every token */
 };
 
 /* Lark undoes \xHH before it compiles a pattern, so what is special there needs a backslash. */
@@ -237,7 +237,7 @@ static educe_status choose_rules(educe_job *job, lexed_grammar *words, draft *be
     TRY(export_network_rules(job, &network, &rules));
     TRY(export_tidy(job, &rules));
     TRY(try_rules(job, words, TAKE(rules), best));
-    if (best->is_lalr || words->type == LEXER_EACH)
+    if (best->is_lalr || words->type == LEXER_EACH || network.states.edges.count > MOST_STATE_RULES)
         return EDUCE_OK;
     TRY(export_network_left_rules(job, &network, &rules));
     return try_rules(job, words, TAKE(rules), best);
