@@ -227,27 +227,6 @@ static educe_status check_by_oracle(educe_job *job, trial *strings, const educe_
     return EDUCE_OK;
 }
 
-/* In a sparse language, the draft's own strings seldom hit the members that pruning must keep. */
-static educe_status lend_tests(educe_job *job, learning *run) {
-    AUTO(grammar_enumerator_release) grammar_enumerator *shortest = NULL;
-    AUTO_FREE text_buffer text = {0};
-    AUTO_FREE vec_u32 object = {0};
-    const educe_grammar *target;
-    TRY(teacher_grammar(job, run->tutor, &target));
-    TRY(grammar_enumerator_new(job, target, check_length(run, false), GLANCE_STORED, &shortest));
-    for (size_t count = 0; count < GLANCE_STRINGS; count++) {
-        token_string string;
-        bool found;
-        TRY(grammar_enumerator_next(job, shortest, &string, &found));
-        if (!found)
-            break;
-        TRY(grammar_string_text(job, &target->letters, string, &text));
-        TRY(learning_read(job, run, (educe_string){text.bytes, text.size}, &object));
-        TRY(intern_tokens(job, &run->guess->tests, tokens_of(&object), &(uint32_t){0}));
-    }
-    return EDUCE_OK;
-}
-
 educe_status equivalence_check(educe_job *job, learning *run, bool whole_draft,
                                counterexamples *found) {
     AUTO(trial_release) trial strings = {.run = run, .batch_size = FIRST_BATCH, .found = found};
@@ -261,8 +240,6 @@ educe_status equivalence_check(educe_job *job, learning *run, bool whole_draft,
     }
     if (is_refuted(&strings))
         return EDUCE_OK;
-    educe_status lent = run->tutor && !by_teacher ? lend_tests(job, run) : EDUCE_OK;
-    TRY(lent == EDUCE_LIMIT || lent == EDUCE_BAD_INPUT ? EDUCE_OK : lent);
     TRY(learning_lower(job, run, &(hypothesis_judge){.accepts = judge_by_oracle, .user = run},
                        &pruned));
     found->from_chosen = true;
