@@ -27,7 +27,11 @@ WRAP(realloc, (void *memory, size_t size), memory, size)
 WRAP(aligned_alloc, (size_t alignment, size_t size), alignment, size)
 
 void testing_fail_each_allocation(educe_job *job, educe_status (*work)(educe_job *job)) {
-    for (long nth = 1;; nth++) {
+    testing_fail_allocations(job, work, 1);
+}
+
+void testing_fail_allocations(educe_job *job, educe_status (*work)(educe_job *job), long stride) {
+    for (long nth = 1;; nth += stride) {
         atomic_store(&countdown, nth);
         educe_status status = work(job);
         bool failed = atomic_exchange(&countdown, 0) <= 0;

@@ -35,5 +35,7 @@ void testing_write_file(const char *path, const void *bytes, size_t size);
 /* Runs `work` with its first allocation failing, then its second, and so on until it gets through.
  * Each run must succeed or return EDUCE_NO_MEMORY. LeakSanitizer finds what a run leaves behind. */
 void testing_fail_each_allocation(educe_job *job, educe_status (*work)(educe_job *job));
+/* The same for one allocation in so many, where all would take too long. */
+void testing_fail_allocations(educe_job *job, educe_status (*work)(educe_job *job), long stride);
 
 #endif
