@@ -152,14 +152,12 @@ static educe_status compete(contest *c) {
     double share = c->table_is_done ? 1 : MAIN_SHARE;
     TRY(run(c, &categories_method, !c->table_is_done,
             (allowance){UINT64_MAX, deadline_for(c, share)}));
-    /* The table gets no second turn once it is beaten, and no first against a good grammar. */
     bool is_usable = best->grammar && !entry_has_failed(best);
-    bool is_beaten = is_usable && c->leader != &table_method &&
-                     (c->table_queries || entry_reaches(best, RESPECTABLE));
+    bool has_rival = is_usable && c->leader != &table_method;
+    bool is_beaten = has_rival && entry_reaches(best, RESPECTABLE);
     if (c->table_is_done || is_settled(c) || is_beaten || (is_usable && c->task.start))
         return EDUCE_OK;
-    bool has_rival = is_usable && c->leader != &table_method;
-    uint64_t most = has_rival ? BRIEF_QUERIES : is_usable ? TABLE_QUERIES : 2 * TABLE_QUERIES;
+    uint64_t most = is_usable ? TABLE_QUERIES : 2 * TABLE_QUERIES;
     return run(c, &table_method, has_rival, (allowance){most, deadline_for(c, 1)});
 }
 
