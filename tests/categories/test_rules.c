@@ -153,7 +153,7 @@ static void check_phrases(bench *b) {
         table t = parse(&b->g.rules, span_of(&form));
         size_t count = 0;
         chart_find_phrases(&b->short_forms, span_of(&form), &found);
-        for (symbol name = START; name < START + CATEGORIES; name++) {
+        for (size_t name = START; name < START + CATEGORIES; name++) {
             assert_int_equal(chart_derives(&b->short_forms, name, span_of(&form)),
                              matches(&t, ONE(name), 0, form.size));
             for (size_t from = 0; from <= form.size; from++)
@@ -180,7 +180,7 @@ static void check_holes(bench *b) {
         symbol top = rng_below(&b->random, 2) ? START : random_category(b);
         size_t count = 0;
         chart_find_holes(&b->short_forms, top, form, &found);
-        for (symbol name = START; name < START + CATEGORIES; name++)
+        for (size_t name = START; name < START + CATEGORIES; name++)
             for (size_t from = 0; from <= form.size; from++)
                 for (size_t to = from; to <= form.size; to++) {
                     bool is_hole =
@@ -226,7 +226,7 @@ static void assert_is_first(bench *b, symbol name, span claimed, size_t least_si
 }
 
 static void check_shortest(bench *b) {
-    for (symbol name = START; name < START + CATEGORIES; name++) {
+    for (size_t name = START; name < START + CATEGORIES; name++) {
         const category *own = rules_category(&b->g, name);
         if (own->is_productive) {
             const production *ending = &b->g.rules.items[own->ending];
@@ -249,7 +249,7 @@ static void finds_the_shortest_strings(void **state) {
 }
 
 static void check_homes(bench *b) {
-    for (symbol name = START; name < START + CATEGORIES; name++) {
+    for (size_t name = START; name < START + CATEGORIES; name++) {
         const category *own = rules_category(&b->g, name);
         span housed = WITHIN(&own->home, ONE(name));
         assert_true(!own->has_home || housed.size > LONGEST || derives(&b->g.rules, START, housed));
