@@ -15,18 +15,6 @@ from matplotlib.figure import Figure as Picture
 PAGE = ROOT / "docs" / "benchmarks.md"
 PLOTS = ROOT / "docs" / "plots"
 
-INTRODUCTION = """\
-# Benchmarks
-
-`bench/run` builds educe, runs it beside its peers, checks that the answers agree and prints these
-figures. `bench/run NAME...` runs some suites, `--data FOLDER` supplies public data sets to those
-that score on them, and `--write` rewrites their sections of this page.
-
-A time is the least wall time of several runs of a whole command, with its input in the page cache.
-A figure such as 3x says how many times faster educe is, unless its name says otherwise. Compare
-times only within one section: they depend on the machine.
-"""
-
 # Text stays text, and the same figures give the same file.
 matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "educe", "font.size": 9})
 
@@ -111,11 +99,16 @@ def section(outcome: Outcome) -> str:
 
 
 def publish(outcomes: list[Outcome], suites: list[str]) -> None:
-    """Replaces the sections of the suites that ran, and keeps those of the other `suites`."""
+    """Replaces the sections of the suites that ran, and keeps those of the other `suites`.
+
+    Sections that belong to no suite stay at the top, since a first run cannot be repeated.
+    """
     PLOTS.mkdir(exist_ok=True)
-    sections = {}
-    for old in re.split(r"^(?=## )", PAGE.read_text() if PAGE.exists() else "", flags=re.M):
+    written, sections = [], {}
+    for old in re.split(r"^(?=## )", PAGE.read_text(), flags=re.M):
         if name := re.search(r"^Measured by `bench/run (\w+)`", old, re.M):
             sections[name[1]] = old.rstrip() + "\n"
+        else:
+            written.append(old.rstrip() + "\n")
     sections.update({outcome.name: section(outcome) for outcome in outcomes})
-    PAGE.write_text("\n".join([INTRODUCTION, *(sections[s] for s in suites if s in sections)]))
+    PAGE.write_text("\n".join([*written, *(sections[s] for s in suites if s in sections)]))

@@ -1,7 +1,7 @@
 """The rules that the learning benchmark hides in labels, by the file that they are about."""
 
 # The search was tuned on these.
-TUNING = {
+BASIC = {
     "log": [
         "x is /ERROR/ and x is /\\[db\\]/",
         "x is /ERROR/ and no /rollback/ before x since /deploy/",
@@ -57,8 +57,8 @@ TUNING = {
     ],
 }
 
-# These were written at the same time, and not run until the search was finished.
-HELD_OUT = {
+# These were in view too. They are also run with flipped and clustered labels, and timed.
+FURTHER = {
     "log": [
         "x is /POST/ and x is /status=404/",
         "x is /timeout/ and no /backup finished/ before x since /backup started/",

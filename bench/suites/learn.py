@@ -5,7 +5,7 @@ genome. The labels come from the first half of the file (from a random half if t
 parameter), and the score is the F1 of the learned rule on the other half.
 Flipped labels have a tenth wrong. Clustered ones come from three of 15 stretches. A rule
 counts as found if it reaches F1 0.99. With --data, the suite also learns the temporal-logic
-instances in its folder `traces`.
+instances in its folder `traces`. All of these were in view while the search was tuned.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from pathlib import Path
 
 from harness import Bench, Failure
 from suites._learn_data import WORLDS, service_log
-from suites._learn_tasks import HELD_OUT, TUNING
+from suites._learn_tasks import BASIC, FURTHER
 
 STYLES = ("clean", "flipped", "clustered")
 LABELS = 100
@@ -103,21 +103,21 @@ def score(bench: Bench, name: str, outcomes: list[Outcome], at_least: float | No
     )
 
 
-def held_out(bench: Bench) -> None:
-    every_task = list(tasks(bench, HELD_OUT))
+def further(bench: Bench) -> None:
+    every_task = list(tasks(bench, FURTHER))
     clean = [attempt(bench, task, "clean", 0) for task in every_task]
-    score(bench, "Held-out tasks, clean labels", clean, at_least=0.95)
+    score(bench, "Further tasks, clean labels", clean, at_least=0.95)
     seconds = [outcome.seconds for outcome in clean]
     bench.figure("Median time, with cross-validation", statistics.median(seconds), "s")
     bench.figure("Longest time, with cross-validation", max(seconds), "s", at_most=5)
     for style in () if bench.quick else STYLES[1:]:
         outcomes = [attempt(bench, task, style, 0, "--no-validation") for task in every_task]
-        score(bench, f"Held-out tasks, {style} labels", outcomes)
+        score(bench, f"Further tasks, {style} labels", outcomes)
 
 
-def tuning(bench: Bench) -> None:
-    outcomes = [attempt(bench, t, "clean", 0, "--no-validation") for t in tasks(bench, TUNING)]
-    score(bench, "Tuning tasks, clean labels", outcomes)
+def basic(bench: Bench) -> None:
+    outcomes = [attempt(bench, t, "clean", 0, "--no-validation") for t in tasks(bench, BASIC)]
+    score(bench, "Basic tasks, clean labels", outcomes)
 
 
 def large_log(bench: Bench) -> None:
@@ -163,9 +163,9 @@ def traces(bench: Bench, files: list[Path]) -> None:
 
 
 def run(bench: Bench) -> None:
-    held_out(bench)
+    further(bench)
     large_log(bench)
     if not bench.quick:
-        tuning(bench)
+        basic(bench)
     if bench.data and (files := sorted(bench.data.glob("traces/*.trace"))):
         traces(bench, files)
