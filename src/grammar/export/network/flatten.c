@@ -127,7 +127,7 @@ static educe_status copy_cycle(const flattener *work, cycle *own) {
     return grammar_remove_left_recursion(work->job, own->rules);
 }
 
-static educe_status cut_inner_calls(cycle *own, bool *has_any) {
+static educe_status cut_inner_calls(cycle *own) {
     AUTO(digraph_components_release) digraph_components cycles = {0};
     TRY(grammar_find_cycles(own->job, own->rules, &cycles));
     own->count = own->rules->nonterminals.count;
@@ -140,7 +140,6 @@ static educe_status cut_inner_calls(cycle *own, bool *has_any) {
                 (k + 1 == rule->item_count && !(items[k].repeat & REPEAT_PLUS)))
                 continue;
             items[k].value += own->count;
-            *has_any = true;
         }
     }
     for (size_t i = 0; i < own->count; i++)
@@ -207,10 +206,10 @@ static educe_status run_round(cycle *own, bool *changed) {
 }
 
 static educe_status solve_cycle(const flattener *work, cycle *own, bool *is_solved) {
-    bool has_inner_calls = false, changed = true;
+    bool changed = true;
     TRY(copy_cycle(work, own));
-    TRY(cut_inner_calls(own, &has_inner_calls));
-    for (size_t round = 0; has_inner_calls && changed && round < MOST_ROUNDS; round++)
+    TRY(cut_inner_calls(own));
+    for (size_t round = 0; changed && round < MOST_ROUNDS; round++)
         TRY(run_round(own, &changed));
     *is_solved = !changed;
     return EDUCE_OK;

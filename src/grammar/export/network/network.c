@@ -8,8 +8,8 @@
 enum {
     MOST_EFFORT = 1 << 22, /* about a second */
     FIRST_EFFORT = 1 << 26,
-    MOST_EDGES = 40000,
-    FEW_STATES = 1000, /* Lark takes seconds to load more */
+    MOST_EDGES = 64000, /* about 800 KB of GBNF */
+    FEW_STATES = 1000,  /* Lark takes seconds to load more */
     DEEPEST = 32
 };
 

@@ -12,7 +12,7 @@
 #include "grammar/form/graph.h"
 
 typedef enum {
-    FEWEST_GUESSES, /* at the price of up to half a megabyte of rules */
+    FEWEST_GUESSES, /* at the price of up to a megabyte of rules */
     NO_GUESSES      /* if that takes few rules, and otherwise as few rules as it can */
 } network_goal;
 
