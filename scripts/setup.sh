@@ -3,11 +3,13 @@
 
 BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkgconf libpcre2-dev libutf8proc-dev zlib1g-dev
     libisal-dev libzstd-dev libexpat1-dev libjansson-dev libxxhash-dev libpopt-dev libcsv-dev)
-DEMO_PACKAGES=(bowtie-examples)
-TEST_PACKAGES=(lua-penlight guile-3.0 antlr4 default-jdk-headless afl++
+DEMO_PACKAGES=(lua5.4 lua-penlight)
+TEST_PACKAGES=(bowtie-examples python3-pandas guile-3.0 antlr4 default-jdk-headless afl++
     libcmocka-dev libhts-dev mona strace graphviz lua5.4 zstd python3 python3-cffi python3-lark
     python3-numpy chromium fonts-dejavu-core "${DEMO_PACKAGES[@]}")
-BENCH_PACKAGES=(mona libhyperscan-dev ripgrep mawk seqkit lua5.4 time python3 python3-cffi
+BENCH_PACKAGES=(bowtie-examples isal gzip golang-go nodejs node-acorn guile-3.0 libcgraph6 php-cli
+    swi-prolog-core python3-polib python3-msgpack python3-cbor2 python3-bson python3-pil python3-arpy
+    mona libhyperscan-dev ripgrep mawk seqkit lua5.4 time python3 python3-cffi
     python3-lark python3-numpy python3-matplotlib afl++ antlr4 default-jdk-headless python3-pycparser python3-tinycss2
     "${DEMO_PACKAGES[@]}")
 

@@ -1,9 +1,5 @@
 #include "grammar/auto/categories/chart.h"
 
-enum {
-    ROW = 64
-};
-
 void chart_free(chart *c) {
     free(c->inside.items);
     free(c->outside.items);
@@ -11,7 +7,7 @@ void chart_free(chart *c) {
 }
 
 static inline uint64_t *row_of(const chart *c, const vec_u64 *table, symbol name) {
-    return table->items + (size_t)rules_number(c->g, name) * ROW;
+    return table->items + (size_t)rules_number(c->g, name) * c->row;
 }
 
 /* The places that are reached by reading the symbol from any of these. */
@@ -25,27 +21,42 @@ static inline uint64_t step(const chart *c, uint64_t from, symbol read) {
     return to;
 }
 
+static uint64_t bit_of(const chart *c, symbol name) {
+    return UINT64_C(1) << rules_number(c->g, name) % 64;
+}
+
 static void choose_rules(chart *c, uint64_t tokens) {
     const vec_productions *rules = &c->g->rules;
     c->active.count = 0;
-    for (size_t r = 0; r < rules->count; r++)
-        if (!(rules->items[r].tokens & ~tokens) && !rules->items[r].is_off)
-            c->active.items[c->active.count++] = r;
+    for (const production *rule = rules->items; rule < rules->items + rules->count; rule++) {
+        if (rule->tokens & ~tokens || rule->is_off)
+            continue;
+        uint64_t depends = 0;
+        for (size_t at = 0; at < rule->body.size && is_category(rule->body.at[at]); at++)
+            depends |= bit_of(c, rule->body.at[at]);
+        c->active.items[c->active.count++] = (active_rule){rule, depends};
+    }
 }
 
-/* Phrases from one place depend on each other, and on those from later places. */
+/* Phrases from one place depend on those from later places, and on each other through the
+ * categories that a rule begins with. So a rule is read again only if one of those has gained a
+ * phrase. */
 static void fill_place(chart *c, size_t from) {
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        for (size_t i = 0; i < c->active.count; i++) {
-            const production *rule = &c->g->rules.items[c->active.items[i]];
+    for (uint64_t stale = 0, gained = 1, is_first = true; gained;
+         stale = gained, is_first = false) {
+        gained = 0;
+        for (const active_rule *each = c->active.items; each < c->active.items + c->active.count;
+             each++) {
+            if (!is_first && !(each->depends & stale))
+                continue;
+            const production *rule = each->rule;
             uint64_t ends = UINT64_C(1) << from;
             for (size_t at = 0; at < rule->body.size && ends; at++)
                 ends = step(c, ends, rule->body.at[at]);
             if (!ends)
                 continue;
             uint64_t *known = &row_of(c, &c->inside, rule->head)[from];
-            has_changed |= (ends & ~*known) != 0;
+            gained |= ends & ~*known ? bit_of(c, rule->head) : 0;
             *known |= ends;
         }
     }
@@ -55,8 +66,9 @@ static bool begin(chart *c, span form) {
     ruleset *g = c->g;
     rules_index(g);
     c->inside.count = 0;
+    c->row = form.size + 1;
     if (form.size > SHORT_PHRASE || prober_failed(g->p) ||
-        !SET_SIZE(g->p, c->inside, g->categories.count * ROW) ||
+        !SET_SIZE(g->p, c->inside, g->categories.count * c->row) ||
         !prober_note(g->p, VEC_RESERVE(g->p->job, c->active, g->rules.count)))
         return false;
     uint64_t tokens = 0;
@@ -90,7 +102,7 @@ bool chart_derives(chart *c, symbol top, span form) {
 static void collect(const chart *c, const vec_u64 *table, span form, vec_constituents *found) {
     for (size_t i = 1; i < c->g->categories.count; i++)
         for (size_t from = 0; from <= form.size; from++)
-            for (uint64_t ends = table->items[i * ROW + from]; ends; ends &= ends - 1)
+            for (uint64_t ends = table->items[i * c->row + from]; ends; ends &= ends - 1)
                 PUSH(c->g->p, *found,
                      (constituent){c->g->categories.items[i].name, from, __builtin_ctzll(ends)});
 }
@@ -142,7 +154,7 @@ void chart_find_holes(chart *c, symbol top, span form, vec_constituents *found) 
     while (has_changed) {
         has_changed = false;
         for (size_t i = 0; i < c->active.count; i++) {
-            const production *rule = &c->g->rules.items[c->active.items[i]];
+            const production *rule = c->active.items[i].rule;
             const uint64_t *holes = row_of(c, &c->outside, rule->head);
             for (size_t from = 0; from <= form.size; from++)
                 if (holes[from])

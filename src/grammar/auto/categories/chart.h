@@ -14,10 +14,16 @@ typedef struct {
 typedef VEC(constituent) vec_constituents;
 
 typedef struct {
+    const production *rule;
+    uint64_t depends; /* a bit for each category that may be read first, by its number */
+} active_rule;
+
+typedef struct {
     ruleset *g;
     uint64_t places[FIRST_CATEGORY]; /* by token, and all zero between calls */
     vec_u64 inside, outside;         /* by category and start: the ends */
-    vec_u32 active;                  /* the rules whose tokens the form has */
+    size_t row;                      /* places in the form */
+    VEC(active_rule) active;         /* the rules whose tokens the form has */
 } chart;
 
 void chart_free(chart *c);

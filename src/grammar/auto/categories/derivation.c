@@ -2,8 +2,9 @@
 
 enum {
     MOST_LEVELS = 40,
-    RIVAL_RULES = 3, /* of which the least used is taken */
-    DRAWS = 4
+    RIVAL_RULES = 3, /* of which the least used is taken, half of the time */
+    DRAWS = 4,
+    LARGEST_TEST = 8 /* in choices */
 };
 
 /* How often the way up from a rule leaves the shortest, and how often a rule without tokens counts
@@ -33,7 +34,7 @@ static uint64_t use_key(const production *rule) {
 static size_t choose_rule(deriver *d, const category *head) {
     const production *best = NULL;
     uint32_t fewest = UINT32_MAX;
-    for (size_t i = 0; i < RIVAL_RULES; i++) {
+    for (size_t i = 0, rivals = rng_below(d->random, 2) ? RIVAL_RULES : 1; i < rivals; i++) {
         const production *rule = rule_of(d->g, head, rng_below(d->random, head->rule_count));
         uint32_t uses = tally_of(&d->uses, use_key(rule));
         best = uses < fewest ? rule : best;
@@ -124,6 +125,25 @@ tree derive_through(deriver *d, size_t rule, size_t size) {
             return work.result;
     }
     return (tree){0};
+}
+
+tree derive_for_test(deriver *d) {
+    const category *start = rules_category(d->g, START);
+    size_t best = SIZE_MAX, size = 1 + rng_below(d->random, LARGEST_TEST);
+    uint32_t fewest = UINT32_MAX;
+    if (!start->rule_count)
+        return (tree){0};
+    if (rng_below(d->random, 2))
+        return derive_through(
+            d, rule_of(d->g, start, rng_below(d->random, start->rule_count)) - d->g->rules.items,
+            2 * size);
+    for (size_t i = 0; i < 2 * RIVAL_RULES; i++) {
+        size_t index = d->g->by_head.items[rng_below(d->random, d->g->by_head.count)];
+        uint32_t uses = tally_of(&d->uses, use_key(&d->g->rules.items[index]));
+        best = uses < fewest ? index : best;
+        fewest = MIN(fewest, uses);
+    }
+    return derive_through(d, best, size);
 }
 
 /* Reads the subtree of a node, and returns its end. The tokens go to `left` until the node `hole`,

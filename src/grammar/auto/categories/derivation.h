@@ -24,6 +24,10 @@ typedef struct {
  * one that was added for a moment. */
 tree derive_through(deriver *d, size_t rule, size_t size);
 
+/* A whole input to test. Every other one goes through a rule that is seldom used. The others grow
+ * from the top as those of `generate` do, where a few rules make up most of each string. */
+tree derive_for_test(deriver *d);
+
 /* Where the subtree of a node ends. */
 size_t tree_node_end(const ruleset *g, const tree *t, size_t node);
 /* The node that stands for a place of the node's rule. */

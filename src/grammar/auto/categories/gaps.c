@@ -9,7 +9,6 @@ enum {
     LEAST_ROUNDS = 10,
     MOST_ROUNDS = 40,
     ROUNDS_PER_CURE = 4, /* without a fault that can be cured, after which the test ends */
-    LARGEST_SIZE = 12
 };
 
 /* A string with a text for each token, and for the gap before each. */
@@ -156,7 +155,13 @@ static word draw_token(category_learner *l, symbol kind) {
         return prober_keep_query(l->p);
     }
     form_draw(&l->spelled, &forms->items[rng_below(l->trees.random, forms->count)]);
-    return prober_keep_query(l->p);
+    word text = prober_keep_query(l->p);
+    /* The grammar keeps keywords out of names. */
+    for (size_t other = FIRST_KIND; other < l->lex.kinds.count; other++)
+        if (kind_of(&l->lex, other)->sort == SORT_KEYWORD &&
+            word_equal_in_any_case(text, kind_text(&l->lex, other)))
+            return KEEP(l->p, text, word_of("q"));
+    return text;
 }
 
 /* Nothing, or a comment with nothing beside it, wherever the grammar would allow that. */
@@ -180,8 +185,7 @@ static word draw_gap(category_learner *l, word left, word right) {
 static void spell(category_learner *l, spelled *string) {
     ruleset *g = &l->g;
     string->l = l;
-    string->derivation = derive_through(&l->trees, rng_below(l->trees.random, g->rules.count),
-                                        1 + rng_below(l->trees.random, LARGEST_SIZE));
+    string->derivation = derive_for_test(&l->trees);
     tree_yield(g, &string->tokens, &string->derivation, 0);
     for (size_t at = 0; at < string->tokens.size; at++) {
         string->texts[at] = draw_token(l, string->tokens.at[at]);

@@ -58,6 +58,7 @@ typedef struct {
     map64 explained; /* by witness: how often it has needed a rule */
     size_t next_revision;
     bool is_revising;
+    bool shuns_ambiguity; /* only while simplifying, since a narrower rule need not exist */
     /* Tokens that often begin a phrase. A category that one of them always follows may be the first
      * part of a larger one. */
     uint64_t starters[FIRST_CATEGORY / 64];
@@ -134,6 +135,9 @@ uint64_t trial_slots(span body);
 /* A few of each that show all the variety there is. */
 const vec_phrases *trial_fillers(category_learner *l, symbol name);
 const vec_contexts *trial_contexts(category_learner *l, symbol name);
+/* Whether the category is somewhere followed by a token that begins no phrase. Otherwise it is only
+ * the first part of one, such as an operator, and rules that it took in would be accidents. */
+bool trial_is_complete(category_learner *l, symbol name);
 /* Whether all its fillers are valid in the context. */
 bool trial_fits(category_learner *l, symbol name, const context *around);
 

@@ -192,6 +192,8 @@ static void finish(categories *self, attempt *own) {
         cover_lessons(l);
     for (size_t i = 0; i < self->forbidden.count; i++)
         forbid(l, self->forbidden.items[i]);
+    if (self->forbidden.count)
+        cover_lessons(l);
     refine_spellings(l);
     publish_attempt(self, own);
     if (has_scopes)

@@ -230,6 +230,14 @@ static void add_split(refining *work, const production *rule, phrase body, size_
     }
 }
 
+/* Junk may be valid where plain text is not, by supplying a bracket that is due. */
+static bool has_plain_twin(const lexicon *lex, symbol kind, const vec_symbols *set) {
+    for (size_t i = 0; i < set->count; i++)
+        if (kind_of(lex, set->items[i])->wild_twin == kind)
+            return true;
+    return !kind_of(lex, kind)->is_wild;
+}
+
 static void refine_rule(refining *work, const production *rule) {
     category_learner *l = work->l;
     AUTO_FREE vec_phrases rows = {0};
@@ -239,15 +247,15 @@ static void refine_rule(refining *work, const production *rule) {
     for (size_t at = 0; at < body.size; at++) {
         for (size_t kind = FIRST_KIND; kind < l->lex.kinds.count && !is_category(body.at[at]);
              kind++)
-            if (may_stand(work, rule, at, kind))
+            if (has_plain_twin(&l->lex, kind, &sets[at]) && may_stand(work, rule, at, kind))
                 PUSH(l->p, sets[at], kind);
         if (sets[at].count)
             body.at[at] = category_of_set(work, span_of_vec(&sets[at]));
     }
-    while (split < body.size &&
+    while (split + 1 < body.size &&
            !split_pair(work, rule, split, &sets[split], &sets[split + 1], &rows))
         split++;
-    if (split < body.size)
+    if (split + 1 < body.size)
         add_split(work, rule, body, split, &sets[split], &rows);
     else
         add_refined(work, rule, span_of(&body));

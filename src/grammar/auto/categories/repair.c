@@ -5,8 +5,6 @@
 
 enum {
     ROUND = 30,       /* strings */
-    LARGEST_SIZE = 8, /* of a derivation, in choices */
-    RIVAL_RULES = 5,  /* of which the least used is tested */
     LIKE_FAULTS = 10, /* sought for each suspect rule */
     OTHER_RULES = 6,  /* that are tried in the place of a suspect */
     RECURRING = 3,    /* faults */
@@ -205,21 +203,6 @@ bool repair_tree(category_learner *l, tree *t) {
     return false;
 }
 
-static size_t choose_rule(category_learner *l) {
-    size_t best = 0;
-    uint32_t fewest = UINT32_MAX;
-    for (size_t i = 0; i < RIVAL_RULES; i++) {
-        size_t index = rng_below(l->trees.random, l->g.rules.count);
-        const production *rule = &l->g.rules.items[index];
-        uint32_t uses = tally_of(&l->trees.uses, rule_hash(rule->head, body_of(rule)));
-        if (uses < fewest && !rule->scope) {
-            best = index;
-            fewest = uses;
-        }
-    }
-    return best;
-}
-
 size_t repair_test(category_learner *l, size_t count) {
     size_t faults = 0;
     /* Each fault calls for more tests, up to a limit. */
@@ -230,10 +213,9 @@ size_t repair_test(category_learner *l, size_t count) {
         span strings[ROUND];
         size_t drawn = 0;
         for (size_t i = 0; i < ROUND; i++) {
-            size_t rule = choose_rule(l), size = 1 + rng_below(l->trees.random, LARGEST_SIZE);
-            trees[drawn] = derive_through(&l->trees, rule, size);
+            trees[drawn] = derive_for_test(&l->trees);
             strings[drawn] = tree_yield(&l->g, &yields[drawn], &trees[drawn], 0);
-            drawn += trees[drawn].count && !l->g.rules.items[rule].scope;
+            drawn += trees[drawn].count > 0;
         }
         size_t failed = answers_first_invalid(&l->oracle, strings, drawn);
         clean += failed == drawn ? ROUND : 0;

@@ -340,7 +340,7 @@ static bool joins_two(const production *rule) {
  * items may be empty and need nothing between them, it says no more than `B = p`. */
 static void flatten_category(const ruleset *g, const category *list, symbol item,
                              vec_productions *flat) {
-    bool is_star = !list->shortest.size &&
+    bool is_star = list->is_productive && !list->shortest.size &&
                    rules_find(g, list->name, JOIN(ONE(list->name), ONE(list->name))) != SIZE_MAX;
     PUSH(g->p, *flat, production_of(list->name, is_star ? NOTHING : ONE(item)));
     for (const production *rule = g->rules.items; rule < g->rules.items + g->rules.count; rule++) {
@@ -348,8 +348,12 @@ static void flatten_category(const ruleset *g, const category *list, symbol item
             continue;
         phrase body = rule->body;
         size_t from = 0, to = body.size;
-        if (joins_two(rule)) {
+        bool is_join = joins_two(rule) && (!is_star || to == 2);
+        if (is_join) {
             body.at[to - 1] = item;
+        } else if (joins_two(rule)) {
+            from++;
+            to--;
         } else if (to && body.at[0] == list->name) {
             body.at[0] = item;
             from += is_star;
@@ -359,8 +363,7 @@ static void flatten_category(const ruleset *g, const category *list, symbol item
         }
         if (from < to || !is_star)
             PUSH(g->p, *flat,
-                 production_of(joins_two(rule) ? list->name : item,
-                               span_part(span_of(&body), from, to)));
+                 production_of(is_join ? list->name : item, span_part(span_of(&body), from, to)));
     }
 }
 

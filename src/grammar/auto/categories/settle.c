@@ -108,6 +108,7 @@ static production find_best_place(category_learner *l, symbol head, span body) {
     for (const constituent *hole = holes.items; hole < holes.items + holes.count; hole++) {
         span part = span_part(body, hole->from, hole->to);
         if ((hole->name != head || part.size != body.size) && !span_equal(part, ONE(hole->name)) &&
+            ((part.size == 1 && !is_category(part.at[0])) || trial_is_complete(l, hole->name)) &&
             (span_is_well_nested(&l->lex, part) || !span_is_well_nested(&l->lex, body)))
             PUSH(l->p, options, (option){price_of_rule(l, hole->name, part), *hole});
     }

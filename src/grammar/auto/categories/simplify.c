@@ -200,6 +200,7 @@ bool simplify(category_learner *l) {
     bool has_shrunk = false;
     simplify_drop_redundant(l);
     cover_list_parsed(l, &parsed);
+    l->shuns_ambiguity = true;
     for (size_t i = rules_category_count(&l->g); i-- > 2;)
         PUSH(l->p, names, l->g.categories.items[i].name);
     for (size_t i = 0; i < names.count && prober_may_grow(l->p); i++)
@@ -207,6 +208,7 @@ bool simplify(category_learner *l) {
     order_rules(l, &rules);
     for (size_t i = 0; i < rules.count && prober_may_grow(l->p); i++)
         has_shrunk |= drop_rule(l, &rules.items[i], &parsed);
+    l->shuns_ambiguity = false;
     map_clear(&l->refuted);
     return has_shrunk;
 }

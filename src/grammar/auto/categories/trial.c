@@ -189,6 +189,15 @@ const vec_contexts *trial_contexts(category_learner *l, symbol name) {
     return &own->contexts;
 }
 
+bool trial_is_complete(category_learner *l, symbol name) {
+    const vec_contexts *contexts = trial_contexts(l, name);
+    for (size_t i = 0; i < contexts->count; i++)
+        if (!bits_get(l->starters,
+                      kind_of(&l->lex, span_at(span_of(&contexts->items[i].right), 0))->speaker))
+            return true;
+    return false;
+}
+
 static void add_test(category_learner *l, vec_tests *tests, uint64_t killer, size_t rank,
                      span string, span control) {
     if (string.size < PHRASE_ROOM && !answer_is(&l->oracle, string, true))
@@ -436,7 +445,7 @@ bool trial_holds(category_learner *l, claim rule) {
         return false;
     if (is_valid_at_home(l, rule) && learner_ask(l, WITHIN(&head->home, FULLEST(g, rule.body))) &&
         passes_table(l, rule, BRIEF) &&
-        (rule.is_brief || ((l->breaks || !with_rule(l, rule, is_ambiguous_at_end)) &&
+        (rule.is_brief || (!(l->shuns_ambiguity && with_rule(l, rule, is_ambiguous_at_end)) &&
                            passes_table(l, rule, SIZE_MAX) && with_rule(l, rule, survives_at_end))))
         return !prober_failed(l->p);
     tally_up(l->p, &l->refuted, key);

@@ -7,7 +7,8 @@ enum {
     LEAKS_ALLOWED = 6,
     GROUP_TRIALS = 18,
     TRIAL_SIZE = 6,
-    GROUP_SIZE = 48, /* strings in one query */
+    GROWTH = 8,
+    GROUP_SIZE = 32, /* strings in one query */
     /* Queries at once. It must not depend on the threads, or the grammar would. */
     MOST_AT_ONCE = 16
 };
@@ -106,14 +107,15 @@ static bool ask_groups(answers *v, const span *strings, size_t count, size_t gro
     return are_valid;
 }
 
-/* The likeliest to fail come first, so the batches start small. */
-static bool ask_all(answers *v, const span *strings, size_t count, size_t group_size) {
-    for (size_t from = 0, size = 1, at_once = 1; from < count;
-         from += size, size = at_once * group_size) {
+/* The likeliest to fail come first, so the batches start small. Each has at least two queries if it
+ * can, since a parser's time goes by the length of a query as much as by their number. */
+static bool ask_all(answers *v, const span *strings, size_t count, size_t largest_group) {
+    for (size_t from = 0, size = 1; from < count; from += size,
+                size = MIN((largest_group > 1 ? GROWTH : 2) * size, MOST_AT_ONCE * largest_group)) {
         size = MIN(size, count - from);
-        if (!ask_groups(v, strings + from, size, group_size))
+        size_t groups = MAX(2, (size + largest_group - 1) / largest_group);
+        if (!ask_groups(v, strings + from, size, (size + groups - 1) / groups))
             return false;
-        at_once = MIN(at_once + (from > 0) * (at_once + 1) / 2, MOST_AT_ONCE);
     }
     return true;
 }

@@ -27,7 +27,7 @@ bool answers_ask(answers *v, span string);
 /* Does not trust an answer that the string got in company. */
 bool answers_ask_alone(answers *v, span string);
 
-/* The number of the first invalid string, or `count`. */
+/* The number of an invalid string, or `count`. Earlier ones are asked first. */
 size_t answers_first_invalid(answers *v, const span *strings, size_t count);
 
 /* Takes the first candidate in which the valid strings stay valid together, and invalid ones stay

@@ -239,7 +239,7 @@ static bool add_open_word(spellings *all, form *pattern, word text, const venue 
             VENUE_ASK(where, (word){(const uint8_t *)first, 1}, text))
             head = byteset_or(head, byteset_family(*first));
     /* Where the first letter is like the others, as in a hexadecimal number, it is one of them. */
-    if (!is_all(text, is_digit) && is_all(text, is_hex) &&
+    if (pattern->count && !is_all(text, is_digit) && is_all(text, is_hex) &&
         byteset_within(tail, byteset_where(is_hex)))
         head = tail;
     form tried = {0};
@@ -283,7 +283,7 @@ static void add_letter_by_letter(form *pattern, word text, byteset family, const
 static bool add_fixed_word(spellings *all, form *pattern, word text, const venue *where) {
     word_room room;
     bool takes_hex =
-        is_all(text, is_hex) && text.size > 1 &&
+        pattern->count && is_all(text, is_hex) && text.size > 1 &&
         VENUE_ASK(where, room_splice(&room, text, text.size - 2, text.size, word_of("aF")));
     bool is_letter = text.size == 1 && is_alpha(text.at[0]);
     byteset family = takes_hex   ? byteset_where(is_hex)
