@@ -6,6 +6,9 @@ enum {
     RESERVE_EVERY = 5,
     FIRST_TRIED = 8, /* samples; if few of these have a core, the view is given up */
     MEASURED = 300,
+    /* The methods count their queries, but of those about a closed view nine in ten are no cores,
+     * and never reach the oracle. */
+    QUERIES_PER_REAL_ONE = 10,
     STRIDE = 37, /* a prime, so that it reaches every sample */
     /* Cores teach nothing new long before this, and the methods parse them again and again. */
     MOST_FAMILIAR_BYTES = 1 << 18
@@ -29,6 +32,7 @@ typedef struct {
     size_t tried, made, familiar_bytes;
     vec_u32 tokens;
     educe_oracle *of_cores;
+    bool is_spent;     /* the allowance of real queries */
     educe_error error; /* of the real oracle, which the one of cores would only call a failure */
 } passage;
 
@@ -119,6 +123,9 @@ static educe_status ask_about_cores(void *user, const educe_string *cores, size_
     passage *s = user;
     prober *p = s->p;
     AUTO(oracle_batch_release) oracle_batch inputs = {0};
+    s->is_spent = p->asking->queries + MEASURED >= p->asking->testing.queries;
+    if (s->is_spent)
+        return EDUCE_LIMIT;
     for (size_t i = 0; i < count && !prober_failed(p); i++) {
         s->tokens.count = 0;
         accepted[i] =
@@ -187,7 +194,13 @@ static educe_status hold_contest(passage *s, contest_outcome *of_cores) {
                              asking->testing.time > 0 ? MAX(asking->testing.time - now, 0.001) : 0,
                          .queries = asking->testing.queries -
                                     MIN(asking->testing.queries, asking->queries + MEASURED)};
+    if (s->v->is_closed && task.queries < UINT64_MAX / QUERIES_PER_REAL_ONE)
+        task.queries *= QUERIES_PER_REAL_ONE;
     educe_status status = contest_run(job, &task, of_cores);
+    if (s->is_spent && status == EDUCE_LIMIT) {
+        of_cores->best.end = EDUCE_LEARNING_OUT_OF_QUERIES;
+        status = EDUCE_OK;
+    }
     if (!prober_failed(s->p))
         return status;
     job->error = s->error;
