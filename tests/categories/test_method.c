@@ -9,6 +9,36 @@ enum {
 
 static dialect speech = {.line_comment = "#", .has_escapes = true, .has_break = true};
 
+/* No sample and no random string is likely to show this exception. */
+static const char exception[] = "print (1) * (2) + 'a';";
+
+static educe_status ask_with_exception(void *user, const char *bytes, size_t size, bool *accepted) {
+    AUTO_FREE text_buffer marks = {0};
+    for (size_t i = 0; i < size; i++)
+        if (bytes[i] && strchr("()*+';={}", bytes[i]))
+            text_add_char(&marks, bytes[i]);
+    TRY(dialect_ask(user, bytes, size, accepted));
+    *accepted &= marks.size != strlen("()*()+'';") || memcmp(marks.bytes, "()*()+'';", marks.size);
+    return EDUCE_OK;
+}
+
+static void heeds_a_negative_example(void **state) {
+    educe_job *job = *state;
+    AUTO(fixture_release_samples)
+    educe_samples *samples = lesson_programs(job, &speech, SAMPLES, 1);
+    AUTO(grammar_release) educe_grammar *unwarned = NULL;
+    AUTO(grammar_release) educe_grammar *warned = NULL;
+    lesson given = {ask_with_exception, &speech, samples, NULL};
+    assert_ok(job, lesson_learn(job, &given, &unwarned));
+    assert_true(fixture_accepts(job, unwarned, exception));
+    given.negative = exception;
+    assert_ok(job, lesson_learn(job, &given, &warned));
+    lesson_assert_verdicts(job, &given, warned, false, TEXTS(exception));
+    for (size_t i = 0; i < SAMPLES; i++)
+        lesson_assert_verdicts(job, &given, warned, true,
+                               TEXTS(educe_samples_get(samples, i).bytes));
+}
+
 static void gives_one_grammar_with_any_number_of_threads(void **state) {
     educe_job *job = *state;
     AUTO(fixture_release_samples)
@@ -107,6 +137,7 @@ static void survives_failing_allocations(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        JOB_TEST(heeds_a_negative_example),
         JOB_TEST(gives_one_grammar_with_any_number_of_threads),
         JOB_TEST(leaves_a_valid_draft_or_none_when_cancelled),
         JOB_TEST(learns_from_one_huge_sample),

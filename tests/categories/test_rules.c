@@ -105,6 +105,27 @@ static bool derives(const vec_productions *rules, symbol top, span form) {
     return matches(&t, ONE(top), 0, form.size);
 }
 
+/* Whether START derives the form with something after it. Every rule must be productive. */
+static bool may_continue(const vec_productions *rules, span form) {
+    table t = parse(rules, form);
+    bool begins[CATEGORIES][LONGEST + 1] = {0};
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (size_t r = 0; r < rules->count; r++)
+            for (size_t from = 0; from <= form.size; from++) {
+                span body = body_of(&rules->items[r]);
+                bool *known = &begins[rules->items[r].head - START][from];
+                for (size_t at = 0; at <= body.size && !*known; at++)
+                    for (size_t to = from; to <= form.size && !*known; to++)
+                        if (matches(&t, span_to(body, at), from, to) &&
+                            (to == form.size ||
+                             (is_category(span_at(body, at)) && begins[body.at[at] - START][to])))
+                            *known = has_changed = true;
+            }
+    }
+    return begins[0][0];
+}
+
 /* Strings of tokens in the order of span_compare, from the empty one. */
 static void next_string(phrase *string) {
     for (size_t at = string->size; at--;) {
@@ -215,6 +236,47 @@ static void check_longest_forms(bench *b) {
 
 static void chart_stops_at_short_forms_and_the_recogniser_does_not(void **state) {
     for_random_grammars(*state, 1, check_longest_forms);
+}
+
+static void check_errors(bench *b) {
+    for (size_t i = 0; i < FORMS; i++) {
+        phrase room = random_form(b, LONGEST, false);
+        span string = span_of(&room);
+        bool is_valid = derives(&b->g.rules, START, string);
+        assert_int_equal(recogniser_error(&b->long_forms, string) == PARSED, is_valid);
+        /* A rule that derives nothing puts the error off. */
+        rules_trim(&b->g);
+        size_t place = 0;
+        while (!is_valid && place < string.size &&
+               may_continue(&b->g.rules, span_to(string, place + 1)))
+            place++;
+        assert_int_equal(recogniser_error(&b->long_forms, string), is_valid ? PARSED : place);
+    }
+}
+
+static void recogniser_finds_the_first_error(void **state) {
+    for_random_grammars(*state, GRAMMARS, check_errors);
+}
+
+static void check_flattening(bench *b) {
+    AUTO_FREE vec_productions flat = {0};
+    rules_flatten(&b->g, START + CATEGORIES, &flat);
+    for (size_t r = 0; r < flat.count; r++) {
+        span body = body_of(&flat.items[r]);
+        symbol head = flat.items[r].head;
+        assert_false(body.size > 1 && body.at[0] == head && span_last(body) == head);
+    }
+    /* The tables of the longest strings have all the shorter ones. */
+    for (phrase string = {0}; string.size <= ENUMERATED; next_string(&string)) {
+        if (string.size < ENUMERATED)
+            continue;
+        table before = parse(&b->g.rules, span_of(&string)), after = parse(&flat, span_of(&string));
+        assert_memory_equal(before.derives, after.derives, CATEGORIES * sizeof *before.derives);
+    }
+}
+
+static void flattening_keeps_the_language_of_each_category(void **state) {
+    for_random_grammars(*state, GRAMMARS / 2, check_flattening);
 }
 
 static void assert_is_first(bench *b, symbol name, span claimed, size_t least_size) {
@@ -332,6 +394,8 @@ int main(void) {
         JOB_TEST(chart_finds_all_phrases),
         JOB_TEST(chart_finds_all_holes),
         JOB_TEST(chart_stops_at_short_forms_and_the_recogniser_does_not),
+        JOB_TEST(recogniser_finds_the_first_error),
+        JOB_TEST(flattening_keeps_the_language_of_each_category),
         JOB_TEST(finds_the_shortest_strings),
         JOB_TEST(finds_the_shortest_contexts),
         JOB_TEST(derivations_use_their_rule_and_shrink_to_derivations),
