@@ -35,6 +35,14 @@ def compiled_patterns(source: str) -> Iterator[str]:
                 yield pattern
 
 
+def function(module: str, name: str) -> Callable[[], Parse]:
+    def load() -> Parse:
+        found: Parse = getattr(import_module(module), name)
+        return found
+
+    return load
+
+
 def ini() -> Parse:
     module = import_module("configparser")
     return lambda text: module.RawConfigParser(strict=False).read_string(text)
@@ -80,10 +88,10 @@ class Parser:
 
 
 PARSERS = {
-    "toml": Parser(lambda: import_module("tomllib").loads, "/tomllib/", "rust-src", "*.toml"),
+    "toml": Parser(function("tomllib", "loads"), "/tomllib/", "rust-src", "*.toml"),
     "ini": Parser(ini, "/configparser.py", "systemd fail2ban", "*.[cs][oe][nr][fv]*"),
     "regex": Parser(
-        lambda: import_module("re._parser").parse,
+        function("re._parser", "parse"),
         "/re/_parser.py",
         "libpython3.11-stdlib python3-docutils python3-pip",
         "*.py",

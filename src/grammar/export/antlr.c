@@ -160,17 +160,36 @@ static educe_status write_lexer(lexed_grammar *words, text_buffer *text) {
     return EDUCE_OK;
 }
 
+static size_t count_items(const educe_grammar *rules) {
+    size_t count = 0;
+    for (size_t i = 0; i < rules->rules.count; i++)
+        count += rules->rules.items[i].item_count;
+    return count;
+}
+
+/* A deterministic network is the fastest, but its loops can take too many rules to write. */
+static educe_status spell_rules(educe_job *job, lexed_grammar *words, educe_grammar **rules) {
+    enum {
+        MOST_ITEMS = 3000 /* ANTLR's tables end at 65,535 entries, and an item takes several */
+    };
+    AUTO(export_network_release) export_network network = {0};
+    AUTO(grammar_release) educe_grammar *trial = NULL;
+    const digraph *symbols = &words->lexemes_of;
+    TRY(export_network_make(job, &words->form, symbols, words->lexemes.count, NO_GUESSES,
+                            &network));
+    TRY(export_network_rules(job, &network, &trial));
+    if (network.is_deterministic && count_items(trial) > MOST_ITEMS) {
+        export_network_release(&network);
+        TRY(export_network_make(job, &words->form, symbols, words->lexemes.count, FEWEST_STATES,
+                                &network));
+    }
+    TRY(lexed_join_letters(job, words, &network.states));
+    return export_network_rules(job, &network, rules);
+}
+
 /* ANTLR also objects to an option or a loop that can be empty. */
 static educe_status make_rules(educe_job *job, lexed_grammar *words, educe_grammar **rules) {
-    AUTO(export_network_release) export_network network = {0};
-    if (words->drops_skips) {
-        TRY(lexed_phrases(job, words, rules));
-    } else {
-        TRY(export_network_make(job, &words->form, &words->lexemes_of, words->lexemes.count,
-                                NO_GUESSES, &network));
-        TRY(lexed_join_letters(job, words, &network.states));
-        TRY(export_network_rules(job, &network, rules));
-    }
+    TRY(words->drops_skips ? lexed_phrases(job, words, rules) : spell_rules(job, words, rules));
     TRY(grammar_remove_empty_strings(job, *rules));
     TRY(grammar_remove_left_recursion(job, *rules));
     AUTO(grammar_release) educe_grammar *untidy = TAKE(*rules);

@@ -147,11 +147,34 @@ static educe_status attempt(educe_job *job, attempts *work, export_network *netw
     return EDUCE_OK;
 }
 
+/* In "[" item* "]" it may be unclear where an item ends, but not where the list does. So the list
+ * becomes a phrase that can be called. Terminals are lexical phrases once the layout is spelled. */
+static educe_status name_lists(educe_job *job, educe_grammar *phrases) {
+    for (size_t i = 0, count = phrases->rules.count; i < count; i++) {
+        grammar_item *items = NULL;
+        TRY(grammar_edit_items(job, phrases, &phrases->rules.items[i], &items));
+        for (size_t k = 1; k + 1 < phrases->rules.items[i].item_count; k++) {
+            const grammar_nonterminal *all = phrases->nonterminals.items;
+            grammar_item list = item_call(items[k].value, REPEAT_PLUS), next = items[k + 1];
+            if (items[k].kind != ITEM_CALL || !(items[k].repeat & REPEAT_PLUS) ||
+                !all[list.value].name || next.kind != ITEM_CALL || next.repeat ||
+                !all[next.value].lexical)
+                continue;
+            items[k].repeat &= REPEAT_OPTIONAL;
+            TRY(grammar_add_nonterminal(job, phrases, "list", 1, &items[k].value));
+            TRY(grammar_add_sequence(job, phrases, items[k].value, &list, 1));
+        }
+    }
+    return EDUCE_OK;
+}
+
 /* The first attempt only spells the rules out, and so is not much larger than they are. */
 educe_status export_network_make(educe_job *job, token_form *form, const digraph *symbols_of,
                                  size_t symbol_count, network_goal goal, export_network *network) {
     TRY(grammar_loop_operators(job, form->phrases));
     TRY(grammar_remove_empty_strings(job, form->phrases));
+    if (goal == FEWEST_GUESSES)
+        TRY(name_lists(job, form->phrases));
     TRY(phrases_flatten(job, form->phrases));
     TRY(grammar_remove_left_recursion(job, form->phrases));
     AUTO(attempts_release)
@@ -168,7 +191,7 @@ educe_status export_network_make(educe_job *job, token_form *form, const digraph
     work.limits.effort = MOST_EFFORT;
     while (work.fits && !network->is_deterministic && work.limits.depth <= DEEPEST) {
         TRY(attempt(job, &work, network));
-        if (!work.has_learned && !work.was_stopped)
+        if (goal == FEWEST_STATES || (!work.has_learned && !work.was_stopped))
             break;
         work.limits.depth += 1 + work.limits.depth / 4;
     }

@@ -13,7 +13,8 @@
 
 typedef enum {
     FEWEST_GUESSES, /* at the price of up to a megabyte of rules */
-    NO_GUESSES      /* if that takes few rules, and otherwise as few rules as it can */
+    NO_GUESSES,     /* if that takes few states, and otherwise the next */
+    FEWEST_STATES
 } network_goal;
 
 typedef struct {
