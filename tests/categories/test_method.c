@@ -18,7 +18,8 @@ static educe_status ask_with_exception(void *user, const char *bytes, size_t siz
         if (bytes[i] && strchr("()*+';={}", bytes[i]))
             text_add_char(&marks, bytes[i]);
     TRY(dialect_ask(user, bytes, size, accepted));
-    *accepted &= marks.size != strlen("()*()+'';") || memcmp(marks.bytes, "()*()+'';", marks.size);
+    *accepted &=
+        marks.size != strlen("()*()+'';") || memcmp(marks.bytes, "()*()+'';", marks.size) != 0;
     return EDUCE_OK;
 }
 
