@@ -168,7 +168,7 @@ static size_t count_items(const educe_grammar *rules) {
 }
 
 /* A deterministic network is the fastest, but its loops can take too many rules to write. */
-static educe_status spell_rules(educe_job *job, lexed_grammar *words, educe_grammar **rules) {
+static educe_status network_rules(educe_job *job, lexed_grammar *words, educe_grammar **rules) {
     enum {
         MOST_ITEMS = 3000 /* ANTLR's tables end at 65,535 entries, and an item takes several */
     };
@@ -183,17 +183,27 @@ static educe_status spell_rules(educe_job *job, lexed_grammar *words, educe_gram
         TRY(export_network_make(job, &words->form, symbols, words->lexemes.count, FEWEST_STATES,
                                 &network));
     }
-    TRY(lexed_join_letters(job, words, &network.states));
+    if (!words->drops_skips)
+        TRY(lexed_join_letters(job, words, &network.states));
     return export_network_rules(job, &network, rules);
 }
 
-/* ANTLR also objects to an option or a loop that can be empty. */
+/* ANTLR also objects to an option or a loop that can be empty. Rules that are left-recursive
+ * through each other are seldom unambiguous, and can take it exponential time, so they become a
+ * network. */
 static educe_status make_rules(educe_job *job, lexed_grammar *words, educe_grammar **rules) {
-    TRY(words->drops_skips ? lexed_phrases(job, words, rules) : spell_rules(job, words, rules));
+    AUTO(grammar_release) educe_grammar *own = NULL;
+    if (words->drops_skips) {
+        TRY(lexed_phrases(job, words, &own));
+        TRY(grammar_remove_empty_strings(job, own));
+        size_t count = own->nonterminals.count;
+        TRY(grammar_remove_left_recursion(job, own));
+        if (own->nonterminals.count == count)
+            return grammar_splice_groups(job, own, rules);
+    }
+    TRY(network_rules(job, words, rules));
     TRY(grammar_remove_empty_strings(job, *rules));
-    TRY(grammar_remove_left_recursion(job, *rules));
-    AUTO(grammar_release) educe_grammar *untidy = TAKE(*rules);
-    return (words->drops_skips ? grammar_splice_groups : grammar_tidy_lightly)(job, untidy, rules);
+    return export_tidy(job, rules);
 }
 
 static bool is_name(const char *name) {
