@@ -242,6 +242,14 @@ static void find_ends(gauge *g) {
             !host_takes(r, g->from, g->to, RUN(letter)))
             kind->alone = byteset_minus(kind->alone, family);
     }
+    /* A sign that only seems to begin the run leaves the next letter to do so, which may not. */
+    byteset signs = byteset_and(first, byteset_where(is_punctuation));
+    byteset inside_only = byteset_minus(kind->inner, first);
+    BYTESET_EACH (sign, &signs)
+        BYTESET_EACH (next, &inside_only)
+            if (!byteset_has(&kind->alone, sign) && byteset_has(&first, sign) &&
+                !host_takes(r, g->from, g->to, RUN(sign, next, FILLER)))
+                byteset_remove(&first, sign);
     kind->first = first;
     if (byteset_count(kind->first) + 2 >= byteset_count(kind->inner))
         return;
