@@ -226,7 +226,8 @@ educe_status lexed_make(educe_job *job, const educe_grammar *grammar, lexer_type
         return EDUCE_OK;
     if (words->never_cuts)
         return job_fail(job, EDUCE_BAD_INPUT,
-                        "no lexer can tell this grammar's tokens from its gaps");
+                        "this grammar's tokens cannot stay whole: one is too large for a pattern, "
+                        "or is also a gap");
     words->drops_skips = false;
     if (has_cut || type == LEXER_LONGEST) { /* otherwise some may be cut in place already */
         TRY(token_form_spell(job, &words->form, true));
