@@ -173,7 +173,7 @@ static size_t fewest_tiles(const record_kind *kind) {
     return kind->length.written.width > 2 ? 2 : 3;
 }
 
-/* Whether two of the records that begin at `at` may each be doubled or left out. Among thousands
+/* Whether two of the records from `at` on, or all, may each be doubled or left out. Among thousands
  * of layouts, some fill any stretch by chance. */
 static bool are_whole(record_reader *r, stretch in, const record_kind *kind, size_t at) {
     size_t whole = 0, tried = 0;
@@ -185,7 +185,7 @@ static bool are_whole(record_reader *r, stretch in, const record_kind *kind, siz
             view_ask_with(r->v, &r->draft, from, from, run_part(run_of(&r->draft), from, to)) ||
             view_ask_with(r->v, &r->draft, from, to, NO_RUN);
     }
-    return whole == 2 || (whole == tried && !is_narrow(kind));
+    return whole == 2 || whole == tried;
 }
 
 /* Tries to find the rest of the record's layout, by which it and its neighbours fill the stretch.
