@@ -170,7 +170,7 @@ void cover_pairs(category_learner *l) {
     pair_search search = {.l = l};
     for (size_t i = 0; i < l->lessons.count; i++)
         shrinker_exhaust(&l->cutter, learner_document(l, l->lessons.items[i], &room),
-                         &(curiosity){&search, find_new_pair, NULL, note_pairs});
+                         &(curiosity){&search, find_new_pair, NULL, note_pairs, true});
     VEC_SORT(search.found, compare_phrases);
     l->deferred = search.found;
     map_release(&search.shown);
@@ -223,7 +223,8 @@ static bool explain(void *user, span witness) {
 }
 
 void cover_string(category_learner *l, span string) {
-    shrinker_exhaust(&l->cutter, string, &(curiosity){l, find_error, suggest_shortest, explain});
+    shrinker_exhaust(&l->cutter, string,
+                     &(curiosity){l, find_error, suggest_shortest, explain, false});
 }
 
 void cover_lessons(category_learner *l) {

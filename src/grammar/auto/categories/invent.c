@@ -108,8 +108,7 @@ static void take_stock(inventory *work) {
     rules_save(&l->g, &work->rules);
     for (size_t r = 0; r < work->rules.count; r++) {
         span body = body_of(&work->rules.items[r]);
-        if (work->rules.items[r].scope ||
-            !rules_category(&l->g, work->rules.items[r].head)->has_home)
+        if (!rules_category(&l->g, work->rules.items[r].head)->has_home)
             continue;
         for (size_t from = 0; from <= body.size; from++) {
             for (size_t to = from; to <= MIN(body.size, from + LONGEST_PHRASE); to++) {
@@ -390,7 +389,7 @@ static void spread(category_learner *l, symbol name) {
     rules_save(g, &rules);
     for (const production *rule = rules.items; rule < rules.items + rules.count; rule++) {
         size_t index = rules_find(g, rule->head, body_of(rule));
-        if (index == SIZE_MAX || rule->scope || !rules_category(g, name)->has_home)
+        if (index == SIZE_MAX || !rules_category(g, name)->has_home)
             continue;
         g->rules.items[index].is_off = true;
         phrase wider = settle_widen(l, rule->head, body_of(rule), name);

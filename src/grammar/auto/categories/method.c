@@ -6,13 +6,14 @@
 #include "grammar/parse/parser.h"
 
 enum {
-    LAST_REVISIONS = 2,
     FIRST_REVISION = 40, /* witnesses */
     FINAL_TEST = 600,
     SAMPLES_CHECKED = 60,
     LONGEST_CHECKED = 4000
 };
 
+/* Last revisions go on while each shrinks the grammar to this share of its size. */
+#define WORTH_A_ROUND 0.9
 /* A spaced reading that promises so much is tried first, and one that achieves so much is kept. */
 #define PROMISING 0.8
 #define CONVINCING 0.95
@@ -132,8 +133,8 @@ static void find_rules(categories *self, attempt *own) {
     publish_attempt(self, own);
     cover_lessons(l);
     publish_attempt(self, own);
-    for (size_t i = 0, size = 0;
-         i < LAST_REVISIONS && size != rules_size(&l->g) && prober_may_grow(l->p); i++) {
+    for (size_t size = SIZE_MAX;
+         (double)rules_size(&l->g) < WORTH_A_ROUND * (double)size && prober_may_grow(l->p);) {
         size = rules_size(&l->g);
         invent_revise(l, true);
         simplify(l);
@@ -170,30 +171,28 @@ static void forbid(category_learner *l, word text) {
         repair_forbid(l, span_of_vec(&kinds));
 }
 
-/* The copies for scopes are made afresh each time, so the rules without them are kept. */
+/* All tests come before the copies for scopes, where one repair does for all. The copies are made
+ * afresh each time, so the rules without them are kept. */
 static void finish(categories *self, attempt *own) {
     category_learner *l = &own->learner;
     AUTO_FREE vec_productions plain = {0};
     bool has_scopes = l->g.has_scopes;
     cover_lessons(l);
     settle_prune(l);
-    if (has_scopes) {
-        rules_save(&l->g, &plain);
-        scopes_copy_categories(l);
-    }
     /* From here on the rules are only mended. */
     l->is_revising = true;
-    if (has_scopes)
-        repair_test(l, FINAL_TEST);
     refine_spellings(l);
     uint64_t version = l->g.version;
     gaps_find(l);
-    if (has_scopes || version != l->g.version)
-        cover_lessons(l);
     for (size_t i = 0; i < self->forbidden.count; i++)
         forbid(l, self->forbidden.items[i]);
-    if (self->forbidden.count)
+    if (version != l->g.version)
         cover_lessons(l);
+    if (has_scopes) {
+        rules_save(&l->g, &plain);
+        scopes_copy_categories(l);
+        cover_lessons(l);
+    }
     refine_spellings(l);
     publish_attempt(self, own);
     if (has_scopes)

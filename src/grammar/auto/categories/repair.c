@@ -21,6 +21,23 @@ typedef struct {
 
 typedef VEC(fix) vec_fixes;
 
+/* The numbers of those that parse. */
+typedef struct {
+    vec_u32 witnesses, excerpts;
+} evidence;
+
+static void evidence_release(evidence *parsed) {
+    free(parsed->witnesses.items);
+    free(parsed->excerpts.items);
+}
+
+static void gather_evidence(category_learner *l, evidence *parsed) {
+    cover_list_parsed(l, &parsed->witnesses);
+    for (size_t i = 0; i < l->cutter.excerpts.count; i++)
+        if (learner_derives(l, START, span_of(&l->cutter.excerpts.items[i])))
+            PUSH(l->p, parsed->excerpts, i);
+}
+
 static bool is_invalid(void *user, span string) {
     category_learner *l = user;
     return !answers_ask_alone(&l->oracle, string);
@@ -105,14 +122,20 @@ static production narrowed(ruleset *g, fix tried) {
 }
 
 /* The witnesses that the fix loses, and whether the fault then still parses in another way. */
-static size_t count_losses(category_learner *l, fix tried, const vec_u32 *parsed, span fault,
+static size_t count_losses(category_learner *l, fix tried, const evidence *parsed, span fault,
                            bool *remains) {
     ruleset *g = &l->g;
     size_t count = g->rules.count;
     if (tried.at != SIZE_MAX)
         PUSH(l->p, g->rules, narrowed(g, tried));
     g->rules.items[tried.rule].is_off = true;
-    size_t lost = cover_count_lost(l, parsed, g->rules.items[tried.rule].tokens, RUINOUS);
+    size_t lost =
+        cover_count_lost(l, &parsed->witnesses, g->rules.items[tried.rule].tokens, RUINOUS);
+    for (size_t i = 0; i < parsed->excerpts.count && lost < RUINOUS; i++) {
+        span excerpt = span_of(&l->cutter.excerpts.items[parsed->excerpts.items[i]]);
+        lost += !(g->rules.items[tried.rule].tokens & ~span_tokens(excerpt)) &&
+                !learner_derives(l, START, excerpt);
+    }
     *remains = learner_derives(l, START, fault);
     g->rules.items[tried.rule].is_off = false;
     g->rules.count = count;
@@ -135,13 +158,13 @@ static size_t find_like_faults(category_learner *l, const vec_fixes *fixes, tree
 /* NULL if the fault is to be tolerated. The square of the cures favours one fix for many faults
  * over many. */
 static const fix *choose_fix(category_learner *l, const vec_fixes *fixes, const tree *t) {
-    AUTO_FREE vec_u32 parsed = {0};
+    AUTO(evidence_release) evidence parsed = {0};
     tree faults[MOST_FAULTS] = {*t};
     size_t count = find_like_faults(l, fixes, faults);
     const fix *best = NULL;
     double least = 0;
-    bool is_rare = false;
-    cover_list_parsed(l, &parsed);
+    bool is_rare = false, loses = false;
+    gather_evidence(l, &parsed);
     for (const fix *tried = fixes->items; tried < fixes->items + fixes->count; tried++) {
         double cured = 0.1;
         bool remains = false;
@@ -155,11 +178,15 @@ static const fix *choose_fix(category_learner *l, const vec_fixes *fixes, const 
         if (lost < RUINOUS && (!best || cost < least || (cost == least && wins_tie))) {
             best = tried;
             least = cost;
+            loses = lost > 0;
             is_rare = lost > 1 && cured < RECURRING;
         }
     }
     /* A fix that loses witnesses does more harm than one rare fault, until that keeps coming. */
     const production *blamed = best ? &l->g.rules.items[best->rule] : NULL;
+    /* What a fix loses can be learned again only while there is a budget for new rules. */
+    if (loses && !prober_may_grow(l->p))
+        return NULL;
     if (is_rare &&
         tally_up(l->p, &l->kills, ~rule_hash(blamed->head, body_of(blamed))) + 1 < RECURRING)
         return NULL;
@@ -190,7 +217,6 @@ bool repair_tree(category_learner *l, tree *t) {
         return false;
     tree_shrink(&l->g, t, is_invalid, l);
     span fault = YIELD(&l->g, t, 0);
-    /* Lost witnesses cannot be explained again without the budget for that. */
     if (!prober_may_test(l->p) || tally_of(&l->banned, span_hash(fault)))
         return false;
     list_fixes(l, t, &fixes);
@@ -231,10 +257,10 @@ void repair_forbid(category_learner *l, span string) {
     AUTO_FREE vec_productions rules = {0};
     for (size_t round = 0;
          round < MOST_FAULTS && learner_parses(l, string) && prober_may_test(l->p); round++) {
-        AUTO_FREE vec_u32 parsed = {0};
+        AUTO(evidence_release) evidence parsed = {0};
         size_t best = SIZE_MAX, fewest = SIZE_MAX;
         rules_save(g, &rules);
-        cover_list_parsed(l, &parsed);
+        gather_evidence(l, &parsed);
         for (size_t r = 0; r < rules.count; r++) {
             rules_remove(g, r);
             bool is_needed = !learner_parses(l, string);

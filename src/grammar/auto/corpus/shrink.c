@@ -12,6 +12,7 @@ enum {
     MODERATE = 250, /* tokens, up to which all kinds of edit are tried */
     TINY = 12,      /* tokens, up to which an edit that once failed gets a second chance */
     MOST_BLIND = 60,
+    MOST_EXCERPTS = 200,
     MOST_EXCISIONS = 40 /* from one string */
 };
 
@@ -36,6 +37,7 @@ typedef struct {
 void shrinker_release(shrinker *s) {
     map_release(&s->seams);
     map_release(&s->failures);
+    free(s->excerpts.items);
 }
 
 static uint64_t triple_key(symbol a, symbol b, symbol c) {
@@ -82,6 +84,16 @@ static uint64_t look_of(span w, edit e) {
     return hash_bytes(look, sizeof look);
 }
 
+/* Cuts often make something that is new and that no file has. Following that would fill the grammar
+ * with curiosities, so what is new must stay between the same tokens. */
+static bool shows_the_same(const attempt *a, span smaller) {
+    size_t focus = a->wanted->find_new(a->wanted->context, smaller);
+    return focus != NOTHING_NEW &&
+           (a->wanted->takes_any ||
+            (span_at(smaller, focus) == span_at(a->string, a->focus) &&
+             span_at(smaller, focus - 1) == span_at(a->string, a->focus - 1)));
+}
+
 static bool try_edit(attempt *a, edit e) {
     span w = a->string;
     uint64_t look = look_of(w, e);
@@ -98,7 +110,7 @@ static bool try_edit(attempt *a, edit e) {
     span result = span_of_vec(a->smaller);
     bool is_known = answer_is(a->s->oracle, result, true);
     if ((is_futile && !is_known) || answer_is(a->s->oracle, result, false) || prober_failed(a->p) ||
-        (a->wanted && a->wanted->find_new(a->wanted->context, result) == NOTHING_NEW))
+        (a->wanted && !shows_the_same(a, result)))
         return false;
     bool is_valid = answers_ask(a->s->oracle, result);
     if (!is_known)
@@ -275,6 +287,9 @@ static bool take_witnesses(shrinker *s, span string, size_t focus, const curiosi
         vec_symbols smaller = {0};
         if (focus != NOTHING_NEW && shrink_once(s, top, focus, wanted, &smaller) &&
             PUSH(p, stack, smaller)) {
+            if (top.size > SHORT_PHRASE && smaller.count <= SHORT_PHRASE && smaller.count > TINY &&
+                s->excerpts.count < MOST_EXCERPTS)
+                PUSH(p, s->excerpts, phrase_of(span_of_vec(&smaller)));
             top = span_of_vec(&smaller);
         } else {
             free(smaller.items);

@@ -11,6 +11,9 @@ typedef struct {
     map64 seams;    /* the two and three tokens in a row that the corpus has */
     map64 failures; /* of edits that look alike, less their successes */
     symbol commonest;
+    /* Short valid strings that were met on the way down. Unlike witnesses they are still much like
+     * the files, so they show what a change to the rules would cost. */
+    vec_phrases excerpts;
 } shrinker;
 
 /* A phrase that may stand for the tokens [from, to). */
@@ -29,6 +32,7 @@ typedef struct {
     void (*suggest)(void *context, span string, vec_substitutes *found);
     /* Gets each witness. Afterwards it is no longer new, unless this says false. */
     bool (*learn)(void *context, span witness);
+    bool takes_any; /* whatever it finds new is in the corpus, so any such thing will do */
 } curiosity;
 
 void shrinker_release(shrinker *s);

@@ -367,12 +367,14 @@ static void add_mark(form *pattern, word text, bool precedes_digit, const venue 
     }
 }
 
-/* The runs from `first` on are those of the text's [from, to), which is a mark and a word. */
+/* The runs from `first` on are those of the text's [from, to), which is a mark and a word. What is
+ * valid after a space too, as in 1e-5 -5, is no part of the token. */
 static bool make_loop(form *pattern, size_t first, word text, size_t from, size_t to,
                       const venue *where) {
     word head = word_part(text, 0, from), unit = word_part(text, from, to),
          tail = word_from(text, to);
-    if (pattern->count + 1 >= MOST_RUNS || !VENUE_ASK(where, head, unit, unit, unit, tail))
+    if (pattern->count + 1 >= MOST_RUNS || !VENUE_ASK(where, head, unit, unit, unit, tail) ||
+        (is_digit(text.at[0]) && VENUE_ASK(where, head, unit, word_of(" "), unit, tail)))
         return false;
     size_t count = pattern->count++ - first;
     memmove(pattern->runs + first + 1, pattern->runs + first, count * sizeof *pattern->runs);
