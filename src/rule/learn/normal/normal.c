@@ -62,6 +62,7 @@ static alarm_record check_case(normal_case held, const normal_habits *habits, co
     tallied_case checked = normal_tally(held);
     for (size_t at = 0; at < held.count; at++)
         alarms.support[HABIT_KNOWN] |= !known[held.steps[at]];
+    /* Mixes that were too many to list count as broken by every case. */
     alarms.support[HABIT_MIX] = has_mixes ? 0 : UINT64_MAX - 1;
     for (const normal_habit *habit = habits->items; habit < habits->items + habits->count; habit++)
         if (habit->support > alarms.support[habit->family] && normal_breaks(&checked, habit))
@@ -158,10 +159,12 @@ static educe_status count_held_back(const trial *test, uint64_t total, educe_con
     }
     for (size_t i = 0; i < test->alarms.count; i++) {
         bool raises = false;
-        for (size_t family = 0; family < HABIT_FAMILIES; family++)
-            raises |= test->alarms.items[i].support[family] >=
-                      test->least_support[family] -
-                          test->least_support[family] / FOLDS * (family != HABIT_MIX);
+        for (size_t family = 0; family < HABIT_FAMILIES; family++) {
+            /* A fold's supports are a fifth smaller. */
+            uint64_t least = test->least_support[family];
+            raises |= least < UINT64_MAX &&
+                      test->alarms.items[i].support[family] >= least - least / FOLDS;
+        }
         learn_count(counts, false, raises);
     }
     return EDUCE_OK;

@@ -38,6 +38,7 @@ static educe_status tabulate(list_maker *maker) {
     for (learn_id id = LEARN_FIRST_LETTER;
          id < LEARN_FIRST_LETTER + space->vocabulary->letters.count; id++) {
         size_t begin = maker->picks.count, yeses = 0;
+        TRY(job_check(space->job));
         TRY(learn_truth_at(space, id, evidence->labelled));
         TRY(VEC_RESIZE(space->job, maker->picks, begin + maker->words));
         for (size_t i = 0; i < evidence->labels.count; i++)
@@ -50,7 +51,7 @@ static educe_status tabulate(list_maker *maker) {
         else
             maker->picks.count = begin;
     }
-    return job_check(space->job);
+    return EDUCE_OK;
 }
 
 /* A letter is worth `per_yes` bits for each new yes, less its price. */

@@ -175,7 +175,8 @@ typedef VEC(novelty) novelties;
 static educe_status add_likeness(const examiner *asker, novelties *found) {
     learn_space *space = &asker->search->space;
     const learn_evidence *evidence = &asker->search->evidence;
-    for (size_t i = 0; i < space->vocabulary->letters.count; i++) {
+    for (size_t i = 0; i < space->vocabulary->letters.count && found->count; i++) {
+        TRY(job_check(space->job));
         learn_places places = space->vocabulary->letters.items[i].places;
         float usual = (float)places.count / (float)space->excerpt->size, with[2] = {0},
               all[2] = {0};

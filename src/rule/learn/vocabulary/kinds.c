@@ -107,7 +107,7 @@ educe_status learn_kinds_add(educe_job *job, learn_kinds *kinds, sequence_text l
                              uint32_t *skeleton) {
     text_buffer *made = &kinds->scratch;
     made->size = 0;
-    bool is_padded = write_skeleton(made, line);
+    bool is_padded = write_skeleton(made, line.size ? line : (sequence_text){"", 0});
     TRY(text_finish(job, made));
     if (kinds->skeletons.keys.count < LEARN_MOST_SKELETONS)
         TRY(intern(job, &kinds->skeletons, made->bytes, made->size, skeleton));

@@ -63,8 +63,7 @@ enum {
     LEARN_USUAL_WINDOWS = 3
 };
 
-/* The positions, ordered so that those of one record with the same cell lie together.
- */
+/* The positions, ordered so that those of one record with the same cell lie together. */
 typedef struct {
     const learn_column *column; /* NULL in the first view, whose groups are the records */
     int32_t *position_at, *place_of;
