@@ -109,7 +109,7 @@ static educe_status add_view(educe_job *job, const learn_excerpt *excerpt,
         order[at] = at;
     for (int32_t first = 0; first < excerpt->size && column;
          first = excerpt->record_last[first] + 1)
-        qsort_r(order + first, (size_t)(excerpt->record_last[first] - first + 1), sizeof *order,
+        qsort_r(order + first, (size_t)(excerpt->record_last[first] - first) + 1, sizeof *order,
                 by_key, (void *)column);
     for (int32_t first = 0, end = 1; first < excerpt->size; first = end++) {
         while (end <= excerpt->record_last[first] &&
