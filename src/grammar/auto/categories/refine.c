@@ -417,8 +417,34 @@ bool refine_strict_place(category_learner *l, symbol kind, const context *around
     return true;
 }
 
+/* Files have only the plain kind of each text, so rules that they have taught since lack the twin.
+ */
+static void add_twins_to_late_rules(category_learner *l) {
+    for (size_t r = 0, count = l->g.rules.count; r < count && !prober_failed(l->p); r++) {
+        production rule = l->g.rules.items[r];
+        for (size_t at = 0; at < rule.body.size; at++) {
+            symbol kind = rule.body.at[at],
+                   twin = is_category(kind) ? NO_SYMBOL : kind_of(&l->lex, kind)->wild_twin;
+            if (!twin ||
+                (rule.body.size == 1 && rules_find(&l->g, rule.head, ONE(twin)) != SIZE_MAX) ||
+                !holds_with(l, &rule, at, twin))
+                continue;
+            symbol both = rule.body.size == 1 ? rule.head : learner_new_category(l);
+            rules_add(&l->g, production_of(both, ONE(kind)));
+            rules_add(&l->g, production_of(both, ONE(twin)));
+            if (both != rule.head) {
+                rule.body.at[at] = both;
+                rule.tokens = span_tokens(body_of(&rule));
+                l->g.rules.items[r] = rule;
+                rules_changed(&l->g);
+            }
+        }
+    }
+}
+
 void refine_spellings(category_learner *l) {
     spellings *all = &l->spelled;
+    add_twins_to_late_rules(l);
     if (!all->lex) {
         all->lex = &l->lex;
         learn_gaps(l);

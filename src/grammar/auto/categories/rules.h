@@ -35,7 +35,7 @@ typedef struct {
     uint32_t first_rule, rule_count, first_use, use_count;
     double richness; /* or 0 before it is needed */
     /* For trials; see trial.c. */
-    bool has_fillers, has_contexts;
+    bool has_fillers, has_contexts, knows_completeness, is_complete;
     vec_phrases fillers;
     vec_contexts contexts;
 } category;

@@ -6,13 +6,14 @@
 #include "grammar/auto/categories/learner.h"
 
 enum {
-    BRIEF = 2,          /* fillers and contexts for a first impression */
-    MOST_KILLERS = 8,   /* of those that are taken for their record alone */
-    CROSSED = 4,        /* of each that are tried with all of the other */
-    RANDOM_TRIALS = 20, /* so a rule that fails one time in seven is nearly always caught */
-    HOPELESS = 4,       /* failures without a success */
-    LONGEST_PAIR = 3,   /* two lists and a separator */
-    MOST_SIZE = 3       /* of those, in choices */
+    BRIEF = 2,              /* fillers and contexts for a first impression */
+    MOST_KILLERS = 8,       /* of those that are taken for their record alone */
+    CROSSED = 4,            /* of each that are tried with all of the other */
+    RANDOM_TRIALS = 20,     /* so a rule that fails one time in seven is nearly always caught */
+    HOPELESS = 4,           /* failures without a success */
+    LATEST_NEGATIVES = 100, /* older ones mostly concern rules that are long gone */
+    LONGEST_PAIR = 3,       /* two lists and a separator */
+    MOST_SIZE = 3           /* of those, in choices */
 };
 
 /* A string that must be valid, unless the control is not, which shows an older fault. */
@@ -190,12 +191,15 @@ const vec_contexts *trial_contexts(category_learner *l, symbol name) {
 }
 
 bool trial_is_complete(category_learner *l, symbol name) {
-    const vec_contexts *contexts = trial_contexts(l, name);
-    for (size_t i = 0; i < contexts->count; i++)
-        if (!bits_get(l->starters,
-                      kind_of(&l->lex, span_at(span_of(&contexts->items[i].right), 0))->speaker))
-            return true;
-    return false;
+    category *own = rules_category(&l->g, name);
+    AUTO_FREE vec_contexts contexts = {0};
+    if (!own->knows_completeness)
+        gather_contexts(l, name, &contexts);
+    own->knows_completeness = true;
+    for (size_t i = 0; i < contexts.count; i++)
+        own->is_complete |= !bits_get(
+            l->starters, kind_of(&l->lex, span_at(span_of(&contexts.items[i].right), 0))->speaker);
+    return own->is_complete;
 }
 
 static void add_test(category_learner *l, vec_tests *tests, uint64_t killer, size_t rank,
@@ -370,10 +374,12 @@ static bool survives_at_end(category_learner *l) {
     ruleset *g = &l->g;
     size_t index = g->rules.count - 1, count = 0;
     uint64_t tokens = g->rules.items[index].tokens;
-    for (size_t i = 0; i < l->negatives.count; i++) {
+    for (size_t i = l->negatives.count, tried = 0; i-- && tried < LATEST_NEGATIVES;) {
         span negative = span_of(&l->negatives.items[i]);
-        if (!(tokens & ~span_tokens(negative)) && learner_derives(l, START, negative) &&
-            !parsed_before(l, negative))
+        if (tokens & ~span_tokens(negative))
+            continue;
+        tried++;
+        if (learner_derives(l, START, negative) && !parsed_before(l, negative))
             return false;
     }
     tree trees[RANDOM_TRIALS];

@@ -3,7 +3,7 @@
  * In the spaced reading a token is what no space may part. A file is asked with a space at each
  * seam, which is a place where two atoms touch. If it is invalid then, halving finds a seam that is
  * to blame, and seams that look like it are glued from then on. */
-#include "grammar/auto/survey/lexicon.h"
+#include "grammar/auto/survey/forms.h"
 
 enum {
     MOST_GLUE_PER_FILE = 100,
@@ -190,7 +190,9 @@ static void store_spaced(const joining *work, document *doc) {
         add_line_ends(lex, doc, token.lines);
         add_token(lex, doc, file->text, file->atoms.items + token.first, token.count);
         if (token.look)
-            tally_up(lex->p, &lex->touching, map_pair(start[-1], start[0]));
+            tally_up(lex->p, &lex->touching,
+                     map_pair(start[-1] > 0x7f ? FOREIGN_MARK : start[-1],
+                              start[0] > 0x7f ? FOREIGN_MARK : start[0]));
     }
     add_line_ends(lex, doc, work->last_lines);
 }
