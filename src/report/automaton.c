@@ -1,6 +1,6 @@
 #include "report/automaton.h"
 
-#include "logic/rule_automaton.h"
+#include "rule/logic/rule_automaton.h"
 
 #include <educe/report.h>
 

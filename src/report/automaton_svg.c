@@ -2,7 +2,7 @@
  * to the left below, the shorter ones nearer. An edge is vertical only at a state, and its label
  * lies in the gap beside its source, so no line ever crosses a label. */
 #include "base/markup.h"
-#include "logic/rule_automaton.h"
+#include "rule/logic/rule_automaton.h"
 
 #include <educe/report.h>
 #include <stdarg.h>

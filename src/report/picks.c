@@ -1,8 +1,8 @@
 #include "report/picks.h"
 
-#include "logic/rule.h"
+#include "rule/logic/rule.h"
 #include "rule/match/hits.h"
-#include "sequence/reader.h"
+#include "rule/sequence/reader.h"
 
 enum {
     SHOWN_PICKS = 12,

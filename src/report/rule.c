@@ -1,8 +1,8 @@
 /* The report of a fitted or learned rule: its text, the track, overruled labels and automaton. */
-#include "labels/labels.h"
 #include "report/automaton.h"
 #include "report/picks.h"
 #include "report/track.h"
+#include "rule/labels/labels.h"
 #include "rule/match/hits.h"
 
 #include <educe/report.h>

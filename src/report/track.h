@@ -3,7 +3,7 @@
 #define REPORT_TRACK_H
 
 #include "report/page.h"
-#include "sequence/reader.h"
+#include "rule/sequence/reader.h"
 
 enum {
     TRACK_BINS = 450

@@ -1,6 +1,6 @@
 /* The constructions on random automata, against tables of all letters. */
-#include "automata/operations.h"
 #include "base/random.h"
+#include "rule/automata/operations.h"
 #include "support/testing.h"
 
 enum {

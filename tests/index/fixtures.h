@@ -3,7 +3,7 @@
 #define TESTS_INDEX_FIXTURES_H
 
 #include "base/random.h"
-#include "index/monoid.h"
+#include "rule/index/monoid.h"
 
 typedef struct {
     automaton machine;

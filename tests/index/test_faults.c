@@ -1,7 +1,7 @@
 /* Damaged index files and failing allocations. */
 #include "base/file.h"
 #include "base/random.h"
-#include "index/index.h"
+#include "rule/index/index.h"
 #include "support/testing.h"
 
 #include <educe/exact.h>

@@ -1,6 +1,6 @@
 #include "index/fixtures.h"
-#include "index/forest.h"
-#include "index/semigroup.h"
+#include "rule/index/forest.h"
+#include "rule/index/semigroup.h"
 #include "support/testing.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Every kernel against one multiplication a position. */
 #include "index/fixtures.h"
-#include "index/product.h"
+#include "rule/index/product.h"
 #include "support/testing.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "support/testing.h"
 
 #include "base/random.h"
-#include "labels/labels.h"
+#include "rule/labels/labels.h"
 
 #include <inttypes.h>
 

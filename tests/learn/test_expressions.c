@@ -4,10 +4,10 @@
 
 #include "base/bits.h"
 #include "base/random.h"
-#include "logic/rule.h"
 #include "rule/learn/expression/measure.h"
 #include "rule/learn/expression/wording.h"
 #include "rule/learn/temporal/temporal.h"
+#include "rule/logic/rule.h"
 #include "rule/match/hits.h"
 
 typedef struct {

@@ -3,8 +3,8 @@
 
 #include "base/bits.h"
 #include "base/random.h"
-#include "logic/rule.h"
 #include "rule/learn/extract/extract.h"
+#include "rule/logic/rule.h"
 #include "rule/match/hits.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* The compiler against the brute-force evaluator, under every letter policy and record mode. */
-#include "logic/compile.h"
+#include "rule/logic/compile.h"
 #include "support/naive_logic.h"
 #include "support/random_rule.h"
 #include "support/testing.h"

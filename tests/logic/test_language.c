@@ -1,5 +1,5 @@
 /* The parser and the printer, and the meaning of each construct on words chosen by hand. */
-#include "logic/bind.h"
+#include "rule/logic/bind.h"
 #include "support/naive_logic.h"
 #include "support/random_rule.h"
 #include "support/testing.h"

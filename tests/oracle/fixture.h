@@ -2,7 +2,7 @@
 #ifndef TESTS_ORACLE_FIXTURE_H
 #define TESTS_ORACLE_FIXTURE_H
 
-#include "oracle/oracle.h"
+#include "grammar/oracle/oracle.h"
 #include "support/testing.h"
 
 #define AUTO_ORACLE AUTO(oracle_fixture_release) educe_oracle *

@@ -1,6 +1,6 @@
 /* What an oracle shows is kept: sanitizers' reports, and the samples that it fails on. */
+#include "grammar/oracle/sanitizer.h"
 #include "oracle/fixture.h"
-#include "oracle/sanitizer.h"
 #include "support/learning_fixtures.h"
 
 #include <stdio.h>

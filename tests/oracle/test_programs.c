@@ -1,7 +1,7 @@
 /* Oracles that are commands or servers, played by shell scripts. */
 #include "base/file.h"
+#include "grammar/oracle/program.h"
 #include "oracle/fixture.h"
-#include "oracle/program.h"
 
 #include <glob.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* educe_fit against trying every tuple of parameters on the definition of the logic. */
-#include "index/index.h"
 #include "rule/fit_cases.h"
+#include "rule/index/index.h"
 #include "support/testing.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The proof of Theorem 9, written as the paper has it: the monoid of the annotated language, a
  * factorization tree of the unlabelled string, Lemma 12 to put the labels in, and Algorithm 1. */
-#include "index/index.h"
 #include "rule/fit_cases.h"
+#include "rule/index/index.h"
 #include "support/testing.h"
 
 enum {

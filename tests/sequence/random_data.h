@@ -5,7 +5,7 @@
 
 #include "base/arena.h"
 #include "base/random.h"
-#include "sequence/sequence.h"
+#include "rule/sequence/sequence.h"
 
 enum {
     DRAWN_COLUMNS = 3, /* c1, c2 and c3; the last holds a number */

@@ -3,9 +3,9 @@
 #include "support/testing.h"
 
 #include "base/file.h"
-#include "sequence/data/data.h"
-#include "sequence/map.h"
-#include "sequence/reader.h"
+#include "rule/sequence/data/data.h"
+#include "rule/sequence/map.h"
+#include "rule/sequence/reader.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #include "support/testing.h"
 
 #include "base/random.h"
-#include "sequence/kernels/bit_ranges.h"
-#include "sequence/kernels/kernels.h"
+#include "rule/sequence/kernels/bit_ranges.h"
+#include "rule/sequence/kernels/kernels.h"
 
 enum {
     WORDS = 18,

@@ -2,13 +2,13 @@
 #include "support/testing.h"
 
 #include "base/random.h"
-#include "sequence/letter_test.h"
-#include "sequence/letters/characters.h"
-#include "sequence/letters/literals.h"
-#include "sequence/letters/number.h"
-#include "sequence/letters/regex.h"
-#include "sequence/letters/straight.h"
-#include "sequence/letters/utf8.h"
+#include "rule/sequence/letter_test.h"
+#include "rule/sequence/letters/characters.h"
+#include "rule/sequence/letters/literals.h"
+#include "rule/sequence/letters/number.h"
+#include "rule/sequence/letters/regex.h"
+#include "rule/sequence/letters/straight.h"
+#include "rule/sequence/letters/utf8.h"
 
 #include <math.h>
 #include <stdio.h>

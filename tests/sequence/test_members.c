@@ -3,10 +3,10 @@
 #include "support/testing.h"
 
 #include "base/random.h"
-#include "sequence/data/data.h"
-#include "sequence/map.h"
-#include "sequence/reader.h"
-#include "sequence/values.h"
+#include "rule/sequence/data/data.h"
+#include "rule/sequence/map.h"
+#include "rule/sequence/reader.h"
+#include "rule/sequence/values.h"
 
 #include <jansson.h>
 

@@ -4,11 +4,11 @@
 #include "support/testing.h"
 
 #include "base/bits.h"
-#include "sequence/data/data.h"
-#include "sequence/letters/characters.h"
-#include "sequence/letters/checker.h"
-#include "sequence/map.h"
-#include "sequence/reader.h"
+#include "rule/sequence/data/data.h"
+#include "rule/sequence/letters/characters.h"
+#include "rule/sequence/letters/checker.h"
+#include "rule/sequence/map.h"
+#include "rule/sequence/reader.h"
 
 #include <stdio.h>
 

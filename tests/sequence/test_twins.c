@@ -2,8 +2,8 @@
 #include "random_data.h"
 #include "support/testing.h"
 
-#include "sequence/data/data.h"
-#include "sequence/reader.h"
+#include "rule/sequence/data/data.h"
+#include "rule/sequence/reader.h"
 
 #include <csv.h>
 #include <htslib/kseq.h>

@@ -3,10 +3,10 @@
 #include "support/testing.h"
 
 #include "base/random.h"
-#include "sequence/data/data.h"
-#include "sequence/letters/number.h"
-#include "sequence/letters/timestamp.h"
-#include "sequence/values.h"
+#include "rule/sequence/data/data.h"
+#include "rule/sequence/letters/number.h"
+#include "rule/sequence/letters/timestamp.h"
+#include "rule/sequence/values.h"
 
 #include <stdio.h>
 #include <time.h>

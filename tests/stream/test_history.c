@@ -1,6 +1,6 @@
 /* Long histories, with forgetting and recalling, against a list of every event. */
 #include "base/random.h"
-#include "stream/values/history.h"
+#include "rule/stream/values/history.h"
 #include "support/testing.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* What is shown while a pipe pauses, on one thread or several. Each preview that has seen all rows
  * so far writes the next ones, so nothing here depends on timing. */
-#include "stream/stream.h"
-#include "stream/unquantify.h"
+#include "rule/stream/stream.h"
+#include "rule/stream/unquantify.h"
 #include "support/random_log.h"
 #include "support/testing.h"
 

@@ -1,6 +1,6 @@
 /* Streams against the definition of the logic, with tiny spans and at each level of kernels. */
-#include "stream/stored.h"
-#include "stream/unquantify.h"
+#include "rule/stream/stored.h"
+#include "rule/stream/unquantify.h"
 #include "support/naive_logic.h"
 #include "support/random_rule.h"
 #include "support/testing.h"

@@ -1,5 +1,5 @@
 /* Eliminating quantifiers keeps a formula's meaning, and succeeds on the everyday patterns. */
-#include "stream/unquantify.h"
+#include "rule/stream/unquantify.h"
 #include "support/naive_logic.h"
 #include "support/random_rule.h"
 #include "support/testing.h"

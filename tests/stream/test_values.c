@@ -1,7 +1,7 @@
 /* Times, keys and compared cells against the definition of the logic: on several threads, in small
  * chunks, with times out of order, ties and missing fields. */
-#include "sequence/data/data.h"
-#include "stream/ungroup.h"
+#include "rule/sequence/data/data.h"
+#include "rule/stream/ungroup.h"
 #include "support/random_log.h"
 #include "support/testing.h"
 

@@ -1,5 +1,5 @@
 /* Windows evaluated span by span, from their margins alone, against the definition of the logic. */
-#include "stream/window.h"
+#include "rule/stream/window.h"
 #include "support/naive_logic.h"
 #include "support/testing.h"
 

@@ -3,7 +3,7 @@
 #ifndef TESTS_SUPPORT_NAIVE_LOGIC_H
 #define TESTS_SUPPORT_NAIVE_LOGIC_H
 
-#include "logic/rule.h"
+#include "rule/logic/rule.h"
 
 enum {
     NAIVE_MAX_SET_RECORD = 20, /* the longest record for a formula with sets */

@@ -1,6 +1,6 @@
 #include "support/random_log.h"
 
-#include "sequence/values.h"
+#include "rule/sequence/values.h"
 #include "support/testing.h"
 
 #include <stdio.h>

@@ -6,7 +6,7 @@
 #include "grammar/learn/setup.h"
 #include "grammar/learn/supervisor.h"
 #include "grammar/learners/equivalence.h"
-#include "samples/samples.h"
+#include "grammar/samples/samples.h"
 
 #include <inttypes.h>
 #include <math.h>

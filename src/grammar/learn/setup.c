@@ -1,6 +1,6 @@
 #include "grammar/learn/setup.h"
 
-#include "samples/samples.h"
+#include "grammar/samples/samples.h"
 
 #include <inttypes.h>
 

@@ -5,7 +5,7 @@
 
 #include "grammar/learners/hypothesis.h"
 #include "grammar/learners/teacher.h"
-#include "oracle/oracle.h"
+#include "grammar/oracle/oracle.h"
 
 #include <educe/grammar_learn.h>
 

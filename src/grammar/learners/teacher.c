@@ -3,8 +3,8 @@
 #include "base/map.h"
 #include "grammar/lower/lower.h"
 #include "grammar/lower/regular.h"
-#include "logic/compile.h"
-#include "logic/rule.h"
+#include "rule/logic/compile.h"
+#include "rule/logic/rule.h"
 
 enum {
     MAX_NAMED_CLASS = 128 /* a rule names the letters of a class up to this size */

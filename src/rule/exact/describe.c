@@ -5,7 +5,7 @@
  * covered in the same way, and the shorter of the two descriptions wins. */
 #include "rule/exact/describe.h"
 
-#include "automata/tables.h"
+#include "rule/automata/tables.h"
 #include "rule/exact/sentences.h"
 
 #include <math.h>

@@ -1,11 +1,11 @@
 /* Reads what a learner may see, runs it, and turns its hypothesis into a rule. */
-#include "labels/labels.h"
-#include "logic/rule.h"
 #include "rule/exact/abridge.h"
 #include "rule/exact/sample.h"
-#include "sequence/letters/checker.h"
-#include "sequence/reader.h"
-#include "sequence/values.h"
+#include "rule/labels/labels.h"
+#include "rule/logic/rule.h"
+#include "rule/sequence/letters/checker.h"
+#include "rule/sequence/reader.h"
+#include "rule/sequence/values.h"
 
 enum {
     CHUNK = 1 << 16

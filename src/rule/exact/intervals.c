@@ -7,7 +7,7 @@
  * If no label need be overruled, cutting as late as possible takes the fewest cuts, in linear time.
  * Otherwise a dynamic program places them. An existential formula picks a few intervals of each
  * letter, so its labels are the first case, given enough parameters. */
-#include "automata/budget.h"
+#include "rule/automata/budget.h"
 #include "rule/exact/sample.h"
 
 #include <math.h>

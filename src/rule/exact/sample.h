@@ -2,7 +2,7 @@
 #ifndef RULE_EXACT_SAMPLE_H
 #define RULE_EXACT_SAMPLE_H
 
-#include "logic/formula.h"
+#include "rule/logic/formula.h"
 
 #include <educe/exact.h>
 

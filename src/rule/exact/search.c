@@ -11,7 +11,7 @@
  *
  * The first placement that fits may have only a long formula, so the search then goes on for a
  * little while in the hope of a shorter one. */
-#include "automata/tables.h"
+#include "rule/automata/tables.h"
 #include "rule/exact/describe.h"
 
 enum {

@@ -5,7 +5,7 @@
  * parameter on a labelled position parts the classes at least as finely as one beside it, so it is
  * enough to try every set of labelled positions. Each parameter refines the classes of the others.
  */
-#include "automata/tables.h"
+#include "rule/automata/tables.h"
 #include "rule/exact/describe.h"
 
 #include <math.h>

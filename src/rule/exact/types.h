@@ -10,9 +10,9 @@
 #ifndef RULE_EXACT_TYPES_H
 #define RULE_EXACT_TYPES_H
 
-#include "automata/budget.h"
 #include "base/intern.h"
 #include "base/map.h"
+#include "rule/automata/budget.h"
 
 #include <educe/exact.h>
 

@@ -5,9 +5,9 @@
  * in which a position inside it can behave. The committee votes on those, and Algorithm 1 finds a
  * position for the winner. */
 #include "base/random.h"
-#include "index/locate.h"
 #include "rule/fit/committee.h"
 #include "rule/fit/describe.h"
+#include "rule/index/locate.h"
 
 enum {
     INSTANCE = 1 /* as a variable set */

@@ -3,7 +3,7 @@
  * processor takes their minima in vectors. */
 #include "rule/fit/by_thresholds.h"
 
-#include "index/locate.h"
+#include "rule/index/locate.h"
 
 #include <math.h>
 

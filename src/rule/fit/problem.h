@@ -2,8 +2,8 @@
 #ifndef RULE_FIT_PROBLEM_H
 #define RULE_FIT_PROBLEM_H
 
-#include "index/cursor.h"
-#include "labels/labels.h"
+#include "rule/index/cursor.h"
+#include "rule/labels/labels.h"
 
 enum {
     FIT_MAX_BYTES = 512 << 20 /* for each of the tables of a fit */

@@ -7,7 +7,7 @@
  * shattered, those ways number at least 2^d. The bound on labels for a VC dimension is that of
  * Blumer, Ehrenfeucht, Haussler and Warmuth, and the one for this data is Occam's razor over n^l
  * hypotheses. */
-#include "index/index.h"
+#include "rule/index/index.h"
 
 #include <educe/fit.h>
 #include <math.h>

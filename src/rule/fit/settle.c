@@ -1,8 +1,8 @@
 #include "rule/fit/settle.h"
 
-#include "index/locate.h"
 #include "rule/fit/boxes/boxes.h"
 #include "rule/fit/by_thresholds.h"
+#include "rule/index/locate.h"
 
 typedef struct {
     fit_problem *problem;

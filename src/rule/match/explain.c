@@ -4,7 +4,7 @@
 #include "rule/match/explain.h"
 
 #include "rule/match/tuples.h"
-#include "stream/reach.h"
+#include "rule/stream/reach.h"
 
 #define NOWHERE UINT64_MAX
 

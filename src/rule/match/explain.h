@@ -4,7 +4,7 @@
 #define RULE_MATCH_EXPLAIN_H
 
 #include "rule/match/query.h"
-#include "stream/stored.h"
+#include "rule/stream/stored.h"
 
 enum {
     EXPLAIN_MOST_WITNESSES = 16

@@ -2,10 +2,10 @@
  * rearranged data need random access, so their planes are stored first. */
 #include "rule/match/hits.h"
 
-#include "logic/rule_data.h"
+#include "rule/logic/rule_data.h"
 #include "rule/match/shapes.h"
 #include "rule/match/tuples.h"
-#include "sequence/reader.h"
+#include "rule/sequence/reader.h"
 
 enum {
     STRANDS = 2,

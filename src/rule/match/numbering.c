@@ -3,7 +3,7 @@
  * read. */
 #include "rule/match/numbering.h"
 
-#include "sequence/reader.h"
+#include "rule/sequence/reader.h"
 
 enum {
     FEW = 8

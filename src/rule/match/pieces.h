@@ -6,8 +6,8 @@
 #ifndef RULE_MATCH_PIECES_H
 #define RULE_MATCH_PIECES_H
 
-#include "stream/marked.h"
-#include "stream/stored.h"
+#include "rule/stream/marked.h"
+#include "rule/stream/stored.h"
 
 enum {
     PIECES_CACHED_WORDS = 4

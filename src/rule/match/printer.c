@@ -1,7 +1,7 @@
 #include "rule/match/printer.h"
 
-#include "sequence/letters/characters.h"
-#include "sequence/values.h"
+#include "rule/sequence/letters/characters.h"
+#include "rule/sequence/values.h"
 
 enum {
     BLOCK_BYTES = 128 << 10

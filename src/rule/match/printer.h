@@ -4,7 +4,7 @@
 
 #include "rule/match/numbering.h"
 #include "rule/match/speller.h"
-#include "sequence/reader.h"
+#include "rule/sequence/reader.h"
 
 #define COLOUR_MATCH "\033[1;31m"
 #define COLOUR_PLACE "\033[32m"

@@ -1,13 +1,13 @@
 /* Looks up the parameters in the data and puts their values into the formula. */
 #include "rule/match/query.h"
 
-#include "logic/bind.h"
-#include "logic/rule_data.h"
-#include "logic/vacuous.h"
-#include "sequence/reader.h"
-#include "stream/stored.h"
-#include "stream/ungroup.h"
-#include "stream/unquantify.h"
+#include "rule/logic/bind.h"
+#include "rule/logic/rule_data.h"
+#include "rule/logic/vacuous.h"
+#include "rule/sequence/reader.h"
+#include "rule/stream/stored.h"
+#include "rule/stream/ungroup.h"
+#include "rule/stream/unquantify.h"
 
 typedef struct {
     educe_data *data;

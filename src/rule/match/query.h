@@ -3,7 +3,7 @@
 #define RULE_MATCH_QUERY_H
 
 #include "rule/match/tracks.h"
-#include "stream/stream.h"
+#include "rule/stream/stream.h"
 
 /* It must not move, and is evaluated once. {0} may be released. */
 typedef struct {

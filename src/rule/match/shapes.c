@@ -2,8 +2,8 @@
  */
 #include "rule/match/shapes.h"
 
-#include "stream/reach.h"
-#include "stream/unquantify.h"
+#include "rule/stream/reach.h"
+#include "rule/stream/unquantify.h"
 
 enum {
     MOST_SHAPES = 2000,

@@ -2,7 +2,7 @@
 #ifndef RULE_MATCH_SHAPES_H
 #define RULE_MATCH_SHAPES_H
 
-#include "logic/formula.h"
+#include "rule/logic/formula.h"
 
 /* For a formula of the variables below `arity`, lists one formula of variable 0 for each choice of
  * offsets of the others from it. Lists none if there are many, or if they need automata. */

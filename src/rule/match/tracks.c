@@ -1,7 +1,7 @@
 #include "rule/match/tracks.h"
 
-#include "logic/mirror.h"
-#include "sequence/letters/characters.h"
+#include "rule/logic/mirror.h"
+#include "rule/sequence/letters/characters.h"
 
 typedef struct {
     const formula *motif; /* in the rule's store */

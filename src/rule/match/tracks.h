@@ -2,7 +2,7 @@
 #ifndef RULE_MATCH_TRACKS_H
 #define RULE_MATCH_TRACKS_H
 
-#include "logic/rule.h"
+#include "rule/logic/rule.h"
 
 #include <educe/match.h>
 

@@ -5,7 +5,7 @@
  * they cost one look-up and about as many additions. */
 #include "rule/match/tuple_count.h"
 
-#include "stream/marked.h"
+#include "rule/stream/marked.h"
 
 #define TOO_MANY (~(match_total)0)
 

@@ -2,7 +2,7 @@
 #ifndef RULE_MATCH_TUPLE_SEARCH_H
 #define RULE_MATCH_TUPLE_SEARCH_H
 
-#include "stream/stored.h"
+#include "rule/stream/stored.h"
 
 typedef struct tuple_search tuple_search;
 

@@ -2,7 +2,7 @@
  * search finds leads to a tuple, and no time goes into dead ends (Theorem 13). */
 #include "rule/match/tuples.h"
 
-#include "stream/unquantify.h"
+#include "rule/stream/unquantify.h"
 
 typedef struct {
     tuple_lister *lister;

@@ -1,9 +1,9 @@
 /* Reads the input as the kind of data that its first byte picks, once in one piece and once in tiny
  * chunks and blocks. Both must fail, or give the same positions, cells, planes and times. */
-#include "sequence/data/data.h"
+#include "rule/sequence/data/data.h"
 #include "base/hash.h"
-#include "sequence/reader.h"
-#include "sequence/values.h"
+#include "rule/sequence/reader.h"
+#include "rule/sequence/values.h"
 
 static const char *const CAPTURES[] = {"(?<a>\\d\\S*) (?<b>\\w*)", "(?<a>é+)", NULL};
 

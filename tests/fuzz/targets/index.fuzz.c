@@ -1,6 +1,6 @@
 /* The index loader and a fit on what it loads. The input is a list of edits to the sections of a
  * sound index, which is then written with right checksums, so that the checks behind those run. */
-#include "index/index.h"
+#include "rule/index/index.h"
 #include "base/file.h"
 
 #include <educe/fit.h>

@@ -1,5 +1,5 @@
 /* The first two bytes choose the data and the options; the rest is a file of labels. */
-#include "labels/labels.h"
+#include "rule/labels/labels.h"
 
 static const struct {
     const char *text;

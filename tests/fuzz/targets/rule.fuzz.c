@@ -1,6 +1,6 @@
 /* The rule parser. What it accepts must print to text that parses again, and compile or be refused
  * within a small budget. */
-#include "logic/rule.h"
+#include "rule/logic/rule.h"
 
 static void require_parse(educe_job *job, const char *text) {
     AUTO(rule_release) educe_rule *again = NULL;

@@ -1,5 +1,5 @@
 /* The first byte chooses the format and the encoding; the rest is a file of samples. */
-#include "samples/samples.h"
+#include "grammar/samples/samples.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!size)

@@ -8,7 +8,7 @@
 
 #include "base/map.h"
 #include "base/random.h"
-#include "oracle/oracle.h"
+#include "grammar/oracle/oracle.h"
 
 #include <educe/grammar_learn.h>
 

@@ -2,7 +2,7 @@
  * best fits: it drops a box that is worse, or no better and inside the hull so far. */
 #include "rule/fit/boxes/box.h"
 
-#include "index/locate.h"
+#include "rule/index/locate.h"
 
 /* What a search is asked, and what it has found. All by variable. */
 typedef struct {

@@ -1,10 +1,10 @@
 /* Learning by questions: one course, run again in a hurry after each answer. */
 #include "base/bits.h"
-#include "logic/print.h"
-#include "logic/rule.h"
 #include "rule/learn/course.h"
 #include "rule/learn/dialogue/context.h"
 #include "rule/learn/vocabulary/miner.h"
+#include "rule/logic/print.h"
+#include "rule/logic/rule.h"
 #include "rule/match/hits.h"
 
 enum {

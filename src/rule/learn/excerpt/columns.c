@@ -1,7 +1,7 @@
 #include "rule/learn/excerpt/columns.h"
 
 #include "base/intern.h"
-#include "sequence/letters/characters.h"
+#include "rule/sequence/letters/characters.h"
 
 enum {
     SAMPLED_CELLS = 32

@@ -2,8 +2,8 @@
 #ifndef RULE_LEARN_COLUMNS_H
 #define RULE_LEARN_COLUMNS_H
 
-#include "sequence/reader.h"
-#include "sequence/values.h"
+#include "rule/sequence/reader.h"
+#include "rule/sequence/values.h"
 
 /* Stands for the whole position. */
 #define LEARN_WHOLE SEQUENCE_NO_COLUMN

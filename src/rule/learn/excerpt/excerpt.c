@@ -4,7 +4,7 @@
 #include "base/bits.h"
 #include "rule/learn/excerpt/columns.h"
 #include "rule/learn/index/index.h"
-#include "sequence/letters/characters.h"
+#include "rule/sequence/letters/characters.h"
 
 enum {
     PLANE_CHUNK = 1 << 16,

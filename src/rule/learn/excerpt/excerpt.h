@@ -4,8 +4,8 @@
 #ifndef RULE_LEARN_EXCERPT_H
 #define RULE_LEARN_EXCERPT_H
 
-#include "labels/labels.h"
-#include "sequence/reader.h"
+#include "rule/labels/labels.h"
+#include "rule/sequence/reader.h"
 
 #include <educe/learn_index.h>
 

@@ -2,7 +2,7 @@
  * where times do not step back. That merely guides the search: the rule is judged by `match`. */
 #include "rule/learn/expression/measure.h"
 
-#include "sequence/values.h"
+#include "rule/sequence/values.h"
 
 /* From `earlier` to `later`, which may be further apart than a number can say. */
 static int64_t time_between(int64_t earlier, int64_t later) {

@@ -2,11 +2,11 @@
  * into the short forms, so that the rule says "no" and "never" rather than "not some". */
 #include "rule/learn/expression/wording.h"
 
-#include "logic/rule.h"
 #include "rule/learn/expression/measure.h"
 #include "rule/learn/vocabulary/miner.h"
-#include "sequence/letters/characters.h"
-#include "sequence/letters/checker.h"
+#include "rule/logic/rule.h"
+#include "rule/sequence/letters/characters.h"
+#include "rule/sequence/letters/checker.h"
 
 #include <inttypes.h>
 

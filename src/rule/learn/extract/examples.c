@@ -3,7 +3,7 @@
 #include "rule/learn/extract/extract.h"
 
 #include "base/random.h"
-#include "sequence/letters/characters.h"
+#include "rule/sequence/letters/characters.h"
 
 #include <inttypes.h>
 

@@ -4,8 +4,8 @@
 #include "rule/learn/extract/extract.h"
 
 #include "base/bits.h"
-#include "logic/print.h"
 #include "rule/learn/vocabulary/miner.h"
+#include "rule/logic/print.h"
 
 #include <math.h>
 

@@ -5,8 +5,8 @@
 #include "base/bits.h"
 #include "base/map.h"
 #include "rule/learn/vocabulary/miner.h"
-#include "sequence/letters/characters.h"
-#include "sequence/values.h"
+#include "rule/sequence/letters/characters.h"
+#include "rule/sequence/values.h"
 
 enum {
     MOST_TERMS = 1 << 20,

@@ -1,8 +1,8 @@
 #include "rule/learn/index/index.h"
 
 #include "base/hash.h"
-#include "sequence/map.h"
-#include "sequence/values.h"
+#include "rule/sequence/map.h"
+#include "rule/sequence/values.h"
 
 uint64_t term_column_key(const char *path) {
     return path ? hash_bytes(path, strlen(path)) : 0;

@@ -5,9 +5,9 @@
 #ifndef RULE_LEARN_INDEX_INDEX_H
 #define RULE_LEARN_INDEX_INDEX_H
 
-#include "index/index_file.h"
+#include "rule/index/index_file.h"
 #include "rule/learn/index/postings.h"
-#include "sequence/sequence.h"
+#include "rule/sequence/sequence.h"
 
 #include <educe/learn_index.h>
 

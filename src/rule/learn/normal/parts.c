@@ -1,7 +1,7 @@
 /* Writes habits as a rule: a `let` for each step, one for each way to break a habit, and their
  * `or`. A part's name is its habit in words, which is what --explain shows. */
-#include "logic/print.h"
 #include "rule/learn/normal/normal.h"
+#include "rule/logic/print.h"
 
 enum {
     STEPS = NORMAL_RELATED_STEPS,

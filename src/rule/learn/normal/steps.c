@@ -1,14 +1,14 @@
 /* Turns data into steps. One column, or the line, says what happened: a column of few values by
  * those, and one of messages by their kinds. Of the other columns only the values are noted. */
 #include "base/bits.h"
-#include "logic/rule.h"
 #include "rule/learn/excerpt/columns.h"
 #include "rule/learn/normal/normal.h"
 #include "rule/learn/vocabulary/kinds.h"
 #include "rule/learn/vocabulary/miner.h"
+#include "rule/logic/rule.h"
 #include "rule/match/hits.h"
-#include "sequence/letters/characters.h"
-#include "sequence/letters/checker.h"
+#include "rule/sequence/letters/characters.h"
+#include "rule/sequence/letters/checker.h"
 
 #include <math.h>
 

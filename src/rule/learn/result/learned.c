@@ -1,6 +1,6 @@
 #include "rule/learn/result/learned.h"
 
-#include "logic/rule.h"
+#include "rule/logic/rule.h"
 
 enum {
     SHOWN_BYTES = 100,

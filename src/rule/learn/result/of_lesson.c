@@ -2,8 +2,8 @@
  * of the labels, so every figure comes from running the rule's text on all of them. With
  * a stored index there is no time for that, and the figures come from the sample. */
 #include "base/bits.h"
-#include "logic/rule.h"
 #include "rule/learn/result/learned.h"
+#include "rule/logic/rule.h"
 #include "rule/match/hits.h"
 
 static educe_status add_rivals(learn_presenter *out, const learn_lesson *lesson,

@@ -1,7 +1,7 @@
 /* How a rule treats labels. */
 #include "base/bits.h"
-#include "logic/rule_data.h"
 #include "rule/learn/result/learned.h"
+#include "rule/logic/rule_data.h"
 #include "rule/match/hits.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include "rule/learn/vocabulary/kinds.h"
 
 #include "rule/learn/vocabulary/miner.h"
-#include "sequence/letters/characters.h"
+#include "rule/sequence/letters/characters.h"
 
 enum {
     MASK = '\n',         /* no token holds white space */

@@ -7,7 +7,7 @@
 #define RULE_LEARN_KINDS_H
 
 #include "base/intern.h"
-#include "sequence/sequence.h"
+#include "rule/sequence/sequence.h"
 
 enum {
     LEARN_MOST_SKELETONS = 1 << 17

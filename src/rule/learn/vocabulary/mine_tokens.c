@@ -3,7 +3,7 @@
  * spelling.c writes for it matches. */
 #include "rule/learn/vocabulary/miner.h"
 
-#include "sequence/letters/characters.h"
+#include "rule/sequence/letters/characters.h"
 
 enum {
     LONGEST_TEST = 64, /* bytes */

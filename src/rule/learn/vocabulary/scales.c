@@ -3,7 +3,7 @@
  * and the rounder the cheaper. */
 #include "rule/learn/vocabulary/miner.h"
 
-#include "sequence/letters/characters.h"
+#include "rule/sequence/letters/characters.h"
 
 #include <math.h>
 

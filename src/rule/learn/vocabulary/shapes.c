@@ -1,7 +1,7 @@
 /* Tests that do not come from the data: classes of characters, and the shapes of words. */
 #include "rule/learn/vocabulary/miner.h"
 
-#include "sequence/letters/checker.h"
+#include "rule/sequence/letters/checker.h"
 
 enum {
     FOR_BYTES = 1,

@@ -1,7 +1,7 @@
 /* Turns what was mined into letter tests. Text from the data stays text in them. */
 #include "rule/learn/vocabulary/miner.h"
 
-#include "sequence/letters/characters.h"
+#include "rule/sequence/letters/characters.h"
 
 bool learn_is_word_character(uint32_t code) {
     if (code < 0x80)
