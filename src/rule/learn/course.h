@@ -3,7 +3,7 @@
 #ifndef RULE_LEARN_COURSE_H
 #define RULE_LEARN_COURSE_H
 
-#include "rule/learn/lesson.h"
+#include "rule/learn/lesson/lesson.h"
 
 /* Starts as {0} but for the first two fields. It must not move once it is prepared. */
 typedef struct {

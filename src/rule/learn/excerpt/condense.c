@@ -9,7 +9,6 @@
 #include "base/bits.h"
 #include "base/map.h"
 #include "base/random.h"
-#include "rule/learn/index/far.h"
 
 enum {
     MOST_TEXTS = 500000,

@@ -5,6 +5,7 @@
 #define RULE_LEARN_EXCERPT_H
 
 #include "rule/labels/labels.h"
+#include "rule/learn/index/words.h"
 #include "rule/sequence/reader.h"
 
 #include <educe/learn_index.h>
@@ -96,19 +97,17 @@ static inline uint64_t learn_rank_at(const learn_excerpt *excerpt, int32_t posit
     return sequence_rank_of(excerpt->data, excerpt->ordinals.items[position]);
 }
 
-static inline bool learn_unit_is_letter(educe_unit unit) {
-    return unit == EDUCE_UNIT_BYTE || unit == EDUCE_UNIT_CHAR || unit == EDUCE_UNIT_BASE;
-}
-
-static inline bool learn_is_ascii_letter(uint32_t code) {
-    return (code | 0x20) - 'a' < 26;
-}
-
 /* region.c */
 MUST_USE educe_status learn_region_find(educe_job *job, const educe_data *data,
                                         const label_set *labels, const vec_u32 *examples,
                                         learn_region *region);
 bool learn_region_holds(const learn_region *region, uint64_t rank);
+
+/* sightings.c. Appends up to `room` ordinals: the first and the last occurrence of terms in each
+ * gap between the windows, which ascend and lie apart. */
+MUST_USE educe_status learn_index_sightings(educe_job *job, const educe_learn_index *index,
+                                            const learn_stretch *windows, size_t window_count,
+                                            uint64_t room, vec_u64 *ordinals);
 
 /* condense.c. Sets `ordinals`, `sampled` and `reach`, given the unit and the region. */
 MUST_USE educe_status learn_choose_positions(educe_job *job, educe_data *data,

@@ -1,6 +1,6 @@
 #include "rule/learn/expression/measure.h"
 
-#include "rule/learn/index/far.h"
+#include "rule/learn/expression/far_counts.h"
 
 enum {
     MAX_PLACES_HELD = 1 << 22

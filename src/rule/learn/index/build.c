@@ -4,8 +4,8 @@
 
 #include "base/bits.h"
 #include "base/map.h"
-#include "rule/learn/vocabulary/miner.h"
-#include "rule/sequence/letters/characters.h"
+#include "rule/learn/index/words.h"
+#include "rule/sequence/reader.h"
 #include "rule/sequence/values.h"
 
 enum {

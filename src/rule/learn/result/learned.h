@@ -2,7 +2,7 @@
 #ifndef RULE_LEARN_LEARNED_H
 #define RULE_LEARN_LEARNED_H
 
-#include "rule/learn/lesson.h"
+#include "rule/learn/lesson/lesson.h"
 
 #include <educe/match.h>
 

@@ -110,6 +110,5 @@ MUST_USE educe_status learn_spell(const learn_miner *miner, const mined_test *mi
                                   learn_letter *letter);
 /* Appends a regex that matches just this text. */
 void learn_escape(text_buffer *regex, sequence_text text);
-bool learn_is_word_character(uint32_t code);
 
 #endif

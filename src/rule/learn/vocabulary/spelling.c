@@ -3,14 +3,6 @@
 
 #include "rule/sequence/letters/characters.h"
 
-bool learn_is_word_character(uint32_t code) {
-    if (code < 0x80)
-        return learn_is_ascii_letter(code) || code - '0' < 10 || code == '_';
-    utf8proc_category_t category = utf8proc_category((utf8proc_int32_t)code);
-    return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) ||
-           (category >= UTF8PROC_CATEGORY_ND && category <= UTF8PROC_CATEGORY_NO);
-}
-
 void learn_escape(text_buffer *regex, sequence_text text) {
     for (size_t at = 0, size; at < text.size; at += size) {
         uint32_t code;

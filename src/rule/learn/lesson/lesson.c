@@ -1,4 +1,4 @@
-#include "rule/learn/lesson.h"
+#include "rule/learn/lesson/lesson.h"
 
 #include "base/bits.h"
 #include "rule/learn/patterns/patterns.h"

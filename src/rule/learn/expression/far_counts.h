@@ -1,15 +1,8 @@
-/* What the index tells a learner of the data that its excerpt leaves out. */
-#ifndef RULE_LEARN_INDEX_FAR_H
-#define RULE_LEARN_INDEX_FAR_H
+/* Counts that reach beyond the excerpt, from the index. */
+#ifndef RULE_LEARN_FAR_COUNTS_H
+#define RULE_LEARN_FAR_COUNTS_H
 
 #include "rule/learn/expression/expression.h"
-#include "rule/learn/index/index.h"
-
-/* Appends up to `room` ordinals: the first and the last occurrence of terms in each gap between the
- * windows, which ascend and lie apart. */
-MUST_USE educe_status learn_index_sightings(educe_job *job, const educe_learn_index *index,
-                                            const learn_stretch *windows, size_t window_count,
-                                            uint64_t room, vec_u64 *ordinals);
 
 /* Counts without a window, as they were made on the excerpt. */
 typedef struct {
