@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(educe VERSION 0.1.0 LANGUAGES C
+project(educe VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Learns exact, readable rules and grammars from a few examples")
 
 option(EDUCE_TESTS "Build the tests" OFF)

@@ -18,7 +18,9 @@ struct poptOption index_input_options[] = {
     POPT_TABLEEND};
 
 int index_input_read_options(bool for_asking, educe_index_options *options) {
-    *options = (educe_index_options){(uint64_t)max_states, (uint32_t)block_size, for_asking};
+    *options = (educe_index_options){.max_states = (uint64_t)max_states,
+                                     .block_size = (uint32_t)block_size,
+                                     .for_asking = for_asking};
     return max_states < 0 ? report_error("--max-states cannot be negative") : 0;
 }
 

@@ -18,7 +18,7 @@ install(FILES ${PROJECT_BINARY_DIR}/educe.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/educe)
-write_basic_package_version_file(educe-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(educe-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT educe NAMESPACE educe:: FILE educe-config.cmake DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/educe-config-version.cmake DESTINATION ${package_dir})
 

@@ -14,7 +14,8 @@ target_link_libraries(educe PRIVATE educe_objects)
 target_link_options(educe PRIVATE -Wl,--as-needed -Wl,-Bsymbolic-functions)
 target_include_directories(educe INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-set_target_properties(educe PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# The soname changes only when compiled programs would break; educe/core.h says what keeps them whole.
+set_target_properties(educe PROPERTIES VERSION 1.${PROJECT_VERSION} SOVERSION 1)
 
 add_library(educe_internal STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(educe_internal PUBLIC educe_objects)

@@ -63,12 +63,12 @@ SHAPES = {
 def time_grammar(bench: Bench, text: str) -> tuple[float, float]:
     """The bytes a second of `generate` and of `check`."""
     grammar = bench.write("timed.grammar", text)
-    educe = [bench.educe, "grammar"]
+    educe = [str(bench.educe), "grammar"]
     options = ["-n", str(bench.size(100_000, 200)), "--format=jsonl", "--threads=1"]
     made = bench.time([*educe, "generate", grammar, *options], runs=3)
     size = sum(len(json.loads(line)) for line in made.output.split("\n") if line)
     strings = bench.write("timed.jsonl", made.output)
-    check = [*educe, "check", grammar, "--jsonl", strings, "--threads=1"]
+    check = [*educe, "check", str(grammar), "--jsonl", str(strings), "--threads=1"]
     checked = bench.time(check, runs=3, status=(0,), keep_output=False)
     return size / made.seconds, size / checked.seconds
 
@@ -90,7 +90,8 @@ def read_inputs(bench: Bench, name: str, packages: str, pattern: str) -> list[st
         if path.is_file() and 0 < path.stat().st_size <= MAX_FILE_BYTES
     ]
     if pattern == "*.json":
-        texts = map(json.loads, bench.output([PYTHON, PARSERS, name, *paths]).splitlines())
+        lines = bench.output([PYTHON, PARSERS, name, *paths]).splitlines()
+        texts = (json.loads(line) for line in lines)
     else:
         texts = (path.read_bytes().decode("latin-1") for path in paths)
     inputs = sorted({text for text in texts if text})

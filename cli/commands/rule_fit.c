@@ -103,7 +103,10 @@ static int run(educe_job *job, arguments given) {
     AUTO(overruled_store_release)
     overruled_store store = {.file = fit_output.json ? tmpfile() : NULL};
     if (store.file)
-        chosen = (educe_fit_options){chosen.ties, 1, store_overruled, &store};
+        chosen = (educe_fit_options){.ties = chosen.ties,
+                                     .most_overruled = 1,
+                                     .on_overruled = store_overruled,
+                                     .user = &store};
     if (report_path && educe_rule_instance_count(rule) > 1)
         chosen.most_overruled = 0; /* a report marks the tuples that the fit lists */
     CHECK(job, educe_fit(job, index, labels, &chosen, &fit));

@@ -100,7 +100,9 @@ static bool write_now(void *stream, const char *bytes, size_t size) {
 static int run(educe_job *job, arguments paths) {
     if (given.max_states < 1)
         return report_error("--max-states must be at least 1");
-    educe_match_options settings = {(uint64_t)given.max_states, given.both_strands, given.each_hit};
+    educe_match_options settings = {.max_states = (uint64_t)given.max_states,
+                                    .both_strands = given.both_strands,
+                                    .each_hit = given.each_hit};
     educe_match_style style;
     AUTO(auto_educe_rule) educe_rule *rule = NULL;
     AUTO(auto_educe_data) educe_data *data = NULL;

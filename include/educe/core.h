@@ -6,7 +6,18 @@
  * - A call that fails leaves `out` NULL or untouched, and describes the failure in its job.
  * - Objects behind a `const` pointer may be used by any number of threads at once.
  * - An options struct that is all zero, or a NULL pointer to one, asks for the defaults.
- * - The library never prints, exits, handles signals or keeps mutable globals. */
+ * - The library never prints, exits, handles signals or keeps mutable globals.
+ *
+ * A compiled program works with every later library of the same soname:
+ * - Options, and results that the caller has room for, end in `reserved`. New fields take their
+ *   place from it, and zero is their default. So start from `{0}` or from named initialisers.
+ * - A result that the library hands over by a pointer to one struct may grow at its end. Do not
+ *   make one yourself.
+ * - Other structs, such as the elements of arrays, never change. Enums may gain values at the end.
+ *
+ * A function is named educe_TYPE_WHAT, after the type that it works on or makes: educe_rule_score,
+ * educe_mutator_new. WHAT is a verb for work, and a noun or a question for a mere look. A few names
+ * of the first version differ, and they stay. */
 #ifndef EDUCE_CORE_H
 #define EDUCE_CORE_H
 

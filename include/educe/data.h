@@ -58,6 +58,7 @@ typedef struct educe_data_options {
     const char *decimal;    /* "point" or "comma"; NULL finds it for each column */
     const char *date_order; /* "dmy", "mdy" or "ymd"; NULL finds it */
     bool follow;            /* wait for more at the end of the one file, also if it is rotated */
+    uint64_t reserved[16];
 } educe_data_options;
 
 /* A position as people write it: `file:record:number`, less the parts that do not apply. */

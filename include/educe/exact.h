@@ -40,6 +40,7 @@ typedef struct educe_exact_options {
     /* Of the data, or NULL. It spares reading all of that up to rank 2, or up to rank 1 with
      * parameters, if there are at most 1,024 different letters. */
     const educe_learn_index *index;
+    uint64_t reserved[16];
 } educe_exact_options;
 
 typedef struct educe_exact_result {
@@ -50,6 +51,7 @@ typedef struct educe_exact_result {
     uint64_t labels;
     uint64_t errors; /* the labels that the rule contradicts */
     double error_weight;
+    uint64_t reserved[8];
 } educe_exact_result;
 
 /* Prefers a short formula, but does not promise the shortest. A search that would take more than a

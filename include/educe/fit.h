@@ -42,12 +42,13 @@ typedef struct educe_overruled_label {
 /* The label lasts for the call. Returning false ends the list, and not the fit. */
 typedef bool (*educe_overruled_fn)(void *user, const educe_overruled_label *label, size_t arity);
 
-/* Ranges of labels can make millions of errors, which the last three fields keep out of memory. */
 typedef struct educe_fit_options {
     educe_tie_break ties;
+    /* Ranges of labels can make millions of errors, which these three keep out of memory. */
     size_t most_overruled;           /* that the result lists; 0 for all */
     educe_overruled_fn on_overruled; /* if not NULL, it gets each of them, whatever that limit */
     void *user;
+    uint64_t reserved[16];
 } educe_fit_options;
 
 /* Everything that it points to belongs to it. */
@@ -89,6 +90,7 @@ typedef struct educe_sample_size {
     uint64_t labels;       /* enough on this data */
     uint64_t labels_ever;  /* enough on data of any size */
     uint64_t vc_dimension; /* an upper bound, on any data */
+    uint64_t reserved[8];
 } educe_sample_size;
 
 /* How many labels, drawn at random, are enough for a fit without errors to be wrong on at most the

@@ -57,6 +57,7 @@ typedef struct educe_grammar_summary {
     size_t rules;        /* their alternatives */
     size_t dimension;    /* the longest tuple */
     bool copying, conjunctive;
+    uint64_t reserved[8];
 } educe_grammar_summary;
 
 /* Takes time linear in the grammar's size. */
@@ -125,6 +126,7 @@ typedef struct educe_generate_options {
     uint64_t seed;       /* the same seed gives the same strings on every machine */
     bool has_max_length; /* required for ALL */
     uint64_t max_length; /* in letters */
+    uint64_t reserved[16];
 } educe_generate_options;
 
 /* Calls `each.write` once per string. An empty language is EDUCE_BAD_INPUT, except for ALL. */
@@ -168,6 +170,7 @@ typedef struct educe_check_oracle_options {
     uint64_t seed;
     size_t shown;                 /* disagreements of each kind, at most; 0 for 5 */
     const educe_samples *samples; /* tried too, as are strings like them; may be NULL */
+    uint64_t reserved[16];
 } educe_check_oracle_options;
 
 typedef struct educe_disagreement {
@@ -196,6 +199,7 @@ typedef struct educe_compare_options {
     uint64_t max_length;                    /* 0 for 64 letters */
     uint64_t max_strings;                   /* of each grammar; 0 for 100,000 */
     uint64_t random_strings, random_length; /* tried after those; 0 for 500 of up to 200 letters */
+    uint64_t reserved[16];
 } educe_compare_options;
 
 typedef struct educe_comparison {
@@ -206,6 +210,7 @@ typedef struct educe_comparison {
     bool exact;
     uint64_t checked_below; /* the languages agree on every string shorter than this */
     uint64_t sampled;       /* and on this many random strings besides */
+    uint64_t reserved[8];
 } educe_comparison;
 
 /* Exact if both grammars are plainly regular (no nonterminal embeds itself). Otherwise all strings

@@ -52,9 +52,10 @@ typedef struct educe_grammar_learn_options {
     unsigned precision_trials;
     uint64_t seed;
 
-    uint64_t max_queries; /* no limit by default; `auto` has 100,000 unless it has max_seconds */
+    uint64_t max_queries; /* by default 100,000 for `auto` without max_seconds, and else no limit */
     double max_seconds;   /* no limit by default */
     uint64_t max_bytes;   /* of the learner's tables; 4 GiB by default */
+    uint64_t reserved[16];
 } educe_grammar_learn_options;
 
 typedef enum educe_learning_end {
@@ -121,10 +122,9 @@ typedef struct educe_grammar_result {
 } educe_grammar_result;
 
 /* Learns from the samples in their order. Those that the oracle rejects are left out, unless most
- * are. A spent budget, cancellation and a language outside the
- * learner's class are not failures: the result's `end` tells of them. A pairing of learner and
- * formalism that the paper does not support is EDUCE_BAD_INPUT, with the reason. With a teacher,
- * `samples` may be NULL. */
+ * are. A spent budget, cancellation and a language outside the learner's class are not failures:
+ * the result's `end` tells of them. A pairing of learner and formalism that the paper does not
+ * support is EDUCE_BAD_INPUT, with the reason. With a teacher, `samples` may be NULL. */
 EDUCE_API EDUCE_MUST_USE educe_status
 educe_grammar_learn(educe_job *job, const educe_samples *samples,
                     const educe_grammar_learn_options *options, educe_grammar_result **out);

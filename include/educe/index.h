@@ -19,6 +19,7 @@ typedef struct educe_index_options {
     uint64_t max_states; /* of the rule's automaton; 0 for EDUCE_DEFAULT_MAX_STATES */
     uint32_t block_size; /* positions in a leaf of the forest, a power of two; 0 for about 8 KB */
     bool for_asking;     /* also serves educe_ask, with a larger monoid */
+    uint64_t reserved[16];
 } educe_index_options;
 
 typedef struct educe_index_summary {
@@ -28,6 +29,7 @@ typedef struct educe_index_summary {
     uint64_t elements; /* of the monoid, as far as the forest holds them */
     uint64_t blocks, height;
     uint64_t bytes; /* of the index files */
+    uint64_t reserved[8];
 } educe_index_summary;
 
 /* Indexes in memory and temporary files, in one pass. A rule whose automaton or monoid outgrows its

@@ -35,6 +35,7 @@ typedef struct educe_label_options {
     const char *feature; /* the type of GFF feature to take; needed if there are several */
     bool weighted;       /* a table without a header ends in a column of weights */
     bool ignore_strand;  /* also take intervals on the strand that is not read */
+    uint64_t reserved[16];
 } educe_label_options;
 
 typedef struct educe_labels educe_labels;

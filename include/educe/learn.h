@@ -18,6 +18,7 @@ typedef struct educe_learn_options {
     const educe_learn_index *index;
     /* The questions are about whole records, even while there are too few labels to show that. */
     bool whole_records;
+    uint64_t reserved[16];
 } educe_learn_options;
 
 /* How a rule treats labels. */

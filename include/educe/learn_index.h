@@ -17,6 +17,7 @@ typedef struct educe_learn_index_summary {
     uint64_t positions;
     uint64_t terms; /* the words and values whose positions it holds */
     uint64_t bytes;
+    uint64_t reserved[8];
 } educe_learn_index_summary;
 
 /* The file is replaced in one step, unless it holds something other than an index. `summary` may be

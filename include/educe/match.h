@@ -27,6 +27,7 @@ typedef struct educe_match_options {
     /* A match covers the rule's motif, from the variable to the end of the longest `starts` that
      * holds there, and is never joined to its neighbours. Its position is the lowest it covers. */
     bool each_hit;
+    uint64_t reserved[16];
 } educe_match_options;
 
 /* Counts tuples without listing them. A count that does not fit is EDUCE_LIMIT; the form
@@ -113,6 +114,7 @@ typedef struct educe_match_style {
     /* Names of fields, separated by commas. The form TEXT shows them in place of each line, with
      * tabs between, and JSON_LINES as its `cells`. */
     const char *fields;
+    uint64_t reserved[16];
 } educe_match_style;
 
 /* `found` says whether anything matched, and may be NULL. A failure may come after some output. */

@@ -40,6 +40,7 @@ typedef struct educe_oracle_options {
      * command and encoding; that of a callback belongs to `name`, which is then required. */
     const char *cache;
     const char *name;
+    uint64_t reserved[16];
 } educe_oracle_options;
 
 typedef struct educe_oracle_stats {
@@ -48,6 +49,7 @@ typedef struct educe_oracle_stats {
     uint64_t cached;  /* distinct strings that the cache file answered instead */
     uint64_t crashes, timeouts;
     double seconds; /* spent waiting for answers */
+    uint64_t reserved[8];
 } educe_oracle_stats;
 
 /* Copies the options and reads the cache. A program that cannot be found is EDUCE_BAD_ORACLE, and a

@@ -70,6 +70,7 @@ typedef struct educe_compile_options {
     educe_unit unit;     /* by default rows if the rule names a column, and otherwise characters
                             if it has only one-character literals or `starts`, or else lines */
     uint64_t max_states; /* 0 for EDUCE_DEFAULT_MAX_STATES; time and memory are bounded with it */
+    uint64_t reserved[16];
 } educe_compile_options;
 
 /* A rule that outgrows the budget is EDUCE_LIMIT, and the message names the subformula to blame.
@@ -83,6 +84,7 @@ typedef struct educe_automaton_size {
     uint64_t states, accepting_states;
     uint64_t letter_tests, variables;
     uint64_t decision_nodes; /* of the shared diagram that holds the transitions */
+    uint64_t reserved[8];
 } educe_automaton_size;
 
 EDUCE_API educe_automaton_size educe_automaton_measure(const educe_automaton *automaton);

@@ -25,7 +25,7 @@ static educe_status add_windows(educe_job *job, text_buffer *page, const educe_a
 
 static educe_status add_picture(educe_job *job, text_buffer *page, const educe_rule *rule,
                                 educe_unit unit, letter_policy letters) {
-    educe_compile_options options = {unit, MAX_COMPILED_STATES};
+    educe_compile_options options = {.unit = unit, .max_states = MAX_COMPILED_STATES};
     AUTO(rule_automaton_release) educe_automaton *drawn = NULL;
     AUTO_FREE text_buffer svg = {0};
     TRY(rule_automaton_new(job, rule, &options, letters, &drawn));

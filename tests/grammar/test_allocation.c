@@ -64,9 +64,15 @@ static educe_status check(educe_job *job) {
 
 static educe_status generate(educe_job *job) {
     TRY(educe_grammar_generate(
-        job, grammar, &(educe_generate_options){EDUCE_GENERATE_COVER, 5, 0, true, 9}, nowhere));
-    return educe_grammar_generate(
-        job, grammar, &(educe_generate_options){EDUCE_GENERATE_ALL, 0, 0, true, 3}, nowhere);
+        job, grammar,
+        &(educe_generate_options){
+            .mode = EDUCE_GENERATE_COVER, .count = 5, .has_max_length = true, .max_length = 9},
+        nowhere));
+    return educe_grammar_generate(job, grammar,
+                                  &(educe_generate_options){.mode = EDUCE_GENERATE_ALL,
+                                                            .has_max_length = true,
+                                                            .max_length = 3},
+                                  nowhere);
 }
 
 static educe_status compare(educe_job *job) {

@@ -21,7 +21,11 @@ static const char blocks[] = "%skip [ \\n] | \"#\" [a-z ()]* \"\\n\"\n"
 
 static educe_samples *samples_of(educe_job *job, const educe_grammar *grammar, uint64_t seed) {
     return fixture_strings(job, grammar,
-                           (educe_generate_options){EDUCE_GENERATE_COVER, SAMPLES, seed, true, 80});
+                           (educe_generate_options){.mode = EDUCE_GENERATE_COVER,
+                                                    .count = SAMPLES,
+                                                    .seed = seed,
+                                                    .has_max_length = true,
+                                                    .max_length = 80});
 }
 
 static educe_grammar_result *learn(educe_job *job, const educe_samples *samples,

@@ -17,9 +17,11 @@ static bool discard(void *user, const char *bytes, size_t size) {
 static educe_status generate(educe_job *job) {
     static const educe_generate_mode modes[] = {EDUCE_GENERATE_NEAR_MISSES, EDUCE_GENERATE_FUZZ};
     for (size_t i = 0; i < COUNT_OF(modes); i++)
-        TRY(educe_grammar_generate_like(job, grammar, samples,
-                                        &(educe_generate_options){modes[i], 8, 0, true, 12},
-                                        (educe_writer){discard, NULL}));
+        TRY(educe_grammar_generate_like(
+            job, grammar, samples,
+            &(educe_generate_options){
+                .mode = modes[i], .count = 8, .has_max_length = true, .max_length = 12},
+            (educe_writer){discard, NULL}));
     return EDUCE_OK;
 }
 

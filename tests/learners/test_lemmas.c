@@ -86,7 +86,11 @@ static bool add_to_list(void *list, const char *bytes, size_t size) {
 
 static void generate(educe_job *job, const educe_grammar *grammar, uint64_t seed, uint64_t count,
                      uint64_t max_length, text_buffer *list) {
-    educe_generate_options options = {EDUCE_GENERATE_RANDOM, count, seed, true, max_length};
+    educe_generate_options options = {.mode = EDUCE_GENERATE_RANDOM,
+                                      .count = count,
+                                      .seed = seed,
+                                      .has_max_length = true,
+                                      .max_length = max_length};
     assert_ok(job,
               educe_grammar_generate(job, grammar, &options, (educe_writer){add_to_list, list}));
 }

@@ -216,7 +216,8 @@ static void ranges_as_runs(void **state) {
         size_t streamed = 0;
         assert_ok(job, educe_fit(job, index, c.labels, NULL, &singly));
         index->run_length = 5;
-        educe_fit_options few = {EDUCE_TIES_MIDDLE, trial % 2 * 7, count_overruled, &streamed};
+        educe_fit_options few = {
+            .most_overruled = trial % 2 * 7, .on_overruled = count_overruled, .user = &streamed};
         assert_ok(job, educe_fit(job, index, c.labels, &few, &in_runs));
         assert_same_fit(in_runs, singly);
         assert_int_equal(streamed, singly->errors);

@@ -9,7 +9,9 @@ import io
 import json
 import sys
 import warnings
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 module = importlib.import_module
 
@@ -34,7 +36,7 @@ def read_wav(data: bytes) -> None:
 
 def read_gif(data: bytes) -> None:
     """Pillow walks over the blocks of all frames, and decompresses none."""
-    images = module("PIL.Image")
+    images: Any = module("PIL.Image")
     images.MAX_IMAGE_PIXELS = None
     if not images.open(io.BytesIO(data), formats=["GIF"]).n_frames:
         raise ValueError("no frame")
@@ -57,7 +59,7 @@ READERS = {
 }
 
 
-WRITERS = {
+WRITERS: dict[str, Callable[[Any], Any]] = {
     "msgpack": lambda value: module("msgpack").packb(value),
     "cbor": lambda value: module("cbor2").dumps(value),
     "bson": lambda value: module("bson").encode({"value": value}),

@@ -39,6 +39,8 @@ educe_status educe_labels_needed(educe_job *job, const educe_index *index, doubl
         index->machine.shape.parameter_count * log((double)MAX(index_positions(index), 1));
     double ever = MAX(4 * log2(2 / risk), 8 * dimension * log2(13 / error)) / error;
     double here = (hypotheses - log(risk)) / error;
-    *out = (educe_sample_size){round_up(MIN(here, ever)), round_up(ever), (uint64_t)dimension};
+    *out = (educe_sample_size){.labels = round_up(MIN(here, ever)),
+                               .labels_ever = round_up(ever),
+                               .vc_dimension = (uint64_t)dimension};
     return EDUCE_OK;
 }

@@ -7,7 +7,7 @@
 
 #include "base/hash.h"
 #include "rule/logic/print.h"
-#include "rule/logic/syntax/saved.h"
+#include "rule/logic/saved.h"
 #include "rule/logic/vacuous.h"
 #include "rule/sequence/reader.h"
 

@@ -14,9 +14,11 @@ static const struct {
 static educe_status resolve(educe_job *job, const uint8_t *bytes, size_t size, educe_data **data,
                             educe_labels **labels) {
     size_t chosen = bytes[0] % COUNT_OF(DATA);
-    educe_label_options options = {bytes[0] / COUNT_OF(DATA) % (EDUCE_LABELS_GFF + 1),
-                                   bytes[1] & 1 ? "yes" : NULL, bytes[1] & 2 ? "CDS" : NULL,
-                                   bytes[1] & 4, bytes[1] & 8};
+    educe_label_options options = {.format = bytes[0] / COUNT_OF(DATA) % (EDUCE_LABELS_GFF + 1),
+                                   .class_name = bytes[1] & 1 ? "yes" : NULL,
+                                   .feature = bytes[1] & 2 ? "CDS" : NULL,
+                                   .weighted = bytes[1] & 4,
+                                   .ignore_strand = bytes[1] & 8};
     label_request request = {bytes[1] & 16 ? 2 : 1, .named_classes = bytes[1] & 32};
     AUTO(label_set_release) label_set set = {0};
     TRY(educe_data_from_bytes(job, DATA[chosen].text, strlen(DATA[chosen].text),

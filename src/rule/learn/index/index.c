@@ -63,7 +63,8 @@ educe_status educe_learn_index_write(educe_job *job, educe_data *data, const cha
         TRY(spool_view(job, &maps.items[part], &bytes));
         TRY(VEC_PUSH(job, sections, region_of(bytes, maps.items[part].size)));
     }
-    educe_learn_index_summary made = {sequence_count(data), learn_index_term_count(index), 0};
+    educe_learn_index_summary made = {.positions = sequence_count(data),
+                                      .terms = learn_index_term_count(index)};
     TRY(index_file_write(job, path, index_file_mode(data), sections.items, sections.count,
                          &made.bytes));
     if (summary)

@@ -1,8 +1,8 @@
 /* A rule file: its definitions, its head with the parameters' values, and its text. */
 #include "base/file.h"
 #include "rule/logic/print.h"
+#include "rule/logic/saved.h"
 #include "rule/logic/syntax/parser.h"
-#include "rule/logic/syntax/saved.h"
 
 enum {
     MAX_RULE_BYTES = 16 << 20

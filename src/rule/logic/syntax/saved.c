@@ -1,5 +1,5 @@
 /* A rule's text is what was parsed, with its present settings and values put in. */
-#include "rule/logic/syntax/saved.h"
+#include "rule/logic/saved.h"
 
 #include "rule/logic/print.h"
 
