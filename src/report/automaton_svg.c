@@ -2,6 +2,7 @@
  * to the left below, the shorter ones nearer. An edge is vertical only at a state, and its label
  * lies in the gap beside its source, so no line ever crosses a label. */
 #include "base/markup.h"
+#include "base/utf8.h"
 #include "rule/logic/rule_automaton.h"
 
 #include <educe/report.h>
@@ -46,7 +47,7 @@ typedef struct {
 static size_t shown_part(const char *line, int *letters) {
     size_t size = 0;
     for (*letters = 0; line[size] && line[size] != '\n'; size++)
-        if ((line[size] & 0xc0) != 0x80 && ++*letters > MAX_LINE_LETTERS)
+        if (!utf8_continues(line[size]) && ++*letters > MAX_LINE_LETTERS)
             break;
     return size;
 }

@@ -1,6 +1,7 @@
 #include "report/track.h"
 
 #include "base/bits.h"
+#include "base/utf8.h"
 
 #include <math.h>
 
@@ -115,7 +116,7 @@ void track_add_range(track_picture *picture, const char *name, uint64_t first, u
 /* A long name gives way to the number at its end. */
 static void add_position(text_buffer *shapes, const text_buffer *position) {
     size_t from = position->size - MIN(position->size, MAX_MARK_BYTES);
-    while (from && (position->bytes[from] & 0xc0) == 0x80)
+    while (from && utf8_continues(position->bytes[from]))
         from++;
     text_add_string(shapes, from ? "…" : "");
     report_add_string(shapes, position->bytes + from);

@@ -51,7 +51,7 @@ static void describe_checks(const educe_grammar_result *result, text_buffer *tex
                     result->precision_accepted, result->precision_trials);
 }
 
-static educe_encoding encoding_of(const educe_grammar_result *result) {
+educe_encoding result_encoding(const educe_grammar_result *result) {
     return result->grammar ? educe_grammar_encoding(result->grammar) : EDUCE_ENCODING_TEXT;
 }
 
@@ -68,7 +68,7 @@ static void describe_unexplained(const educe_grammar_result *result, text_buffer
     if (!result->missed)
         return;
     text_add_string(text, "The smallest valid input found that they miss is ");
-    educe_write_json_string(text_writer(text), encoding_of(result), result->missed,
+    educe_write_json_string(text_writer(text), result_encoding(result), result->missed,
                             MIN(result->missed_size, (size_t)MISSED_BYTES_SHOWN));
     text_add_string(text, result->missed_size > MISSED_BYTES_SHOWN ? "...\n" : ".\n");
 }
@@ -116,104 +116,4 @@ educe_status educe_grammar_result_describe(educe_job *job, const educe_grammar_r
         text_format(&text, "It is unfinished: %s.\n", result->reason);
     TRY(text_finish(job, &text));
     return job_write(job, writer, text.bytes, text.size);
-}
-
-static void add_text_field(text_buffer *json, const char *name, const char *value) {
-    text_format(json, "\"%s\": ", name);
-    if (value && *value)
-        educe_write_json_string(text_writer(json), EDUCE_ENCODING_TEXT, value, strlen(value));
-    else
-        text_add_string(json, "null");
-    text_add_string(json, ", ");
-}
-
-static void add_count_field(text_buffer *json, const char *name, uint64_t value) {
-    text_format(json, "\"%s\": %" PRIu64 ", ", name, value);
-}
-
-/* A negative value is null. The digits do not depend on the locale. */
-static void add_real_field(text_buffer *json, const char *name, double value, const char *after) {
-    uint64_t millionths = value < 0 ? 0 : (uint64_t)(value * 1e6 + 0.5);
-    if (value < 0)
-        text_format(json, "\"%s\": null%s", name, after);
-    else
-        text_format(json, "\"%s\": %" PRIu64 ".%06" PRIu64 "%s", name, millionths / 1000000,
-                    millionths % 1000000, after);
-}
-
-static double share_of(uint64_t accepted, uint64_t trials) {
-    return trials ? (double)accepted / (double)trials : -1;
-}
-
-static void add_unexplained(const educe_grammar_result *result, text_buffer *json) {
-    add_count_field(json, "unexplained", result->unexplained);
-    text_add_string(json, "\"unexplained_samples\": [");
-    for (size_t i = 0; result->unexplained_places && i < result->unexplained; i++) {
-        const char *place = result->unexplained_places[i];
-        text_add_string(json, i ? ", " : "");
-        educe_write_json_string(text_writer(json), EDUCE_ENCODING_TEXT, place, strlen(place));
-    }
-    text_add_string(json, "], \"missed\": ");
-    if (result->missed)
-        educe_write_json_string(text_writer(json), encoding_of(result), result->missed,
-                                result->missed_size);
-    text_add_string(json, result->missed ? ", " : "null, ");
-}
-
-static void add_history(const educe_grammar_result *result, text_buffer *json) {
-    text_add_string(json, "\"history\": [");
-    for (size_t i = 0; i < result->history_count; i++) {
-        const educe_learning_step *step = &result->history[i];
-        text_add_string(json, i ? ", {" : "{");
-        add_count_field(json, "queries", step->queries);
-        add_count_field(json, "samples_covered", step->samples_covered);
-        add_count_field(json, "rules", step->rules);
-        add_real_field(json, "seconds", step->seconds, ", ");
-        add_real_field(json, "precision", step->precision, "}");
-    }
-    text_add_string(json, "]");
-}
-
-educe_status educe_grammar_result_json(educe_job *job, const educe_grammar_result *result,
-                                       educe_writer writer) {
-    static const char *const ends[] = {"finished",      "out of queries", "out of time",
-                                       "out of memory", "interrupted",    "outside class"};
-    static const char *const equivalences[] = {"unchecked", "sound", "bounded", "exact"};
-    AUTO_FREE text_buffer json = {0};
-    text_format(&json, "{\"finished\": %s, ",
-                result->end == EDUCE_LEARNING_FINISHED ? "true" : "false");
-    text_format(&json, "\"failed\": %s, ", result->failed ? "true" : "false");
-    add_text_field(&json, "end", ends[result->end]);
-    add_text_field(&json, "reason", result->reason);
-    add_text_field(&json, "learner", result->learner);
-    add_text_field(&json, "formalism", result->formalism);
-    if (result->grammar) {
-        educe_grammar_summary summary;
-        TRY(educe_grammar_summarise(job, result->grammar, &summary));
-        add_count_field(&json, "nonterminals", summary.nonterminals);
-        add_count_field(&json, "rules", summary.rules);
-    }
-    add_count_field(&json, "samples", result->samples);
-    add_count_field(&json, "samples_covered", result->samples_covered);
-    add_count_field(&json, "samples_left_out", result->samples_left_out);
-    add_unexplained(result, &json);
-    add_count_field(&json, "queries", result->queries);
-    add_count_field(&json, "crashes", result->crashes);
-    add_count_field(&json, "timeouts", result->timeouts);
-    add_count_field(&json, "probe_queries", result->probe_queries);
-    add_count_field(&json, "check_queries", result->check_queries);
-    add_count_field(&json, "equivalence_queries", result->equivalence_queries);
-    add_text_field(&json, "equivalence", equivalences[result->equivalence]);
-    add_count_field(&json, "checked_length", result->checked_length);
-    add_count_field(&json, "precision_trials", result->precision_trials);
-    add_real_field(&json, "precision",
-                   share_of(result->precision_accepted, result->precision_trials), ", ");
-    add_count_field(&json, "recall_trials", result->recall_trials);
-    add_real_field(&json, "recall", share_of(result->recall_accepted, result->recall_trials), ", ");
-    add_real_field(&json, "seconds", result->seconds, ", ");
-    add_real_field(&json, "oracle_seconds", result->oracle_seconds, ", ");
-    add_history(result, &json);
-    text_add_string(&json, "}\n");
-    TRY(text_finish(job, &json));
-    return job_write(job, writer, json.bytes, json.size);
 }

@@ -6,6 +6,9 @@
 
 #include <educe/grammar_learn.h>
 
+/* That of the samples. */
+educe_encoding result_encoding(const educe_grammar_result *result);
+
 /* Appends a sentence for each thing that went wrong, between `before` and `after`. The summary and
  * the saved grammar both have them. */
 void result_describe_troubles(const educe_grammar_result *result, const char *before,

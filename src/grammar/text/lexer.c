@@ -1,5 +1,7 @@
 #include "grammar/text/lexer.h"
 
+#include "base/utf8.h"
+
 #include <utf8proc.h>
 
 enum {
@@ -175,8 +177,7 @@ static educe_status group_statements(educe_job *job, const lexeme *flat, lexeme_
         if (statement && (is_end || begins_statement(word, statement))) {
             const lexeme *last = word - 1;
             lexeme end = {LEXEME_END, 0, last->line, last->column, last->text + last->size};
-            for (size_t i = 0; i < last->size; i++)
-                end.column += (last->text[i] & 0xc0) != 0x80;
+            end.column += utf8_count(last->text, last->size);
             TRY(VEC_PUSH(job, *lexemes, end));
             statement = NULL;
         }

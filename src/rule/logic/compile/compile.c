@@ -4,6 +4,8 @@
  * once and relabelled. A first pass counts their uses, so that each is released after its last. */
 #include "rule/logic/compile/core.h"
 
+#include "base/utf8.h"
+
 #include <educe/rule.h>
 #include <inttypes.h>
 
@@ -288,7 +290,7 @@ static void quote(text_buffer *text, const formula_store *store, const formula *
     }
     for (const char *at = store->text + place.start; at < store->text + place.end; at++) {
         bool blank = (uint8_t)*at <= ' ';
-        if (text->size >= LONGEST && (*at & 0xc0) != 0x80) {
+        if (text->size >= LONGEST && !utf8_continues(*at)) {
             text_add_string(text, "...");
             break;
         }

@@ -2,6 +2,7 @@
  * parentheses. */
 #include "rule/logic/print.h"
 
+#include "base/utf8.h"
 #include "rule/logic/syntax/durations.h"
 
 #include <stdio.h>
@@ -391,8 +392,7 @@ bool formula_print(text_buffer *text, const formula *printed, const char *const 
     print(&out, printed, LEVEL_IFF, true);
     if (text->size <= out.limit)
         return true;
-    for (text->size = out.limit; text->size && (text->bytes[text->size] & 0xc0) == 0x80;)
-        text->size--;
+    text->size = utf8_start(text->bytes, out.limit);
     text_add_string(text, "...");
     return false;
 }
