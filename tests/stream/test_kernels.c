@@ -1,7 +1,7 @@
 /* Each kernel, at each level and length, against its definition read one bit at a time. */
 #include "base/bits.h"
 #include "base/random.h"
-#include "rule/stream/kernels.h"
+#include "rule/stream/program/kernels.h"
 #include "support/testing.h"
 
 enum {

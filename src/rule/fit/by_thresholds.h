@@ -6,7 +6,7 @@
 #ifndef RULE_FIT_BY_THRESHOLDS_H
 #define RULE_FIT_BY_THRESHOLDS_H
 
-#include "rule/fit/outcome.h"
+#include "rule/fit/problem/outcome.h"
 
 /* For fit_settle. */
 MUST_USE educe_status fit_by_thresholds(educe_job *job, fit_problem *problem,

@@ -2,7 +2,7 @@
 #ifndef RULE_FIT_DESCRIBE_H
 #define RULE_FIT_DESCRIBE_H
 
-#include "rule/fit/problem.h"
+#include "rule/fit/problem/problem.h"
 
 #include <educe/fit.h>
 

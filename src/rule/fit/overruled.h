@@ -2,8 +2,8 @@
 #ifndef RULE_FIT_OVERRULED_H
 #define RULE_FIT_OVERRULED_H
 
-#include "rule/fit/futures.h"
-#include "rule/fit/outcome.h"
+#include "rule/fit/problem/futures.h"
+#include "rule/fit/problem/outcome.h"
 
 #include <educe/fit.h>
 

@@ -10,8 +10,8 @@
 #ifndef RULE_FIT_TRELLIS_H
 #define RULE_FIT_TRELLIS_H
 
-#include "rule/fit/futures.h"
-#include "rule/fit/outcome.h"
+#include "rule/fit/problem/futures.h"
+#include "rule/fit/problem/outcome.h"
 
 typedef struct {
     uint32_t from, to; /* configurations, numbered within their layers */

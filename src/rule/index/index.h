@@ -26,7 +26,7 @@ struct educe_index {
     size_t segment_count;
     uint64_t scanned; /* the positions that were read to make it */
 
-    /* Of a fit; tests make them small. See rule/fit/problem.c. */
+    /* Of a fit; tests make them small. See rule/fit/problem/problem.c. */
     uint64_t run_length, short_span;
 };
 

@@ -3,8 +3,8 @@
 #ifndef STREAM_FORESIGHT_H
 #define STREAM_FORESIGHT_H
 
-#include "rule/stream/graph.h"
 #include "rule/stream/machine.h"
+#include "rule/stream/program/graph.h"
 
 /* One for each worker. {0} is ready. */
 typedef struct {

@@ -3,7 +3,7 @@
 #define STREAM_LOWER_H
 
 #include "rule/logic/compile.h"
-#include "rule/stream/graph.h"
+#include "rule/stream/program/graph.h"
 
 /* Fill in the first fields and leave the rest zero. */
 typedef struct {

@@ -12,7 +12,7 @@
 #include "base/intern.h"
 #include "base/map.h"
 #include "rule/automata/automaton.h"
-#include "rule/stream/kernels.h"
+#include "rule/stream/program/kernels.h"
 
 enum {
     MARKED_NARROW_TRACKS = 32, /* up to here, a letter is its own row */

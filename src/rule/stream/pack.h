@@ -2,7 +2,7 @@
 #ifndef STREAM_PACK_H
 #define STREAM_PACK_H
 
-#include "rule/stream/kernels.h"
+#include "rule/stream/program/kernels.h"
 
 /* Symbol i gets `width` (1, 2, 4 or 8) bits of each input, from position i * width of the word
  * `first` on. Those of input p go to bit p * width. */

@@ -3,7 +3,7 @@
 #define STREAM_STAGES_H
 
 #include "rule/stream/flow.h"
-#include "rule/stream/tape.h"
+#include "rule/stream/program/tape.h"
 
 typedef struct {
     const graph_node *node; /* NULL for a source */

@@ -2,8 +2,8 @@
 #ifndef STREAM_STORED_H
 #define STREAM_STORED_H
 
+#include "rule/stream/program/tape.h"
 #include "rule/stream/stream.h"
-#include "rule/stream/tape.h"
 
 /* {0} may be released. */
 typedef struct {

@@ -6,7 +6,7 @@
  * ends that are conditions on z alone and on x alone. */
 #include "rule/stream/tether.h"
 
-#include "rule/stream/kernels.h"
+#include "rule/stream/program/kernels.h"
 
 #define UNBOUNDED (INT64_MAX / 4)
 

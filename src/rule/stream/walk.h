@@ -4,7 +4,7 @@
 #define STREAM_WALK_H
 
 #include "rule/logic/formula.h"
-#include "rule/stream/graph.h"
+#include "rule/stream/program/graph.h"
 
 /* The position at this offset lies in the record. */
 stream_signal walk_defined(stream_graph *graph, int32_t offset);

@@ -5,7 +5,7 @@
 
 #include "rule/logic/formula.h"
 #include "rule/sequence/scan.h"
-#include "rule/stream/graph.h"
+#include "rule/stream/program/graph.h"
 
 /* The offsets, from a span's first and last position, between which a node is read. */
 typedef struct {

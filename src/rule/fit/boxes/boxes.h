@@ -14,8 +14,8 @@
 #ifndef RULE_FIT_BOXES_BOXES_H
 #define RULE_FIT_BOXES_BOXES_H
 
-#include "rule/fit/futures.h"
-#include "rule/fit/outcome.h"
+#include "rule/fit/problem/futures.h"
+#include "rule/fit/problem/outcome.h"
 
 /* For fit_settle. */
 MUST_USE educe_status fit_by_boxes(educe_job *job, fit_problem *problem, futures *f,

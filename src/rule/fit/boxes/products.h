@@ -2,7 +2,7 @@
 #ifndef RULE_FIT_BOXES_PRODUCTS_H
 #define RULE_FIT_BOXES_PRODUCTS_H
 
-#include "rule/fit/problem.h"
+#include "rule/fit/problem/problem.h"
 
 /* The cut before a position, and the step that holds that. The end is the layout's last step. */
 typedef struct {

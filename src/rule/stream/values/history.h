@@ -7,7 +7,7 @@
 #ifndef STREAM_VALUES_HISTORY_H
 #define STREAM_VALUES_HISTORY_H
 
-#include "rule/stream/tape.h"
+#include "rule/stream/program/tape.h"
 #include "rule/stream/values/keys.h"
 
 #define HISTORY_UNLIMITED UINT64_MAX

@@ -2,7 +2,7 @@
 #ifndef STREAM_VALUES_NOTES_H
 #define STREAM_VALUES_NOTES_H
 
-#include "rule/stream/tape.h"
+#include "rule/stream/program/tape.h"
 
 typedef struct {
     tape ends;  /* for each position: where its note ends in `words`, or 0 */

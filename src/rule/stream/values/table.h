@@ -6,8 +6,8 @@
 #define STREAM_VALUES_TABLE_H
 
 #include "rule/sequence/values.h"
-#include "rule/stream/graph.h"
-#include "rule/stream/tape.h"
+#include "rule/stream/program/graph.h"
+#include "rule/stream/program/tape.h"
 #include "rule/stream/values/value.h"
 
 typedef struct {

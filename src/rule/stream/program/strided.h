@@ -1,9 +1,9 @@
 /* Tallies in steps: position i continues the count of position i - stride. */
-#ifndef STREAM_STRIDED_H
-#define STREAM_STRIDED_H
+#ifndef STREAM_PROGRAM_STRIDED_H
+#define STREAM_PROGRAM_STRIDED_H
 
 #include "base/memory.h"
-#include "rule/stream/kernels.h"
+#include "rule/stream/program/kernels.h"
 
 /* A count for each residue of the position. {0} may be released. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* A queue of words that can be read as one array. It moves to a temporary file when it outgrows its
  * share of memory. {0} is an empty tape that never does. */
-#ifndef STREAM_TAPE_H
-#define STREAM_TAPE_H
+#ifndef STREAM_PROGRAM_TAPE_H
+#define STREAM_PROGRAM_TAPE_H
 
 #include "base/memory.h"
 #include "base/spill.h"

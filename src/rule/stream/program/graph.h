@@ -6,14 +6,14 @@
  *
  * The builders cannot fail visibly: after a failure they return SIGNAL_FALSE, and `status` tells.
  */
-#ifndef STREAM_GRAPH_H
-#define STREAM_GRAPH_H
+#ifndef STREAM_PROGRAM_GRAPH_H
+#define STREAM_PROGRAM_GRAPH_H
 
 #include "base/intern.h"
 #include "base/map.h"
 #include "rule/automata/automaton.h"
 #include "rule/logic/formula.h"
-#include "rule/stream/strided.h"
+#include "rule/stream/program/strided.h"
 
 enum {
     GRAPH_MAX_NODES = 200000

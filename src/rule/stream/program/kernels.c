@@ -3,7 +3,7 @@
  *
  * "Since" is an addition: a carry is generated where the event happens and propagated while nothing
  * stops it. Counters work a word at a time, by depositing a pattern on the word's events. */
-#include "rule/stream/kernels.h"
+#include "rule/stream/program/kernels.h"
 
 #include "base/memory.h"
 

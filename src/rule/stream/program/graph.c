@@ -1,5 +1,5 @@
 /* Builds nodes, folding constants, and says what each kind of node computes. */
-#include "rule/stream/graph.h"
+#include "rule/stream/program/graph.h"
 
 enum {
     PIECE_WORDS = 512 /* of a tally, whose operands are copied to the stack */

@@ -1,4 +1,4 @@
-#include "rule/fit/problem.h"
+#include "rule/fit/problem/problem.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* What every way of fitting finds. */
-#ifndef RULE_FIT_OUTCOME_H
-#define RULE_FIT_OUTCOME_H
+#ifndef RULE_FIT_PROBLEM_OUTCOME_H
+#define RULE_FIT_PROBLEM_OUTCOME_H
 
-#include "rule/fit/problem.h"
+#include "rule/fit/problem/problem.h"
 
 typedef struct {
     uint64_t first, last;

@@ -1,9 +1,9 @@
 /* The backward sweep of a fit. Once the parameters after a cut are placed, all that matters of the
  * rest of the data is its future: the set of states from which it is accepted. */
-#ifndef RULE_FIT_FUTURES_H
-#define RULE_FIT_FUTURES_H
+#ifndef RULE_FIT_PROBLEM_FUTURES_H
+#define RULE_FIT_PROBLEM_FUTURES_H
 
-#include "rule/fit/problem.h"
+#include "rule/fit/problem/problem.h"
 
 typedef struct {
     uint32_t states;    /* a number in `sets` */

@@ -1,6 +1,6 @@
 /* A fit as a row of steps: the data cut at the labelled positions, as in Lemma 12. */
-#ifndef RULE_FIT_PROBLEM_H
-#define RULE_FIT_PROBLEM_H
+#ifndef RULE_FIT_PROBLEM_PROBLEM_H
+#define RULE_FIT_PROBLEM_PROBLEM_H
 
 #include "rule/index/cursor.h"
 #include "rule/labels/labels.h"

@@ -1,7 +1,7 @@
 /* The operations on bit planes that every rule is made of, at each level of vector instructions.
  * Bit i of a plane speaks of position i. Outputs never overlap inputs. */
-#ifndef STREAM_KERNELS_H
-#define STREAM_KERNELS_H
+#ifndef STREAM_PROGRAM_KERNELS_H
+#define STREAM_PROGRAM_KERNELS_H
 
 #include "base/cpu.h"
 

@@ -1,6 +1,6 @@
 /* Neighbouring positions have different counters, so up to 64 of them are incremented at once, one
  * binary digit after the other. */
-#include "rule/stream/strided.h"
+#include "rule/stream/program/strided.h"
 
 #include "base/bits.h"
 

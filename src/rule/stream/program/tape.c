@@ -1,4 +1,4 @@
-#include "rule/stream/tape.h"
+#include "rule/stream/program/tape.h"
 
 #include <sys/mman.h>
 

@@ -1,4 +1,4 @@
-#include "rule/fit/futures.h"
+#include "rule/fit/problem/futures.h"
 
 void futures_release(futures *f) {
     interner_release(&f->sets);
