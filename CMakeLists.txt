@@ -5,6 +5,7 @@ project(educe VERSION 0.2.0 LANGUAGES C
 option(EDUCE_TESTS "Build the tests" OFF)
 option(EDUCE_BENCHMARKS "Build the benchmark drivers" OFF)
 option(EDUCE_PYTHON "Build the Python package; needs cffi" OFF)
+set(EDUCE_PYTHON_DIR "" CACHE STRING "Where to install the Python package; by default nowhere")
 option(EDUCE_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 option(EDUCE_WERROR "Treat warnings as errors" OFF)
 set(EDUCE_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")

@@ -7,8 +7,15 @@ add_custom_command(OUTPUT ${package}/_ffi.py DEPENDS generate_ffi.py ${headers}
 add_custom_target(python_package ALL DEPENDS ${package}/_ffi.py educe)
 
 if(SKBUILD)
-  install(FILES ${package}/_ffi.py DESTINATION educe)
-  install(FILES $<TARGET_FILE:educe> DESTINATION educe RENAME libeduce.so)
+  set(EDUCE_PYTHON_DIR .)
+endif()
+if(EDUCE_PYTHON_DIR)
+  install(DIRECTORY educe DESTINATION ${EDUCE_PYTHON_DIR} PATTERN __pycache__ EXCLUDE)
+  install(FILES ${package}/_ffi.py DESTINATION ${EDUCE_PYTHON_DIR}/educe)
+  install(FILES $<TARGET_FILE:educe> DESTINATION ${EDUCE_PYTHON_DIR}/educe RENAME libeduce.so)
+endif()
+
+if(SKBUILD)
   install(TARGETS educe_cli DESTINATION ${SKBUILD_SCRIPTS_DIR})
 else()
   # Tests and benchmarks import the package from the build folder.

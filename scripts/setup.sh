@@ -16,22 +16,25 @@ BENCH_PACKAGES=(bowtie-examples isal gzip golang-go nodejs node-acorn guile-3.0 
 # Debian's interpreter is the one that sees Debian's Python packages.
 PYTHON=/usr/bin/python3
 
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 install_packages() {
     if ! command -v apt-get >/dev/null; then
         echo "This is not Debian, so nothing is installed. Its names for what is needed: $*" >&2
         return
     fi
-    local package missing=() as_root=()
+    local package missing=()
     for package in "$@"; do
         dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
             missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     echo "Installing ${missing[*]}" >&2
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get -qq update
+    as_root apt-get -qq update
     # Slim images leave out /usr/share/doc, where the genome lies.
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install \
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install \
         -o 'Dpkg::Options::=--path-include=/usr/share/doc/bowtie*' \
         --no-install-recommends "${missing[@]}" >/dev/null
 }
