@@ -57,6 +57,20 @@ class Numbers(DataTest):
         text = "a\tkg\n" + "x\t1.250\n" * 500_000 + "x\t2,5\n"
         self.assertIn("'kg'", self.error("x.kg > 100", "-", "--data-format=tsv", stdin=text))
 
+    def test_a_typeset_number(self):
+        table = self.table(",", "\u22125", "1\u2019250")
+        self.assertEqual(self.positions("x.kg = -5 or x.kg = 1250", table), ["2", "3"])
+
+    def test_a_hash_that_looks_like_a_huge_number_compares_as_text(self):
+        table = self.table(",", "12e3456", "98e7654", "98e7654")
+        self.assertEqual(self.positions("x.kg != (x - 1).kg", table), ["3"])
+
+    def test_amounts_with_units_are_pointed_out(self):
+        for cells, said in (["0", "120ms", "$1,300"], True), (["0", "n/a", "v2", "A17"], False):
+            table = self.table(",", *cells)
+            done = self.run_educe("rule", "match", "-e", "rule(x) = x.kg > 100", table, status=1)
+            self.assertEqual("no number" in done.stderr, said)
+
     def test_integers_are_exact(self):
         for base in 2**53, 1704103200000000000, -(2**63), 10**25:
             table = self.table(",", *(str(base + step) for step in (2, 1, 0)))
@@ -135,6 +149,13 @@ class Sorting(DataTest):
             ("2024-01-01 10:00 EST", "2024-01-01 12:00 CET"),
             ("1706695200.000000002", "1706695200.000000001"),
             ("9999-12-31", "0001-01-01"),
+            ("2024 Feb 1 09:00:00", "2024:01:31 10:00:00"),
+            ("01FEB2024:09:00:00", "2024年1月31日 10:00"),
+            ("09:00:00 UTC Thu Feb 1 2024", "10:00:00 31/01/2024"),
+            (
+                "Wed Jan 31 2024 10:00:00 GMT-0500 (Eastern Time)",
+                "2024-01-31 12:00 +0000 UTC m=+1.5",
+            ),
         ]:
             with self.subTest(later):
                 found = self.positions("x = first", self.times(later, earlier), "--sort-by=time")
@@ -164,6 +185,16 @@ class Silence(DataTest):
             ["--data-format=logfmt", "-g", "u,h"],
         ]:
             self.assertEqual(self.positions("x > first", log, *options), ["4"])
+
+    def test_a_label_whose_key_starts_like_a_comment(self):
+        table = self.write("t.csv", "case,step\n#7,a\nb,a\n#8,a\n")
+        for labels in [
+            [self.write("labels.csv", "case,label\n#7,1\n# checked,1\nb,1\n#8,0\n")],
+            ["--yes", self.write("yes.txt", "# late\n#7\nb\n")],
+        ]:
+            rule = "rule(x; y) = false and x > y"
+            fit = self.educe_json("rule", "fit", "-e", rule, table, "-g", "case", *labels)
+            self.assertEqual([each["position"] for each in fit["overruled"]], [2, 3])
 
     def test_a_key_that_no_line_has(self):
         log = self.write("a.log", "pid=1\n")

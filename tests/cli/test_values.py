@@ -72,6 +72,15 @@ class TimesAndKeys(ValuesTest):
         self.assertIn("36500 days", self.refusal("some /a/ within 99999d before x", self.log))
         self.assertIn("only a distance", self.refusal("count of /a/ before x > 5m", self.log))
 
+    def test_a_date_stays_with_its_time_of_day(self):
+        for times in [
+            ["2024-01-29\t10:00:00", "2024-01-29\t10:00:05", "2024-01-30\t10:00:06"],
+            ["10:00:00 29/01/2024", "10:00:05 29/01/2024", "10:00:06 30/01/2024"],
+            ["1.7066952e+09", "1.7066952099999e+09", "1.70669522e+09"],
+        ]:
+            log = self.write("a.log", "".join(f"{time} GET /\n" for time in times))
+            self.assertEqual(self.lines("some /GET/ within 10s before x", log), [2])
+
     def test_a_file_recalls_the_keys_that_it_had_forgotten(self):
         keys = 300_000
         rows = [f"{1700000000 + i // 50},k{i}\n" for i in range(keys)]
@@ -191,6 +200,21 @@ class LiveInput(ValuesTest):
         process = self.start(late, "-", "--data-format", "jsonl", "--print", "source.ip")
         begun = login(0, "start", "a") + login(1, "start", "b") + login(2, "done", "a")
         self.expect(process, begun + login(62, "tick", "c"), "b\n")
+
+    def test_a_line_that_comes_too_late_fails_the_run(self):
+        late = "x.event is 'start' and never (it.event is 'done') within 1m after x"
+        process = self.start(late, "-", "--data-format", "jsonl", "--print", "source.ip")
+        self.expect(process, login(0, "start", "a") + login(200, "tick", "c"), "a\n")
+        process.communicate(login(30, "done", "a").encode(), PATIENCE)
+        self.assertEqual(process.returncode, 2)
+
+    def test_a_pipe_recalls_the_keys_that_it_had_forgotten(self):
+        rows = [f"{1700000000 + i // 50},k{i}\n" for i in range(300_000)]
+        table = "time,key\n" + "".join(rows + rows[::100])
+        rule = "some (true) with same key within 5s before x"
+        self.assertEqual(len(self.lines(rule, "-", "-u", "row", stdin=table)), 3000)
+        counted = self.match(rule.replace("before", "after"), "-", "-u", "row", "-c", stdin=table)
+        self.assertEqual(counted, "3000\n")
 
     def test_explanations_are_live_too(self):
         process = self.start("x is /open/ and ever /leak/ after x", "-", "--explain")

@@ -34,12 +34,15 @@ bool label_next_raw_line(label_lines *lines, sequence_text *line) {
     return true;
 }
 
+bool label_is_skipped(sequence_text line) {
+    line = seq_trim(line);
+    return !line.size || (*line.bytes == '#' && !starts_with_failed_formula(line));
+}
+
 bool label_next_line(label_lines *lines, sequence_text *line) {
-    while (label_next_raw_line(lines, line)) {
-        sequence_text content = seq_trim(*line);
-        if (content.size && (*content.bytes != '#' || starts_with_failed_formula(content)))
+    while (label_next_raw_line(lines, line))
+        if (!label_is_skipped(*line))
             return true;
-    }
     return false;
 }
 

@@ -17,7 +17,9 @@ typedef struct {
 label_lines label_lines_of(const text_buffer *text);
 
 bool label_next_raw_line(label_lines *lines, sequence_text *line);
-/* The next line that is neither blank nor a comment. */
+/* Whether it is blank or a comment. */
+bool label_is_skipped(sequence_text line);
+/* The next line that is neither. */
 bool label_next_line(label_lines *lines, sequence_text *line);
 
 /* Whether the field is one of the words, which are in lower case and separated by spaces. */

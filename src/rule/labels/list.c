@@ -23,9 +23,13 @@ static educe_status read_positions(label_collector *collector, const label_sourc
 
 static educe_status read_keys(label_collector *collector, const label_source *source) {
     label_lines lines = label_lines_of(&source->text);
-    for (sequence_text line; label_next_line(&lines, &line);) {
+    for (sequence_text line; label_next_raw_line(&lines, &line);) {
         collector->mark.line = lines.number;
-        TRY(labels_add_key(collector, seq_trim(line)));
+        bool is_key = !label_is_skipped(line);
+        if (seq_text_starts(line, "#") && !is_key)
+            TRY(labels_is_key(collector, seq_trim(line), &is_key));
+        if (is_key)
+            TRY(labels_add_key(collector, seq_trim(line)));
     }
     return EDUCE_OK;
 }
@@ -57,7 +61,7 @@ static bool starts_with_position(const label_source *source) {
     label_lines lines = label_lines_of(&source->text);
     sequence_text line;
     label_span span;
-    return !label_next_line(&lines, &line) || label_parse_span(seq_trim(line), &span);
+    return label_next_line(&lines, &line) && label_parse_span(seq_trim(line), &span);
 }
 
 educe_status labels_read_list(label_collector *collector, const label_source *source) {

@@ -207,15 +207,32 @@ static educe_status add_assembled(label_collector *collector, const label_layout
     return labels_add_written(collector, positions);
 }
 
+static educe_status spell_key(educe_job *job, const label_layout *layout, const label_row *row,
+                              text_buffer *key) {
+    for (size_t i = 0; i < layout->position_count; i++) {
+        text_add_string(key, i ? "\t" : "");
+        add_field(key, "", label_field(row, layout->positions[i]), "");
+    }
+    return text_finish(job, key);
+}
+
 static educe_status add_keyed(label_collector *collector, const label_layout *layout,
                               const label_row *row) {
     AUTO_FREE text_buffer key = {0};
-    for (size_t i = 0; i < layout->position_count; i++) {
-        text_add_string(&key, i ? "\t" : "");
-        add_field(&key, "", label_field(row, layout->positions[i]), "");
-    }
-    TRY(text_finish(collector->job, &key));
+    TRY(spell_key(collector->job, layout, row, &key));
     return labels_add_key(collector, (sequence_text){key.bytes, key.size});
+}
+
+/* A line that starts with a key of the data, such as the ticket #17, is no comment. */
+static educe_status is_row(label_collector *collector, const label_layout *layout,
+                           sequence_text line, bool *found) {
+    *found = !label_is_skipped(line);
+    if (*found || !layout->keyed || !seq_text_starts(line, "#") || layout->positions[0] != 0)
+        return EDUCE_OK;
+    AUTO_FREE text_buffer key = {0};
+    TRY(label_split(collector->job, &(label_lines){0}, line, layout->separator, &collector->row));
+    TRY(spell_key(collector->job, layout, &collector->row, &key));
+    return labels_is_key(collector, (sequence_text){key.bytes, key.size}, found);
 }
 
 static educe_status add_row(label_collector *collector, const label_layout *layout,
@@ -237,7 +254,11 @@ static educe_status read_rows(label_collector *collector, const label_source *so
     educe_job *job = collector->job;
     uint64_t blank = 0;
     label_row *row = &collector->row;
-    for (sequence_text line; label_next_line(&lines, &line);) {
+    for (sequence_text line; label_next_raw_line(&lines, &line);) {
+        bool found;
+        TRY(is_row(collector, layout, line, &found));
+        if (!found)
+            continue;
         collector->mark.line = lines.number;
         label_lines start = lines;
         TRY(label_split(job, &lines, line, layout->separator, row));

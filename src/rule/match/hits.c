@@ -61,9 +61,8 @@ educe_status match_count(educe_job *job, match_query *query, match_total *total)
     for (size_t i = 0; i < shapes.count; i++)
         TRY(stream_add(&query->program, shapes.items[i]));
     bit_counter counter = {.plane_count = shapes.count};
-    TRY(stream_run(
-        job, &query->program,
-        &(stream_request){.sink = {.take = add_bits, .context = &counter}, .clocked = true}));
+    TRY(stream_run(job, &query->program,
+                   &(stream_request){.sink = {.take = add_bits, .context = &counter}}));
     *total = counter.total;
     return EDUCE_OK;
 }
@@ -275,5 +274,6 @@ educe_status match_each(educe_job *job, match_query *query, match_sink sink) {
     finder.streaming = query->arity == 1 && !sink.explain && !sequence_is_rearranged(query->data);
     TRY((finder.streaming ? find_streaming : find_stored)(job, &finder));
     finder.batch.last = true;
-    return sink.take(job, sink.context, &finder.batch, &(uint64_t){0});
+    TRY(sink.take(job, sink.context, &finder.batch, &(uint64_t){0}));
+    return stream_values_check(job, &query->program.values);
 }

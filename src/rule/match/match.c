@@ -110,8 +110,8 @@ static educe_status print_batch(educe_job *job, void *context, const match_batch
     TRY(choose_form(printer, batch->arity)(job, printer, batch));
     *needed = printer->needed;
     printer->matches += batch->count;
-    return printer_flush(job, printer,
-                         printer->style.printable || batch->pauses || batch->count < FEW_MATCHES);
+    bool awaited = printer->style.printable || batch->pauses || batch->last;
+    return printer_flush(job, printer, awaited || batch->count < FEW_MATCHES);
 }
 
 static educe_status print_count(educe_job *job, match_query *query, match_printer *printer) {

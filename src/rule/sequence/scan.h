@@ -39,6 +39,7 @@ typedef struct {
     const uint64_t *exists;
     const uint64_t *starts; /* of records; the first position starts one */
     bool last;              /* of its scan */
+    bool rushed;            /* the input comes as fast as from a file, so nobody is watching it */
 } sequence_span;
 
 static inline const uint64_t *sequence_plane(const sequence_span *span, size_t test) {

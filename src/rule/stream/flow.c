@@ -9,9 +9,10 @@
 enum {
     MOST_STATE_MEBIBYTES = 256, /* tapes double as they grow, and so stay within a gigabyte */
     WORDS_BETWEEN_RESTS = 256 << 10,
-    /* Until a pipe has given this much, or pauses, it may be a file, which deserves exact answers.
-     */
-    FEWEST_CLOCKED_WORDS = 1 << 10,
+    /* A rush is taken for a file, whose windows only its end closes. It may also never end, so
+     * that lasts only as long as temporary files and a user's patience allow. */
+    LONGEST_RUSH = 4 << 20,
+    LONGEST_RUSH_SECONDS = 5,
     ROUND_WORDS = 8 << 10 /* when much is decided at once, it moves on in pieces of this size */
 };
 
@@ -220,8 +221,7 @@ static educe_status advance_valued(educe_job *job, stream_flow *flow, stage *ste
                              ended};
     bool waits = step->node->ahead && !ended;
     size_t pending = *words;
-    if (waits &&
-        (!flow->values->live || pending < MAX(2 * step->undecided, (size_t)FEWEST_CLOCKED_WORDS))) {
+    if (waits && (!flow->values->live || flow->like_a_file || pending < 2 * step->undecided)) {
         *words = 0;
         return EDUCE_OK;
     }
@@ -330,6 +330,21 @@ static educe_status run_rounds(educe_job *job, stream_flow *flow) {
         TRY(job_check(job));
     }
     return EDUCE_OK;
+}
+
+educe_status flow_note_pace(educe_job *job, stream_flow *flow, bool rushed) {
+    if (!flow->values->live)
+        return EDUCE_OK;
+    double now = clock_seconds();
+    if (!flow->rushed) {
+        flow->rush_time = now;
+        flow->rush_position = flow->positions;
+    }
+    bool was_like_a_file = flow->like_a_file;
+    flow->rushed = rushed;
+    flow->like_a_file = rushed && flow->positions - flow->rush_position < LONGEST_RUSH &&
+                        now - flow->rush_time < LONGEST_RUSH_SECONDS;
+    return was_like_a_file && !flow->like_a_file ? run_rounds(job, flow) : EDUCE_OK;
 }
 
 /* Writing to memory that another core wrote last costs more than the operations do. */

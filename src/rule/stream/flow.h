@@ -29,6 +29,9 @@ void flow_free(stream_flow *flow);
 
 size_t flow_stage_count(const stream_flow *flow);
 
+/* Says how live input comes, as in a sequence_span. The end of a rush may decide positions. */
+MUST_USE educe_status flow_note_pace(educe_job *job, stream_flow *flow, bool rushed);
+
 /* Takes the next positions of the sources, and gives the sink all that they decide. Only the last
  * `count` may be no multiple of 64. Each `worker` gets memory of its own, which stays in its cache.
  * `guesses` is NULL, or has one for each automaton on these positions.

@@ -146,6 +146,9 @@ static educe_status preview_machine(preview *look, pending_part *part) {
 
 static educe_status preview_valued(preview *look, pending_part *part) {
     const graph_node *node = part->step->node;
+    /* This is a pass over all that is pending, and a rush pauses all the time. */
+    if (node->ahead && look->flow->rushed)
+        part->count = 0;
     for (size_t input = 0; input < node->input_count; input++)
         if (input != KEYED_CARED)
             part->count = count_certain(look, input, part->count);

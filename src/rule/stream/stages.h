@@ -34,6 +34,11 @@ struct stream_flow {
     int64_t delivered;  /* in words */
     bool ended;
     size_t touched; /* words, since the tapes last rested */
+
+    /* The pace of live input; see flow_note_pace. */
+    bool rushed, like_a_file;
+    double rush_time; /* when the rush began, and after how many positions */
+    uint64_t rush_position;
 };
 
 static inline stage *stage_of(const stream_flow *flow, stream_signal signal) {

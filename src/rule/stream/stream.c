@@ -114,6 +114,8 @@ static educe_status commit(educe_job *job, void *context, unsigned worker,
     stream_pass *pass = context;
     const uint64_t *const *planes = pass->scratches.items[worker].planes.items;
     machine_guess *guesses = pass->foresights.count ? pass->foresights.items[worker].guesses : NULL;
+    if (pass->flow)
+        TRY(flow_note_pace(job, pass->flow, span->rushed));
     return pass->flow ? flow_feed(job, pass->flow, worker, planes, span->count, guesses)
                       : pass->sink.take(job, pass->sink.context, span->first, span->count, planes);
 }
@@ -125,6 +127,8 @@ static educe_status preview(educe_job *job, void *context, unsigned worker,
     if (span->count)
         TRY(window_run(job, pass->windows, span, scratch));
     const uint64_t *const *planes = scratch->planes.items;
+    if (pass->flow)
+        TRY(flow_note_pace(job, pass->flow, span->rushed));
     return pass->flow ? flow_preview(job, pass->flow, planes, span->count)
                       : pass->sink.preview(job, pass->sink.context, span->first, span->count,
                                            span->count, planes);

@@ -18,6 +18,7 @@ typedef struct {
     uint64_t block_first;
     seq_buffer provisional; /* what was pending at a pause, from the ordinal `paused_at` */
     uint64_t paused_at;
+    bool rushed;
 } scan_worker;
 
 typedef struct {
@@ -121,6 +122,7 @@ static educe_status gather(educe_job *job, void *context, unsigned number, const
     if (scan->watcher)
         TRY(scan->watcher->gather(job, scan->watcher->context, number, file, piece));
     worker->block_first = scan->known;
+    worker->rushed = piece->rushed;
     TRY(gather_planes(job, scan, worker, piece));
     if (!piece->paused)
         return EDUCE_OK;
@@ -139,6 +141,7 @@ static educe_status deliver(educe_job *job, const scan_state *scan, unsigned num
     size_t count = MIN(scan->request->span_size, worker->end - first);
     sequence_span span = seq_buffer_span(&worker->batch, scan->tests->count, first, count);
     span.last = worker->last && first + count == worker->end;
+    span.rushed = worker->rushed || worker->last;
     return receive ? receive(job, scan->request->context, number, &span) : EDUCE_OK;
 }
 
@@ -172,6 +175,7 @@ static educe_status announce_pause(educe_job *job, const scan_state *scan, unsig
     seq_buffer_finish(&worker->provisional, scan->tests, bits, worker->known, false);
     sequence_span span =
         seq_buffer_span(&worker->provisional, scan->tests->count, worker->paused_at, count);
+    span.rushed = worker->rushed;
     return scan->request->pause(job, scan->request->context, number, &span);
 }
 

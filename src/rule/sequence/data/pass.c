@@ -18,6 +18,11 @@ enum {
  * read runs dry all the time, so pausing at once would make small pieces. */
 static const double PAUSE_DELAY = 0.015;
 
+/* Input that comes faster than this many bytes a second is more likely read from a file than
+ * written as things happen. Such a rush is over after a lull, which with the next pause still lets
+ * an answer come within 100 ms. */
+static const double RUSH_RATE = 1e6, LULL = 0.03;
+
 typedef struct {
     seq_turns turns;
     const seq_pass *pass;
@@ -30,7 +35,8 @@ typedef struct {
 
     /* Behind the read gate. */
     uint64_t next_offset;
-    double pause_due; /* 0 if nothing has come since the last pause */
+    double pause_due;  /* 0 if nothing has come since the last pause */
+    double paid_until; /* when input at the RUSH_RATE would have caught up with what has come */
 
     /* Behind the cut gate. */
     vec_u8 carry;
@@ -51,7 +57,7 @@ typedef struct {
     uint64_t ticket;
     uint64_t offset; /* of its chunk */
     size_t size;
-    bool at_end, paused;
+    bool at_end, paused, rushed;
     uint8_t *buffer;
     vec_u8 long_piece;
     seq_piece piece;
@@ -85,6 +91,16 @@ static bool take_turn(educe_job *job, pass_worker *worker, int gate) {
     return !worker->finished;
 }
 
+static void note_pace(pass_worker *worker, size_t bytes) {
+    pass_state *state = worker->state;
+    double now = clock_seconds();
+    if (bytes && !state->pause_due)
+        state->pause_due = now + PAUSE_DELAY;
+    state->paid_until =
+        MIN(MAX(state->paid_until, now) + (double)bytes / RUSH_RATE, now + PAUSE_DELAY + LULL);
+    worker->rushed = state->paid_until > now + PAUSE_DELAY;
+}
+
 /* A stream is decoded by one worker at a time, while the others work on their chunks. A chunk that
  * a pause cuts short leaves the rest to the next. */
 static educe_status read_stream(educe_job *job, pass_worker *worker, uint8_t *bytes, size_t *got) {
@@ -97,14 +113,14 @@ static educe_status read_stream(educe_job *job, pass_worker *worker, uint8_t *by
         TRY(seq_source_take(job, source, worker->offset + *got, !state->forgets, bytes + *got,
                             worker->size - *got, &more, &worker->at_end));
         *got += more;
-        if (more && state->pass->pauses && !state->pause_due)
-            state->pause_due = clock_seconds() + PAUSE_DELAY;
+        if (state->pass->pauses)
+            note_pace(worker, more);
         if (*got == worker->size || worker->at_end)
             break;
         double patience = state->pause_due ? state->pause_due - clock_seconds() : 1;
         worker->paused = patience <= 0;
         if (worker->paused) {
-            state->pause_due = 0;
+            state->pause_due = worker->rushed ? clock_seconds() + PAUSE_DELAY : 0;
             break;
         }
         TRY(seq_source_wait(job, source, patience));
@@ -179,6 +195,7 @@ static educe_status cut_piece(educe_job *job, pass_worker *worker, size_t got) {
     seq_piece_begin(piece, &state->file->layout, job->kernels, bytes, size, state->section);
     piece->sieve = state->pass->sieve;
     piece->paused = worker->paused;
+    piece->rushed = worker->rushed || worker->at_end;
     if (worker->at_end)
         atomic_store(&state->last_ticket, worker->ticket);
     if (worker->at_end || !size)

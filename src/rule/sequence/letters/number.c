@@ -10,6 +10,8 @@ enum {
     EXACT_DIGITS = 15 /* a double holds them, and their power of ten */
 };
 
+static const char MINUS_SIGN[] = "\u2212";
+
 typedef struct {
     const char *at, *end;
 } cursor;
@@ -60,7 +62,7 @@ static const char *find_decimal_mark(const char *digits, const char *end, bool d
 
 /* The size of a space or apostrophe that stands between a digit and exactly three more, or 0. */
 static size_t thousands_gap(sequence_text text, size_t at) {
-    static const char *const GAPS[] = {" ", "'", "\u00a0", "\u202f"};
+    static const char *const GAPS[] = {" ", "'", "\u2019", "\u00a0", "\u202f"};
     for (size_t i = 0; i < COUNT_OF(GAPS) && at && seq_is_digit(text.bytes[at - 1]); i++) {
         if (!seq_text_starts((sequence_text){text.bytes + at, text.size - at}, GAPS[i]))
             continue;
@@ -89,8 +91,12 @@ static bool normalise(sequence_text written, bool decimal_comma, char plain[LONG
         return false;
     char closed[LONGEST_NUMBER];
     cursor text = close_gaps(written, closed);
-    if (accept(&text, "+-"))
+    if (seq_text_starts(written, MINUS_SIGN)) {
+        text.at += strlen(MINUS_SIGN);
+        *plain++ = '-';
+    } else if (accept(&text, "+-")) {
         *plain++ = text.at[-1];
+    }
     const char *digits = text.at, *first = plain;
     while (accept(&text, "0123456789.,"))
         if (seq_is_digit(text.at[-1]))
@@ -197,7 +203,7 @@ static seq_number_clue parse_short(sequence_text text, bool decimal_comma, lette
 
 seq_number_clue seq_parse_number(sequence_text text, bool decimal_comma, letter_number *number) {
     seq_number_clue clue = SEQ_NO_NUMBER;
-    if (text.size && text.bytes[0] <= '9') {
+    if (text.size && ((uint8_t)text.bytes[0] <= '9' || text.bytes[0] == *MINUS_SIGN)) {
         clue = parse_short(text, decimal_comma, number);
         if (!clue)
             clue = parse_any(text, decimal_comma, number);

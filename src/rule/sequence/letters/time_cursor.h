@@ -22,6 +22,12 @@ static inline bool accept(cursor *text, char wanted) {
     return found;
 }
 
+static inline bool accept_text(cursor *text, const char *wanted) {
+    bool found = seq_text_starts((sequence_text){text->at, text->end - text->at}, wanted);
+    text->at += found ? strlen(wanted) : 0;
+    return found;
+}
+
 static inline bool is_letter(char c) {
     return seq_lower((uint8_t)c) >= 'a' && seq_lower((uint8_t)c) <= 'z';
 }

@@ -110,13 +110,14 @@ static bool read_month_first(cursor *text, date *read, seq_timestamp *stamp) {
     return true;
 }
 
-/* What follows the 31 of 31.01.2024, 01/31/24, 31 Jan 2024 or Android's 01-31. */
+/* What follows the 31 of 31.01.2024, 01/31/24, 31 Jan 2024, 31JAN2024 or Android's 01-31. */
 static bool read_after_day(cursor *text, int first, date *read, seq_timestamp *stamp) {
     skip_ordinal(text);
     char mark = peek(text, 0);
-    if (mark != '.' && mark != '/' && mark != '-' && mark != ' ')
+    if (mark == '.' || mark == '/' || mark == '-' || mark == ' ')
+        text->at++;
+    else if (!is_letter(mark))
         return false;
-    text->at++;
     cursor named = *text;
     accept(&named, ' ');
     *read = (date){0, read_month(&named), first};
@@ -144,6 +145,31 @@ static bool read_after_day(cursor *text, int first, date *read, seq_timestamp *s
     return stamp->orders;
 }
 
+/* What follows the year of 2024-01-31, 2024 Jan 31, Exif's 2024:01:31 or 2024-01. */
+static inline bool read_after_year(cursor *text, date *read) {
+    if (accept_text(text, "年"))
+        return read_number(text, 1, 2, &read->month) && accept_text(text, "月") &&
+               read_number(text, 1, 2, &read->day) && accept_text(text, "日");
+    char mark = *text->at++;
+    if (is_letter(peek(text, 0)))
+        read->month = read_month(text);
+    else if (!read_number(text, 1, 2, &read->month))
+        return false;
+    read->day = 1;
+    return (mark == '-' && text->at == text->end) ||
+           (accept(text, mark) && read_number(text, 1, 2, &read->day));
+}
+
+/* Whether four digits before the cursor are a year. A space or a colon also follows a count. */
+static inline bool follows_year(const cursor *text, int digits) {
+    char mark = peek(text, 0);
+    if (mark == '-' || mark == '/' || mark == '.' ||
+        accept_text(&(cursor){text->at, text->end}, "年"))
+        return true;
+    bool likely = digits >= 1970 && digits < 2100;
+    return likely && (mark == ' ' ? is_letter(peek(text, 1)) : mark == ':' && peek(text, 6) == ' ');
+}
+
 /* `compact` is set for a date without marks, whose time may lack them too. */
 static inline bool read_date(cursor *text, date *read, bool *compact, seq_timestamp *stamp) {
     if (is_letter(peek(text, 0))) {
@@ -154,16 +180,9 @@ static inline bool read_date(cursor *text, date *read, bool *compact, seq_timest
     uint64_t run;
     int size = read_run(text, &run), first = (int)(run % BILLION);
     char mark = peek(text, 0);
-    if (size == 4 && (mark == '-' || mark == '/' || mark == '.')) {
-        text->at++;
+    if (size == 4 && follows_year(text, first)) {
         read->year = first;
-        if (is_letter(peek(text, 0)))
-            read->month = read_month(text);
-        else if (!read_number(text, 1, 2, &read->month))
-            return false;
-        read->day = 1;
-        return (mark == '-' && text->at == text->end) ||
-               (accept(text, mark) && read_number(text, 1, 2, &read->day));
+        return read_after_year(text, read);
     }
     if (size == 1 || size == 2)
         return read_after_day(text, first, read, stamp);
@@ -194,9 +213,8 @@ static inline uint32_t read_fraction(cursor *text) {
 
 static bool read_half_of_day(cursor *text, int *hour) {
     cursor after = *text;
-    if (!accept(&after, ' ') &&
-        seq_text_starts((sequence_text){after.at, after.end - after.at}, "\u202f"))
-        after.at += strlen("\u202f");
+    if (!accept(&after, ' '))
+        accept_text(&after, "\u202f");
     char half = (char)seq_lower((uint8_t)peek(&after, 0));
     if ((half != 'a' && half != 'p') || *hour > 12)
         return false;
@@ -257,7 +275,8 @@ static inline bool read_time_after_date(cursor *text, bool compact, seq_timestam
     cursor after = *text;
     if (accept(&after, 'T') || accept(&after, 't')) {
         compact = true;
-    } else if (!accept(&after, ':') && !accept(&after, '_') && !accept(&after, '-')) {
+    } else if (!accept(&after, ':') && !accept(&after, '_') && !accept(&after, '-') &&
+               !accept(&after, '\t')) {
         accept(&after, ',');
         accept_spaces(&after);
         if (accept(&after, '-') || accept(&after, '@') ||
@@ -301,11 +320,45 @@ static bool read_dated(cursor *text, seq_timestamp *stamp) {
     return true;
 }
 
-static bool read_time_only(cursor *text, seq_timestamp *stamp) {
+/* 12:00:00 31/01/2024, or Cisco's 12:00:00 UTC Wed Jan 31 2024. After a time of day, a shorter date
+ * could be anything. */
+static void read_date_after_time(cursor *text, seq_timestamp *stamp) {
+    cursor after = *text;
+    seq_timestamp dated;
+    accept(&after, ',');
+    if (!accept(&after, ' ') || !read_dated(&after, &dated) || dated.form != SEQ_DATE_ONLY ||
+        dated.yearless || after.at - text->at <= (ptrdiff_t)strlen("31/01/24 "))
+        return;
+    dated.form = SEQ_DATE_AND_TIME;
+    dated.seconds += stamp->seconds;
+    dated.nanoseconds = stamp->nanoseconds;
+    *stamp = dated;
+    *text = after;
+}
+
+static bool read_time_first(cursor *text, bool may_have_date, seq_timestamp *stamp) {
     *stamp = (seq_timestamp){.form = SEQ_TIME_ONLY};
     if (!read_time(text, false, false, stamp))
         return false;
     stamp->seconds -= (int64_t)seq_read_zone(text) * 60;
+    if (may_have_date)
+        read_date_after_time(text, stamp);
+    return true;
+}
+
+/* What follows the 1 of 1.7066952e+09, as Go writes a float. */
+static bool read_billions(cursor *text, uint64_t billions, seq_timestamp *stamp) {
+    cursor after = *text;
+    if (!accept(&after, '.'))
+        return false;
+    cursor rest = after;
+    uint32_t seconds = read_fraction(&after);
+    rest.at = MIN(rest.at + 9, after.at);
+    if (!accept_word(&after, "e+09") && !accept_word(&after, "e9"))
+        return false;
+    *stamp = (seq_timestamp){(int64_t)(billions * BILLION + seconds), read_fraction(&rest),
+                             .form = SEQ_EPOCH};
+    *text = after;
     return true;
 }
 
@@ -316,6 +369,8 @@ static int read_epoch(cursor *text, seq_timestamp *stamp) {
     int size = read_run(text, &count);
     if (!size || size > 19)
         return 0;
+    if (size == 1 && read_billions(text, count, stamp))
+        return 10;
     for (int digits = size; digits > 11; digits -= 3)
         per_second *= 1000;
     uint64_t fraction = seq_is_digit(peek(text, 1)) && accept(text, '.') ? read_fraction(text) : 0;
@@ -366,7 +421,7 @@ bool seq_timestamp_parse(sequence_text text, bool counts, seq_timestamp *stamp) 
         return true;
     return read_iso(whole, stamp) || (read_dated(&dated, stamp) && dated.at == whole.end) ||
            (!counts && read_epoch(&counted, stamp) && counted.at == whole.end) ||
-           (read_time_only(&timed, stamp) && timed.at == whole.end);
+           (read_time_first(&timed, true, stamp) && timed.at == whole.end);
 }
 
 /* Among other text, only what is hardly anything else counts: not 1.2.10, "May 5" or 10:20. */
@@ -378,8 +433,10 @@ static bool read_in_line(cursor *text, unsigned forms, seq_timestamp *stamp) {
             return forms & stamp->form;
     }
     *text = start;
-    if (forms & SEQ_TIME_ONLY && read_time_only(text, stamp))
-        return text->at - start.at >= (ptrdiff_t)strlen("9:00:00") && peek(text, 0) != ':';
+    if (forms & (SEQ_TIME_ONLY | SEQ_DATE_AND_TIME) &&
+        read_time_first(text, forms & SEQ_DATE_AND_TIME, stamp))
+        return forms & stamp->form && text->at - start.at >= (ptrdiff_t)strlen("9:00:00") &&
+               peek(text, 0) != ':';
     *text = start;
     int digits = forms & SEQ_EPOCH && *text->at == '1' ? read_epoch(text, stamp) : 0;
     return digits >= 10 && digits % 3 == 1 && !is_letter(peek(text, 0));

@@ -54,7 +54,25 @@ static bool read_zone_name(cursor *text, int *minutes) {
     return false;
 }
 
-/* Such as Z, +01:00, GMT+1, Go's +0100 CET and Java's +01:00[Europe/Paris]. */
+/* What may end a cell and adds nothing: Java's [Europe/Paris], JavaScript's (Central European
+ * Time), and the monotonic clock of Go. */
+static void skip_remark(cursor *text) {
+    cursor after = *text;
+    if (accept_text(&after, " m=")) {
+        while (peek(&after, 0) > ' ')
+            after.at++;
+    } else if ((accept(&after, '[') || accept_text(&after, " (")) && is_letter(peek(&after, 0))) {
+        const char *close =
+            memchr(after.at, after.at[-1] == '[' ? ']' : ')', (size_t)(after.end - after.at));
+        after.at = close ? close + 1 : text->at;
+    } else {
+        return;
+    }
+    if (after.at == after.end)
+        *text = after;
+}
+
+/* Such as Z, +01:00, GMT+1 and Go's +0100 CET. */
 int seq_read_zone(cursor *text) {
     int minutes = 0;
     if (!accept(text, 'Z') && !accept(text, 'z') && text->at < text->end) {
@@ -63,9 +81,7 @@ int seq_read_zone(cursor *text) {
         else if (read_zone_name(text, &minutes) && !minutes && peek(text, 0) != ' ')
             read_offset(text, &minutes);
     }
-    if (peek(text, 0) == '[' && is_letter(peek(text, 1))) {
-        const char *close = memchr(text->at, ']', (size_t)(text->end - text->at));
-        text->at = close && close + 1 == text->end ? text->end : text->at;
-    }
+    if (text->at < text->end)
+        skip_remark(text);
     return minutes;
 }

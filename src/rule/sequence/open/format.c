@@ -13,18 +13,19 @@ static bool strip_ending(sequence_text *name, const char *ending) {
 
 educe_data_format seq_format_by_name(const char *path) {
     static const struct {
-        const char *endings[9];
+        const char *endings[10];
         educe_data_format format;
-    } FORMATS[] = {{{".csv"}, EDUCE_DATA_CSV},
-                   {{".tsv"}, EDUCE_DATA_TSV},
-                   {{".conll", ".conllu", ".conllup"}, EDUCE_DATA_CONLL},
-                   {{".trace"}, EDUCE_DATA_TRACE},
-                   {{".fa", ".fasta", ".fna", ".ffn", ".faa", ".frn", ".fas", ".fsa", ".mfa"},
-                    EDUCE_DATA_FASTA},
-                   {{".fq", ".fastq"}, EDUCE_DATA_FASTQ},
-                   {{".jsonl", ".ndjson"}, EDUCE_DATA_JSONL},
-                   {{".logfmt"}, EDUCE_DATA_LOGFMT},
-                   {{".xes"}, EDUCE_DATA_XES}};
+    } FORMATS[] = {
+        {{".csv"}, EDUCE_DATA_CSV},
+        {{".tsv"}, EDUCE_DATA_TSV},
+        {{".conll", ".conllu", ".conllup"}, EDUCE_DATA_CONLL},
+        {{".trace"}, EDUCE_DATA_TRACE},
+        {{".fa", ".fasta", ".fna", ".ffn", ".faa", ".frn", ".fas", ".fsa", ".mfa", ".pep"},
+         EDUCE_DATA_FASTA},
+        {{".fq", ".fastq"}, EDUCE_DATA_FASTQ},
+        {{".jsonl", ".ndjson"}, EDUCE_DATA_JSONL},
+        {{".logfmt"}, EDUCE_DATA_LOGFMT},
+        {{".xes"}, EDUCE_DATA_XES}};
     sequence_text name = seq_text_of(path);
     if (!strip_ending(&name, ".gz") && !strip_ending(&name, ".bgz"))
         strip_ending(&name, ".zst");

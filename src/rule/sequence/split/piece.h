@@ -119,6 +119,7 @@ typedef struct seq_piece {
 
     seq_mark from, to; /* in its file, while a pass commits it */
     bool paused;       /* the input had nothing more after it */
+    bool rushed;       /* it came as fast as from a file, or the input has ended */
     size_t count, lines;
     bool wide;         /* perhaps not ASCII, or with colour codes */
     seq_mask newlines; /* not for bytes */

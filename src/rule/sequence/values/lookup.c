@@ -173,7 +173,7 @@ static educe_status refuse_without_columns(educe_job *job, const educe_data *dat
         return job_fail(
             job, EDUCE_BAD_INPUT,
             "there is no column '%s': these lines have no fields. Name some with --fields "
-            "'/(?<NAME>...)/', or give --data-format jsonl, logfmt or csv",
+            "'/(?<NAME>...)/', or give --data-format jsonl, logfmt, csv or xes",
             name);
     return job_fail(job, EDUCE_BAD_INPUT,
                     "there is no column '%s': the unit is %s, and only rows and lines have columns",

@@ -19,6 +19,13 @@ enum {
     SURVEYED = 1024 /* it has all the clues that there are */
 };
 
+enum {
+    LONGEST_UNIT = 6 /* bytes, as in " Mbps" */
+};
+
+static const char CAPTURE_ADVICE[] =
+    "--fields can capture the digits of a text such as $12 or 12ms";
+
 seq_number_column seq_numbers_of(educe_data *data, size_t column) {
     return (seq_number_column){
         data, column, NULL,
@@ -242,10 +249,46 @@ static educe_status fail_no_number(educe_job *job, const seq_expectation *expect
                         "a comparison with a number can never hold, as no whole %s is a number; "
                         "compare a column, or a field from --fields",
                         SEQ_UNIT_NAMES[data->unit]);
-    return job_fail(job, EDUCE_BAD_INPUT,
-                    "the column '%.200s' has no number, so comparing it with one can never hold; "
-                    "--fields can capture the digits of a text such as $12 or 12ms",
-                    educe_data_column_name(data, expectation->column));
+    return job_fail(
+        job, EDUCE_BAD_INPUT,
+        "the column '%.200s' has no number, so comparing it with one can never hold; %s",
+        educe_data_column_name(data, expectation->column), CAPTURE_ADVICE);
+}
+
+/* Such as $1,200, 5% or 1.5 GB. */
+static bool is_number_with_unit(sequence_text text) {
+    size_t begin = 0, end = text.size;
+    while (begin < end && !seq_is_digit(text.bytes[begin]))
+        begin++;
+    while (begin < end && !seq_is_digit(text.bytes[end - 1]))
+        end--;
+    bool named = begin && seq_lower((uint8_t)*text.bytes) >= 'a' && (uint8_t)*text.bytes < 0x80;
+    return !named && text.size - (end - begin) <= LONGEST_UNIT &&
+           seq_parse_number((sequence_text){text.bytes + begin, end - begin}, false,
+                            &(letter_number){0});
+}
+
+/* A column of amounts often has a bare 0, and so passes for one of numbers. */
+static educe_status look_for_units(educe_job *job, void *context, seq_piece *piece, bool *done) {
+    const seq_number_column *column = context;
+    AUTO(seq_texts_release) seq_texts texts = {0};
+    size_t numbers = 0, with_unit = 0;
+    sequence_text example = {0};
+    TRY(seq_texts_find(job, piece, column->column, NULL, &texts));
+    for (size_t item = 0; item < piece->count; item++) {
+        sequence_text text = texts.all.items[item];
+        if (seq_parse_number(text, false, &(letter_number){0}))
+            numbers++;
+        else if (!bits_get(texts.cells.several.items, item) && is_number_with_unit(text))
+            example = with_unit++ ? example : text;
+    }
+    if (with_unit > numbers)
+        job_notice(job,
+                   "'%.*s' in the column '%.200s' is no number, and fails every comparison; %s",
+                   SEQ_EXCERPT(example), educe_data_column_name(column->data, column->column),
+                   CAPTURE_ADVICE);
+    *done = true;
+    return EDUCE_OK;
 }
 
 educe_status seq_expect_number(educe_job *job, educe_data *data, size_t column) {
@@ -254,5 +297,8 @@ educe_status seq_expect_number(educe_job *job, educe_data *data, size_t column) 
         return EDUCE_OK;
     TRY(seq_expect(job, (seq_expectation){look_for_number, fail_no_number, data, column, false}));
     atomic_fetch_or(style, EXPECTED);
-    return EDUCE_OK;
+    if (column == SEQUENCE_NO_COLUMN)
+        return EDUCE_OK;
+    seq_number_column numbers = seq_numbers_of(data, column);
+    return seq_survey(job, data, look_for_units, &numbers, &(seq_survey_end){0});
 }

@@ -367,7 +367,7 @@ educe_status history_forget(educe_job *job, history *events, uint64_t *list, int
     size_t old = 0;
     while (old < own.count && time_of(events, entry_at(events, own, old)) < horizon)
         old++;
-    for (size_t i = 0; i < old && attic; i++) {
+    for (size_t i = 0; i < old; i++) {
         TRY(tape_append(job, attic, (uint64_t[]){key.low, key.high}, VALUE_WORDS));
         TRY(tape_append(job, attic, entry_at(events, own, i), events->width));
     }

@@ -76,8 +76,8 @@ MUST_USE educe_status history_count(educe_job *job, history *events, uint64_t li
 /* Starts to fetch a list's nearest entry into the cache. */
 void history_prefetch(const history *events, uint64_t list);
 
-/* Drops the oldest entries, as long as their times are before this one. Unless `attic` is NULL,
- * each is appended to it after the key. */
+/* Drops the oldest entries, as long as their times are before this one. Each is appended to
+ * `attic` after the key. */
 MUST_USE educe_status history_forget(educe_job *job, history *events, uint64_t *list,
                                      int64_t horizon, stream_value key, tape *attic);
 /* Adds such an entry again. */

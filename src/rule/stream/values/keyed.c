@@ -3,7 +3,7 @@
  * pass leaves a note at each anchor.
  *
  * Times may step back, so in a file only its end closes a window. Live input has no end. There a
- * window closes when the data's clock has passed it, and what is forgotten is gone. */
+ * window closes when the data's clock has passed it. */
 #include "rule/stream/values/keyed.h"
 
 #include "rule/stream/values/ledger.h"
@@ -87,9 +87,12 @@ static bool looks_around(const keyed_runner *runner) {
 
 static void warn_of_late_line(educe_job *job, keyed_runner *runner) {
     if (!runner->has_warned)
-        job_notice(job, "a time steps back into a window that live input had already closed, so "
-                        "some verdicts may differ from those on a file of the same lines");
+        job_notice(job, "a time steps back into a window that the clock of live input had closed");
     runner->has_warned = true;
+}
+
+bool keyed_saw_late_line(const keyed_runner *runner) {
+    return runner && runner->has_warned;
 }
 
 static educe_status note_witnesses(educe_job *job, keyed_runner *runner, const ledger *book,

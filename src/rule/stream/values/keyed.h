@@ -30,6 +30,9 @@ typedef struct {
 MUST_USE educe_status keyed_run(educe_job *job, keyed_runner *runner, const keyed_stretch *stretch,
                                 uint64_t *sure, uint64_t *possible);
 
+/* Whether a line came too late for a verdict that it may have changed. `runner` may be NULL. */
+bool keyed_saw_late_line(const keyed_runner *runner);
+
 /* Later stretches start here or later. */
 void keyed_drop(keyed_runner *runner, uint64_t first);
 

@@ -4,7 +4,8 @@ enum {
     CACHED_KEYS = 512, /* so few stay in the first cache */
     /* So few events, and so little memory, are not worth forgetting. */
     FEWEST_FORGOTTEN = 1 << 16,
-    UNFORGOTTEN_WORDS = 1 << 19
+    UNFORGOTTEN_WORDS = 1 << 19,
+    LIVE_ATTIC_WORDS = 1 << 27 /* a gibibyte */
 };
 
 static educe_status plan_side(educe_job *job, ledger *book, int number, history_shape shape,
@@ -48,7 +49,8 @@ educe_status ledger_init(educe_job *job, ledger *book, const formula *keyed, boo
                      .live = live,
                      .reach = reach_of(spec),
                      .least = INT64_MAX,
-                     .forgotten = INT64_MIN};
+                     .forgotten = INT64_MIN,
+                     .lost = INT64_MIN};
     for (; book->same_count < KEYED_MAX_FIELDS && spec->same[book->same_count]; book->same_count++)
         TRY(value_table_add(job, values, spec->same[book->same_count], false,
                             &book->same[book->same_count]));
@@ -96,7 +98,8 @@ void ledger_clear(ledger *book) {
     history_clear(&book->sides[LEDGER_STOPS].entries);
     key_table_clear(&book->keys);
     book->sides[LEDGER_EVENTS].attic.end = book->sides[LEDGER_STOPS].attic.end = 0;
-    book->forgotten = INT64_MIN;
+    book->forgotten = book->lost = INT64_MIN;
+    book->recalled = 0;
 }
 
 /* False if a field is empty. */
@@ -228,7 +231,7 @@ static educe_status forget_before(educe_job *job, ledger *book, int64_t horizon)
         for (size_t number = 0; number < book->keys.count && side->used; number++) {
             uint64_t *words = key_table_at(&book->keys, number);
             TRY(history_forget(job, &side->entries, &words[side->list], horizon,
-                               value_read(words - VALUE_WORDS), book->live ? NULL : &side->attic));
+                               value_read(words - VALUE_WORDS), &side->attic));
         }
         tape_rest(&side->attic);
     }
@@ -237,9 +240,23 @@ static educe_status forget_before(educe_job *job, ledger *book, int64_t horizon)
     return EDUCE_OK;
 }
 
+static bool reaches_before(const ledger *book, int64_t time) {
+    return book->in_scope && book->reach >= 0 && earlier_by(book->here.time, book->reach) < time;
+}
+
+static void limit_attics(ledger *book) {
+    tape *events = &book->sides[LEDGER_EVENTS].attic, *stops = &book->sides[LEDGER_STOPS].attic;
+    if (events->end + stops->end <= LIVE_ATTIC_WORDS)
+        return;
+    events->end = stops->end = 0;
+    book->lost = MAX(book->lost, book->forgotten);
+    book->forgotten = INT64_MIN;
+}
+
 /* The present entries go to the attic too, which then has each key's in their order. */
 static educe_status recall(educe_job *job, ledger *book) {
     TRY(forget_before(job, book, INT64_MAX));
+    book->recalled = book->added = 0;
     for (ledger_side *side = book->sides; side < book->sides + COUNT_OF(book->sides); side++) {
         int64_t width = VALUE_WORDS + (int64_t)side->entries.width;
         for (int64_t at = 0; at < side->attic.end; at += width) {
@@ -252,10 +269,11 @@ static educe_status recall(educe_job *job, ledger *book) {
             if (at / width % FEWEST_FORGOTTEN == 0)
                 tape_rest(&side->attic);
         }
-        tape_release(&side->attic);
+        book->recalled += (size_t)(side->attic.end / width);
+        side->attic.end = 0;
+        tape_rest(&side->attic);
     }
     book->forgotten = INT64_MIN;
-    book->recalled = true;
     return EDUCE_OK;
 }
 
@@ -267,7 +285,7 @@ educe_status ledger_ask(educe_job *job, ledger *book, size_t listed, ledger_answ
     book->sides[LEDGER_EVENTS].entries.found.count = 0;
     if (!book->in_scope)
         return EDUCE_OK;
-    if (!book->live && ledger_misses_events(book))
+    if (reaches_before(book, book->forgotten))
         TRY(recall(job, book));
     uint32_t within = book->count->within;
     bool window_is_whole = within && here->position > within;
@@ -293,12 +311,15 @@ educe_status ledger_ask(educe_job *job, ledger *book, size_t listed, ledger_answ
 }
 
 educe_status ledger_forget(educe_job *job, ledger *book) {
-    if (book->reach < 0 || book->recalled ||
+    /* Waiting for as many events as were recalled keeps the cost of recalling linear. */
+    if (book->reach < 0 || book->added < book->recalled ||
         book->added < MAX((size_t)FEWEST_FORGOTTEN,
                           (book->keys.count + book->sides[LEDGER_EVENTS].entries.places.count) / 2))
         return EDUCE_OK;
     size_t words = book->keys.records.count + book->sides[LEDGER_EVENTS].entries.pool.count +
                    book->sides[LEDGER_STOPS].entries.pool.count;
+    if (book->live)
+        limit_attics(book);
     if (words > UNFORGOTTEN_WORDS)
         TRY(forget_before(job, book, earlier_by(book->least, book->reach)));
     book->added = 0;
@@ -307,6 +328,5 @@ educe_status ledger_forget(educe_job *job, ledger *book) {
 }
 
 bool ledger_misses_events(const ledger *book) {
-    return book->in_scope && book->reach >= 0 &&
-           earlier_by(book->here.time, book->reach) < book->forgotten;
+    return reaches_before(book, book->lost);
 }

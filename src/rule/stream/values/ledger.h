@@ -51,11 +51,12 @@ typedef struct {
     history_event here;
 
     /* Forgetting. */
-    bool live;         /* keeps no attic, since that would grow without end */
-    bool recalled;     /* the attic was needed, so nothing more is forgotten */
+    bool live;         /* the attic would grow without end, so it is emptied when it is huge */
+    size_t recalled;   /* how many events last came back from it */
     size_t added;      /* since the last time */
     int64_t least;     /* of the times since then */
-    int64_t forgotten; /* events before this time may be gone */
+    int64_t forgotten; /* events before this time may be in the attic */
+    int64_t lost;      /* or gone */
 } ledger;
 
 /* Names in the table what it will read. `explains` keeps the ordinals of events and stops. */
@@ -92,12 +93,11 @@ MUST_USE educe_status ledger_ask(educe_job *job, ledger *book, size_t listed,
                                  ledger_answer *answer);
 
 /* Now and then, forgets the events that were out of reach of every position since the last time.
- * Memory so stays within a few times what is in reach, and one stray time spoils nothing. Unless
- * the input is live they go to a temporary file, and come back if a time ever steps back to them.
- */
+ * Memory so stays within a few times what is in reach, and one stray time spoils nothing. They go
+ * to a temporary file, and come back if a time ever steps back to them. */
 MUST_USE educe_status ledger_forget(educe_job *job, ledger *book);
 
-/* Whether the position at hand reaches back to times that are forgotten. */
+/* Whether the position at hand reaches back to times that are lost. */
 bool ledger_misses_events(const ledger *book);
 
 #endif

@@ -104,7 +104,8 @@ static educe_status fill_column(educe_job *job, const value_table *table, value_
     for (size_t word = 0; word < bits_words(block->count); word++)
         for (uint64_t bits = wanted[word]; bits; bits &= bits - 1, cell += table->width) {
             size_t i = 64 * word + (size_t)__builtin_ctzll(bits);
-            bool is_number = numbers && !__builtin_isnan(numbers[i].value);
+            bool is_number =
+                numbers && __builtin_isfinite(numbers[i].value); /* unlike the hash 12e345 */
             value_write(cell, is_number ? value_of_number(numbers[i])
                                         : value_of_text(texts[i], table->seed));
         }

@@ -31,6 +31,15 @@ educe_status stream_values_run(educe_job *job, const stream_values *values, cons
     return EDUCE_OK;
 }
 
+educe_status stream_values_check(educe_job *job, const stream_values *values) {
+    for (size_t i = 0; i < values->nodes.count; i++)
+        if (keyed_saw_late_line(values->nodes.items[i].keyed))
+            return job_fail(job, EDUCE_LIMIT,
+                            "lines came after their window had been answered, so the matches may "
+                            "be wrong; give the data as a file");
+    return EDUCE_OK;
+}
+
 uint64_t stream_values_leave(const valued_node *node, uint64_t ordinal) {
     if (node->keyed)
         keyed_drop(node->keyed, ordinal);

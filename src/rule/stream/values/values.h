@@ -28,6 +28,9 @@ MUST_USE educe_status stream_values_run(educe_job *job, const stream_values *val
                                         const valued_node *node, const keyed_stretch *stretch,
                                         uint64_t *sure, uint64_t *possible);
 
+/* Once live input has ended: fails unless all verdicts were those on a file of the same lines. */
+MUST_USE educe_status stream_values_check(educe_job *job, const stream_values *values);
+
 /* The node is done with the positions before this one. Returns the first row that it still needs.
  */
 uint64_t stream_values_leave(const valued_node *node, uint64_t ordinal);
