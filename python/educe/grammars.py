@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Any, Literal
 
@@ -28,6 +29,8 @@ from .oracles import OpenOracle, Oracle
 ExportFormat = Literal["lark", "gbnf", "antlr", "antlr-tokens", "fuzzer-json", "ebnf", "svg"]
 
 _CHECKED_AT_ONCE = 4096
+# A checker holds on to its working memory, so one that has seen more bytes than this is not kept.
+_SHORT_INPUT = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,10 @@ def sample_list(job: Job, texts: Iterable[Text], encoding: int) -> Any:
     return samples
 
 
+def _verdict_of(found: Any, tree: str | None) -> Verdict:
+    return Verdict(found.accepted, found.line, found.column, string(found.reason), tree)
+
+
 def _check_batch(job: Job, checker: Any, batch: list[bytes], with_trees: bool) -> list[Verdict]:
     buffers = [ffi.from_buffer(raw) for raw in batch]
     inputs = ffi.new("educe_string[]", [(buffer, len(buffer)) for buffer in buffers])
@@ -109,10 +116,7 @@ def _check_batch(job: Job, checker: Any, batch: list[bytes], with_trees: bool) -
         job.call(lib.educe_checker_check_all, checker, inputs, len(batch), found, wanted, done)
     finally:
         shown = [decode(taken(tree)) if tree else None for tree in trees[0 : done[0]]]
-    return [
-        Verdict(each.accepted, each.line, each.column, string(each.reason), tree)
-        for each, tree in zip(found, shown)
-    ]
+    return list(map(_verdict_of, found, shown))
 
 
 class Grammar:
@@ -141,14 +145,25 @@ class Grammar:
             job.call(lib.educe_grammar_save, self._handle, c_string(path))
 
     def check(self, text: Text, *, tree: bool = False) -> Verdict:
-        return self.check_all([text], tree=tree)[0]
+        raw = encode(text)
+        verdict, shown = ffi.new("educe_verdict *"), ffi.new("char **")
+        with Job() as job:
+            try:
+                checker = self._idle_checkers.pop()
+            except IndexError:
+                checker = self._new_checker(job)
+            wanted = shown if tree else ffi.NULL
+            job.call(lib.educe_checker_check, checker, raw, len(raw), verdict, wanted)
+        if len(raw) <= _SHORT_INPUT:
+            self._idle_checkers.append(checker)
+        return _verdict_of(verdict, decode(taken(shown[0])) if shown[0] else None)
 
     def check_all(self, texts: Iterable[Text], *, tree: bool = False) -> list[Verdict]:
-        """Quicker than `check` for many inputs: the parser is built once, and all cores work."""
+        """Quicker than `check` for many inputs: all cores work."""
         verdicts: list[Verdict] = []
         rest = map(encode, texts)
         with Job() as job:
-            checker = job.create("educe_checker", lib.educe_checker_new, self._handle)
+            checker = self._new_checker(job)
             while batch := list(islice(rest, _CHECKED_AT_ONCE)):
                 verdicts += _check_batch(job, checker, batch, tree)
         return verdicts
@@ -250,6 +265,16 @@ class Grammar:
 
     def _repr_svg_(self) -> str:
         return self.export("svg")
+
+    @cached_property
+    def _idle_checkers(self) -> list[Any]:
+        """Building one costs far more than a short check. Each serves one thread at a time."""
+        return []
+
+    def _new_checker(self, job: Job) -> Any:
+        return job.create(
+            "educe_checker", lib.educe_checker_new, self._handle, borrows=self._handle
+        )
 
     def _generate(
         self, max_length: int | None, like: Iterable[Text] | None, **fields: int

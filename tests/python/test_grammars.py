@@ -45,6 +45,13 @@ class Grammars(unittest.TestCase):
         self.assertTrue(good and good.tree.startswith("(S"))
         self.assertEqual((bool(bad), bad.column, bad.tree), (False, 3, None))
 
+    def test_threads_check_one_input_at_a_time(self):
+        texts = ["(" * opened + ")" * closed for opened in range(20) for closed in range(20)]
+        texts += ["()" * 10_000, "())"]
+        with ThreadPoolExecutor(4) as pool:
+            verdicts = list(pool.map(lambda text: DYCK.check(text, tree=True), texts))
+        self.assertEqual(verdicts, DYCK.check_all(texts, tree=True))
+
     def test_generate(self):
         self.assertEqual(sorted(DYCK.generate_all(4)), ["", "(())", "()", "()()"])
         strings = DYCK.generate(50, seed=1)
