@@ -41,7 +41,7 @@ class Limits(CommandTest):
         data = self.write("a.gz", gzip.compress(b"a" * (1 << 24), 1) * 4)
         labels = self.write("labels", "1-60000000\t1\n")
         words = [data, labels, "--unit", "byte"]
-        self.refused("50000000", "rule", "exact", *words, "--logic", "quantifier-free")
+        self.refused("8000000", "rule", "exact", *words, "--logic", "quantifier-free")
         self.refused_rule("512 MiB", "rule(x; y) = x < y + 5000", "fit", *words)
 
     def test_rule_text(self):

@@ -4,10 +4,12 @@ import bz2
 import gzip
 import io
 import lzma
+import random
 import subprocess
 import tarfile
 import unittest
 import zlib
+from operator import eq, ge, gt, le, lt, ne
 
 from test_data import DataTest
 
@@ -56,6 +58,27 @@ class Numbers(DataTest):
     def test_a_pipe_is_refused_rather_than_misread(self):
         text = "a\tkg\n" + "x\t1.250\n" * 500_000 + "x\t2,5\n"
         self.assertIn("'kg'", self.error("x.kg > 100", "-", "--data-format=tsv", stdin=text))
+
+    def test_many_tests_of_one_column(self):
+        draw = random.Random(1)
+        cells = [str(draw.randrange(-20, 200) + draw.choice([0, 2**60])) for _ in range(3000)]
+        cells[::17] = ["n/a"] * len(cells[::17])
+        table = self.table(",", *cells)
+        relations = {"<": lt, "<=": le, "=": eq, "!=": ne, ">=": ge, ">": gt}
+        for _ in range(4):
+            tests = [
+                (draw.choice([*relations]), draw.randrange(60) + draw.choice([0, 2**60]))
+                for _ in range(60)
+            ]
+            starts = [str(number) for number in draw.sample(range(200), 40)]
+            atoms = [f"x.kg {relation} {bound}" for relation, bound in tests]
+            atoms += [f"x.kg is /^{start}/" for start in starts]
+            expected = []
+            for line, cell in enumerate(cells, 2):
+                truths = [cell != "n/a" and relations[r](int(cell), bound) for r, bound in tests]
+                if (truths + [*map(cell.startswith, starts)]).count(False) % 2 == 0:
+                    expected.append(str(line))
+            self.assertEqual(self.positions(" <-> ".join(atoms), table), expected)
 
     def test_a_typeset_number(self):
         table = self.table(",", "\u22125", "1\u2019250")

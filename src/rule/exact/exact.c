@@ -8,7 +8,8 @@
 #include "rule/sequence/values.h"
 
 enum {
-    CHUNK = 1 << 16
+    CHUNK = 1 << 16,
+    MOST_LABELS = 8000000 /* each takes about 100 bytes, and a search may take 850 MB */
 };
 
 typedef struct {
@@ -72,6 +73,16 @@ static educe_status choose_column(session *work, const char *name) {
         TRY(sequence_find_option_column(work->job, work->data, name, &work->column));
     work->sample.column = sequence_column_path(work->data, work->column);
     return EDUCE_OK;
+}
+
+static educe_status read_labels(session *work, const educe_labels *labels, unsigned arity) {
+    label_request request = {.arity = arity, .ranges = true};
+    TRY(labels_resolve(work->job, labels, work->data, request, &work->labels));
+    if (work->labels.total > MOST_LABELS)
+        return job_fail(work->job, EDUCE_LIMIT,
+                        "%" PRIu64 " positions are labelled, and the exact search takes at most %d",
+                        work->labels.total, MOST_LABELS);
+    return label_set_expand(work->job, &work->labels);
 }
 
 static educe_status read_letter(session *work, uint64_t ordinal, uint32_t *letter) {
@@ -193,7 +204,8 @@ static educe_status read_sample(session *work, bool everything) {
         uint64_t pair[] = {sequence_rank_of(work->data, ordinal), example};
         TRY(VEC_APPEND(work->job, work->order, pair, 2));
     }
-    qsort(work->order.items, labels->count, 2 * sizeof(uint64_t), compare_u64);
+    if (sequence_is_grouped(work->data))
+        qsort(work->order.items, labels->count, 2 * sizeof(uint64_t), compare_u64);
     for (size_t i = 0; i < labels->count; i++) {
         TRY(add_example(work, work->order.items[2 * i + 1], !everything));
         TRY(job_check(work->job));
@@ -258,7 +270,7 @@ educe_status educe_rule_exact(educe_job *job, educe_data *data, const educe_labe
     if (settings.index)
         TRY(learn_index_check(job, settings.index, data));
     TRY(choose_column(&work, settings.column));
-    TRY(labels_resolve(job, labels, data, (label_request){.arity = settings.arity}, &work.labels));
+    TRY(read_labels(&work, labels, settings.arity));
     if (settings.index && reads_everything(&settings))
         TRY(abridge_word(&work, &settings, &(vec_u64){0}));
     if (!work.index || (reads_everything(&settings) && !work.kept.count))

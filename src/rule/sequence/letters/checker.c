@@ -21,6 +21,13 @@ static int compare_numbers(const void *a, const void *b) {
     return letter_number_compare(*(const letter_number *)a, *(const letter_number *)b);
 }
 
+static int compare_texts(const void *left, const void *right) {
+    const sequence_text *a = left, *b = right;
+    return a->size != b->size ? COMPARE(a->size, b->size)
+           : a->size          ? memcmp(a->bytes, b->bytes, a->size)
+                              : 0;
+}
+
 static educe_status take_numbers(educe_job *job, arena *pool, const letter_test *test,
                                  seq_checker *checker) {
     TRY(ARENA_ALLOCATE(job, pool, checker->numbers, 1 + test->other_count));
@@ -64,6 +71,8 @@ educe_status seq_checker_init(educe_job *job, arena *pool, const letter_test *te
         TRY(ARENA_DUPLICATE(job, pool, checker->texts[i].bytes, text.bytes, text.size));
     }
     checker->text_count = 1 + test->other_count;
+    if (test->kind == LETTER_TEXT)
+        qsort(checker->texts, checker->text_count, sizeof *checker->texts, compare_texts);
     own->text = checker->texts->bytes;
     own->size = checker->texts->size;
     return EDUCE_OK;
@@ -101,9 +110,7 @@ educe_status seq_check(educe_job *job, const seq_checker *checker, seq_matcher *
     case LETTER_REGEX:
         return seq_regex_match(job, &checker->regex, matcher, text, holds);
     case LETTER_TEXT:
-        *holds = false;
-        for (size_t i = 0; i < checker->text_count && !*holds; i++)
-            *holds = seq_text_equal(text, checker->texts[i]);
+        *holds = bsearch(&text, checker->texts, checker->text_count, sizeof text, compare_texts);
         break;
     case LETTER_CLASS:
         *holds = in_class(checker, text);

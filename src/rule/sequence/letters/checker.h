@@ -10,7 +10,7 @@
 typedef struct {
     letter_test test; /* its text is mended or folded, and its column is not kept */
     educe_unit unit;
-    sequence_text *texts; /* the test's text and its others */
+    sequence_text *texts; /* the test's text and its others; of LETTER_TEXT, sorted */
     size_t text_count;
     letter_number *numbers; /* likewise, in ascending order */
     size_t number_count;

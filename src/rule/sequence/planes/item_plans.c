@@ -5,6 +5,7 @@
 enum {
     SHORTEST_TELLTALE = 3, /* a shorter one is in most lines */
     HITS_PER_MATCH = 4,    /* following up that many hits costs what a call of PCRE2 does */
+    FEW_TESTS = 16,        /* a pass for each is cheaper than bisecting, or than a search */
     FEW_TEXTS = 4          /* comparing with each is cheaper than hashing */
 };
 
@@ -57,6 +58,8 @@ static educe_status plan_regex(educe_job *job, sequence_tests *tests, seq_column
     TRY(seq_sample_text(job, &tests->sample, &sample));
     TRY(seq_literals_find(job, &tests->pool, (sequence_text){regex->text, regex->size}, sample,
                           literals));
+    if (literals->anchored && ++plan->anchored > FEW_TESTS)
+        literals->anchored = literals->exact = false;
     drop_common_literals(&tests->data->files->layout, sample, literals);
     for (size_t i = 0; i < literals->count && !literals->anchored; i++)
         TRY(seq_needles_add(job, &plan->needles, literals->items[i], literals->caseless, t));
@@ -107,6 +110,23 @@ static educe_status plan_texts(educe_job *job, sequence_tests *tests, seq_column
         for (size_t t = 0; t < checker->text_count; t++)
             TRY(plan_text(job, tests, plan, checker->texts[t], plan->tests.items[i]));
     }
+    return EDUCE_OK;
+}
+
+static int compare_rungs(const void *a, const void *b) {
+    return letter_number_compare(((const seq_rung *)a)->bound, ((const seq_rung *)b)->bound);
+}
+
+static educe_status plan_ladder(educe_job *job, const sequence_tests *tests,
+                                seq_column_plan *plan) {
+    for (size_t i = 0; i < plan->tests.count; i++) {
+        const seq_checker *checker = &tests->checkers[plan->tests.items[i]];
+        if (checker->test.kind == LETTER_NUMBER && !checker->test.other_count)
+            TRY(VEC_PUSH(job, plan->ladder, (seq_rung){*checker->numbers, plan->tests.items[i]}));
+    }
+    if (plan->ladder.count <= FEW_TESTS)
+        plan->ladder.count = 0;
+    VEC_SORT(plan->ladder, compare_rungs);
     return EDUCE_OK;
 }
 
@@ -185,6 +205,7 @@ educe_status seq_plan_items(educe_job *job, sequence_tests *tests, const letter_
     }
     for (size_t i = 0; i < tests->columns.count; i++) {
         TRY(plan_texts(job, tests, &tests->columns.items[i]));
+        TRY(plan_ladder(job, tests, &tests->columns.items[i]));
         seq_needles *needles = &tests->columns.items[i].needles;
         TRY(seq_needles_finish(job, needles, &tests->sample));
         TRY(plan_telltales(job, tests, &tests->columns.items[i]));

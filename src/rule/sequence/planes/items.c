@@ -272,10 +272,10 @@ static void begin_plane(const column_run *run, size_t t) {
         seq_mark_prefix(&run->view, (sequence_text){test->text, test->size}, false, true, plane);
     else if (literals->anchored)
         seq_mark_prefix(&run->view, literals->items[0], literals->caseless, false, plane);
-    else if (test->kind == LETTER_NUMBER)
-        compare_numbers(run, &run->tests->checkers[t], plane);
-    else
+    else if (test->kind != LETTER_NUMBER)
         memset(plane, 0, run->words * sizeof *plane);
+    else if (!run->plan->ladder.count || test->other_count)
+        compare_numbers(run, &run->tests->checkers[t], plane);
 }
 
 static educe_status evaluate_column(column_run *run) {
@@ -287,6 +287,8 @@ static educe_status evaluate_column(column_run *run) {
         TRY(parse_numbers(run));
     for (size_t i = 0; i < plan->tests.count; i++)
         begin_plane(run, plan->tests.items[i]);
+    if (plan->ladder.count)
+        TRY(seq_climb_ladder(run->job, run->tests, plan, run->piece->count, run->evaluator));
     if (plan->uses.count)
         look_up_texts(run);
     if (plan->has_classes)

@@ -79,6 +79,7 @@ void sequence_tests_release(sequence_tests **slot) {
         free(plan->tests.items);
         free(plan->last_uses.items);
         free(plan->uses.items);
+        free(plan->ladder.items);
         seq_needles_release(&plan->lookalikes);
         seq_needles_release(&plan->needles);
         seq_needles_release(&plan->telltales);
@@ -140,9 +141,10 @@ void seq_evaluator_release(seq_evaluator *evaluator) {
     seq_matcher_release(&evaluator->matcher);
     map_release(&evaluator->characters);
     seq_texts_release(&evaluator->texts);
-    void *arrays[] = {evaluator->letters.items, evaluator->outcomes.items,
-                      evaluator->stray.items,   evaluator->irregular.items,
-                      evaluator->numbers.items, evaluator->value.items};
+    void *arrays[] = {
+        evaluator->letters.items,   evaluator->outcomes.items,     evaluator->stray.items,
+        evaluator->irregular.items, evaluator->numbers.items,      evaluator->value.items,
+        evaluator->on_rung.items,   evaluator->next_on_rung.items, evaluator->standings.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
 }

@@ -22,6 +22,11 @@ typedef struct {
     uint32_t earlier; /* use of the same text, plus one */
 } seq_text_use;
 
+typedef struct {
+    letter_number bound;
+    uint32_t test;
+} seq_rung;
+
 /* The tests of one column, or of whole items. */
 typedef struct {
     size_t column;
@@ -33,6 +38,8 @@ typedef struct {
     seq_dictionary texts;  /* those tested for, if they are many */
     vec_u32 last_uses;     /* for each of them, plus one */
     VEC(seq_text_use) uses;
+    VEC(seq_rung) ladder;   /* the comparisons with one number, ascending, if they are many */
+    size_t anchored;        /* how many regexes start with a literal */
     seq_needles lookalikes; /* letters outside ASCII that a caseless literal matches */
     seq_needles telltales;  /* if any: only a line with one of them can have a field that passes */
 } seq_column_plan;
@@ -70,6 +77,8 @@ typedef struct {
     seq_texts texts;
     seq_numbers numbers;
     vec_u8 value;
+    vec_u32 on_rung, next_on_rung; /* lists of items, plus one */
+    vec_u64 standings;             /* three planes */
 } seq_evaluator;
 
 /* Runs the tests that read text. Bits past the piece's count mean nothing. */
@@ -90,6 +99,10 @@ MUST_USE educe_status seq_plan_items(educe_job *job, sequence_tests *tests,
                                      const letter_test *given);
 MUST_USE educe_status seq_evaluate_letters(educe_job *job, const sequence_tests *tests,
                                            seq_piece *piece, seq_evaluator *evaluator);
+/* Fills the planes of a plan's ladder from evaluator->numbers. */
+MUST_USE educe_status seq_climb_ladder(educe_job *job, const sequence_tests *tests,
+                                       const seq_column_plan *plan, size_t count,
+                                       seq_evaluator *evaluator);
 MUST_USE educe_status seq_evaluate_items(educe_job *job, const sequence_tests *tests,
                                          seq_piece *piece, seq_evaluator *evaluator);
 
