@@ -234,6 +234,13 @@ class LiveInput(ValuesTest):
         process.wait(PATIENCE)
         self.assertIn("never ends", self.refusal("true", log, "--follow", "--count"))
 
+    def test_a_successor_with_other_columns_is_refused(self):
+        table = self.write("a.csv", "a,b\n1,2\n")
+        process = self.start("x.a > 0", table, "--follow")
+        self.expect(process, "", "1,2\n")
+        (self.folder / self.write("new", "b,a\n7,0\n")).rename(self.folder / table)
+        self.assertEqual((process.wait(PATIENCE), process.stdout.read()), (2, b""))
+
     def test_the_clock_allows_for_the_disorder_that_it_has_seen(self):
         done = "(it.event is 'done') with same source.ip"
         rule = f"x.event is 'tick' or x.event is 'start' and never {done} within 10s after x"

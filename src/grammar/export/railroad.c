@@ -2,6 +2,7 @@
  *
  * Each part is laid out by one function, which returns its extent around the track that runs
  * through it, and also draws it if it is given a place. The plan bounds how deeply groups nest. */
+#include "base/utf8.h"
 #include "grammar/export/export.h"
 #include "grammar/text/quote.h"
 
@@ -70,7 +71,7 @@ static void draw_turn(drawing *picture, place at, long down, long from_sign, lon
 static long label_width(const text_buffer *label) {
     long columns = 0;
     for (size_t i = 0; i < label->size; i++)
-        columns += ((label->bytes[i] & 0xc0) != 0x80) + ((uint8_t)label->bytes[i] >= 0xe3);
+        columns += !utf8_continues(label->bytes[i]) + ((uint8_t)label->bytes[i] >= 0xe3);
     return columns * TENTHS_PER_LETTER / 10;
 }
 

@@ -2,6 +2,7 @@
  *
  * Members and near misses go to the oracle. The shortest disagreements are then cut down, by delta
  * debugging over words and then letters, for as long as both verdicts stay as they are. */
+#include "base/utf8.h"
 #include "grammar/generate/edit.h"
 #include "grammar/generate/mixer.h"
 #include "grammar/parse/parser.h"
@@ -139,7 +140,7 @@ static educe_status find_pieces(shrinker *work, bool by_word) {
     work->starts.count = 0;
     for (uint32_t at = 0; at < work->text.size; at++) {
         bool continues =
-            (is_utf8 && (bytes[at] & 0xc0) == 0x80) ||
+            (is_utf8 && utf8_continues(bytes[at])) ||
             (by_word && at && is_word_letter(bytes[at]) && is_word_letter(bytes[at - 1]));
         if (!continues)
             TRY(VEC_PUSH(work->test->job, work->starts, at));

@@ -1,6 +1,7 @@
 /* Checks an oracle before learning from it: it must accept the samples, and reject something. */
 #include "base/random.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "grammar/oracle/state.h"
 
 #include <inttypes.h>
@@ -16,7 +17,7 @@ enum {
 
 static bool continues_character(const educe_oracle *oracle, educe_string text, size_t at) {
     return oracle->options.encoding == EDUCE_ENCODING_TEXT && at < text.size &&
-           (text.bytes[at] & 0xc0) == 0x80;
+           utf8_continues(text.bytes[at]);
 }
 
 static size_t character_start(const educe_oracle *oracle, educe_string text, size_t at) {

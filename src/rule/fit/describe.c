@@ -1,5 +1,7 @@
 #include "rule/fit/describe.h"
 
+#include "base/utf8.h"
+
 enum {
     LONGEST_TEXT = 1000
 };
@@ -21,7 +23,7 @@ educe_status describe_position(educe_job *job, fit_problem *problem, uint64_t or
     shown->size = MIN(item.text.size, LONGEST_TEXT);
     /* Not in the middle of a character. */
     while (shown->size < item.text.size && shown->size > LONGEST_TEXT - 3 &&
-           (item.text.bytes[shown->size] & 0xc0) == 0x80)
+           utf8_continues(item.text.bytes[shown->size]))
         shown->size--;
     return ARENA_DUPLICATE(job, pool, shown->text, item.text.bytes, shown->size);
 }

@@ -280,21 +280,22 @@ static educe_status report_gaps(educe_job *job, const educe_index *index, const 
     return EDUCE_OK;
 }
 
-/* Format 1 dates from when words, lines and cells were read and tested differently. */
+/* Format 1 dates from when words, lines and cells were read and tested differently, and format 2
+ * from when fewer spellings were numbers and times. */
 static educe_status is_outdated(educe_job *job, const educe_index *index, const index_file *file,
                                 bool *outdated) {
     educe_unit unit = educe_data_get_unit(index->data);
-    *outdated = file->version == 1 &&
-                (sequence_is_rearranged(index->data) ||
-                 (unit != EDUCE_UNIT_BYTE && unit != EDUCE_UNIT_CHAR && unit != EDUCE_UNIT_BASE));
-    if (file->version > 1 || *outdated)
+    bool items = unit != EDUCE_UNIT_BYTE && unit != EDUCE_UNIT_CHAR && unit != EDUCE_UNIT_BASE;
+    *outdated = file->version == 1 ? items || sequence_is_rearranged(index->data)
+                                   : file->version == 2 && items && index_keeps_planes(index);
+    if (*outdated || file->version > 2 || (file->version == 2 && !items))
         return EDUCE_OK;
     const formula_list *letters = &index->machine.compiled.letters;
     AUTO(window_program_release) window_program windows = {0};
     TRY(window_compile(job, letters->items, letters->count, &windows));
     for (size_t i = 0; i < windows.test_count; i++)
-        *outdated |=
-            windows.tests[i].kind == LETTER_REGEX || windows.tests[i].kind == LETTER_NUMBER;
+        *outdated |= windows.tests[i].kind == LETTER_NUMBER ||
+                     (windows.tests[i].kind == LETTER_REGEX && file->version == 1);
     return EDUCE_OK;
 }
 

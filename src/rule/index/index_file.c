@@ -9,7 +9,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "index files are little-endian");
 
 enum {
-    FORMAT_VERSION = 2,
+    FORMAT_VERSION = 3,
     WRITE_PAGES = 256
 };
 static const char MAGIC[8] = "educeidx";

@@ -31,6 +31,19 @@ static void move_past(seq_follower *follower, const uint8_t *bytes, size_t size)
     follower->offset += size;
 }
 
+/* As a header does whose columns have changed places. */
+static bool has_same_bytes(const uint8_t *start, const vec_u8 *prologue) {
+    ptrdiff_t surplus[256] = {0};
+    for (size_t i = 0; i < prologue->count; i++) {
+        surplus[start[i]]++;
+        surplus[prologue->items[i]]--;
+    }
+    for (size_t byte = 0; byte < COUNT_OF(surplus); byte++)
+        if (surplus[byte])
+            return false;
+    return true;
+}
+
 /* `waits` is set while the file is too short to tell. */
 static educe_status skip_prologue(educe_job *job, seq_follower *follower, bool *waits) {
     const vec_u8 *prologue = &follower->prologue;
@@ -39,6 +52,9 @@ static educe_status skip_prologue(educe_job *job, seq_follower *follower, bool *
     ssize_t got = pread(follower->fd, start, prologue->count, 0);
     bool agrees = got >= 0 && memcmp(start, prologue->items, (size_t)got) == 0;
     *waits = agrees && (size_t)got < prologue->count;
+    if (!agrees && has_same_bytes(start, prologue))
+        return job_fail_at(job, EDUCE_BAD_INPUT, follower->path, 1, 0,
+                           "the new file has its columns in another order; start again on it");
     if (agrees && !*waits)
         move_past(follower, start, prologue->count);
     return EDUCE_OK;
