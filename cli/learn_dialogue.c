@@ -88,7 +88,8 @@ static void show_rule(const educe_learned_rule *rule) {
 }
 
 static int show_question(const session *s, const educe_learn_question *question) {
-    static const char *const REASONS[] = {[EDUCE_ASK_DISPUTED] = "Good rules disagree about this:",
+    static const char *const REASONS[] = {[EDUCE_ASK_DISPUTED] =
+                                              "The labels so far leave this in doubt:",
                                           [EDUCE_ASK_UNSEEN] = "Nothing like this has a label:",
                                           [EDUCE_ASK_PICKED] = "The rule picks this:",
                                           [EDUCE_ASK_SEARCHED] = "The search found this:"};

@@ -124,7 +124,7 @@ class Indexes(CommandTest):
             indexed = self.run_educe(*command, "--index", index, status=(0, 1))
             fresh = self.educe(*command, status=indexed.returncode)
             self.assertEqual(indexed.stdout, fresh)
-            self.assertTrue("earlier educe" in indexed.stderr or index == "learn.index")
+            self.assertIn("earlier educe", indexed.stderr)
 
     def test_each_candidate_reads_the_data_in_its_own_way(self):
         self.write("a.csv", "case,step\n1,a\n2,a\n1,b\n")

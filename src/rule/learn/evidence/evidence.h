@@ -30,7 +30,8 @@
 typedef enum {
     LABELS_SOUGHT, /* by someone who looked for yeses, and for noes */
     LABELS_CENSUS, /* not at all: nearly every position has a label */
-    LABELS_ASKED   /* by the questions of questions.h */
+    LABELS_ASKED,  /* by the questions of questions.h */
+    LABELS_GUESSED /* at even steps among the yeses, and the noes, of a scorecard */
 } learn_sampling;
 
 typedef struct {

@@ -103,7 +103,7 @@ educe_status learn_evidence_prepare(educe_job *job, const learn_excerpt *excerpt
                                     learn_evidence *evidence) {
     AUTO_FREE uint8_t *roles = NULL;
     TRY(ALLOCATE(job, roles, (size_t)excerpt->size));
-    if (!evidence->whole_records)
+    if (!evidence->whole_records && evidence->sampling != LABELS_GUESSED)
         TRY(learn_find_runs(job, excerpt, &evidence->labels));
     for (size_t i = 0; i < evidence->labels.count; i++)
         roles[evidence->labels.items[i].position] = ROLE_LABEL;

@@ -4,6 +4,7 @@
 #ifndef RULE_LEARN_EXCERPT_H
 #define RULE_LEARN_EXCERPT_H
 
+#include "base/hash.h"
 #include "rule/labels/labels.h"
 #include "rule/learn/index/words.h"
 #include "rule/sequence/reader.h"
@@ -95,6 +96,16 @@ int32_t learn_excerpt_find(const learn_excerpt *excerpt, uint64_t ordinal);
 
 static inline uint64_t learn_rank_at(const learn_excerpt *excerpt, int32_t position) {
     return sequence_rank_of(excerpt->data, excerpt->ordinals.items[position]);
+}
+
+/* Positions are drawn in the order of this number, on every run and whatever the rule. So the
+ * answers that were given for one rule also serve the next. */
+static inline uint64_t learn_lot_of(uint64_t ordinal) {
+    return hash_u64(~ordinal);
+}
+
+static inline uint64_t learn_lot_at(const learn_excerpt *excerpt, int32_t position) {
+    return learn_lot_of(excerpt->ordinals.items[position]);
 }
 
 /* region.c */

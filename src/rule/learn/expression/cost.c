@@ -160,15 +160,18 @@ static bool differ_in_one_letter(const learn_letter *a, const learn_letter *b) {
     return differences == 1;
 }
 
-/* A variant of a string that the chain of ors already has is named by its one change. */
-static float variant_saving(const learn_space *space, learn_id chain, learn_id added) {
+bool learn_is_variant(const learn_space *space, learn_id chain, learn_id added) {
     learn_node node = learn_node_of(space, chain);
     if (node.kind == EXPRESSION_OR)
-        return fmaxf(variant_saving(space, node.left, added),
-                     variant_saving(space, node.right, added));
-    if (!differ_in_one_letter(learn_letter_of(space, chain), learn_letter_of(space, added)))
-        return 0;
-    return MAX(0, learn_cost(space, added) - VARIANT_COST);
+        return learn_is_variant(space, node.left, added) ||
+               learn_is_variant(space, node.right, added);
+    return differ_in_one_letter(learn_letter_of(space, chain), learn_letter_of(space, added));
+}
+
+/* A variant is named by its one change. */
+static float variant_saving(const learn_space *space, learn_id chain, learn_id added) {
+    return learn_is_variant(space, chain, added) ? MAX(0, learn_cost(space, added) - VARIANT_COST)
+                                                 : 0;
 }
 
 /* An `or` of tests of the line, which is the commonest rule of all. */

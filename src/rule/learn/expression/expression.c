@@ -154,3 +154,13 @@ void learn_space_release(learn_space *space) {
     free(space->expressions.items);
     interner_release(&space->nodes);
 }
+
+educe_status learn_copy(const learn_space *from, learn_id id, learn_space *to, learn_id *out) {
+    learn_node node = learn_node_of(from, id);
+    *out = id;
+    if (node.kind == EXPRESSION_FIXED || node.kind == EXPRESSION_LETTER)
+        return EDUCE_OK;
+    TRY(learn_copy(from, node.left, to, &node.left));
+    TRY(learn_copy(from, node.right, to, &node.right));
+    return learn_make(to, node, out);
+}

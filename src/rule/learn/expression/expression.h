@@ -173,6 +173,9 @@ float learn_node_cost(const learn_space *space, const learn_node *node);
 float learn_measure_cost(const learn_space *space, const learn_node *atom);
 float learn_test_cost(const learn_space *space, const learn_node *atom);
 
+/* Whether `added` is a string that differs in one letter from one in a chain of ors. */
+bool learn_is_variant(const learn_space *space, learn_id chain, learn_id added);
+
 /* A letter that says the same as the negation of this one, and no more dearly; or LEARN_FALSE. */
 learn_id learn_opposite_of(const learn_space *space, learn_id id);
 
@@ -182,6 +185,10 @@ MUST_USE educe_status learn_negate(learn_space *space, learn_id id, learn_id *ou
 MUST_USE educe_status learn_join(learn_space *space, learn_node_kind kind, learn_id left,
                                  learn_id right, learn_id *out);
 MUST_USE educe_status learn_fill(learn_space *space, learn_id context, learn_id filling,
+                                 learn_id *out);
+
+/* The same expression in another space over the same vocabulary. */
+MUST_USE educe_status learn_copy(const learn_space *from, learn_id id, learn_space *to,
                                  learn_id *out);
 
 /* A part of an expression, and the expression with a hole in its place. */

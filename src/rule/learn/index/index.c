@@ -1,8 +1,13 @@
 #include "rule/learn/index/index.h"
 
 #include "base/hash.h"
+#include "rule/learn/index/words.h"
 #include "rule/sequence/map.h"
 #include "rule/sequence/values.h"
+
+enum {
+    FIRST_WITH_PRESENT_TIMES = 3 /* format of the file */
+};
 
 uint64_t term_column_key(const char *path) {
     return path ? hash_bytes(path, strlen(path)) : 0;
@@ -104,8 +109,14 @@ educe_status educe_learn_index_open(educe_job *job, educe_data *data, const char
                            "this index belongs to a rule; `educe rule index --for-learn` makes one "
                            "for learning");
     TRY(attach_maps(job, index, &grown));
-    if (grown) {
-        job_notice(job, "the data has grown since %s was built, so it is indexed in memory", path);
+    bool is_dated = index->file.version < FIRST_WITH_PRESENT_TIMES &&
+                    !learn_unit_is_letter(educe_data_get_unit(data));
+    if (grown || is_dated) {
+        job_notice(job,
+                   grown ? "the data has grown since %s was built, so it is indexed in memory"
+                         : "%s is from an earlier educe, which read times differently, so the data "
+                           "is indexed in memory",
+                   path);
         sequence_map_detach(data);
         TRY(learn_index_build(job, index));
     } else {

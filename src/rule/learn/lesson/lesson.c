@@ -87,15 +87,14 @@ static bool is_census(const learn_lesson *lesson) {
     return 10 * lesson->all_labels->total >= 9 * candidates;
 }
 
-/* A question is the position with the lowest lot among many. So even a file of labels shows whether
- * it is mostly answers: far more than one in eight of its lots are in the lowest eighth. */
+/* Questions go to positions with low lots. So even a file of labels shows whether it is mostly
+ * answers: its mean lot is no more than that of the lower of two, and far below chance. */
 static bool were_asked(const learn_lesson *lesson) {
-    double count = (double)lesson->labels.count, low = 0;
+    double count = (double)lesson->labels.count, mean = 0;
     for (size_t i = 0; i < lesson->labels.count; i++)
-        low += learn_lot_of(lesson->excerpt->ordinals.items[lesson->labels.items[i].position]) <
-               UINT64_MAX / 8;
-    double deviation = sqrt(count / 8 * 7 / 8);
-    return low >= 0.4 * count && low > count / 8 + 4 * deviation;
+        mean += (double)learn_lot_at(lesson->excerpt, lesson->labels.items[i].position) /
+                (double)UINT64_MAX / count;
+    return mean < 1.0 / 3 && mean < 0.5 - 3.5 / sqrt(12 * count);
 }
 
 educe_status learn_lesson_prepare(educe_job *job, learn_lesson *lesson) {
@@ -217,6 +216,17 @@ static educe_status list_picks(learn_search *search, learn_id rule, learn_lesson
     return EDUCE_OK;
 }
 
+/* A scorecard needs answers. Yeses that were sought out would make it expect far too many. */
+static educe_status heed_scorecard(const learn_lesson *lesson, const learn_scorecard *card,
+                                   learn_scored *chosen, learn_belief *belief) {
+    if (lesson->sampling != LABELS_ASKED || card->search->evidence.whole.yes == 0)
+        return EDUCE_OK;
+    bool beaten;
+    TRY(learn_scorecard_is_beaten(card, chosen->rule, &beaten));
+    return beaten ? EDUCE_OK
+                  : learn_scorecard_imitate(card, effort_for(lesson, true), chosen, belief);
+}
+
 educe_status learn_lesson_search(educe_job *job, learn_lesson *lesson) {
     AUTO(learn_search_release) learn_search search = {0};
     AUTO_FREE vec_u32 order = {0};
@@ -231,6 +241,9 @@ educe_status learn_lesson_search(educe_job *job, learn_lesson *lesson) {
         TRY(search_without(job, lesson, LEARN_FOLDS, LARGE_SAMPLE, &search));
         TRY(learn_choose(&search, &chosen, &lesson->belief));
     }
+    AUTO(learn_scorecard_release) learn_scorecard card = {0};
+    TRY(learn_scorecard_fit(&search, &card));
+    TRY(heed_scorecard(lesson, &card, &chosen, &lesson->belief));
     TRY(learn_rank_pool(&search, &order));
     lesson->share = chosen.tally.inside +
                     search.evidence.unseen_share * (chosen.tally.elsewhere - chosen.tally.inside);
@@ -238,7 +251,9 @@ educe_status learn_lesson_search(educe_job *job, learn_lesson *lesson) {
     if (learn_is_indexed(lesson))
         TRY(list_picks(&search, chosen.rule, lesson));
     TRY(list_rivals(&search, &order, chosen, lesson));
-    return learn_find_questions(&search, chosen.rule, lesson->skipped, &lesson->questions);
+    /* A dialogue asks only the first question, so there the turn moves on with each label. */
+    return learn_find_questions(&card, lesson->hurry ? lesson->all_labels->count : 0,
+                                lesson->skipped, &lesson->questions);
 }
 
 educe_status learn_lesson_validate(educe_job *job, learn_lesson *lesson, size_t fold) {
@@ -247,6 +262,11 @@ educe_status learn_lesson_validate(educe_job *job, learn_lesson *lesson, size_t 
     learn_scored chosen;
     learn_belief belief;
     TRY(learn_choose(&search, &chosen, &belief));
+    if (lesson->sampling == LABELS_ASKED) {
+        AUTO(learn_scorecard_release) learn_scorecard card = {0};
+        TRY(learn_scorecard_fit(&search, &card));
+        TRY(heed_scorecard(lesson, &card, &chosen, &belief));
+    }
     TRY(learn_truth_at(
         &search.space, chosen.rule,
         (learn_places){search.evidence.held_out.items, (int32_t)search.evidence.held_out.count}));

@@ -4,7 +4,7 @@
 #define RULE_LEARN_LESSON_H
 
 #include "rule/learn/expression/wording.h"
-#include "rule/learn/search/questions.h"
+#include "rule/learn/lesson/questions.h"
 
 #include <educe/learn.h>
 

@@ -1,5 +1,6 @@
 #include "rule/learn/result/learned.h"
 
+#include "base/utf8.h"
 #include "rule/logic/rule.h"
 
 enum {
@@ -43,9 +44,7 @@ educe_status presenter_add_excerpt(learn_presenter *out, uint64_t ordinal, size_
         TRY(sequence_read(out->job, out->reader, place, &item));
         TRY(sequence_read_plain(out->job, out->reader, &item.text));
     }
-    size_t size = MIN(item.text.size, most);
-    while (size && size < item.text.size && (item.text.bytes[size] & 0xc0) == 0x80)
-        size--;
+    size_t size = most < item.text.size ? utf8_start(item.text.bytes, most) : item.text.size;
     educe_write_printable(text_writer(&out->text), item.text.bytes, size);
     text_add_string(&out->text, size < item.text.size ? "..." : "");
     return EDUCE_OK;

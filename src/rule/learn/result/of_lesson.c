@@ -67,38 +67,23 @@ static educe_status count_picks(learn_presenter *out, const uint64_t *picks,
     return EDUCE_OK;
 }
 
-/* The kinds of question take turns. A dialogue asks only the first, so there the turn moves on with
- * each label. The checks follow, so that whoever answers all the questions
- * learns the precision. */
+/* The checks follow the questions, so that whoever answers them all learns the precision. */
 static educe_status add_questions(learn_presenter *out, const learn_lesson *lesson,
                                   const vec_u64 *checks, educe_learned_rule *result) {
-    static const educe_learn_reason turns[] = {EDUCE_ASK_DISPUTED, EDUCE_ASK_UNSEEN,
-                                               EDUCE_ASK_PICKED, EDUCE_ASK_UNSEEN};
-    const label_set *labels = lesson->all_labels;
-    learn_questions found = lesson->questions;
-    /* A check also measures the rule, but can be learned from at once only if it is held. */
-    bool asks_checks = !lesson->hurry || !lesson->excerpt->reach;
-    if (asks_checks && checks->count) {
-        found.counts[EDUCE_ASK_PICKED] = MIN(checks->count, LEARN_QUESTIONS);
-        memcpy(found.ordinals[EDUCE_ASK_PICKED], checks->items,
-               found.counts[EDUCE_ASK_PICKED] * sizeof *checks->items);
-    }
+    const learn_questions *found = &lesson->questions;
     AUTO_FREE vec_u64 asked = {0};
     educe_learn_question *questions;
-    size_t taken[LEARN_REASONS] = {0}, mixed = COUNT_OF(turns) * LEARN_QUESTIONS;
-    TRY(ARENA_ALLOCATE(out->job, out->pool, questions, LEARN_QUESTIONS + checks->count));
-    for (size_t turn = 0; turn < mixed + (asks_checks ? checks->count : 0); turn++) {
-        size_t place = (turn + (lesson->hurry ? labels->count : 0)) % COUNT_OF(turns);
-        educe_learn_reason reason = turn < mixed ? turns[place] : EDUCE_ASK_PICKED;
-        if (turn < mixed &&
-            (asked.count == LEARN_QUESTIONS || taken[reason] == found.counts[reason]))
+    size_t count = found->count + checks->count;
+    TRY(ARENA_ALLOCATE(out->job, out->pool, questions, count));
+    for (size_t i = 0; i < count; i++) {
+        learn_question next =
+            i < found->count ? found->items[i]
+                             : (learn_question){checks->items[i - found->count], EDUCE_ASK_PICKED};
+        if (learn_is_among(&asked, next.ordinal) ||
+            learn_is_labelled(lesson->all_labels, next.ordinal))
             continue;
-        uint64_t ordinal =
-            turn < mixed ? found.ordinals[reason][taken[reason]++] : checks->items[turn - mixed];
-        if (learn_is_among(&asked, ordinal) || learn_is_labelled(labels, ordinal))
-            continue;
-        TRY(presenter_keep_question(out, ordinal, reason, &questions[asked.count]));
-        TRY(VEC_PUSH(out->job, asked, ordinal));
+        TRY(presenter_keep_question(out, next.ordinal, next.reason, &questions[asked.count]));
+        TRY(VEC_PUSH(out->job, asked, next.ordinal));
     }
     result->questions = questions;
     result->question_count = asked.count;

@@ -76,9 +76,12 @@ static educe_status prune(learn_search *search, learn_scored *chosen) {
         TRY(learn_offer(search, shorter.rule, &shorter));
         bool saves_one_label =
             shorter.tally.errors == chosen->tally.errors + 1 && !search->evidence.whole_records;
-        if (saves_one_label
-                ? shorter.score > chosen->score - SLIP_MARGIN
-                : shorter.score > chosen->score && shorter.tally.errors <= chosen->tally.errors) {
+        /* An alternative may earn its score merely by evening out the share that is picked. */
+        bool is_better = shorter.score > chosen->score ||
+                         (site.parent == EXPRESSION_OR &&
+                          unpatched_score(search, shorter) > unpatched_score(search, *chosen));
+        if (saves_one_label ? shorter.score > chosen->score - SLIP_MARGIN
+                            : is_better && shorter.tally.errors <= chosen->tally.errors) {
             *chosen = shorter;
             return prune(search, chosen);
         }
@@ -158,6 +161,6 @@ educe_status learn_choose(learn_search *search, learn_scored *chosen, learn_beli
     const uint64_t *picks;
     TRY(learn_picks_of(search, chosen->rule, &picks));
     *belief = (learn_belief){unpatched_score(search, *chosen),
-                             learn_expected_f1(evidence, &committee, picks)};
+                             .agreement = learn_expected_f1(evidence, &committee, picks)};
     return EDUCE_OK;
 }

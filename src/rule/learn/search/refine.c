@@ -156,17 +156,25 @@ static size_t affordable(const refiner *search, int32_t positions, float changes
     return (size_t)MAX(POSITIONS_PER_SITE / each, FEWEST_QUALIFIERS);
 }
 
+static educe_status widen_by(refiner *search, learn_id part, learn_places places, learn_id other) {
+    learn_places added;
+    learn_id both;
+    TRY(learn_places_of(search->space, other, &added));
+    if (added.count > 8 * places.count + 200)
+        return EDUCE_OK;
+    TRY(learn_join(search->space, EXPRESSION_OR, part, other, &both));
+    return try_part(search, both);
+}
+
+/* A variant of a string may show no promise alone, but it is cheap to add. */
 static educe_status widen(refiner *search, learn_id part, learn_places places) {
-    size_t count = MIN(search->promising->count, affordable(search, places.count, 1));
-    for (size_t i = 0; i < count; i++) {
-        learn_id other = search->promising->items[i], both;
-        learn_places added;
-        TRY(learn_places_of(search->space, other, &added));
-        if (added.count > 8 * places.count + 200)
-            continue;
-        TRY(learn_join(search->space, EXPRESSION_OR, part, other, &both));
-        TRY(try_part(search, both));
-    }
+    size_t room = affordable(search, places.count, 1);
+    for (size_t i = 0; i < MIN(search->promising->count, room); i++)
+        TRY(widen_by(search, part, places, search->promising->items[i]));
+    learn_id end = (learn_id)(LEARN_FIRST_LETTER + search->space->vocabulary->letters.count);
+    for (learn_id other = LEARN_FIRST_LETTER; other < end && room; other++)
+        if (learn_is_variant(search->space, part, other) && room--)
+            TRY(widen_by(search, part, places, other));
     return EDUCE_OK;
 }
 

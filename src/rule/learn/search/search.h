@@ -86,8 +86,9 @@ MUST_USE educe_status learn_offer_lists(learn_search *search);
 /* choose.c */
 
 typedef struct {
-    float lead;      /* the bits that a rule gains beyond its price */
-    float agreement; /* the F1 that it can expect, if one of the good rules is the truth */
+    float lead;        /* the bits that a rule gains beyond its price */
+    float agreement;   /* the F1 that it can expect, if one of the good rules is the truth */
+    bool is_imitation; /* then the truth is taken from a scorecard, and there is no lead */
 } learn_belief;
 
 MUST_USE educe_status learn_choose(learn_search *search, learn_scored *chosen,

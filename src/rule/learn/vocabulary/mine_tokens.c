@@ -3,6 +3,7 @@
  * spelling.c writes for it matches. */
 #include "rule/learn/vocabulary/miner.h"
 
+#include "base/utf8.h"
 #include "rule/sequence/letters/characters.h"
 
 enum {
@@ -119,7 +120,7 @@ static educe_status note_fields(const value_miner *value) {
 }
 
 static bool starts_character(sequence_text text, size_t at) {
-    return at == text.size || (text.bytes[at] & 0xc0) != 0x80;
+    return at == text.size || !utf8_continues((uint8_t)text.bytes[at]);
 }
 
 static educe_status note_affixes(const value_miner *value) {

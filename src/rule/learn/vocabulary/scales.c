@@ -3,6 +3,7 @@
  * and the rounder the cheaper. */
 #include "rule/learn/vocabulary/miner.h"
 
+#include "base/utf8.h"
 #include "rule/sequence/letters/characters.h"
 
 #include <math.h>
@@ -156,7 +157,7 @@ static void read_lengths(scale_miner *miner, const learn_column *column) {
         sequence_text text = learn_value(column, i);
         size_t length = 0;
         for (size_t at = 0; at < text.size && text.bytes[at] != '\n'; at++)
-            length += (text.bytes[at] & 0xc0) != 0x80;
+            length += !utf8_continues((uint8_t)text.bytes[at]);
         miner->numbers.items[i] = (double)MIN(length, 10000);
     }
 }

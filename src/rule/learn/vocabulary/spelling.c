@@ -1,6 +1,7 @@
 /* Turns what was mined into letter tests. Text from the data stays text in them. */
 #include "rule/learn/vocabulary/miner.h"
 
+#include "base/utf8.h"
 #include "rule/sequence/letters/characters.h"
 
 void learn_escape(text_buffer *regex, sequence_text text) {
@@ -19,8 +20,7 @@ void learn_escape(text_buffer *regex, sequence_text text) {
 }
 
 static bool is_word_character_at(sequence_text text, size_t at) {
-    while (at && (text.bytes[at] & 0xc0) == 0x80)
-        at--;
+    at = utf8_start(text.bytes, at);
     uint32_t code;
     seq_decode(text.bytes + at, text.size - at, &code);
     return learn_is_word_character(code);

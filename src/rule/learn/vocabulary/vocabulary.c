@@ -28,6 +28,7 @@ typedef VEC(test_census) census_list;
 typedef struct learn_lexicon {
     learn_miner miner;
     census_list distinct; /* likeliest first */
+    uint64_t choice;      /* a hash of those that are the letters now, or 0 */
 } learn_lexicon;
 
 static uint64_t signature_of(int32_t position) {
@@ -321,23 +322,36 @@ educe_status learn_vocabulary_mine(educe_job *job, const learn_excerpt *excerpt,
     return learn_mine_scales(job, excerpt, vocabulary);
 }
 
-educe_status learn_vocabulary_choose(educe_job *job, learn_places labelled, learn_places wanted,
-                                     learn_vocabulary *vocabulary) {
-    learn_miner *miner = &vocabulary->lexicon->miner;
+static educe_status replace_letters(const learn_miner *miner, const census_list *chosen,
+                                    learn_vocabulary *vocabulary) {
+    educe_job *job = miner->job;
     const learn_excerpt *excerpt = miner->excerpt;
-    AUTO_FREE census_list chosen = {0};
-    miner->job = job;
     vocabulary->letters.count = 0;
     arena_release(&vocabulary->letter_pool);
-    TRY(keep_likely(vocabulary->lexicon, wanted, &chosen));
-    TRY(make_letters(miner, &chosen, vocabulary));
+    TRY(make_letters(miner, chosen, vocabulary));
     if (excerpt->unit != EDUCE_UNIT_BASE)
-        TRY(add_endings(miner, &chosen, vocabulary));
+        TRY(add_endings(miner, chosen, vocabulary));
     TRY(add_edge(job, excerpt, LEARN_FIRST, vocabulary));
     TRY(add_edge(job, excerpt, LEARN_LAST, vocabulary));
     VEC_SORT(vocabulary->letters, cheapest_first);
-    TRY(pair_opposites(job, excerpt->size, vocabulary));
-    return learn_mine_ranks(job, excerpt, labelled, vocabulary);
+    return pair_opposites(job, excerpt->size, vocabulary);
+}
+
+educe_status learn_vocabulary_choose(educe_job *job, learn_places labelled, learn_places wanted,
+                                     learn_vocabulary *vocabulary) {
+    learn_lexicon *lexicon = vocabulary->lexicon;
+    AUTO_FREE census_list chosen = {0};
+    lexicon->miner.job = job;
+    TRY(keep_likely(lexicon, wanted, &chosen));
+    uint64_t choice = 1;
+    for (size_t i = 0; i < chosen.count; i++)
+        choice = hash_u64(choice + chosen.items[i].test);
+    if (choice != lexicon->choice) { /* most answers in a dialogue change nothing */
+        lexicon->choice = 0;
+        TRY(replace_letters(&lexicon->miner, &chosen, vocabulary));
+        lexicon->choice = choice;
+    }
+    return learn_mine_ranks(job, lexicon->miner.excerpt, labelled, vocabulary);
 }
 
 void learn_vocabulary_release(learn_vocabulary *vocabulary) {

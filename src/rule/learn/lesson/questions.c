@@ -1,4 +1,4 @@
-#include "rule/learn/search/questions.h"
+#include "rule/learn/lesson/questions.h"
 
 #include "base/bits.h"
 #include "rule/learn/search/committee.h"
@@ -11,14 +11,16 @@
 /* A question is worth its information times this power of the number of positions like it. */
 #define COMMONNESS 0.3F
 
-/* Likeness is in bits, but counts the many letters of a line as if they were independent. */
-#define LIKENESS_WEIGHT 0.5F
-#define MOST_LIKENESS 3.0F
-#define PRIOR_LABELS 4.0F
-
 enum {
     MOST_NOVELTIES = 400
 };
+
+typedef enum {
+    KIND_DISPUTED,
+    KIND_UNSEEN,
+    KIND_DOUBTED,
+    QUESTION_KINDS
+} question_kind;
 
 /* The unlabelled positions on which the members vote alike. */
 typedef struct {
@@ -29,35 +31,31 @@ typedef struct {
 typedef struct {
     learn_search *search;
     const learn_excerpt *excerpt;
-    learn_questions *questions;
-    uint64_t *open; /* by position: it is in the universe, and neither labelled nor asked */
-    uint64_t *like_labelled; /* by position: it lies in what a label or a question is about */
+    const learn_scorecard *card;
+    VEC(int32_t) found[QUESTION_KINDS]; /* positions, the most useful first */
+    uint64_t *open;    /* by position: it is in the universe, and neither labelled nor asked */
+    uint64_t *covered; /* by position: it has a label, or is asked about */
 } examiner;
 
 static void release_examiner(examiner *asker) {
+    for (size_t kind = 0; kind < QUESTION_KINDS; kind++)
+        free(asker->found[kind].items);
     free(asker->open);
-    free(asker->like_labelled);
-}
-
-static uint64_t lot_at(const examiner *asker, int32_t at) {
-    return learn_lot_of(asker->excerpt->ordinals.items[at]);
+    free(asker->covered);
 }
 
 static void cover(examiner *asker, int32_t at) {
-    int32_t last = asker->search->evidence.whole_records ? asker->excerpt->record_last[at] : at;
     bits_clear(asker->open, (size_t)at);
-    for (; at <= last; at++)
-        bits_set(asker->like_labelled, (size_t)at);
+    bits_set(asker->covered, (size_t)at);
 }
 
-static bool has_room(const examiner *asker, educe_learn_reason reason) {
-    return asker->questions->counts[reason] < LEARN_QUESTIONS;
+static bool has_room(const examiner *asker, question_kind kind) {
+    return asker->found[kind].count < LEARN_QUESTIONS;
 }
 
-static void ask(examiner *asker, educe_learn_reason reason, int32_t at) {
-    learn_questions *questions = asker->questions;
-    questions->ordinals[reason][questions->counts[reason]++] = asker->excerpt->ordinals.items[at];
+static educe_status ask(examiner *asker, question_kind kind, int32_t at) {
     bits_clear(asker->open, (size_t)at);
+    return VEC_PUSH(asker->search->space.job, asker->found[kind], at);
 }
 
 typedef VEC(voting_pattern) voting_patterns;
@@ -81,7 +79,8 @@ static educe_status list_patterns(const examiner *asker, const learn_committee *
         }
         voting_pattern *pattern = &patterns->items[number];
         pattern->count++;
-        if (lot_at(asker, found.position) < lot_at(asker, pattern->position))
+        if (learn_lot_at(asker->excerpt, found.position) <
+            learn_lot_at(asker->excerpt, pattern->position))
             pattern->position = found.position;
     }
     return EDUCE_OK;
@@ -120,7 +119,7 @@ static educe_status ask_disputed(examiner *asker) {
     TRY(learn_rank_pool(asker->search, &order));
     TRY(learn_convene(asker->search, &order, HALVING, &committee));
     TRY(list_patterns(asker, &committee, &patterns));
-    while (has_room(asker, EDUCE_ASK_DISPUTED)) {
+    while (has_room(asker, KIND_DISPUTED)) {
         const voting_pattern *best = NULL;
         float most = 0;
         for (size_t i = 0; i < patterns.count; i++) {
@@ -131,20 +130,35 @@ static educe_status ask_disputed(examiner *asker) {
         }
         if (!best)
             break;
-        ask(asker, EDUCE_ASK_DISPUTED, best->position);
+        TRY(ask(asker, KIND_DISPUTED, best->position));
         split_camps(committee.count, best->votes, camps);
     }
     return EDUCE_OK;
 }
 
+static educe_status ask_doubted(examiner *asker) {
+    const learn_evidence *evidence = &asker->search->evidence;
+    AUTO_FREE uint64_t *open = NULL;
+    AUTO_FREE vec_u32 slots = {0};
+    TRY(ALLOCATE(asker->search->space.job, open, evidence->words));
+    for (int32_t slot = 0; slot < evidence->universe.count; slot++)
+        if (bits_get(asker->open, (size_t)evidence->universe.at[slot]))
+            bits_set(open, (size_t)slot);
+    TRY(learn_scorecard_doubts(asker->card, open, LEARN_QUESTIONS, &slots));
+    for (size_t i = 0; i < slots.count; i++)
+        TRY(ask(asker, KIND_DOUBTED, evidence->universe.at[slots.items[i]]));
+    if (slots.count) /* which is asked before any that is unseen */
+        cover(asker, evidence->universe.at[slots.items[0]]);
+    return EDUCE_OK;
+}
+
 /* The open position among these with the lowest lot, or -1. */
-static int32_t draw(const examiner *asker, learn_places places, const uint64_t *wanted) {
+static int32_t draw(const examiner *asker, learn_places places) {
     int32_t drawn = -1;
     for (int32_t i = 0; i < places.count; i++) {
         int32_t at = places.at[i];
-        at = asker->search->evidence.whole_records ? asker->excerpt->record_first[at] : at;
-        if ((!wanted || bits_get(wanted, (size_t)i)) && bits_get(asker->open, (size_t)at) &&
-            (drawn < 0 || lot_at(asker, at) < lot_at(asker, drawn)))
+        if (bits_get(asker->open, (size_t)at) &&
+            (drawn < 0 || learn_lot_at(asker->excerpt, at) < learn_lot_at(asker->excerpt, drawn)))
             drawn = at;
     }
     return drawn;
@@ -152,7 +166,7 @@ static int32_t draw(const examiner *asker, learn_places places, const uint64_t *
 
 static bool is_unseen(const examiner *asker, learn_places places) {
     for (int32_t i = 0; i < places.count; i++)
-        if (bits_get(asker->like_labelled, (size_t)places.at[i]))
+        if (bits_get(asker->covered, (size_t)places.at[i]))
             return false;
     return true;
 }
@@ -161,41 +175,19 @@ static int compare_positions(const void *a, const void *b) {
     return COMPARE(*(const int32_t *)a, *(const int32_t *)b);
 }
 
+static float chance_at(const examiner *asker, int32_t at) {
+    learn_places universe = asker->search->evidence.universe;
+    const int32_t *found =
+        bsearch(&at, universe.at, (size_t)universe.count, sizeof at, compare_positions);
+    return learn_scorecard_chance(asker->card, (size_t)(found - universe.at));
+}
+
 /* A letter that no label has, with a position that has it. */
 typedef struct {
     learn_places places;
     int32_t position;
-    float likeness, worth;
+    float worth;
 } novelty;
-
-typedef VEC(novelty) novelties;
-
-/* Sums, over the letters that a position shares with labels, how much commoner each is among the
- * yeses than among the noes. Both shares are drawn towards that of the data. */
-static educe_status add_likeness(const examiner *asker, novelties *found) {
-    learn_space *space = &asker->search->space;
-    const learn_evidence *evidence = &asker->search->evidence;
-    for (size_t i = 0; i < space->vocabulary->letters.count && found->count; i++) {
-        TRY(job_check(space->job));
-        learn_places places = space->vocabulary->letters.items[i].places;
-        float usual = (float)places.count / (float)space->excerpt->size, with[2] = {0},
-              all[2] = {0};
-        TRY(learn_truth_at(space, (learn_id)(LEARN_FIRST_LETTER + i), evidence->labelled));
-        for (size_t label = 0; label < evidence->labels.count; label++) {
-            all[evidence->labels.items[label].yes]++;
-            with[evidence->labels.items[label].yes] += (float)space->values[label];
-        }
-        if (with[false] + with[true] == 0)
-            continue;
-        float bits = log2f((with[true] + PRIOR_LABELS * usual) / (all[true] + PRIOR_LABELS) /
-                           (with[false] + PRIOR_LABELS * usual) * (all[false] + PRIOR_LABELS));
-        for (novelty *each = found->items; each < found->items + found->count; each++)
-            if (bsearch(&each->position, places.at, (size_t)places.count, sizeof *places.at,
-                        compare_positions))
-                each->likeness += bits;
-    }
-    return EDUCE_OK;
-}
 
 static int by_worth(const void *a, const void *b) {
     const novelty *first = a, *second = b;
@@ -203,41 +195,51 @@ static int by_worth(const void *a, const void *b) {
                                          : COMPARE(first->position, second->position);
 }
 
-/* The letters come cheapest first, and so the common kinds of line and values do. One is worth the
- * more, the more positions have it and the more they are like the yeses. */
+/* The letters come cheapest first, and so the common kinds of line do. One is worth the more, the
+ * cheaper it is and the likelier its line is a yes. */
 static educe_status ask_unseen(examiner *asker) {
     const learn_vocabulary *vocabulary = asker->search->space.vocabulary;
-    AUTO_FREE novelties found = {0};
+    AUTO_FREE VEC(novelty) found = {0};
     for (size_t i = 0; i < vocabulary->letters.count && found.count < MOST_NOVELTIES; i++) {
-        novelty added = {.places = vocabulary->letters.items[i].places};
-        added.position = is_unseen(asker, added.places) ? draw(asker, added.places, NULL) : -1;
-        added.worth = -vocabulary->letters.items[i].cost;
-        if (added.position >= 0)
-            TRY(VEC_PUSH(asker->search->space.job, found, added));
+        const learn_letter *letter = &vocabulary->letters.items[i];
+        int32_t at = is_unseen(asker, letter->places) ? draw(asker, letter->places) : -1;
+        if (at >= 0)
+            TRY(VEC_PUSH(
+                asker->search->space.job, found,
+                (novelty){letter->places, at, exp2f(-letter->cost) * chance_at(asker, at)}));
     }
-    TRY(add_likeness(asker, &found));
-    for (novelty *each = found.items; each < found.items + found.count; each++)
-        each->worth += MAX(MIN(LIKENESS_WEIGHT * each->likeness, MOST_LIKENESS), -MOST_LIKENESS);
     VEC_SORT(found, by_worth);
-    for (size_t i = 0; has_room(asker, EDUCE_ASK_UNSEEN); i++) {
-        int32_t at = i < found.count ? found.items[i].position
-                                     : draw(asker, asker->search->evidence.universe, NULL);
-        if (at < 0)
-            break;
-        if (i >= found.count || is_unseen(asker, found.items[i].places)) {
-            ask(asker, EDUCE_ASK_UNSEEN, at);
-            cover(asker, at);
+    for (size_t i = 0; i < found.count && has_room(asker, KIND_UNSEEN); i++)
+        if (is_unseen(asker, found.items[i].places)) {
+            TRY(ask(asker, KIND_UNSEEN, found.items[i].position));
+            cover(asker, found.items[i].position);
         }
-    }
     return EDUCE_OK;
 }
 
-educe_status learn_find_questions(learn_search *search, learn_id chosen, const vec_u64 *skipped,
+/* A kind that has run out leaves its turn to the scorecard. */
+static void take_turns(const examiner *asker, size_t first, learn_questions *questions) {
+    static const question_kind TURNS[] = {KIND_DOUBTED, KIND_UNSEEN, KIND_DISPUTED, KIND_DOUBTED};
+    size_t taken[QUESTION_KINDS] = {0};
+    for (size_t turn = first;
+         turn < first + COUNT_OF(TURNS) * LEARN_QUESTIONS && questions->count < LEARN_QUESTIONS;
+         turn++) {
+        question_kind kind = TURNS[turn % COUNT_OF(TURNS)];
+        kind = taken[kind] < asker->found[kind].count ? kind : KIND_DOUBTED;
+        if (taken[kind] < asker->found[kind].count)
+            questions->items[questions->count++] = (learn_question){
+                asker->excerpt->ordinals.items[asker->found[kind].items[taken[kind]++]],
+                kind == KIND_UNSEEN ? EDUCE_ASK_UNSEEN : EDUCE_ASK_DISPUTED};
+    }
+}
+
+educe_status learn_find_questions(const learn_scorecard *card, size_t first, const vec_u64 *skipped,
                                   learn_questions *questions) {
+    learn_search *search = card->search;
     const learn_evidence *evidence = &search->evidence;
-    AUTO(release_examiner) examiner asker = {search, search->space.excerpt, .questions = questions};
+    AUTO(release_examiner) examiner asker = {search, search->space.excerpt, .card = card};
     TRY(ALLOCATE(search->space.job, asker.open, bits_words((size_t)asker.excerpt->size)));
-    TRY(ALLOCATE(search->space.job, asker.like_labelled, bits_words((size_t)asker.excerpt->size)));
+    TRY(ALLOCATE(search->space.job, asker.covered, bits_words((size_t)asker.excerpt->size)));
     for (int32_t slot = 0; slot < evidence->universe.count; slot++)
         bits_set(asker.open, (size_t)evidence->universe.at[slot]);
     for (int32_t i = 0; i < evidence->labelled.count; i++)
@@ -249,11 +251,9 @@ educe_status learn_find_questions(learn_search *search, learn_id chosen, const v
     }
     if (evidence->whole.yes > 0)
         TRY(ask_disputed(&asker));
-    TRY(ask_unseen(&asker));
-    const uint64_t *picks;
-    TRY(learn_picks_of(search, chosen, &picks));
-    for (int32_t at;
-         has_room(&asker, EDUCE_ASK_PICKED) && (at = draw(&asker, evidence->universe, picks)) >= 0;)
-        ask(&asker, EDUCE_ASK_PICKED, at);
+    TRY(ask_doubted(&asker));
+    if (asker.excerpt->unit == EDUCE_UNIT_LINE && !evidence->whole_records)
+        TRY(ask_unseen(&asker));
+    take_turns(&asker, first, questions);
     return EDUCE_OK;
 }
