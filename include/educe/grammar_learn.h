@@ -52,7 +52,7 @@ typedef struct educe_grammar_learn_options {
     unsigned precision_trials;
     uint64_t seed;
 
-    uint64_t max_queries; /* by default 100,000 for `auto` without max_seconds, and else no limit */
+    uint64_t max_queries; /* by default 250,000 for `auto` without max_seconds, and else no limit */
     double max_seconds;   /* no limit by default */
     uint64_t max_bytes;   /* of the learner's tables; 4 GiB by default */
     uint64_t reserved[16];

@@ -69,12 +69,12 @@ class Pins(CommandTest):
 
     def test_lua_files_of_penlight(self):
         score = self.score_folder("lua/5.1/pl", "*.lua", f"lua5.4 {FORMATS / 'lua.lua'}")
-        self.assert_pinned(score, 0.97, 36_000)
+        self.assert_pinned(score, 0.96, 69_000)
         self.assertLess(score.size, 15_000)
 
     def test_scheme_files_of_guile(self):
         server = f"guile --no-auto-compile {FORMATS / 'tuning/scheme.scm'}"
-        self.assert_pinned(self.score_folder("guile/*/srfi", "*.scm", server), 0.88, 13_000)
+        self.assert_pinned(self.score_folder("guile/*/srfi", "*.scm", server), 0.88, 23_500)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,9 @@
 #include <stdio.h>
 
 enum {
-    USUAL_QUERIES = 100000 /* the search winds down here if there is no budget at all */
+    /* The search winds down here if there is no budget at all. A language as large as C ends by
+     * itself well before. */
+    USUAL_QUERIES = 250000
 };
 
 static void task_release(contest_task *task) {

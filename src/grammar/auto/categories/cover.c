@@ -2,9 +2,9 @@
 #include "grammar/auto/categories/learner.h"
 
 enum {
-    LONGEST_FIRST_WITNESS = 30,
-    MOST_EXPLANATIONS = 8, /* of one witness, which repairs keep losing */
-    WRAPPER_TOKENS = 12,   /* the commonest, which are tried between inputs */
+    LONGEST_FIRST_WITNESS = 30, /* beyond the shortest so far */
+    MOST_EXPLANATIONS = 8,      /* of one witness, which repairs keep losing */
+    WRAPPER_TOKENS = 12,        /* the commonest, which are tried between inputs */
     LONGEST_FRAME = 10,
     MOST_FRAMES = 8,
     FRAME_PROBES = 4
@@ -62,6 +62,7 @@ typedef struct {
     category_learner *l;
     map64 shown; /* pairs of neighbours */
     vec_phrases found;
+    size_t shortest;
 } pair_search;
 
 static size_t find_new_pair(void *user, span string) {
@@ -77,7 +78,9 @@ static size_t find_new_pair(void *user, span string) {
 
 static bool note_pairs(void *user, span witness) {
     pair_search *search = user;
-    if (witness.size > LONGEST_FIRST_WITNESS || has_local(witness)) {
+    search->shortest = MIN(search->shortest, witness.size);
+    if (witness.size > MIN(search->shortest + LONGEST_FIRST_WITNESS, SHORT_PHRASE) ||
+        has_local(witness)) {
         size_t at = find_new_pair(search, witness);
         tally_up(search->l->p, &search->shown,
                  map_pair(span_at(witness, at - 1), span_at(witness, at)));
@@ -146,6 +149,24 @@ static void choose_wrapper(category_learner *l, const vec_u32 *uses) {
     answers_choose_wrapper(&l->oracle, &candidates, &l->witnesses);
 }
 
+/* Where inputs are so long that no witness can show two in a row, that is asked outright. */
+static void make_rules_of_witnesses(category_learner *l) {
+    bool are_long = l->witnesses.count && 2 * l->witnesses.items[0].size > SHORT_PHRASE;
+    symbol records = are_long ? learner_new_category(l) : NO_SYMBOL;
+    rules_restore(&l->g, &(vec_productions){0});
+    for (size_t i = 0; i < l->witnesses.count; i++) {
+        span witness = span_of(&l->witnesses.items[i]);
+        if (rules_scope_of(&l->g, witness))
+            continue;
+        bool repeats = are_long && learner_ask(l, JOIN(witness, witness));
+        rules_add(&l->g, production_of(repeats ? records : START, witness));
+        if (repeats) {
+            rules_add(&l->g, production_of(START, ONE(records)));
+            rules_add(&l->g, production_of(records, JOIN(ONE(records), ONE(records))));
+        }
+    }
+}
+
 void cover_pairs(category_learner *l) {
     AUTO_FREE vec_symbols room = {0};
     AUTO_FREE vec_u32 uses = {0};
@@ -167,7 +188,7 @@ void cover_pairs(category_learner *l) {
             most = weight;
         }
     }
-    pair_search search = {.l = l};
+    pair_search search = {.l = l, .shortest = SIZE_MAX};
     for (size_t i = 0; i < l->lessons.count; i++)
         shrinker_exhaust(&l->cutter, learner_document(l, l->lessons.items[i], &room),
                          &(curiosity){&search, find_new_pair, NULL, note_pairs, true});
@@ -178,16 +199,25 @@ void cover_pairs(category_learner *l) {
     size_t deferred = 0;
     for (size_t i = 0; i < l->deferred.count; i++) {
         span witness = span_of(&l->deferred.items[i]);
-        if (rules_scope_of(&l->g, witness)) {
+        if (rules_scope_of(&l->g, witness))
             l->deferred.items[deferred++] = l->deferred.items[i];
-        } else {
+        else
             add_witness(l, witness);
-            rules_add(&l->g, production_of(START, witness));
-        }
     }
     l->deferred.count = deferred;
+    make_rules_of_witnesses(l);
     find_starters(l, &uses, &firsts);
     choose_wrapper(l, &uses);
+}
+
+void cover_begin_again(category_learner *l) {
+    map64 *forgotten[] = {&l->explained, &l->banned,       &l->habits,
+                          &l->cells,     &l->barren_seeds, &l->rejected_blocks};
+    for (size_t i = 0; i < COUNT_OF(forgotten); i++)
+        map_clear(forgotten[i]);
+    for (size_t i = 0; i < l->witnesses.count; i++)
+        tally_up(l->p, &l->explained, span_hash(span_of(&l->witnesses.items[i])));
+    make_rules_of_witnesses(l);
 }
 
 static size_t find_error(void *user, span string) {

@@ -5,7 +5,8 @@
 #include "grammar/auto/categories/learner.h"
 
 enum {
-    ROUND = 50, /* strings */
+    ROUND = 50,                /* strings */
+    FAULTS_OF_ALL_FILES = 500, /* about as many as strings are tested, so shares are compared */
     LEAST_ROUNDS = 10,
     MOST_ROUNDS = 40,
     ROUNDS_PER_CURE = 4, /* without a fault that can be cured, after which the test ends */
@@ -157,7 +158,8 @@ static word draw_token(category_learner *l, symbol kind) {
     form_draw(&l->spelled, &forms->items[rng_below(l->trees.random, forms->count)]);
     word text = prober_keep_query(l->p);
     /* The grammar keeps keywords out of names. */
-    for (size_t other = FIRST_KIND; other < l->lex.kinds.count; other++)
+    for (size_t other = FIRST_KIND;
+         other < l->lex.kinds.count && kind_of(&l->lex, kind)->sort == SORT_NAME; other++)
         if (kind_of(&l->lex, other)->sort == SORT_KEYWORD &&
             word_equal_in_any_case(text, kind_text(&l->lex, other)))
             return KEEP(l->p, text, word_of("q"));
@@ -171,8 +173,7 @@ static word draw_gap(category_learner *l, word left, word right) {
     const quoted_form *comment =
         choice < all->comments.count ? &all->quoted.items[all->comments.items[choice]] : NULL;
     word gap = word_of("");
-    if (comment && !l->pads_comments &&
-        (comment->kind->extent != REGION_LINE || !l->lex.has_lines)) {
+    if (comment && (comment->kind->extent != REGION_LINE || !l->lex.has_lines)) {
         quoted_draw(all, comment);
         gap = KEEP(l->p,
                    comment->kind->extent == REGION_LINE ? l->lex.scanned->line_end : word_of(""));
@@ -189,9 +190,10 @@ static void spell(category_learner *l, spelled *string) {
     tree_yield(g, &string->tokens, &string->derivation, 0);
     for (size_t at = 0; at < string->tokens.size; at++) {
         string->texts[at] = draw_token(l, string->tokens.at[at]);
-        string->gaps[at] = at && l->lex.how == READING_SPACED
-                               ? draw_gap(l, string->texts[at - 1], string->texts[at])
-                               : word_of("");
+        string->gaps[at] = !at || l->lex.how == READING_TIGHT ? word_of("")
+                           : kind_of(&l->lex, string->tokens.at[at - 1])->needs_blank
+                               ? word_of(" ")
+                               : draw_gap(l, string->texts[at - 1], string->texts[at]);
     }
 }
 
@@ -222,6 +224,39 @@ static bool is_valid_with_gap(spelled *string, size_t at, word gap) {
     return is_valid_changed(string, string->tokens.size + at + 1);
 }
 
+static size_t count_files_without_blank(const category_learner *l, symbol kind) {
+    const lexicon *lex = &l->lex;
+    const char *blanks = !lex->has_lines || l->skips_line_ends ? " \t\r\n" : " \t";
+    size_t files = 0;
+    for (size_t i = 0; i < lex->documents.count; i++) {
+        const document *doc = &lex->documents.items[i];
+        bool touches = false;
+        word text = lex->scanned->files.items[i].text;
+        for (size_t at = 0; doc->is_read && at < doc->kinds.count; at++) {
+            size_t end =
+                doc->places.items[at] + lex->spellings.items[doc->spellings.items[at]].text.size;
+            touches |= doc->kinds.items[at] == kind &&
+                       (end >= text.size || !is_one_of(text.at[end], blanks));
+        }
+        files += touches;
+    }
+    return files;
+}
+
+/* For a token whose letters may touch others elsewhere. Each file that has it touching would be
+ * lost, and so outweighs some faults. */
+static bool demand_blank(spelled *string, size_t at, word gap) {
+    category_learner *l = string->l;
+    symbol kind = string->tokens.at[at - 1];
+    token_kind *left = kind_of(&l->lex, kind);
+    if (!left->uses || kind_is_family(left) || left->needs_blank ||
+        !is_valid_with_gap(string, at, KEEP(l->p, word_of(" "), gap)))
+        return false;
+    size_t faults = 1 + tally_up(l->p, &l->kills, hash_pair(kind, ' '));
+    return left->needs_blank = count_files_without_blank(l, kind) * FAULTS_OF_ALL_FILES <
+                               faults * l->lex.documents.count;
+}
+
 static bool cure_gap(spelled *string, size_t at) {
     category_learner *l = string->l;
     word left = string->texts[at - 1], gap = string->gaps[at], right = string->texts[at];
@@ -229,10 +264,8 @@ static bool cure_gap(spelled *string, size_t at) {
         return set_texts_apart(l, left, right);
     bool takes_blank_before = is_valid_with_gap(string, at, KEEP(l->p, word_of(" "), gap));
     bool takes_blank_after = is_valid_with_gap(string, at, KEEP(l->p, gap, word_of(" ")));
-    if (takes_blank_before && takes_blank_after && !l->pads_comments)
-        return l->pads_comments = true;
-    return takes_blank_before != takes_blank_after &&
-           (takes_blank_before ? set_texts_apart(l, left, gap) : set_texts_apart(l, gap, right));
+    return (takes_blank_before && set_texts_apart(l, left, gap)) ||
+           (takes_blank_after && set_texts_apart(l, gap, right));
 }
 
 /* A kind that the corpus lacks is not worth a fault. */
@@ -253,13 +286,16 @@ static bool cure(spelled *string) {
     size_t blamed = first_failure(2 * size, is_valid_changed, string);
     size_t at = blamed % size;
     span tokens = span_of(&string->tokens);
+    word gap = string->gaps[at];
     if (blamed > size)
-        return cure_gap(string, at) || drop_guess(string->l, tokens.at[at - 1]) ||
-               drop_guess(string->l, tokens.at[at]);
+        return cure_gap(string, at) || demand_blank(string, at, gap) ||
+               drop_guess(string->l, tokens.at[at - 1]) || drop_guess(string->l, tokens.at[at]);
     context around = context_of(span_to(tokens, at), span_from(tokens, at + 1));
     token_sort sort = kind_of(&string->l->lex, tokens.at[at])->sort;
     return blamed < size &&
-           ((sort != SORT_TEXT && refine_strict_place(string->l, tokens.at[at], &around)) ||
+           ((sort != SORT_TEXT &&
+             (refine_split_family(string->l, tokens.at[at], string->texts[at], &around) ||
+              refine_strict_place(string->l, tokens.at[at], &around))) ||
             drop_guess(string->l, tokens.at[at]));
 }
 

@@ -422,6 +422,13 @@ bool invent_adopt(category_learner *l, symbol name, const vec_phrases *bodies,
     }
     for (size_t i = 0; i < added.count; i++)
         rules_add(g, added.items[i]);
+    /* The places have tried each phrase by itself, and not yet beside the others. */
+    for (size_t i = 0; i < bodies->count && added.count; i++) {
+        span body = span_of(&bodies->items[i]);
+        if (span_has(body, name) &&
+            !trial_holds(l, (claim){name, body, trial_slots(body), false, false}))
+            added.count = 0;
+    }
     if (added.count) {
         settle_prune(l);
         spread(l, name);

@@ -83,7 +83,6 @@ typedef struct {
     /* How tokens and gaps are spelled. */
     VEC(strict_place) strict;
     VEC(letter_pair) apart;
-    bool pads_comments; /* a comment needs a blank beside it */
     bool glues_start, glues_end, may_end_in_comment;
 
     double precision;
@@ -106,6 +105,8 @@ span learner_document(category_learner *l, size_t number, vec_symbols *room);
 
 /* Makes a rule of START from a witness for each pair of neighbours in the lessons. */
 void cover_pairs(category_learner *l);
+/* Makes the witnesses the only rules, and forgets what has been tried in vain. */
+void cover_begin_again(category_learner *l);
 /* Adds rules until the lessons parse, or the witnesses. */
 void cover_lessons(category_learner *l);
 void cover_witnesses(category_learner *l);
@@ -164,6 +165,8 @@ bool lists_find(category_learner *l, production rule, bool needs_two);
 /* Invents categories for as long as they pay, and tests the result. */
 void invent_revise(category_learner *l, bool is_last);
 
+/* The size of the grammar, with something for each category and each ambiguous rule. */
+size_t simplify_price(category_learner *l);
 /* Says whether the grammar has become smaller. */
 bool simplify(category_learner *l);
 /* Drops each rule without which its own random strings and the witnesses still parse. */
@@ -171,6 +174,8 @@ void simplify_drop_redundant(category_learner *l);
 
 /* Tests until about so many strings in a row are valid. Returns the number of faults. */
 size_t repair_test(category_learner *l, size_t count);
+/* The share of random strings that are invalid. Repairs nothing. */
+double repair_share_of_faults(category_learner *l);
 /* Returns whether the derivation's string is invalid and has been repaired for. */
 bool repair_tree(category_learner *l, tree *t);
 /* Forbids a string whatever that costs. */
@@ -185,6 +190,8 @@ void scopes_copy_categories(category_learner *l);
 void refine_peers(category_learner *l);
 void refine_line_ends(category_learner *l);
 void refine_spellings(category_learner *l);
+/* If the text has a form that only some places take, and not this one, the form becomes a kind. */
+bool refine_split_family(category_learner *l, symbol kind, word text, const context *around);
 /* Finds the forms of the kind again, with one more host. Says no if it has had enough. */
 bool refine_strict_place(category_learner *l, symbol kind, const context *around);
 

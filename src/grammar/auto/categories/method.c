@@ -7,6 +7,9 @@
 
 enum {
     FIRST_REVISION = 40, /* witnesses */
+    /* In symbols. With more, a second search goes astray in as many places as the first. */
+    LARGEST_SEARCHED_AGAIN = 400,
+    WEIGHT_OF_FAULTS = 10, /* 1% of invalid strings is as bad as a tenth more rules */
     FINAL_TEST = 600,
     SAMPLES_CHECKED = 60,
     LONGEST_CHECKED = 4000
@@ -121,18 +124,13 @@ static void publish_attempt(categories *self, attempt *own) {
     self->best = self->best ? self->best : own;
 }
 
-static void find_rules(categories *self, attempt *own) {
-    category_learner *l = &own->learner;
-    lexicon_finish(&l->lex);
-    if (prober_failed(l->p))
-        return;
-    cover_pairs(l);
+static void take_witnesses(category_learner *l) {
     invent_revise(l, false);
     for (size_t i = 0; i < l->deferred.count; i++)
         cover_string(l, span_of(&l->deferred.items[i]));
-    publish_attempt(self, own);
-    cover_lessons(l);
-    publish_attempt(self, own);
+}
+
+static void polish(category_learner *l) {
     for (size_t size = SIZE_MAX;
          (double)rules_size(&l->g) < WORTH_A_ROUND * (double)size && prober_may_grow(l->p);) {
         size = rules_size(&l->g);
@@ -140,6 +138,40 @@ static void find_rules(categories *self, attempt *own) {
         simplify(l);
         cover_lessons(l);
     }
+}
+
+static double cost_of_rules(category_learner *l) {
+    return (double)simplify_price(l) * (1 + WEIGHT_OF_FAULTS * repair_share_of_faults(l));
+}
+
+/* The search is greedy, and its first choices rest on the least evidence. One that starts from all
+ * the witnesses and refutations of the last often finds a smaller grammar. */
+static void search_again(category_learner *l) {
+    AUTO_FREE vec_productions former = {0};
+    if (rules_size(&l->g) > LARGEST_SEARCHED_AGAIN || !inquiry_may_double(l->p->asking))
+        return;
+    double cost = cost_of_rules(l);
+    rules_save(&l->g, &former);
+    cover_begin_again(l);
+    take_witnesses(l);
+    cover_lessons(l);
+    polish(l);
+    if (!prober_may_grow(l->p) || cost_of_rules(l) >= cost)
+        rules_restore(&l->g, &former);
+}
+
+static void find_rules(categories *self, attempt *own) {
+    category_learner *l = &own->learner;
+    lexicon_finish(&l->lex);
+    if (prober_failed(l->p))
+        return;
+    cover_pairs(l);
+    take_witnesses(l);
+    publish_attempt(self, own);
+    cover_lessons(l);
+    publish_attempt(self, own);
+    polish(l);
+    search_again(l);
     refine_peers(l);
     refine_line_ends(l);
     simplify_drop_redundant(l);

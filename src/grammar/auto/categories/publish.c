@@ -242,6 +242,9 @@ static void add_kind(publisher *out, symbol s) {
         add_family(out, ONE(s));
     else
         add_keyword(out, &out->rules, s);
+    if (!is_category(s) && kind_of(lex, s)->needs_blank)
+        text_add_string(&out->rules,
+                        out->l->skips_line_ends ? " ~ (_blank | NEWLINE)" : " ~ _blank");
 }
 
 /* In a draft, each speaker still stands for all its peers. */
@@ -339,10 +342,7 @@ static void add_layout(publisher *out) {
         text_add_string(&out->tokens, "%token _blank =");
         add_class(out, &out->tokens, all->blanks);
         text_format(&out->tokens, "\n%%token _inline = _blank*\n");
-        text_format(to, "%%skip _blank %s %s\n",
-                    !has_comments      ? ""
-                    : l->pads_comments ? "| _blank COMMENT+ | COMMENT+ _blank"
-                                       : "| COMMENT",
+        text_format(to, "%%skip _blank %s %s\n", has_comments ? "| COMMENT" : "",
                     l->skips_line_ends || (has_line_comments && !l->lex.has_lines) ? "| NEWLINE"
                                                                                    : "");
         text_format(to, "%s%s", l->glues_start ? "%glue start\n" : "",
@@ -354,8 +354,7 @@ static void add_layout(publisher *out) {
         add_class(out, to, pair->right);
         text_add_char(to, '\n');
     }
-    text_format(to, "_file = %s _%d %s\n", l->pads_comments ? "COMMENT*" : "", START,
-                l->may_end_in_comment ? "LINE_COMMENT?" : "");
+    text_format(to, "_file = _%d %s\n", START, l->may_end_in_comment ? "LINE_COMMENT?" : "");
 }
 
 static int compare_heads(const void *first, const void *second) {

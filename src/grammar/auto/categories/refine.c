@@ -5,7 +5,8 @@
 
 enum {
     MOST_STRICT_PLACES = 2,
-    MOST_PAIRS = 300 /* of the peers in two places, that are all tried */
+    MEMBERS_TRIED = 8, /* of a form, for one that a place refuses */
+    MOST_PAIRS = 300   /* of the peers in two places, that are all tried */
 };
 
 /* The share of all gaps that must take a line end for that to count as a blank. */
@@ -417,15 +418,12 @@ bool refine_strict_place(category_learner *l, symbol kind, const context *around
     return true;
 }
 
-/* Files have only the plain kind of each text, so rules that they have taught since lack the twin.
- */
-static void add_twins_to_late_rules(category_learner *l) {
+/* Lets the twin stand in those places of the kind where it holds. */
+static void add_twin(category_learner *l, symbol kind, symbol twin) {
     for (size_t r = 0, count = l->g.rules.count; r < count && !prober_failed(l->p); r++) {
         production rule = l->g.rules.items[r];
         for (size_t at = 0; at < rule.body.size; at++) {
-            symbol kind = rule.body.at[at],
-                   twin = is_category(kind) ? NO_SYMBOL : kind_of(&l->lex, kind)->wild_twin;
-            if (!twin ||
+            if (rule.body.at[at] != kind ||
                 (rule.body.size == 1 && rules_find(&l->g, rule.head, ONE(twin)) != SIZE_MAX) ||
                 !holds_with(l, &rule, at, twin))
                 continue;
@@ -442,9 +440,53 @@ static void add_twins_to_late_rules(category_learner *l) {
     }
 }
 
+/* The first of the forms that the text has, or their count. */
+static size_t find_form(const spellings *all, const vec_forms *forms, word text) {
+    size_t i = 0;
+    while (i < forms->count && form_match(all, &forms->items[i], text) != text.size)
+        i++;
+    return i;
+}
+
+bool refine_split_family(category_learner *l, symbol kind, word text, const context *around) {
+    lexicon *lex = &l->lex;
+    AUTO_FREE vec_u32 members = {0};
+    vec_forms forms = l->spelled.of_kind.items[kind];
+    size_t index = find_form(&l->spelled, &forms, text);
+    if (index == forms.count || forms.count == 1 || !forms.items[index].is_partial ||
+        !prober_may_grow(l->p))
+        return false;
+    symbol twin = NO_SYMBOL;
+    for (size_t i = 0; i < lex->spellings.count; i++) {
+        spelling token = lex->spellings.items[i];
+        if (token.family != kind || !token.is_member ||
+            find_form(&l->spelled, &forms, token.text) != index)
+            continue;
+        if (!twin && members.count < MEMBERS_TRIED &&
+            !is_valid_as(l, around, token.text, word_of("")))
+            twin = lexicon_add_kind(lex, kind_of(lex, kind)->sort, i);
+        PUSH(l->p, members, i);
+    }
+    if (!twin || !SET_SIZE(l->p, l->spelled.of_kind, lex->kinds.count))
+        return false;
+    kind_of(lex, twin)->is_verbatim = true;
+    lexicon_move_members(lex, &members, twin);
+    forms.items[index].is_partial = false;
+    PUSH(l->p, l->spelled.of_kind.items[twin], forms.items[index]);
+    memmove(forms.items + index, forms.items + index + 1,
+            (--l->spelled.of_kind.items[kind].count - index) * sizeof *forms.items);
+    add_twin(l, kind, twin);
+    rules_changed(&l->g);
+    return true;
+}
+
 void refine_spellings(category_learner *l) {
     spellings *all = &l->spelled;
-    add_twins_to_late_rules(l);
+    /* Files have only the plain kind of each text, so rules that they have taught since lack the
+     * twin. */
+    for (size_t kind = FIRST_KIND; kind < l->lex.kinds.count; kind++)
+        if (kind_of(&l->lex, kind)->wild_twin)
+            add_twin(l, kind, kind_of(&l->lex, kind)->wild_twin);
     if (!all->lex) {
         all->lex = &l->lex;
         learn_gaps(l);

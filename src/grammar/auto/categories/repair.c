@@ -4,11 +4,13 @@
 #include "grammar/auto/categories/learner.h"
 
 enum {
-    ROUND = 30,       /* strings */
-    LIKE_FAULTS = 10, /* sought for each suspect rule */
-    OTHER_RULES = 6,  /* that are tried in the place of a suspect */
-    RECURRING = 3,    /* faults */
-    MOST_FAULTS = 13, /* that one repair considers */
+    ROUND = 30,         /* strings */
+    LIKE_FAULTS = 10,   /* sought for each suspect rule */
+    OTHER_RULES = 6,    /* that are tried in the place of a suspect */
+    OTHER_CONTEXTS = 3, /* in which a phrase must fail to count as invalid by itself */
+    SHARE_TRIALS = 200, /* so that one chance fault counts for half a percent */
+    RECURRING = 3,      /* faults */
+    MOST_FAULTS = 13,   /* that one repair considers */
     /* A fix that loses so many witnesses would tear out the core of the grammar. Real parsers also
      * check things that no grammar can, so such a fault is tolerated. */
     RUINOUS = 40
@@ -89,9 +91,28 @@ static bool is_innocent(category_learner *l, const tree *t, size_t node) {
     return node && tried > 1 && 2 * invalid > tried;
 }
 
+static bool is_invalid_anywhere(category_learner *l, const tree *t, size_t node) {
+    symbol name = l->g.rules.items[t->rules[node]].head;
+    const vec_contexts *contexts = trial_contexts(l, name);
+    span part = YIELD(&l->g, t, node);
+    for (size_t i = 0; i < OTHER_CONTEXTS && contexts->count; i++)
+        if (learner_ask(l, WITHIN(&contexts->items[i * contexts->count / OTHER_CONTEXTS], part)))
+            return false;
+    return true;
+}
+
+/* The smallest part that is invalid wherever it stands. The rules around it only carry it. */
+static size_t find_core(category_learner *l, const tree *t) {
+    size_t core = 0;
+    for (size_t node = 1; node < tree_node_end(&l->g, t, core); node++)
+        if (!is_shortest(&l->g, t, node) && is_invalid_anywhere(l, t, node))
+            core = node;
+    return core;
+}
+
 static void list_fixes(category_learner *l, const tree *t, vec_fixes *fixes) {
     ruleset *g = &l->g;
-    for (size_t node = 0; node < t->count; node++) {
+    for (size_t node = find_core(l, t), end = tree_node_end(g, t, node); node < end; node++) {
         if (node && is_shortest(g, t, node))
             continue;
         span body = body_of(&g->rules.items[t->rules[node]]);
@@ -250,6 +271,15 @@ size_t repair_test(category_learner *l, size_t count) {
             repair_tree(l, &trees[failed]);
     }
     return faults;
+}
+
+double repair_share_of_faults(category_learner *l) {
+    size_t faults = 0;
+    for (size_t i = 0; i < SHARE_TRIALS && l->g.rules.count; i++) {
+        tree drawn = derive_for_test(&l->trees);
+        faults += drawn.count && !learner_ask(l, YIELD(&l->g, &drawn, 0));
+    }
+    return (double)faults / SHARE_TRIALS;
 }
 
 void repair_forbid(category_learner *l, span string) {

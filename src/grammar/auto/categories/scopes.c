@@ -54,8 +54,13 @@ static bool depends_on_outside(category_learner *l, span witness, symbol token, 
             if (span_weight(&l->lex, span_part(witness, i, at)) &&
                 !span_weight(&l->lex, span_part(witness, i, k)))
                 from = i, to = k;
-    if (!to || refuses_just(l, witness, span_part(witness, from, to), token, stand_in))
-        return to > 0;
+    /* A scope reaches to any depth, so those brackets may stand for the token. What is valid only
+     * right inside one sort of brackets, as the members of a class are, is an ordinary phrase. */
+    if (!to || !learner_ask(l, JOIN(span_to(witness, at), span_part(witness, from, to),
+                                    span_from(witness, at + 1))))
+        return false;
+    if (refuses_just(l, witness, span_part(witness, from, to), token, stand_in))
+        return true;
     for (size_t cut = 0; cut < from; cut++)
         if (!span_weight(&l->lex, span_part(witness, cut, from)) &&
             refuses_just(l, witness, JOIN(span_to(witness, cut), span_from(witness, from)), token,

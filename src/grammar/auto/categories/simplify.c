@@ -14,7 +14,7 @@ enum {
 
 static bool is_redundant(category_learner *l, size_t index, const vec_u32 *parsed) {
     production *rule = &l->g.rules.items[index];
-    bool is_needed = false;
+    bool is_needed = false, is_tried = false;
     for (size_t i = 0; i < OWN_STRINGS && !is_needed; i++) {
         tree own = derive_through(&l->trees, index, 1 + i % LARGEST_SIZE);
         span string = YIELD(&l->g, &own, 0);
@@ -22,9 +22,10 @@ static bool is_redundant(category_learner *l, size_t index, const vec_u32 *parse
         is_needed =
             !own.count || (string.size <= SHORT_PHRASE && !learner_derives(l, START, string));
         rule->is_off = false;
+        is_tried |= string.size <= SHORT_PHRASE;
     }
     rule->is_off = true;
-    is_needed = is_needed || cover_count_lost(l, parsed, rule->tokens, 1);
+    is_needed = is_needed || !is_tried || cover_count_lost(l, parsed, rule->tokens, 1);
     rule->is_off = false;
     return !is_needed;
 }
@@ -60,6 +61,13 @@ void simplify_drop_redundant(category_learner *l) {
 
 static size_t price_of_grammar(ruleset *g) {
     return rules_size(g) + PRICE_OF_CATEGORY * rules_category_count(g);
+}
+
+size_t simplify_price(category_learner *l) {
+    size_t price = price_of_grammar(&l->g);
+    for (size_t r = 0; r < l->g.rules.count; r++)
+        price += (size_t)PRICE_OF_AMBIGUITY * trial_is_ambiguous(l, &l->g.rules.items[r]);
+    return price;
 }
 
 /* Gives up once the price is at the limit. */

@@ -42,6 +42,11 @@ static bool is_within(inquiry *self, allowance limit) {
     return false;
 }
 
+bool inquiry_may_double(const inquiry *self) {
+    return 2 * self->queries < self->growth.queries &&
+           (self->growth.time <= 0 || 2 * clock_seconds() - self->started < self->growth.time);
+}
+
 bool inquiry_may_grow(inquiry *self) {
     return is_within(self, self->growth);
 }

@@ -59,6 +59,9 @@ MUST_USE educe_status inquiry_ask_one(inquiry *self, educe_string query, bool *a
 bool inquiry_may_grow(inquiry *self);
 bool inquiry_may_test(inquiry *self);
 
+/* Whether all the work so far could be done once more within the allowance for growth. */
+bool inquiry_may_double(const inquiry *self);
+
 /* For long work that asks nothing: reports progress, and fails if the turn is cancelled. */
 MUST_USE educe_status inquiry_progress(const inquiry *self);
 

@@ -38,14 +38,15 @@ static quoted_form assume_quoted(prober *p, const region *kind) {
                           .may_be_empty = true,
                           .bars_opener = kind->nests};
     if (kind->escapes) {
-        PUSH(
-            p, quoted.escapes,
-            (form){2,
-                   {{.literal = word_of("\\")}, {.letters = byteset_range(' ', '~'), .count = 1}}});
+        PUSH(p, quoted.escapes,
+             (form){.count = 2,
+                    .runs = {{.literal = word_of("\\")},
+                             {.letters = byteset_range(' ', '~'), .count = 1}}});
         byteset_remove(&quoted.plain, '\\');
     }
     if (kind->doubles)
-        PUSH(p, quoted.escapes, (form){2, {{.literal = kind->close}, {.literal = kind->close}}});
+        PUSH(p, quoted.escapes,
+             (form){.count = 2, .runs = {{.literal = kind->close}, {.literal = kind->close}}});
     if (kind->close.size == 1)
         byteset_remove(&quoted.plain, kind->close.at[0]);
     if (!kind->spans_lines || kind->extent == REGION_LINE)

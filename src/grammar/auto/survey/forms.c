@@ -2,6 +2,8 @@
  * others, or else a fixed number, or else piece by piece. Then a mark with its word may repeat. */
 #include "grammar/auto/survey/forms.h"
 
+#include "base/utf8.h"
+
 enum {
     MOST_FORMS = 24, /* of one family */
     OPEN_DRAWS = 4,
@@ -323,7 +325,7 @@ static size_t first_piece_size(word text) {
         is_hex(text.at[base + 1]))
         return 1;
     bool (*test)(size_t) = is_digit(text.at[0]) ? is_digit : is_alpha;
-    while (size < text.size && (test(text.at[size]) || (text.at[size] & 0xc0) == 0x80))
+    while (size < text.size && (test(text.at[size]) || utf8_continues(text.at[size])))
         size++;
     return size;
 }
@@ -502,6 +504,7 @@ void forms_learn(spellings *all, symbol kind, const venue *where, const vec_u32 
             pattern.count = 0;
             form_add_exactly(lex->p, &pattern, token.text);
         }
+        pattern.is_partial = own.count < where->count;
         PUSH(lex->p, *forms, pattern);
     }
 }

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     size_t count;
     form_run runs[MOST_RUNS];
+    bool is_partial; /* some of its kind's places refuse it */
 } form;
 
 typedef VEC(form) vec_forms;

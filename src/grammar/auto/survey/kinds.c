@@ -192,7 +192,7 @@ void write_kind(query_writer *to, symbol number) {
     const lexicon *lex = to->lex;
     const token_kind *kind = kind_of(lex, number);
     const spelling *token = &lex->spellings.items[kind->example];
-    if (kind->sort != SORT_NAME && kind->sort != SORT_TEXT) {
+    if ((kind->sort != SORT_NAME && kind->sort != SORT_TEXT) || kind->is_verbatim) {
         bool is_any = number == lex->any_word;
         write_text(to, is_any ? kind_text(lex, lex->rivals[to->names++ % lex->rival_count])
                               : token->text);

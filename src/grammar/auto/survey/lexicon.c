@@ -38,6 +38,26 @@ void lexicon_count_kinds(lexicon *lex) {
     }
 }
 
+void lexicon_move_members(lexicon *lex, const vec_u32 *members, symbol family) {
+    symbol former = lex->spellings.items[kind_of(lex, family)->example].family;
+    for (size_t i = 0; i < members->count; i++)
+        lex->spellings.items[members->items[i]].family = family;
+    for (document *doc = lex->documents.items; doc < lex->documents.items + lex->documents.count;
+         doc++) {
+        for (size_t at = 0, lined = 0; doc->is_read && at < doc->kinds.count; at++, lined++) {
+            while (lined < doc->lined.count && doc->lined.items[lined] != doc->kinds.items[at])
+                lined++;
+            if (doc->kinds.items[at] != former ||
+                lex->spellings.items[doc->spellings.items[at]].family != family)
+                continue;
+            doc->kinds.items[at] = family;
+            if (lined < doc->lined.count)
+                doc->lined.items[lined] = family;
+        }
+    }
+    lexicon_count_kinds(lex);
+}
+
 /* A mark that sticks to the end of quoted text shows that the language has no free gaps. */
 static bool is_stuck(const lexicon *lex, symbol kind) {
     const spelling *token = &lex->spellings.items[kind_of(lex, kind)->example];

@@ -67,8 +67,10 @@ typedef struct {
      * places that refuse that one take only some text, as the path of an import does. */
     symbol wild_twin;
     bool is_wild;
-    bool is_scoped; /* of a speaker: it is valid only inside certain phrases */
-    bool ends_line; /* only a line end can follow it */
+    bool is_verbatim; /* its stand-in is its example as it is, with no fresh names */
+    bool is_scoped;   /* of a speaker: it is valid only inside certain phrases */
+    bool ends_line;   /* only a line end can follow it */
+    bool needs_blank; /* after it, whatever follows */
     /* Four bits for each kind of bracket: the weights of a phrase add up to zero. */
     uint64_t weight;
     int nesting; /* 1 if it opens a plain pair of brackets, and -1 if it closes one */
@@ -148,6 +150,8 @@ uint32_t lexicon_spelling(lexicon *lex, word text, const atom *pieces, size_t co
 uint32_t lexicon_plain_spelling(lexicon *lex, word text);
 /* The family or mark that a spelling belongs to, which may be new. */
 symbol lexicon_family(lexicon *lex, uint32_t spelled);
+/* The spellings leave their family for another, in all documents. */
+void lexicon_move_members(lexicon *lex, const vec_u32 *members, symbol family);
 void lexicon_count_kinds(lexicon *lex);
 
 /* Writes tokens into the prober's query. {lex} is the start of an input. */

@@ -60,7 +60,8 @@ static void find_letters(spellings *all, quoted_form *quoted, const venue *insid
     letters =
         byteset_and(letters, kind->escapes ? letters : byteset_or(quoted->plain, byteset_of('\\')));
     letters = escapes ? sift(inside, letters, word_of("\\"), takes_many) : (byteset){0};
-    escape = (form){2, {{.literal = word_of("\\")}, {.letters = letters, .count = 1}}};
+    escape =
+        (form){.count = 2, .runs = {{.literal = word_of("\\")}, {.letters = letters, .count = 1}}};
     if (!byteset_is_empty(letters))
         add_escape(all->lex->p, quoted, &escape);
 }

@@ -200,6 +200,8 @@ static region *find_closer(scanner *s, opening where, bool may_end_with_line) {
     word open = word_part(where.text, where.at, where.at + where.size);
     if (is_tag(open))
         return try_closer(s, where, open);
+    if (open.at[open.size - 1] == ' ')
+        return try_closer(s, where, word_of(""));
     region *found = open.at[0] > '~' ? try_foreign_closers(s, where) : NULL;
     for (size_t from = 0; from < open.size && !found; from++) {
         word_room room;
@@ -218,10 +220,12 @@ static region *probe(scanner *s, word text, size_t at, size_t size) {
     word before = word_part(text, 0, at);
     word_room room;
     word junk = junk_for(&room, MILD_JUNK, open, word_of(""));
-    if (!ASK(p, before, open, junk, body))
+    bool has_blank = size > 1 && open.at[size - 1] == ' ';
+    if (!ASK(p, before, open, junk, body) ||
+        (has_blank && ASK(p, before, word_part(open, 0, size - 1), junk, body)))
         return NULL;
     /* What a space may part is a mark before an opener. */
-    for (size_t k = 1; k < size && open.at[0] <= '~' && !is_tag(open); k++)
+    for (size_t k = 1; k < size && open.at[0] <= '~' && !is_tag(open) && !has_blank; k++)
         if (!is_wordy(open.at[k]) &&
             ASK(p, before, word_part(open, 0, k), word_of(" "), word_from(open, k), junk, body))
             return NULL;
@@ -248,7 +252,9 @@ static uint8_t look_before(word text, size_t at) {
 static region *probe_if_new(scanner *s, word text, size_t at, size_t size, setting after) {
     word open = word_part(text, at, at + size);
     bool is_quoted = size == 1 && is_quote(open.at[0]);
-    unsigned settings = size > 1 || is_quoted ? AFTER_ANYTHING : after;
+    unsigned settings = open.at[size - 1] == ' ' && size > 1 ? AFTER_NOTHING | AFTER_LINE
+                        : size > 1 || is_quoted              ? AFTER_ANYTHING
+                                                             : after;
     uint64_t key = hash_pair(word_hash(open), settings);
     if (tally_of(&s->probes, key) >= (is_quoted  ? PROBES_OF_QUOTES
                                       : size > 2 ? 1
@@ -264,6 +270,14 @@ static region *probe_if_new(scanner *s, word text, size_t at, size_t size, setti
         s->changes++;
     }
     return found;
+}
+
+/* What begins a line may open its rest only with a blank, as Forth's backslash does. */
+static region *probe_with_blank(scanner *s, word text, size_t at, size_t size, setting after) {
+    bool is_first = after & (AFTER_NOTHING | AFTER_LINE);
+    return is_first && at + size < text.size && text.at[at + size] == ' '
+               ? probe_if_new(s, text, at, size + 1, after)
+               : NULL;
 }
 
 /* After an operand such a mark is an operator, unless the word before is a keyword. */
@@ -381,8 +395,10 @@ const region *region_at(scanner *s, word text, size_t at, setting after) {
     word rest = word_from(text, at);
     if (begins_word(s->p, rest))
         return found ? found : region_at_head(s, text, at, after);
-    if (!is_punctuation(rest.at[0]))
-        return found ? found : probe_if_new(s, text, at, atom_size_at(s->p, text, at), after);
+    if (!is_punctuation(rest.at[0])) {
+        found = found ? found : probe_if_new(s, text, at, atom_size_at(s->p, text, at), after);
+        return found ? found : probe_with_blank(s, text, at, atom_size_at(s->p, text, at), after);
+    }
     found = found || after != AFTER_OPERAND ? found : probe_after_word(s, text, at);
     size_t run = 1, tag = found ? 0 : tag_size(text, at);
     while (run < rest.size && run < LONGEST_OPENER && is_punctuation(rest.at[run]))
@@ -396,6 +412,7 @@ const region *region_at(scanner *s, word text, size_t at, setting after) {
                          ((is_quote(last) || is_quote(rest.at[0])) && last != rest.at[0])))
             break;
         found = probe_if_new(s, text, at, size, after);
+        found = found ? found : probe_with_blank(s, text, at, size, after);
     }
     if (found && run > found->open.size && !is_tag(found->open))
         found = probe_longer(s, text, at, run, found);
