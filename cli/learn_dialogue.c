@@ -52,7 +52,7 @@ static void release_session(session *s) {
 static int read_key(const session *s) {
     int key;
     do
-        key = getchar();
+        key = terminal_await_typing() ? getchar() : EOF;
     while (isspace(key));
     /* From a pipe an answer may be a word. */
     if (!s->is_terminal && isalpha(key)) {
@@ -116,7 +116,7 @@ static int ask_for_search(const session *s) {
     char text[256];
     take_single_keys(s, false);
     fputs("Search for: ", stderr);
-    bool has_text = fgets(text, sizeof text, stdin);
+    bool has_text = terminal_await_typing() && fgets(text, sizeof text, stdin);
     take_single_keys(s, true);
     if (has_text)
         text[strcspn(text, "\r\n")] = '\0';
@@ -211,6 +211,8 @@ int learn_dialogue_run(educe_job *job, arguments given, const char *search,
     if (read_labels(&s, labels))
         return EXIT_TROUBLE;
     s.is_terminal = tcgetattr(STDIN_FILENO, &s.usual) == 0;
+    /* Keys in a buffer would be waited for again. */
+    setvbuf(stdin, NULL, _IONBF, 0);
     take_single_keys(&s, true);
     educe_learn_options chosen = *options;
     chosen.index = *index;

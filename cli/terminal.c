@@ -4,23 +4,36 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
-    LARGE_BLOCK = 64 << 10
+    LARGE_BLOCK = 64 << 10,
+    UNNOTICED_MS = 100 /* a delay that nobody at a keyboard minds */
 };
 
 static educe_job *running_job;
+static atomic_bool interrupted;
 static bool progress_shown;
 static int output_errno;
 
 static void interrupt(int signal_number) {
     (void)signal_number;
+    interrupted = true;
     educe_job_cancel(running_job);
+}
+
+/* A signal ends only a read that has begun, and a prompt is shown before that. */
+bool terminal_await_typing(void) {
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    while (!interrupted && isatty(STDIN_FILENO) && poll(&input, 1, UNNOTICED_MS) == 0)
+        continue;
+    return !interrupted;
 }
 
 /* stdio would split a large block in two, and file systems take whole aligned ones much faster. It

@@ -8,6 +8,9 @@
 
 /* Sends the job's notices and progress to standard error, and lets Ctrl-C cancel it. */
 void terminal_attach(educe_job *job);
+
+/* Waits until something is typed, if standard input is a terminal. False after an interrupt. */
+bool terminal_await_typing(void);
 void terminal_clear_progress(void);
 
 /* One line on standard error, with control characters escaped. */

@@ -88,7 +88,7 @@ static int read_answer(const educe_shown_position *about) {
     terminal_say("%s: %.*s", about->position, (int)about->size, about->text);
     for (char line[256];;) {
         fputs("Should the rule pick it? [y]es, [n]o, [u]ndo, [q]uit: ", stderr);
-        if (!fgets(line, sizeof line, stdin)) {
+        if (!terminal_await_typing() || !fgets(line, sizeof line, stdin)) {
             fputc('\n', stderr);
             return 'q';
         }

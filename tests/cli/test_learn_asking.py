@@ -101,8 +101,6 @@ class Asking(CommandTest):
         self.assertIn("no unlabelled position holds 'nonsense'", self.screen)
 
     def test_an_interrupt_keeps_the_answers_and_the_terminal(self):
-        # A shell's background job ignores interrupts, which the command would inherit.
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         self.write("labels.tsv", "label,line\nno,1\n")
         asked = self.start("labels.tsv")
         self.press("y")
