@@ -11,6 +11,7 @@ void terminal_attach(educe_job *job);
 
 /* Waits until something is typed, if standard input is a terminal. False after an interrupt. */
 bool terminal_await_typing(void);
+
 void terminal_clear_progress(void);
 
 /* One line on standard error, with control characters escaped. */

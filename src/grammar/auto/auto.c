@@ -1,7 +1,7 @@
 /* From the user's options to a contest, and from its outcome to the result. */
 #include "grammar/auto/auto.h"
 
-#include "grammar/auto/account.h"
+#include "grammar/auto/contest/account.h"
 #include "grammar/auto/lenses/lenses.h"
 #include "grammar/nesting/nesting.h"
 

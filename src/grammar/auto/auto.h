@@ -2,13 +2,15 @@
  * docs/learn-grammar.md tells how its two methods work. The files, in the order in which to read
  * them:
  *
- *   auto, account                from the options to a contest, and from its winner to the result
+ *   auto                         from the options to a contest
+ *   core/                        what a method is and gets: the oracle, budgets and the reserve
+ *   choose                       without an oracle
+ *
+ * contest/, which lenses/ wraps:
  *   contest, turn, entry         which method runs, how it is measured, and which grammar wins
  *   excerpts                     small samples in place of huge ones
- *   core/                        what a method is and gets: the oracle, budgets and the reserve
- *   missed, finish               what the winner lacks
+ *   missed, finish, account      what the winner lacks, and from the winner to the result
  *   saved                        continuing from a large grammar
- *   choose                       without an oracle
  *
  * tidy/present.h names the rules, whichever method made them.
  *

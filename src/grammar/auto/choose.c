@@ -10,7 +10,7 @@
 #include "base/grace.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "grammar/auto/entry.h"
+#include "grammar/auto/contest/entry.h"
 #include "grammar/form/grammar.h"
 
 enum {

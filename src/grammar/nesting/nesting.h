@@ -11,7 +11,7 @@
 #ifndef GRAMMAR_NESTING_NESTING_H
 #define GRAMMAR_NESTING_NESTING_H
 
-#include "grammar/auto/contest.h"
+#include "grammar/auto/contest/contest.h"
 
 /* Like contest_run. It uses only the task's samples, encoding and seed. */
 MUST_USE educe_status nesting_learn(educe_job *job, const contest_task *task,

@@ -12,7 +12,7 @@
 #ifndef GRAMMAR_AUTO_LENSES_LENSES_H
 #define GRAMMAR_AUTO_LENSES_LENSES_H
 
-#include "grammar/auto/contest.h"
+#include "grammar/auto/contest/contest.h"
 
 /* As contest_run, which it comes down to for a language without lenses. */
 MUST_USE educe_status lenses_run(educe_job *job, const contest_task *task,

@@ -2,7 +2,7 @@
 #ifndef GRAMMAR_AUTO_LENSES_THROUGH_H
 #define GRAMMAR_AUTO_LENSES_THROUGH_H
 
-#include "grammar/auto/contest.h"
+#include "grammar/auto/contest/contest.h"
 #include "grammar/auto/lenses/view.h"
 
 /* What makes cores of samples. It leaves each in its `draft`. */

@@ -1,11 +1,11 @@
 /* The method learns from the samples outside the reserve, and its recall is measured on that.
  * Unless it has lost by then, it learns the reserve too. Then its precision is measured, and it is
  * repaired for what that shows, in rounds. */
-#include "grammar/auto/turn.h"
+#include "grammar/auto/contest/turn.h"
 
 #include "base/grace.h"
+#include "grammar/auto/contest/saved.h"
 #include "grammar/auto/core/reserve.h"
-#include "grammar/auto/saved.h"
 #include "grammar/tidy/present.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "grammar/auto/finish.h"
+#include "grammar/auto/contest/finish.h"
 
 educe_status auto_add_other_start(educe_job *job, educe_grammar *grammar, uint32_t other) {
     grammar_item calls[] = {item_call(grammar->start, REPEAT_ONCE), item_call(other, REPEAT_ONCE)};

@@ -1,8 +1,8 @@
-#include "grammar/auto/account.h"
+#include "grammar/auto/contest/account.h"
 
 #include "base/grace.h"
-#include "grammar/auto/finish.h"
-#include "grammar/auto/missed.h"
+#include "grammar/auto/contest/finish.h"
+#include "grammar/auto/contest/missed.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Shows the user what a grammar lacks, by a small input. */
-#ifndef GRAMMAR_AUTO_MISSED_H
-#define GRAMMAR_AUTO_MISSED_H
+#ifndef GRAMMAR_AUTO_CONTEST_MISSED_H
+#define GRAMMAR_AUTO_CONTEST_MISSED_H
 
 #include "base/text.h"
 #include "grammar/auto/core/inquiry.h"

@@ -1,9 +1,9 @@
 /* Runs the methods in turn, and keeps the grammar that does best on samples that were held in
  * reserve, and on precision. */
-#ifndef GRAMMAR_AUTO_CONTEST_H
-#define GRAMMAR_AUTO_CONTEST_H
+#ifndef GRAMMAR_AUTO_CONTEST_CONTEST_H
+#define GRAMMAR_AUTO_CONTEST_CONTEST_H
 
-#include "grammar/auto/entry.h"
+#include "grammar/auto/contest/entry.h"
 
 typedef struct {
     string_list samples; /* valid ones, in any order and perhaps repeated */

@@ -1,6 +1,6 @@
 /* Adds to a learned grammar what its rules lack. */
-#ifndef GRAMMAR_AUTO_FINISH_H
-#define GRAMMAR_AUTO_FINISH_H
+#ifndef GRAMMAR_AUTO_CONTEST_FINISH_H
+#define GRAMMAR_AUTO_CONTEST_FINISH_H
 
 #include "grammar/auto/core/inquiry.h"
 #include "grammar/form/grammar.h"

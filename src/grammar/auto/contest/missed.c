@@ -1,6 +1,6 @@
 /* Delta debugging, over lines, then words, then characters. A round tries all cuts of one width
  * together, and those that the grammar accepts cost no query. */
-#include "grammar/auto/missed.h"
+#include "grammar/auto/contest/missed.h"
 
 #include "grammar/auto/core/word.h"
 #include "grammar/parse/parser.h"

@@ -1,7 +1,7 @@
 /* Stands small valid excerpts in for huge samples, since each query about one of those would be as
  * large as it is. */
-#ifndef GRAMMAR_AUTO_EXCERPTS_H
-#define GRAMMAR_AUTO_EXCERPTS_H
+#ifndef GRAMMAR_AUTO_CONTEST_EXCERPTS_H
+#define GRAMMAR_AUTO_CONTEST_EXCERPTS_H
 
 #include "grammar/auto/core/inquiry.h"
 

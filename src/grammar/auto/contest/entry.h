@@ -1,6 +1,6 @@
 /* A grammar with what has been measured of it, and how two of them compare. */
-#ifndef GRAMMAR_AUTO_ENTRY_H
-#define GRAMMAR_AUTO_ENTRY_H
+#ifndef GRAMMAR_AUTO_CONTEST_ENTRY_H
+#define GRAMMAR_AUTO_CONTEST_ENTRY_H
 
 #include "grammar/auto/core/inquiry.h"
 

@@ -1,4 +1,4 @@
-#include "grammar/auto/entry.h"
+#include "grammar/auto/contest/entry.h"
 
 #include "grammar/generate/generate.h"
 #include "grammar/parse/parser.h"

@@ -1,8 +1,8 @@
 /* One turn of one method, from the samples to a grammar that is measured. */
-#ifndef GRAMMAR_AUTO_TURN_H
-#define GRAMMAR_AUTO_TURN_H
+#ifndef GRAMMAR_AUTO_CONTEST_TURN_H
+#define GRAMMAR_AUTO_CONTEST_TURN_H
 
-#include "grammar/auto/contest.h"
+#include "grammar/auto/contest/contest.h"
 #include "grammar/auto/core/method.h"
 
 typedef struct {

@@ -2,15 +2,15 @@
  * it succeeds. If it gives up or does not convince, the method for large languages has its turn.
  * That one goes first on whole files. If it does not convince either, the table has the rest of the
  * budget; the oracle remembers its answers, so that beginning again costs no queries. */
-#include "grammar/auto/contest.h"
+#include "grammar/auto/contest/contest.h"
 
 #include "base/grace.h"
 #include "grammar/auto/categories/method.h"
+#include "grammar/auto/contest/excerpts.h"
+#include "grammar/auto/contest/turn.h"
 #include "grammar/auto/core/reserve.h"
 #include "grammar/auto/core/word.h"
-#include "grammar/auto/excerpts.h"
 #include "grammar/auto/table/method.h"
-#include "grammar/auto/turn.h"
 
 enum {
     PROBE_BYTES = 256 << 10, /* of samples, which each draft has to parse */

@@ -1,6 +1,6 @@
-#include "grammar/auto/saved.h"
+#include "grammar/auto/contest/saved.h"
 
-#include "grammar/auto/finish.h"
+#include "grammar/auto/contest/finish.h"
 #include "grammar/generate/generate.h"
 #include "grammar/parse/parser.h"
 

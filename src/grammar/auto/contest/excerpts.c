@@ -1,7 +1,7 @@
 /* Two places that look alike, at the same depth of brackets, are mostly alike to the parser too, so
  * that all between them may go. An excerpt is a window of the sample. It is entered from the first
  * place that looks like its start, and left for the last that looks like its end. */
-#include "grammar/auto/excerpts.h"
+#include "grammar/auto/contest/excerpts.h"
 
 #include "base/text.h"
 #include "grammar/auto/core/word.h"

@@ -1,7 +1,7 @@
 /* Continues from a saved grammar that is too large for the table to take over. A grammar that is
  * learned from its strings seldom has all of its language, so it is kept beside that one. */
-#ifndef GRAMMAR_AUTO_SAVED_H
-#define GRAMMAR_AUTO_SAVED_H
+#ifndef GRAMMAR_AUTO_CONTEST_SAVED_H
+#define GRAMMAR_AUTO_CONTEST_SAVED_H
 
 #include "grammar/auto/core/inquiry.h"
 
