@@ -82,8 +82,8 @@ static void bound_variables_take_arguments(void **state) {
     static const char *const languages[] = {
         "%unit lambda\nS = f (\\h. h (\\x. G x) S) | c\nG = \\x. g x | \\x. g (G x)",
         "%unit lambda\nS = \\p. A (p c)\nA = \\x. a x | \\x. a (A (b x))",
-        "%unit lambda\nS = VP N\nN = john | mary\n"
-        "VP = \\x. walks x | \\x. seeks (\\p. p N) x | \\x. seeks (\\p. all (\\y. p y)) x"};
+        ("%unit lambda\nS = VP N\nN = john | mary\n"
+         "VP = \\x. walks x | \\x. seeks (\\p. p N) x | \\x. seeks (\\p. all (\\y. p y)) x")};
     static const char *const samples[] = {"c", "\\p. a (p c)", "walks john"};
     for (size_t i = 0; i < COUNT_OF(languages); i++)
         learns(*state, languages[i], samples[i], WITH("congruential", "acg", .check_length = 8), 9);

@@ -292,7 +292,7 @@ educe_status match_count_tuples(educe_job *job, match_query *query, match_total 
     TRY(VEC_PUSH(job, counter.states, counter.marked.no));
     TRY(intern_states(job, &counter, &counter.list));
     TRY(VEC_PUSH(job, counter.totals, 1));
-    TRY(stream_run(job, program, &(stream_request){.sink = {take, &counter}}));
+    TRY(stream_run(job, program, &(stream_request){.sink = {.take = take, .context = &counter}}));
     *total = 0;
     for (size_t place = 1; place < counter.totals.count; place++) {
         uint32_t state = live_states(&counter)[place];
