@@ -9,7 +9,7 @@ TEST_PACKAGES=(bowtie-examples python3-pandas guile-3.0 antlr4 default-jdk-headl
     python3-numpy chromium fonts-dejavu-core "${DEMO_PACKAGES[@]}")
 BENCH_PACKAGES=(bowtie-examples isal gzip golang-go nodejs node-acorn guile-3.0 libcgraph6 php-cli
     swi-prolog-core python3-polib python3-msgpack python3-cbor2 python3-bson python3-pil python3-arpy
-    mona libhyperscan-dev ripgrep mawk seqkit lua5.4 time python3 python3-cffi
+    ruby python3-rdflib python3-pybtex python3-ldap mona libhyperscan-dev ripgrep mawk seqkit lua5.4 time python3 python3-cffi
     python3-lark python3-numpy python3-matplotlib afl++ antlr4 default-jdk-headless python3-pycparser python3-tinycss2
     "${DEMO_PACKAGES[@]}")
 
