@@ -4,7 +4,8 @@ The grammars of the suite `testing` are exported, and each tool reads 10 KB of r
 not learned from, and 100 near misses. Its verdicts must be those of `check`. Speeds are for the
 files, in processor time and without loading the grammar: ANTLR's in a fresh Java machine, and
 Lark's with LALR where the export offers that. llama.cpp runs if EDUCE_LIBLLAMA names its library,
-and llguidance if EDUCE_LLGUIDANCE_PYTHON names a Python that has it.
+and llguidance if EDUCE_LLGUIDANCE_PYTHON names a Python that has it. llama.cpp is given up on an
+input at 20,000 stacks, and ANTLR on a grammar after a minute.
 """
 
 from __future__ import annotations
@@ -14,7 +15,8 @@ import sys
 import time
 from dataclasses import dataclass
 from importlib import import_module
-from itertools import accumulate
+from itertools import accumulate, compress
+from subprocess import TimeoutExpired
 
 from harness import ROOT, Bench
 from suites._learned import Learned, generate, learned_grammars, write_jsonl
@@ -54,8 +56,12 @@ def run_gbnf(bench: Bench, cases: Cases) -> None:
     name, gbnf = cases.learned.name, export(bench, cases, "gbnf")
     if drivers.LIBLLAMA:
         verdicts, stacks = drivers.llama_verdicts(gbnf, cases.inputs)
-        bench.agree(f"llama.cpp, {name}", cases.verdicts, verdicts)
+        ended = [verdict is not None for verdict in verdicts]
+        ours, theirs = (list(compress(each, ended)) for each in (cases.verdicts, verdicts))
+        bench.agree(f"llama.cpp, {name}", ours, theirs)
         detail = f"{len(gbnf) / 1000:.0f} KB of GBNF"
+        if not all(ended):
+            detail += f"; given up on {ended.count(False)} of {len(ended)} inputs"
         bench.figure(f"llama.cpp's most stacks, {name}", stacks, detail=detail, at_most=500)
     if drivers.LLGUIDANCE_PYTHON:
         verdicts = drivers.llguidance_verdicts(gbnf, cases.inputs)
@@ -79,7 +85,12 @@ def run_antlr(bench: Bench, cases: Cases) -> None:
     folder.mkdir()
     (folder / "Grammar.g4").write_text(export(bench, cases, "antlr"))
     drivers.antlr_build(folder)
-    verdicts, _ = drivers.antlr_verdicts(folder, [("Grammar", text) for text in cases.inputs])
+    inputs = [("Grammar", text) for text in cases.inputs]
+    try:
+        verdicts, _ = drivers.antlr_verdicts(folder, inputs, timeout=60)
+    except TimeoutExpired:
+        bench.figure(f"ANTLR, {name}", 0, "KB/s", detail="given up", at_least=2.2)
+        return
     bench.agree(f"ANTLR, {name}", cases.verdicts, verdicts)
     _, seconds = drivers.antlr_verdicts(folder, [("Grammar", text) for text in cases.files])
     bench.figure(f"ANTLR, {name}", cases.kilobytes() / seconds, "KB/s", at_least=2.2)

@@ -20,8 +20,10 @@ LLGUIDANCE_PYTHON = os.environ.get("EDUCE_LLGUIDANCE_PYTHON")
 LIBLLAMA = os.environ.get("EDUCE_LIBLLAMA")
 
 
-def run(*words, given="", folder=None):
-    done = subprocess.run(words, cwd=folder, input=given, capture_output=True, text=True)
+def run(*words, given="", folder=None, timeout=None):
+    done = subprocess.run(
+        words, cwd=folder, input=given, capture_output=True, text=True, timeout=timeout
+    )
     if done.returncode:
         raise AssertionError(f"{words[0]} failed: {done.stdout}{done.stderr}")
     return done.stdout
@@ -58,9 +60,9 @@ def antlr_build(folder):
     run("javac", "-cp", ANTLR_RUNTIME, "-d", ".", *sources, folder=folder)
 
 
-def antlr_verdicts(folder, cases):
+def antlr_verdicts(folder, cases, timeout=None):
     """Each case is a grammar's name and an input. Also returns the seconds spent in parsing."""
     lines = "".join(f"{name} {base64.b64encode(text.encode()).decode()}\n" for name, text in cases)
     java = "java", "-cp", f"{ANTLR_RUNTIME}:.", "AntlrVerdicts"
-    *answers, seconds = run(*java, given=lines, folder=folder).split()
+    *answers, seconds = run(*java, given=lines, folder=folder, timeout=timeout).split()
     return [answer == "1" for answer in answers], float(seconds)

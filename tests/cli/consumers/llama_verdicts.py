@@ -30,7 +30,7 @@ stacks_of = function("_Z24llama_grammar_get_stacksP13llama_grammar", POINTER(c_s
 
 
 def read(text):
-    """The verdict, and the most stacks."""
+    """The verdict, or None if there were too many stacks to go on, and the most stacks."""
     grammar, most = load(None, gbnf, b"root", False, None, 0, None, 0), 0
     if not grammar:
         sys.exit("llama.cpp refuses the grammar")
@@ -47,7 +47,7 @@ def read(text):
     words = cast(stacks[0], POINTER(c_size_t))
     has_ended = any(words[VECTOR_WORDS * i] == words[VECTOR_WORDS * i + 1] for i in range(count()))
     free(grammar)
-    return has_ended, most
+    return has_ended if most < TOO_MANY_STACKS else None, most
 
 
 task = json.load(sys.stdin)
