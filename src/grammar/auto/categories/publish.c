@@ -16,7 +16,7 @@ typedef struct {
     vec_u32 ordinals; /* by set: among those of its sort */
     uint32_t counts[SORT_BLANK + 1];
     educe_status status;
-    bool has_keywords;
+    bool names_lack_keywords;
 } publisher;
 
 static void publisher_release(publisher *out) {
@@ -156,16 +156,20 @@ static bool is_reserved(const lexicon *lex, symbol kind) {
            kind != lex->any_word;
 }
 
+/* The rules may use the token whether or not names are told from it. */
 static void define_keywords(publisher *out) {
     const lexicon *lex = &out->l->lex;
-    for (size_t kind = FIRST_KIND; kind < lex->kinds.count && is_spaced(out); kind++) {
+    bool has_any = false;
+    text_add_string(&out->tokens, "%token KEYWORD =");
+    for (size_t kind = FIRST_KIND; kind < lex->kinds.count; kind++) {
         if (!is_reserved(lex, kind))
             continue;
-        text_add_string(&out->tokens, out->has_keywords ? " |" : "%token KEYWORD =");
+        text_add_string(&out->tokens, has_any ? " |" : "");
         add_keyword(out, &out->tokens, kind);
-        out->has_keywords = true;
+        has_any = true;
     }
-    text_add_char(&out->tokens, '\n');
+    text_add_string(&out->tokens, has_any ? "\n" : " []\n");
+    out->names_lack_keywords = has_any && is_spaced(out);
 }
 
 /* Forms that differ in their first letters alone become one. */
@@ -224,7 +228,7 @@ static void add_family(publisher *out, span kinds) {
         text_add_string(&out->tokens, " =");
         add_forms(out, kinds);
         text_add_string(&out->tokens,
-                        sort == SORT_NAME && out->has_keywords ? " - KEYWORD\n" : "\n");
+                        sort == SORT_NAME && out->names_lack_keywords ? " - KEYWORD\n" : "\n");
     }
     if (out->status == EDUCE_OK)
         add_token_name(&out->rules, sort, out->ordinals.items[number]);
